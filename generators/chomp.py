@@ -1,0 +1,185 @@
+"""Chomp: bite a bar of chocolate, and leave the poisoned corner to the other player."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tablebase.rules.counting import by_total
+from tablebase.rules.family import Family, NameProblem, Options
+from tablebase.rules.game import LOSS, ONGOING, Census, Game, Kernels, PositionError
+from tablebase.rules.grid import Grid, split_cells
+from tablebase.rules.kernel import Buffer, buffer, kernel, table
+
+_MARKS = {"x": "X", "#": "X", "o": "X", "p": "X", ".": ".", "-": ".", "_": "."}
+_LARGEST_AREA = 10_000
+
+
+class Chomp(Game):
+    """The stage is the cells eaten. Below it is the shape's rank among all shapes that fit."""
+
+    from_movers_side = True
+    notation = (
+        "A board is its rows from the top, joined by /, with X for chocolate and . where it is "
+        "eaten; row lengths from the bottom, such as 3,2,1, are read too. A move is the cell "
+        "bitten; the poisoned a1 is at the bottom left."
+    )
+
+    def __init__(self, grid: Grid, nopass: bool) -> None:
+        self._grid, self._nopass = grid, nopass
+        self.variant = f"chomp-{grid.size}" + "-nopass" * nopass
+        self.rules = (
+            f"Players take turns to bite a {grid.size} bar: a bite takes a cell and all cells "
+            "above and to the right of it. The corner a1 is poisoned and never a move; whoever "
+            "faces it alone has lost." + " The opening may not be the far corner alone." * nopass
+        )
+        self._square = grid.width == grid.height
+        self.symmetry_order = 1 + self._square
+        self.symmetry = "the mirror in the diagonal" if self._square else ""
+        self.stage_shift = (math.comb(grid.width + grid.height, grid.height) - 1).bit_length()
+        self.last_stage = self.longest_step = self.most_moves = grid.area - 1
+        self.longest_text = grid.text_length
+        self.start = self._pack([grid.width] * grid.height)
+
+    def _worth(self, row: int, length: int) -> int:
+        """What a row adds to the rank, in the combinatorial number system."""
+        above = self._grid.height - 1 - row
+        return math.comb(length + above, above + 1)
+
+    def _pack(self, lengths: Sequence[int]) -> int:
+        rank = sum(self._worth(row, length) for row, length in enumerate(lengths))
+        return self._grid.area - sum(lengths) << self.stage_shift | rank
+
+    def build_kernels(self) -> Kernels:
+        width, height, square = self._grid.width, self._grid.height, self._square
+        shift, last, span = self.stage_shift, self.last_stage, width + 1
+        worth = table([self._worth(row, n) for row in range(height) for n in range(span)])
+        forbidden = 1 if self._nopass else -1
+        slash, dot, chocolate = b"/.X"
+
+        @kernel
+        def unpack(key: int, lengths: Buffer) -> None:
+            rank, length = key & (1 << shift) - 1, width
+            for row in range(height):
+                while worth[row * span + length] > rank:
+                    length -= 1
+                lengths[row] = length
+                rank -= worth[row * span + length]
+
+        @kernel
+        def outcome(key: int) -> int:
+            return LOSS if key >> shift == last else ONGOING
+
+        @kernel
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            lengths = buffer(height)
+            unpack(key, lengths)
+            for x in range(lengths[0]):
+                # Each bite down a column takes what the last did, and part of one more row.
+                child = key
+                for y in range(height - 1, -1 if x else 0, -1):
+                    if lengths[y] > x:
+                        child += worth[y * span + x] - worth[y * span + lengths[y]]
+                        child += lengths[y] - x << shift
+                        keys[at] = child
+                        moves[at] = (height - 1 - y) * width + x
+                        at += child >> shift != forbidden
+            return at
+
+        @kernel
+        def mirrored(key: int) -> int:
+            lengths = buffer(height)
+            unpack(key, lengths)
+            image, rows = key >> shift << shift, height
+            for x in range(lengths[0]):
+                while lengths[rows - 1] <= x:
+                    rows -= 1
+                image += worth[x * span + rows]
+            return image
+
+        @kernel
+        def canonical(key: int) -> int:
+            return max(key, mirrored(key)) if square else key
+
+        @kernel
+        def weight(key: int) -> int:
+            return 2 if square and mirrored(key) != key else 1
+
+        @kernel
+        def text(key: int, out: Buffer, at: int) -> int:
+            lengths = buffer(height)
+            unpack(key, lengths)
+            for y in range(height - 1, -1, -1):
+                for x in range(width):
+                    out[at + x] = chocolate if x < lengths[y] else dot
+                at += width
+                if y:
+                    out[at] = slash
+                    at += 1
+            return at
+
+        return Kernels(outcome, children, canonical, weight, text)
+
+    def move_names(self) -> Sequence[str]:
+        return self._grid.names()
+
+    def split_moves(self, text: str) -> list[str]:
+        return split_cells(text)
+
+    def explain_illegal(self, key: int, move: str) -> str:
+        if move == "a1":
+            return "a1 is poisoned and never a move"
+        if unknown := self._grid.explain_unknown(move):
+            return unknown
+        return "nopass forbids this opening" if key == self.start else "the cell is already eaten"
+
+    def parse_board(self, text: str) -> int:
+        lengths = self._row_lengths(text)
+        if lengths[0] == 0:
+            raise PositionError("illegal", "the poisoned cell a1 is never eaten")
+        if any(lower < upper for lower, upper in pairwise(lengths)):
+            raise PositionError("illegal", "a row is longer than the one below it")
+        key = self._pack(lengths)
+        if self._nopass and key >> self.stage_shift == 1:
+            raise PositionError("unreachable", "nopass forbids opening with the far corner")
+        return key
+
+    def _row_lengths(self, text: str) -> list[int]:
+        width, height = self._grid.width, self._grid.height
+        if re.fullmatch(r"[\s,(\[]*\d{1,9}(?:[\s,]+\d{1,9})*[\s,)\]]*", text):
+            lengths = [int(number) for number in re.findall(r"\d+", text)]
+            if len(lengths) > height or max(lengths) > width:
+                raise PositionError("malformed", f"these rows do not fit a {self._grid.size} bar")
+            return lengths + [0] * (height - len(lengths))
+        marks = self._grid.read(text, _MARKS)
+        rows = ["".join(marks[x, y] for x in range(width)) for y in range(height)]
+        if any(".X" in row for row in rows):
+            raise PositionError("illegal", "a bite takes every cell to the right of it")
+        return [row.count("X") for row in rows]
+
+    def census(self, *, sample: bool) -> Census:
+        counts = by_total([(self._grid.height, self._grid.width)])
+        counts[1] -= self._nopass
+        return Census(counts[:-1], "formula")
+
+
+def build(given: Sequence[str]) -> Chomp:
+    options = Options(given)
+    grid, nopass = Grid(*options.size(most=_LARGEST_AREA)), options.flag("nopass")
+    options.finish()
+    if grid.area > _LARGEST_AREA:
+        raise NameProblem(f"a bar has at most {_LARGEST_AREA:,} cells")
+    if nopass and grid.area < 3:
+        raise NameProblem("nopass leaves so small a bar with no opening")
+    return Chomp(grid, nopass)
+
+
+FAMILY = Family(
+    name="chomp",
+    title="Chomp",
+    pattern="chomp-WxH[-nopass]",
+    example="chomp-8x9",
+    build=build,
+    known="the first player wins beyond 1x1, nopass aside (theorem: strategy stealing)",
+    ladder=("chomp-4x4", "chomp-8x9", "chomp-10x10", "chomp-12x12"),
+)

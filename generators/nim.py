@@ -1,0 +1,169 @@
+"""Nim: take any number of counters from one heap."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from tablebase import words
+from tablebase.rules.counting import by_total
+from tablebase.rules.family import Family, NameProblem, Options
+from tablebase.rules.game import LOSS, ONGOING, WIN, Census, Game, Kernels, PositionError
+from tablebase.rules.kernel import Buffer, kernel
+
+_MOST_COUNTERS = 30_000  # depths and move counts are stored as SMALLINT
+
+
+class Nim(Game):
+    """The stage is the counters taken. Below it each heap has a field, the first on top."""
+
+    from_movers_side = True
+    notation = "A position is the heaps in order, such as 3,4,5. The move 2:1 takes 1 from heap 2."
+
+    def __init__(self, heaps: Sequence[int], misere: bool) -> None:
+        self._heaps, self._misere = tuple(heaps), misere
+        self.variant = "-".join(["nim", *map(str, heaps)]) + "-misere" * misere
+        self.rules = (
+            f"Players take turns to take one or more counters from a single heap, starting from "
+            f"{words.listed(map(str, heaps))}. Whoever takes the last counter "
+            f"{'loses' if misere else 'wins'}."
+        )
+        self.symmetry_order = math.prod(map(math.factorial, Counter(heaps).values()))
+        self.symmetry = "the order of heaps that began equal" if self.symmetry_order > 1 else ""
+        *fields, self.stage_shift = accumulate((h.bit_length() for h in heaps[::-1]), initial=0)
+        self._fields = tuple(fields[::-1])
+        self.last_stage = self.most_moves = sum(heaps)
+        self.longest_step = max(heaps)
+        self.longest_text = len(",".join(map(str, heaps)))
+        self.start = self._pack(heaps)
+
+    def _pack(self, heaps: Sequence[int]) -> int:
+        fields = sum(heap << field for heap, field in zip(heaps, self._fields, strict=True))
+        return self.last_stage - sum(heaps) << self.stage_shift | fields
+
+    def build_kernels(self) -> Kernels:
+        starts, fields, shift, last = self._heaps, self._fields, self.stage_shift, self.last_stage
+        count, ended = len(starts), WIN if self._misere else LOSS
+        masks = tuple((1 << heap.bit_length()) - 1 for heap in starts)
+        first_move = tuple(accumulate(starts, initial=0))
+        # The nearest earlier heap that began equal to each, or -1.
+        twin = tuple(
+            max((j for j in range(i) if starts[j] == starts[i]), default=-1) for i in range(count)
+        )
+        comma, zero = b",0"
+
+        @kernel
+        def heap(key: int, index: int) -> int:
+            return key >> fields[index] & masks[index]
+
+        @kernel
+        def outcome(key: int) -> int:
+            return ended if key >> shift == last else ONGOING
+
+        @kernel
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            for index in range(count):
+                for taken in range(1, heap(key, index) + 1):
+                    keys[at] = key + (taken << shift) - (taken << fields[index])
+                    moves[at] = first_move[index] + taken - 1
+                    at += 1
+            return at
+
+        @kernel
+        def canonical(key: int) -> int:
+            # An insertion sort along each chain of twins.
+            for index in range(count):
+                here = index
+                while twin[here] >= 0:
+                    excess = heap(key, twin[here]) - heap(key, here)
+                    if excess <= 0:
+                        break
+                    key += (excess << fields[here]) - (excess << fields[twin[here]])
+                    here = twin[here]
+            return key
+
+        @kernel
+        def weight(key: int) -> int:
+            # A multinomial for each chain of twins, built up one heap at a time.
+            orders = 1
+            for index in range(count):
+                twins, equal, other = 1, 1, twin[index]
+                while other >= 0:
+                    twins += 1
+                    equal += heap(key, other) == heap(key, index)
+                    other = twin[other]
+                orders = orders * twins // equal
+            return orders
+
+        @kernel
+        def text(key: int, out: Buffer, at: int) -> int:
+            for index in range(count):
+                if index:
+                    out[at] = comma
+                    at += 1
+                size, place = heap(key, index), 1
+                while place * 10 <= size:
+                    place *= 10
+                while place:
+                    out[at] = zero + size // place % 10
+                    at += 1
+                    place //= 10
+            return at
+
+        return Kernels(outcome, children, canonical, weight, text)
+
+    def move_names(self) -> Sequence[str]:
+        heaps = enumerate(self._heaps, 1)
+        return [f"{index}:{taken}" for index, heap in heaps for taken in range(1, heap + 1)]
+
+    def explain_illegal(self, key: int, move: str) -> str:
+        found = re.fullmatch(r"(\d{1,9}):\d+", move)
+        if not found:
+            return "a move is heap:counters, such as 1:2"
+        heaps = self.text(key).split(",")
+        if not 1 <= int(found[1]) <= len(heaps):
+            return f"heaps run from 1 to {len(heaps)}"
+        left = heaps[int(found[1]) - 1]
+        return f"heap {found[1]} " + ("is empty" if left == "0" else f"gives from 1 to {left}")
+
+    def parse_board(self, text: str) -> int:
+        numbers = re.split(r"[\s,;/]+|(?<=\d)-", text.strip(" \t\r\n,()[]"))
+        if not all(re.fullmatch(r"\d{1,9}", number) for number in numbers):
+            raise PositionError("malformed", "heaps are whole numbers from 0, joined by commas")
+        heaps = [int(number) for number in numbers]
+        if len(heaps) != len(self._heaps):
+            found = words.counted(len(heaps), "heap")
+            raise PositionError("malformed", f"it has {found}, not {len(self._heaps)}")
+        for index, (heap, start) in enumerate(zip(heaps, self._heaps, strict=True), 1):
+            if heap > start:
+                raise PositionError(
+                    "unreachable", f"heap {index} starts at {start} and never grows"
+                )
+        return self._pack(heaps)
+
+    def census(self, *, sample: bool) -> Census:
+        classes = by_total([(count, heap) for heap, count in Counter(self._heaps).items()])
+        return Census(by_total([(1, heap) for heap in self._heaps]), "formula", classes)
+
+
+def build(given: Sequence[str]) -> Nim:
+    options = Options(given)
+    heaps, misere = options.numbers(), options.flag("misere")
+    options.finish()
+    if not heaps or min(heaps) < 1:
+        raise NameProblem("it needs one or more heaps, each of at least 1")
+    if sum(heaps) > _MOST_COUNTERS:
+        raise NameProblem(f"the heaps hold at most {_MOST_COUNTERS:,} counters in all")
+    return Nim(heaps, misere)
+
+
+FAMILY = Family(
+    name="nim",
+    title="Nim",
+    pattern="nim-A-B-...[-misere]",
+    example="nim-3-4-5",
+    build=build,
+    known="lost exactly when the heaps XOR to 0, misere aside (theorem: Bouton)",
+    ladder=("nim-3-4-5", "nim-10-20-30", "nim-50-60-70"),
+)

@@ -1,0 +1,1 @@
+"""Answers from a dataset: SQL, questions, probes and proofs of its rows."""

@@ -1,0 +1,122 @@
+"""Running SQL over datasets, with errors that say what is there."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from .. import progress
+from ..errors import InputError
+from ..store.card import UNCOUNTED
+from ..store.folder import Folder
+from .views import VIEWS, Views, literal
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_COUNT_COLUMNS = {"paths", "games", "games_first", "games_second", "games_drawn"}
+_SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,  # we work offline
+    "python_enable_replacements": False,  # or a misspelt view could find one of our variables
+}
+
+
+class Answer:
+    """A result that streams, so it can be read only once."""
+
+    def __init__(self, cursor: duckdb.DuckDBPyConnection) -> None:
+        self._cursor = cursor
+        self.columns = _distinct([column[0] for column in cursor.description or ()])
+
+    def rows(self) -> Iterator[Sequence[Any]]:
+        while self.columns and (rows := self._cursor.fetchmany(10_000)):
+            yield from rows
+
+    def batches(self) -> "pa.RecordBatchReader":
+        """As Arrow, which keeps counts of 128 bits exact."""
+        import pyarrow as pa
+
+        reader = self._cursor.to_arrow_reader(1 << 17)
+        schema = pa.schema(map(pa.Field.with_name, reader.schema, self.columns))
+        renamed = (batch.rename_columns(self.columns) for batch in reader)
+        return pa.RecordBatchReader.from_batches(schema, renamed)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """A repeated name gets a number, so that no column hides another."""
+    result: list[str] = []
+    for name in names:
+        candidate, number = name, 0
+        while candidate in result or (number and candidate in names):
+            number += 1
+            candidate = f"{name}_{number}"
+        result.append(candidate)
+    return result
+
+
+@contextmanager
+def query(folders: Sequence[Folder], sql: str, optional: Sequence[str] = ()) -> Iterator[Answer]:
+    """The result of `sql`, to be read inside the block. Of several statements, the last answers.
+
+    An `optional` view that no dataset has is empty, where it would be an error.
+    """
+    views = Views(folders)
+    spill = Path(tempfile.gettempdir()) / f"tablebase-{os.urandom(8).hex()}"
+    with duckdb.connect(config={**_SETTINGS, "temp_directory": str(spill)}) as connection:
+        try:
+            connection.execute("SET enable_progress_bar = false")
+            wanted = _views_read(connection, sql)
+            for view in [view for view in {*views.columns(), *optional} if view in wanted]:
+                for folder in folders:
+                    folder.check(folder.manifest.files_of(view))
+                connection.execute(views.definition(view))
+            if not connection.extract_statements(sql):
+                raise InputError('the query is empty. Try "SELECT * FROM datasets".')
+            yield Answer(connection.execute(sql))
+        except duckdb.InterruptException:
+            raise KeyboardInterrupt from None
+        except duckdb.Error as error:
+            raise InputError(_explain(error, views)) from None
+        except RuntimeError as error:
+            # How DuckDB reports Ctrl-C.
+            if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            raise
+    _note_gaps(views, wanted, sql)
+
+
+def _views_read(connection: duckdb.DuckDBPyConnection, sql: str) -> set[str]:
+    """The views that a query reads, or all of them if that is unclear. Only these are checked."""
+    everything = set(VIEWS)
+    with suppress(duckdb.Error):
+        tree = connection.execute(f"SELECT json_serialize_sql({literal(sql)})").fetchall()[0][0]
+        names = {name.lower() for name in re.findall(r'"table_name":"(\w+)"', tree)}
+        if names & everything and not re.search('"type":"(TABLE_FUNCTION|SHOW_REF)"', tree):
+            return names & everything
+    return everything
+
+
+def _explain(error: duckdb.Error, views: Views) -> str:
+    message = str(error).strip()
+    headline = message.partition("\n")[0]
+    named = re.findall(r'(?:column(?: named)? "|name )(\w+)', headline, re.IGNORECASE)
+    if missing := views.missing_from_lean(name.lower() for name in named):
+        return views.lean_advice(f"`{missing[0]}`")
+    available = [f"  {view}: {', '.join(columns)}" for view, columns in views.columns().items()]
+    return "\n".join([message, "Views and their columns:", *available])
+
+
+def _note_gaps(views: Views, read: set[str], sql: str) -> None:
+    """Say why rows or counts that the query asks for are absent."""
+    mentioned = set(re.findall(r"\w+|(?<!\()\*", sql.lower()))
+    if views.lean and "plies" in read & mentioned:
+        progress.say(f"note: {views.lean_advice('anything counted from `plies`')}")
+    if mentioned & {"positions", "plies"} and mentioned & {"*", *_COUNT_COLUMNS}:
+        for folder in views.folders:
+            if folder.manifest.uncounted:
+                progress.say(f"note: {folder.manifest.variant}: {UNCOUNTED}")

@@ -1,0 +1,148 @@
+"""The Python interface. DuckDB, Polars and numba are imported only by the calls that need them."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, overload
+
+from .analyse import questions
+from .analyse.probe import Probe, probe
+from .pipeline.estimate import Estimate
+from .pipeline.generate import Generator
+from .store.folder import Folder
+from .store.library import Library, Location, Target
+from .store.manifest import POSITIONS
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Dataset:
+    """A finished tablebase, from `generate` or `open`.
+
+    Every call checks the files that it reads, and raises DamagedDatasetError for a bad one.
+    """
+
+    def __init__(self, path: Location) -> None:
+        self._path = Path(path).absolute()
+        self._variant = self._folder().manifest.variant
+
+    def __repr__(self) -> str:
+        return f"tablebase.open({str(self._path)!r})"
+
+    @property
+    def path(self) -> Path:
+        """The dataset's folder."""
+        return self._path
+
+    @property
+    def variant(self) -> str:
+        """Its canonical name."""
+        return self._variant
+
+    def sql(self, query: str) -> "pl.DataFrame":
+        """Run DuckDB SQL over `positions`, `plies`, `openings` and `datasets`.
+
+        Counts too large for 64 bits come as exact decimals. Raises InputError for a bad query.
+        """
+        return self._frame(query)
+
+    def ask(self, question: str) -> "pl.DataFrame":
+        """Answer a named question, as `tablebase ask` does."""
+        found = questions.find(question)
+        return self._frame(found.sql, found.optional)
+
+    def positions(self) -> "pl.LazyFrame":
+        """The view `positions`: one row per symmetry class."""
+        import polars as pl
+
+        folder = self._folder()
+        files = folder.manifest.files_of(POSITIONS)
+        folder.check(files)
+        paths = [folder.path / file.path for file in files]
+        stored = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+        view = stored.select(pl.lit(self._variant).alias("variant"), pl.all())
+        if folder.manifest.lean:
+            return view.with_columns(terminal=pl.col("depth").eq_missing(0))
+        return view
+
+    def probe(
+        self, board: str | None = None, moves: str | Iterable[str | int] | None = None
+    ) -> Probe:
+        """The position after `moves` from `board`, which is the start if left out.
+
+        Raises InputError for a board or move that is malformed, illegal or unreachable.
+        """
+        return probe(self._folder(), board, moves)
+
+    def _folder(self) -> Folder:
+        # Read anew each time: the dataset may have been upgraded or replaced.
+        return Folder.open(self._path)
+
+    def _frame(self, query: str, optional: Sequence[str] = ()) -> "pl.DataFrame":
+        import polars as pl
+
+        from .analyse import session
+
+        with session.query([self._folder()], query, optional) as result:
+            return pl.DataFrame(result.batches().read_all())
+
+
+def open(dataset: Location, dir: Location | None = None) -> Dataset:
+    """A variant in the library, or the dataset at a path.
+
+    The library is `dir`, else `$TABLEBASE_DIR`, else `./artifacts`. Raises InputError if there is
+    no such dataset.
+    """
+    return Dataset(Library(dir).open(dataset).path)
+
+
+@overload
+def generate(
+    variant: str,
+    dir: Location | None = ...,
+    *,
+    lean: bool = ...,
+    threads: int | None = ...,
+    memory: str | int | None = ...,
+    no_symmetry: bool = ...,
+    force: bool = ...,
+    dry_run: Literal[False] = ...,
+) -> Dataset: ...
+
+
+@overload
+def generate(
+    variant: str,
+    dir: Location | None = ...,
+    *,
+    lean: bool = ...,
+    threads: int | None = ...,
+    memory: str | int | None = ...,
+    no_symmetry: bool = ...,
+    force: bool = ...,
+    dry_run: Literal[True],
+) -> Estimate: ...
+
+
+def generate(
+    variant: str,
+    dir: Location | None = None,
+    *,
+    lean: bool = False,
+    threads: int | None = None,
+    memory: str | int | None = None,
+    no_symmetry: bool = False,
+    force: bool = False,
+    dry_run: bool = False,
+) -> Dataset | Estimate:
+    """Solve a variant into the library, unless it is there already.
+
+    The options are those of `tablebase generate`; `memory` is bytes or a size such as "4G". With
+    `dry_run` nothing is solved, and the result is an Estimate. Raises InputError for a bad name,
+    or for a solve that cannot fit.
+    """
+    target = Target.named(variant, symmetric=not no_symmetry)
+    generator = Generator(Library(dir), lean=lean, threads=threads, memory=memory, force=force)
+    if dry_run:
+        return generator.planner.estimate(target, lean)
+    return Dataset(generator.generate(target).path)

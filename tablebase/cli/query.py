@@ -1,0 +1,159 @@
+"""The commands that run SQL: `sql` and `ask`."""
+
+import io
+import sys
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .. import progress, words
+from ..analyse import questions
+from ..analyse.views import VIEWS, Views
+from ..errors import InputError
+from ..show import prose, tables
+from ..show.tables import Format
+from ..store import files
+from ..store.folder import Folder
+from ..store.library import Library
+from ..store.manifest import MANIFEST, POSITIONS
+from . import textfile
+from .options import Datasets, Dir, Style, refuse_unknown_options
+
+if TYPE_CHECKING:
+    from ..analyse.session import Answer
+
+_SCREEN_ROWS = 1000
+_BY_SUFFIX = {".csv": Format.csv, ".json": Format.json, ".txt": Format.table}
+
+
+def sql(
+    context: typer.Context,
+    dataset: Datasets,
+    query: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[QUERY]", help="In quotes; - reads it from standard input."),
+    ] = None,
+    file: Annotated[Path | None, typer.Option(metavar="F", help="Read the query from F.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="F", help="Write the result to a .csv, .json or .parquet."),
+    ] = None,
+    dir: Dir = None,
+    style: Annotated[
+        Format | None, typer.Option("--format", case_sensitive=False, help="Default: table.")
+    ] = None,
+) -> None:
+    """Run DuckDB SQL over the views positions, plies, openings and datasets."""
+    from ..analyse import session
+
+    refuse_unknown_options(context, dataset, *(query or ()))
+    text = _query_text(dataset, query or [], file)
+    folders = Library(dir).open_comparable(dataset)
+    if out:
+        _check_out(out, style, file)
+    with session.query(folders, text) as result:
+        if out:
+            _save(result, out, style)
+        else:
+            _show(result, style or Format.table)
+
+
+def _query_text(dataset: str, query: list[str], file: Path | None) -> str:
+    if len(query) > 1:
+        raise InputError("there are too many arguments. Put the query, and any glob, in quotes.")
+    if query and file:
+        raise InputError("give the query or --file, not both.")
+    if not query and not file:
+        name = "DATASET" if " " in dataset else words.echo(dataset)
+        raise InputError(
+            f'give a dataset and a query: tablebase sql {name} "SELECT * FROM datasets".'
+        )
+    if file or query == ["-"]:
+        return textfile.read(file or Path("-"))
+    return textfile.decode(query[0].encode(errors="surrogateescape"), "the query")
+
+
+def _check_out(out: Path, style: Format | None, source: Path | None) -> None:
+    if style is None and out.suffix.lower() not in (*_BY_SUFFIX, ".parquet"):
+        raise InputError(f"end {out} in .csv, .json or .parquet, or give --format.")
+    if out.is_dir() or not out.parent.is_dir():
+        problem = "it is a folder" if out.is_dir() else f"there is no folder {out.parent}"
+        raise InputError(
+            f"cannot write {out}: {problem}. Give --out a file in a folder that exists."
+        )
+    if source and out.exists() and source.exists() and out.samefile(source):
+        raise InputError(f"{out} holds the query. Give --out another name.")
+    parent = out.resolve().parent
+    home = parent.parent if parent.name == POSITIONS else parent
+    if (home / MANIFEST).exists() and (home / POSITIONS).is_dir():
+        raise InputError(f"{out} lies inside a dataset. Give --out a file elsewhere.")
+
+
+def _show(result: "Answer", style: Format) -> None:
+    rows = result.rows()
+    clip = style is Format.table and sys.stdout.isatty()
+    tables.write(sys.stdout, style, result.columns, islice(rows, _SCREEN_ROWS if clip else None))
+    if next(rows, None) is not None:
+        progress.say(f"note: these are the first {_SCREEN_ROWS:,} rows; --out or a pipe gets all.")
+
+
+def _save(result: "Answer", out: Path, style: Format | None) -> None:
+    with files.atomic(out.resolve()) as file:
+        if out.suffix.lower() == ".parquet":
+            from ..store.parquet import write_stream
+
+            write_stream(file, result.batches())
+        else:
+            text = io.TextIOWrapper(file, "utf-8", newline="")
+            tables.write(
+                text, style or _BY_SUFFIX[out.suffix.lower()], result.columns, result.rows()
+            )
+            text.detach()
+    progress.say(f"Wrote {out}.")
+
+
+def ask(
+    dataset: Annotated[
+        str | None,
+        typer.Argument(metavar="[DATASET]", help="A variant, a folder, or a quoted glob."),
+    ] = None,
+    question: Annotated[str | None, typer.Argument(metavar="[QUESTION]")] = None,
+    show_sql: Annotated[
+        bool, typer.Option("--show-sql", help="Print SQL for plain DuckDB, and run nothing.")
+    ] = False,
+    dir: Dir = None,
+    style: Style = Format.table,
+) -> None:
+    """Answer a named question; with no question, list them."""
+    if dataset is None or question is None:
+        _list_questions(dataset, Library(dir), style)
+        return
+    from ..analyse import session
+
+    found = questions.find(question)
+    folders = Library(dir).open_comparable(dataset)
+    if show_sql:
+        print(_standalone(found, folders))
+        return
+    with session.query(folders, found.sql, found.optional) as result:
+        _show(result, style)
+        if style is Format.table:
+            sys.stdout.flush()
+            progress.say(f"\n{prose.wrap(f'{found.title}. {found.note}')}")
+
+
+def _list_questions(dataset: str | None, library: Library, style: Format) -> None:
+    if dataset in questions.questions():
+        example = library.command("ask", "tictactoe", dataset)
+        raise InputError(f"name a dataset before the question, as in `{example}`.")
+    known = questions.questions().values()
+    tables.write(sys.stdout, style, ("question", "title"), [(q.name, q.title) for q in known])
+
+
+def _standalone(question: questions.Question, folders: Sequence[Folder]) -> str:
+    views = Views(folders)
+    used = [view for view in VIEWS if view in (*views.columns(), *question.optional)]
+    return "\n\n".join([*map(views.definition, used), question.sql.rstrip()])

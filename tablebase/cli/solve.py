@@ -1,0 +1,103 @@
+"""The commands that run the solver: `generate` and `verify`."""
+
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from .. import progress
+from ..analyse import verify as verification
+from ..pipeline.estimate import Planner
+from ..pipeline.generate import Generator
+from ..show import prose, tables
+from ..show.tables import Format
+from ..store.folder import Folder
+from ..store.library import Library, Target
+from .options import Datasets, Dir, Failures, Style, Threads
+
+
+def generate(
+    variants: Annotated[
+        list[str], typer.Argument(metavar="VARIANT...", help="`tablebase games` lists them.")
+    ],
+    lean: Annotated[
+        bool, typer.Option("--lean", help="Store values, depths and weights alone.")
+    ] = False,
+    threads: Threads = None,
+    memory: Annotated[
+        str | None,
+        typer.Option(metavar="SIZE", help="Refuse a solve estimated to need more, such as 4G."),
+    ] = None,
+    no_symmetry: Annotated[
+        bool, typer.Option("--no-symmetry", help="One row per position, in VARIANT-nosym.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Solve a finished one again.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
+    dir: Dir = None,
+    style: Style = Format.table,
+) -> None:
+    """Solve games, and write their datasets."""
+    library = Library(dir)
+    generator = Generator(library, lean=lean, threads=threads, memory=memory, force=force)
+    targets = list(dict.fromkeys(Target.named(name, not no_symmetry) for name in variants))
+    if dry_run:
+        _estimate(generator.planner, targets, lean, style)
+        return
+    for target in targets[1:]:
+        generator.check(target)
+    records = []
+    for target in targets:
+        folder = generator.generate(target)
+        records.append({**folder.manifest.summary(), "games": folder.manifest.games})
+        if style is Format.table:
+            print(prose.dataset(folder.manifest, str(folder.path), {}), flush=True)
+    if style is Format.table:
+        print(f"Try: {_next_query(library, folder)}")
+    else:
+        tables.write_records(sys.stdout, style, records)
+
+
+def _estimate(planner: Planner, targets: list[Target], lean: bool, style: Format) -> None:
+    estimates = [planner.estimate(target, lean) for target in targets]
+    if style is not Format.table:
+        tables.write_records(sys.stdout, style, [asdict(estimate) for estimate in estimates])
+    for target, estimate in zip(targets, estimates, strict=True):
+        if style is Format.table:
+            entries = {
+                "size": prose.extent(estimate),
+                "lean" if lean else "full": prose.cost(estimate),
+            }
+            print(f"{estimate.variant}, estimated:\n{prose.facts(entries)}", flush=True)
+        if not estimate.fits:
+            progress.say(f"note: {planner.refusal(target, lean, estimate)}")
+
+
+def _next_query(library: Library, folder: Folder) -> str:
+    if folder.manifest.games is None:
+        query = "SELECT value, sum(weight) AS positions FROM positions GROUP BY value"
+    else:
+        query = "SELECT ply, games FROM plies WHERE games > 0"
+    # In double quotes, which every shell reads.
+    return f'{library.command("sql", folder.manifest.variant)} "{query}"'
+
+
+def verify(
+    dataset: Datasets,
+    quick: Annotated[bool, typer.Option("--quick", help="Check the checksums alone.")] = False,
+    threads: Threads = None,
+    dir: Dir = None,
+    style: Style = Format.table,
+) -> None:
+    """Check a dataset's checksums, then every row against the rules."""
+    library, failures, records = Library(dir), Failures(), []
+    for result in failures.each(
+        lambda path: verification.verify(Folder.open(path), quick=quick, threads=threads),
+        library.glob(dataset) or [library.open(dataset).path],
+    ):
+        records.append(asdict(result))
+        if style is Format.table:
+            print(prose.verified(result), flush=True)
+    if records and style is not Format.table:
+        tables.write_records(sys.stdout, style, records)
+    failures.finish()

@@ -1,0 +1,1 @@
+"""From a variant to a finished dataset: plan, solve, write, publish."""

@@ -1,0 +1,1 @@
+"""The interface that a game implements, variant names and shared helpers."""

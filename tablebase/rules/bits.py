@@ -1,0 +1,51 @@
+"""Kernels that move bits about, built from a description of where each bit goes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from .kernel import kernel
+
+BitMap = Mapping[int, int]
+"""Source bit to target bit. Bits that it leaves out are dropped."""
+
+
+def _expression(bits: BitMap) -> str:
+    """Bits that travel the same distance share one mask and one shift."""
+    masks: dict[int, int] = defaultdict(int)
+    for source, target in bits.items():
+        masks[target - source] |= 1 << source
+    terms = [
+        f"(key & {mask}) {'<<' if distance >= 0 else '>>'} {abs(distance)}"
+        for distance, mask in masks.items()
+    ]
+    return f"({' | '.join(terms)})"
+
+
+def _kernel_of(expression: str) -> Callable[[int], int]:
+    # Straight-line code lets the compiler process eight keys at once; a loop over masks does not.
+    function: Callable[[int], int] = eval(f"lambda key: {expression}", {"__name__": __name__})
+    return kernel(function)
+
+
+def shuffle(bits: BitMap) -> Callable[[int], int]:
+    """A kernel that moves each bit to its target."""
+    return _kernel_of(_expression(bits))
+
+
+def least_image(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
+    """A kernel that gives the least of a key's images under a whole group of symmetries."""
+    return _kernel_of(f"min(key, {', '.join(map(_expression, symmetries))})")
+
+
+def image_count(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
+    """A kernel that counts a key's distinct images: the group's order over those that fix it."""
+    fixes = [f"int({_expression(bits)} == key)" for bits in symmetries]
+    count = _kernel_of(" + ".join(fixes))
+    order = len(fixes)
+
+    @kernel
+    def weight(key: int) -> int:
+        fixed = count(key)
+        return order if fixed == 1 else order // fixed
+
+    return weight

@@ -1,0 +1,90 @@
+"""The registered games, and the way from a name as typed to its variant."""
+
+import importlib
+import pkgutil
+import re
+import unicodedata
+from functools import cache
+
+from .. import words
+from ..errors import InputError
+from .family import Family, NameProblem
+from .game import Game
+
+_PACKAGE = "tablebase.generators"
+_LONGEST_NAME = 200
+
+
+@cache
+def families() -> dict[str, Family]:
+    """Every family by name: one for each module in `generators`."""
+    modules = pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__)
+    found = [importlib.import_module(f"{_PACKAGE}.{module.name}").FAMILY for module in modules]
+    return {family.name: family for family in found}
+
+
+def family_of(game: Game) -> Family:
+    return families()[_split(game.variant)[0]]
+
+
+def resolve(name: str) -> Game:
+    """The variant that a name means, in any everyday spelling. Raises InputError."""
+    if len(name) > _LONGEST_NAME:
+        raise InputError(f"{words.echo(name)} is too long for a variant's name.")
+    head, rest = _split(name)
+    family = families()[head]
+    try:
+        game = family.build(rest)
+    except NameProblem as problem:
+        raise InputError(
+            f"{words.echo(name)} is not a variant: {words.echo(str(problem))}. "
+            f"The pattern is {family.pattern}, as in {family.example}."
+        ) from None
+    return _games.setdefault(game.variant, game)
+
+
+# One object per variant, so that its kernels are built and compiled once.
+_games: dict[str, Game] = {}
+
+
+def _normal_words(name: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", name.replace("×", "x").replace("&", "-and-")).lower()
+    plain = "".join(c for c in plain if not unicodedata.combining(c))
+    plain = re.sub(r"(?<=\d)\s*x\s*(?=\d)", "x", plain)
+    return [word for word in re.split(r"[-–_\s]+", plain) if word]
+
+
+def _split(name: str) -> tuple[str, list[str]]:
+    """The family's name and the words after it, with aliases written out."""
+    # Spellings are compared without their hyphens, so tic-tac-toe needs no entry of its own.
+    spellings = {
+        spelling.replace("-", ""): meaning
+        for family in families().values()
+        for spelling, meaning in {family.name: family.name, **family.aliases}.items()
+    }
+    given = _normal_words(name)
+    for length in range(len(given), 0, -1):
+        if meaning := spellings.get("".join(given[:length])):
+            head, *implied = meaning.split("-")
+            return head, implied + given[length:]
+    offers = [
+        "-".join([close, *given[length:]])
+        for length in range(len(given), 0, -1)
+        for close in words.nearest("".join(given[:length]), spellings)
+    ]
+    raise InputError(
+        f"no game is called '{words.echo(name)}'.{words.did_you_mean(_valid(offers)[:3])} "
+        "`tablebase games` lists them."
+    )
+
+
+def _valid(offers: list[str]) -> list[str]:
+    """The canonical names among near misses; failing that, an example from each family."""
+    exact, examples = [], []
+    for offer in offers:
+        head, rest = _split(offer)
+        try:
+            exact.append(families()[head].build(rest).variant)
+        except NameProblem:
+            examples.append(families()[head].example)
+    return list(dict.fromkeys(exact or examples))

@@ -1,0 +1,146 @@
+"""What a game must provide. The solver, `probe` and `verify` all work from this alone."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from .kernel import Buffer
+
+# Outcomes, for the side to move. The first three index VALUES.
+LOSS, DRAW, WIN, ONGOING = range(4)
+VALUES = ("loss", "draw", "win")
+PLAYERS = ("first", "second")
+
+KEY_BITS = 63
+
+
+class Kernels(NamedTuple):
+    """A game's rules over keys. See `kernel.py` for what these functions may use."""
+
+    outcome: Callable[[int], int]
+    """LOSS, DRAW or WIN for the side to move if the game is over, else ONGOING."""
+
+    children: Callable[[int, Buffer, Buffer, int], int]
+    """`(key, keys, moves, at)`: store each child and its move from `at` on; return the end.
+
+    Called only while the game is ONGOING, when there is at least one move. It may write one
+    slot past the end, which lets it skip an illegal move without a branch.
+    """
+
+    canonical: Callable[[int], int]
+    """The key that stands for this one's symmetry class. Symmetries must fix the start."""
+
+    weight: Callable[[int], int]
+    """How many positions are in this one's class."""
+
+    text: Callable[[int, Buffer, int], int]
+    """`(key, out, at)`: store the board as ASCII from `at` on; return the end."""
+
+
+class Census(NamedTuple):
+    """The likely size of each slice, without solving."""
+
+    positions: Sequence[int]
+    method: str
+    """`formula`, `sampled` or `upper bound`."""
+    classes: Sequence[int] | None = None
+    """Needed only where many positions are their own mirror images."""
+
+
+class PositionError(Exception):
+    """Why a board cannot be looked up."""
+
+    def __init__(self, kind: str, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
+        """`malformed`, `illegal` or `unreachable`."""
+
+
+class Game(ABC):
+    """One variant of a game.
+
+    A position is one integer, its key. The bits from `stage_shift` up hold its stage, which
+    every move raises; the positions of one stage are a slice. So the whole table, sorted by
+    key, has every parent before its children.
+    """
+
+    variant: str
+    rules: str
+    notation: str
+    symmetry: str
+    """The symmetries in words, to follow "the same up to"."""
+    symmetry_order: int
+
+    key_version = 1
+    """Raise this when the meaning of a key changes: stored tables depend on it."""
+    stage_shift: int
+    last_stage: int
+    longest_step = 1
+    """The most that one move can raise the stage."""
+    from_movers_side = False
+    """Keys hold no colours. Otherwise the first player moves at the even stages."""
+
+    start: int
+    most_moves: int
+    longest_text: int
+
+    @property
+    def fits_key(self) -> bool:
+        return self.stage_shift + self.last_stage.bit_length() <= KEY_BITS
+
+    @cached_property
+    def kernels(self) -> Kernels:
+        return self.build_kernels()
+
+    @abstractmethod
+    def build_kernels(self) -> Kernels:
+        """The rules, with this variant's sizes as constants."""
+
+    @abstractmethod
+    def move_names(self) -> Sequence[str]:
+        """The notation of each move number. Of equally good moves, the lowest is preferred."""
+
+    @abstractmethod
+    def parse_board(self, text: str) -> int:
+        """The key of a board as people type it. Raises PositionError."""
+
+    @abstractmethod
+    def explain_illegal(self, key: int, move: str) -> str:
+        """Why `move`, in lower case, is not among the moves of an unfinished position."""
+
+    @abstractmethod
+    def census(self, *, sample: bool) -> Census:
+        """Positions per stage. With `sample`, spend up to a second or two on a closer figure."""
+
+    def split_moves(self, text: str) -> list[str]:
+        """A list of moves as people type it, cut into single moves in our notation."""
+        return re.findall(r"[^\s,;]+", text.lower())
+
+    def outcome(self, key: int) -> int:
+        return self.kernels.outcome(key)
+
+    def moves(self, key: int) -> dict[str, int]:
+        """Each legal move's notation and the key that it leads to, in order of preference."""
+        if self.outcome(key) != ONGOING:
+            return {}
+        keys, moves = [0] * (self.most_moves + 1), [0] * (self.most_moves + 1)
+        end = self.kernels.children(key, keys, moves, 0)
+        pairs = sorted(zip(moves[:end], keys[:end], strict=True))
+        return {self._names[move]: int(child) for move, child in pairs}
+
+    def text(self, key: int) -> str:
+        out = [0] * self.longest_text
+        return bytes(out[: self.kernels.text(key, out, 0)]).decode()
+
+    def to_move(self, key: int) -> int | None:
+        """An index into PLAYERS, or None if keys hold no colours."""
+        return None if self.from_movers_side else key >> self.stage_shift & 1
+
+    def slice_name(self, stage: int) -> str:
+        return str(stage).zfill(max(2, len(str(self.last_stage))))
+
+    @cached_property
+    def _names(self) -> Sequence[str]:
+        return self.move_names()

@@ -1,0 +1,87 @@
+"""Stone games where any empty cell may be played."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from .bits import BitMap, shuffle
+from .grid import Cell, Grid, split_cells
+from .kernel import Buffer, kernel, lowest_bit
+from .stones import StoneGame, Stones
+
+Symmetry = Callable[[int, int], Cell]
+
+
+class PlacingGame(StoneGame):
+    """A key has two bits a cell: the low one for X, the high one for O."""
+
+    def __init__(self, grid: Grid, symmetries: Sequence[Symmetry]) -> None:
+        """`symmetries` is the whole group, the identity included."""
+        self.grid = grid
+        # On a board of one row or one column, some of them are the same.
+        images = dict.fromkeys(tuple(image(*cell) for cell in grid.cells()) for image in symmetries)
+        self._images = [dict(zip(grid.cells(), cells, strict=True)) for cells in images]
+        self.symmetry_order = len(images)
+        self.stage_shift = 2 * grid.area
+        self.last_stage = self.most_moves = grid.area
+        self.longest_text = grid.text_length
+        self.start = 0
+
+    @cached_property
+    def slot(self) -> dict[Cell, int]:
+        """Each cell's low bit.
+
+        Cells that mirror each other lie side by side. Then the top bits of a key decide which
+        image is least, so neighbouring keys have neighbouring children, and look-ups hit the cache.
+        The outer cells matter least and come lowest, so neighbouring rows compress well.
+        """
+        right, top = self.grid.width - 1, self.grid.height - 1
+        cells = sorted(
+            self.grid.cells(), key=lambda c: -((2 * c[0] - right) ** 2) - (2 * c[1] - top) ** 2
+        )
+        orbits = (image[cell] for cell in cells for image in self._images)
+        return {cell: 2 * index for index, cell in enumerate(dict.fromkeys(orbits))}
+
+    def pack(self, stones: Stones) -> int:
+        return sum(1 << self.slot[cell] + side for cell, side in stones.items())
+
+    def key_symmetries(self) -> Iterable[BitMap]:
+        slot = self.slot
+        for image in self._images:
+            yield {slot[cell] + side: slot[image[cell]] + side for cell in slot for side in (0, 1)}
+
+    def build_bitboard(self) -> Callable[[int, int], int]:
+        spread = shuffle({slot: self.bit(cell) for cell, slot in self.slot.items()})
+
+        @kernel
+        def bitboard(key: int, side: int) -> int:
+            return spread(key >> side)
+
+        return bitboard
+
+    def build_children(self) -> Callable[[int, Buffer, Buffer, int], int]:
+        shift, low_bits = self.stage_shift, sum(1 << slot for slot in self.slot.values())
+        cells = self.grid.cells()
+        move_at = tuple(sorted(range(len(cells)), key=lambda move: self.slot[cells[move]]))
+
+        @kernel
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            side = key >> shift & 1
+            empty = ~(key | key >> 1) & low_bits
+            while empty:
+                slot = lowest_bit(empty)
+                keys[at] = key + (1 << shift) + (1 << slot + side)
+                moves[at] = move_at[slot >> 1]
+                at += 1
+                empty &= empty - 1
+            return at
+
+        return children
+
+    def move_names(self) -> Sequence[str]:
+        return self.grid.names()
+
+    def split_moves(self, text: str) -> list[str]:
+        return split_cells(text)
+
+    def explain_illegal(self, key: int, move: str) -> str:
+        return self.grid.explain_unknown(move) or "the cell is taken"

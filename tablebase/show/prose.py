@@ -1,0 +1,96 @@
+"""Results in sentences, for a person at a terminal."""
+
+import shutil
+import textwrap
+from collections.abc import Mapping
+
+from .. import words
+from ..analyse.probe import Probe
+from ..analyse.verify import Verified
+from ..pipeline.estimate import Estimate
+from ..store.card import UNCOUNTED, verdict
+from ..store.manifest import Manifest
+
+
+def wrap(text: str, indent: str = "", first: str | None = None) -> str:
+    width = max(40, min(100, shutil.get_terminal_size((100, 0)).columns))
+    return textwrap.fill(
+        text,
+        width,
+        initial_indent=indent if first is None else first,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def facts(entries: Mapping[str, str]) -> str:
+    """Labelled lines. A manifest's text may be a stranger's, so control codes are dropped."""
+    width = max(map(len, entries)) + 2
+    return "\n".join(
+        wrap("".join(filter(str.isprintable, text)), " " * (2 + width), f"  {label:{width}}")
+        for label, text in entries.items()
+        if text
+    )
+
+
+def dataset(manifest: Manifest, path: str, extra: Mapping[str, str]) -> str:
+    by_value = manifest.positions_by_value
+    split = ", ".join(f"{by_value.get(value, 0):,} {word}" for value, word in _PARTICIPLES.items())
+    classes = f"positions up to {manifest.symmetry}" if manifest.symmetry else "one per position"
+    if manifest.games is not None:
+        games = f"{manifest.games:,} (move sequences from the start to the end)"
+    else:
+        games = "not counted in a lean table" if manifest.lean else UNCOUNTED
+    entries = {
+        "positions": f"{manifest.positions:,} ({split} for the side to move)",
+        "classes": f"{manifest.classes:,} (the rows: {classes})",
+        "games": games,
+        "dataset": f"{path} ({'lean' if manifest.lean else 'full'}, {words.size(manifest.size)})",
+    }
+    return f"{verdict(manifest)}\n{facts({**entries, **extra})}"
+
+
+_PARTICIPLES = {"win": "won", "draw": "drawn", "loss": "lost"}
+
+
+def cost(estimate: Estimate) -> str:
+    return (
+        f"{words.size(estimate.dataset_bytes)}; to solve, {words.size(estimate.disk_bytes)} of "
+        f"disk, {words.size(estimate.memory_bytes)} of memory and "
+        f"{words.duration(estimate.seconds)}" + ("" if estimate.fits else "; it does not fit here")
+    )
+
+
+def extent(estimate: Estimate) -> str:
+    about = "up to" if estimate.method == "upper bound" else "about"
+    return (
+        f"{about} {words.roughly(estimate.positions)} positions in "
+        f"{words.roughly(estimate.classes)} classes ({estimate.method})"
+    )
+
+
+def probe(result: Probe) -> str:
+    mover = f"the {result.to_move} player" if result.to_move else "the side to move"
+    if result.terminal:
+        ending = "drawn" if result.value == "draw" else f"{mover} has {_PARTICIPLES[result.value]}"
+        return f"{result.board}\nThe game is over: {ending} (depth 0 plies)."
+    outlook = (
+        "a draw" if result.depth is None else f"a {result.value} in {words.plies(result.depth)}"
+    )
+    turn = (
+        f"{result.to_move.capitalize()} to move: " if result.to_move else "For the side to move: "
+    )
+    return f"{result.board}\n{turn}{outlook}.\n{wrap('Best line: ' + ' '.join(result.line))}"
+
+
+def verified(result: Verified) -> str:
+    checksums = f"{result.variant}: the checksums of {words.counted(result.files, 'file')} match"
+    if not result.classes:
+        return f"{checksums}. No row was checked against the rules."
+    classes = words.counted(result.classes, "class", "classes")
+    return wrap(
+        f"{checksums}. The table holds the {classes} that can be reached and no other, and each "
+        f"agrees with its children by the rules. That proves {words.listed(result.columns)} in "
+        f"positions, and all of {words.listed(result.tables)}."
+    )

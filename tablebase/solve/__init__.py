@@ -1,0 +1,1 @@
+"""The compiled solver. It knows no game by name."""

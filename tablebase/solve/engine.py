@@ -1,0 +1,126 @@
+"""A game's kernels, compiled to work on many keys at a time.
+
+Each step is its own plain loop over a block, which the compiler turns into vector code.
+"""
+
+import threading
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..rules.game import ONGOING, Game, Kernels
+from .jit import Compiled
+
+Array = NDArray[Any]
+
+_BLOCK_EDGES = 1 << 16  # a block's buffers stay in the L2 cache
+
+rules = cast(Kernels, None)  # `Compiled` binds this name to each game's kernels
+
+
+def _judge(keys: Any, outcomes: Any) -> None:
+    for i in range(len(keys)):
+        outcomes[i] = rules.outcome(keys[i])
+
+
+def _expand(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any) -> int:
+    count = 0
+    for i in range(len(parents)):
+        if outcomes[i] == ONGOING:
+            count = rules.children(parents[i], children, moves, count)
+        ends[i] = count
+    return count
+
+
+def _reduce(keys: Any) -> None:
+    for i in range(len(keys)):
+        keys[i] = rules.canonical(keys[i])
+
+
+def _weigh(keys: Any, weights: Any) -> None:
+    for i in range(len(keys)):
+        weights[i] = rules.weight(keys[i])
+
+
+def _spell(keys: Any, offsets: Any, letters: Any) -> None:
+    at = offsets[0] = 0
+    for i in range(len(keys)):
+        at = offsets[i + 1] = rules.text(keys[i], letters, at)
+
+
+class Block(NamedTuple):
+    """Some parents and their children. The arrays are reused for the thread's next block."""
+
+    rows: slice
+    """Which of the given parents these are."""
+    outcomes: Array
+    ends: Array
+    """Where each parent's children end in the arrays below."""
+    children: Array
+    """The key of each child's class."""
+    moves: Array
+    found: Array
+    """Room for each child's row."""
+
+
+class Engine:
+    """One variant, with or without its symmetries."""
+
+    def __init__(self, game: Game, symmetric: bool) -> None:
+        self.game = game
+        self.block_rows = max(1, _BLOCK_EDGES // max(1, game.most_moves))
+        self.reduces = symmetric and game.symmetry_order > 1
+        kernels = game.kernels._asdict()
+        self._judge = Compiled(_judge, game, kernels)
+        self._expand = Compiled(_expand, game, kernels)
+        self._reduce = Compiled(_reduce, game, kernels)
+        self._weigh = Compiled(_weigh, game, kernels)
+        self._spell = Compiled(_spell, game, kernels)
+        self._local = threading.local()
+
+    def blocks(self, parents: Array) -> Iterator[Block]:
+        if not hasattr(self._local, "buffers"):
+            edges = self.block_rows * self.game.most_moves + 1
+            self._local.buffers = [
+                np.empty(self.block_rows, np.int8),
+                np.empty(self.block_rows, np.int32),
+                *(np.empty(edges, dtype) for dtype in (np.int64, np.int16, np.int64)),
+            ]
+        outcomes, ends, children, moves, found = self._local.buffers
+        for start in range(0, len(parents), self.block_rows):
+            size = min(self.block_rows, len(parents) - start)
+            rows = slice(start, start + size)
+            self._judge(parents[rows], outcomes)
+            count = self._expand(parents[rows], outcomes, ends, children, moves)
+            if self.reduces:
+                self._reduce(children[:count])
+            yield Block(
+                rows, outcomes[:size], ends[:size], children[:count], moves[:count], found[:count]
+            )
+
+    def outcomes(self, keys: Array) -> Array:
+        outcomes = np.empty(len(keys), np.int8)
+        self._judge(keys, outcomes)
+        return outcomes
+
+    def weights(self, keys: Array) -> Array:
+        if not self.reduces:
+            return np.ones(len(keys), np.int64)
+        weights = np.empty(len(keys), np.int64)
+        self._weigh(keys, weights)
+        return weights
+
+    def boards(self, keys: Array) -> tuple[Array, Array]:
+        """Each key's text, laid out as Arrow does: offsets, then the letters end to end."""
+        offsets = np.empty(len(keys) + 1, np.int64)
+        letters = np.empty(len(keys) * self.game.longest_text, np.uint8)
+        self._spell(keys, offsets, letters)
+        return offsets, letters[: offsets[-1]]
+
+
+@cache
+def engine_for(game: Game, symmetric: bool) -> Engine:
+    return Engine(game, symmetric)

@@ -1,0 +1,56 @@
+"""From a child's key to its row: a static search tree over the sorted key column."""
+
+from typing import Any
+
+import numpy as np
+
+from .engine import Array, Block
+from .jit import Compiled
+from .native import NODE, count_at_most
+from .scratch import Scratch, Slice
+
+LAST_KEY = 2**63 - 1
+PADDING = np.full(NODE, LAST_KEY, np.int64)
+"""Follows the last key in the column, so that every node is whole."""
+
+_BATCH = 256
+
+
+@Compiled
+def _descend(tree: Any, levels: Any, leaves: Any, keys: Any, rows: Any) -> None:
+    # A batch goes down one level at a time, so that no load waits for the one before it.
+    for start in range(0, len(keys), _BATCH):
+        wanted, at = keys[start : start + _BATCH], rows[start : start + _BATCH]
+        for i in range(len(wanted)):
+            at[i] = 0
+        for level in levels:
+            for i in range(len(wanted)):
+                at[i] = (at[i] + count_at_most(tree, level + at[i], wanted[i]) - 1) * NODE
+        for i in range(len(wanted)):
+            at[i] += count_at_most(leaves, at[i], wanted[i]) - 1
+
+
+class Index:
+    """The rows that one slice's children lie in. Each level holds every 16th key of the next."""
+
+    def __init__(self, table: Scratch, parent: Slice) -> None:
+        rows = table.child_rows(parent)
+        # Start on a parent, which is below every child, and where nodes fill whole cache lines.
+        self.rows = range((rows.start - 1) // NODE * NODE, rows.stop)
+        self.keys = table["key"].view(range(self.rows.start, rows.stop + NODE))
+        sizes = [len(self.rows)]
+        while sizes[-1] > NODE:
+            sizes.append(-(-sizes[-1] // NODE))
+        starts = np.cumsum([0] + [size + -size % NODE for size in sizes[1:]])
+        room = np.full(starts[-1] + NODE, LAST_KEY, np.int64)
+        self._tree = room[-room.ctypes.data // 8 % NODE :]
+        level = self.keys[: len(self.rows)]
+        for start, size in zip(starts, sizes[1:], strict=False):
+            self._tree[start : start + size] = level[::NODE]
+            level = self._tree[start : start + size]
+        self._levels = starts[-2::-1].copy()
+
+    def find(self, block: Block) -> Array:
+        """Each child's place in `rows`; for a child that is absent, that of the key before it."""
+        _descend(self._tree, self._levels, self.keys, block.children, block.found)
+        return block.found

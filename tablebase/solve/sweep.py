@@ -1,0 +1,117 @@
+"""The backward pass: each position's value and depth from those of its children.
+
+Both are kept as one number, the merit, where more is better for the side to move: a win in d
+plies is MATE - d, a loss in d plies is d - MATE, and a draw is 0.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..machine import Workers
+from ..progress import Advance
+from ..rules.game import DRAW, ONGOING, VALUES
+from ..rules.kernel import kernel
+from ..rules.results import LookUp, Result
+from .engine import Array, Block
+from .index import Index
+from .jit import Compiled
+from .scratch import Scratch, Slice
+
+MATE = 2**15 - 1
+MOVE_COLUMNS = ("moves", "good_moves", "best_move")
+
+
+@kernel
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)
+
+
+@Compiled
+def _back_up(outcomes: Any, ends: Any, found: Any, child_merits: Any, merits: Any) -> None:
+    start = 0
+    for i in range(len(ends)):
+        worst = MATE
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            worst = min(worst, child_merits[np.uint64(found[edge])])
+        start = ends[i]
+        ended = (outcomes[i] - DRAW) * MATE
+        merits[i] = _sign(worst) - worst if outcomes[i] == ONGOING else ended
+
+
+@Compiled
+def _rate_moves(
+    ends: Any, found: Any, moves: Any, child_merits: Any, merits: Any, ratings: Any
+) -> None:
+    start = 0
+    for i in range(len(ends)):
+        good, best, keeps = 0, MATE << 16 | 0xFFFF, -_sign(merits[i])
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            merit = child_merits[np.uint64(found[edge])]
+            good += _sign(merit) == keeps
+            best = min(best, merit << 16 | moves[edge])
+        # With no move, the low 16 bits of `best` stay -1.
+        ratings[0, i], ratings[1, i], ratings[2, i] = ends[i] - start, good, best
+        start = ends[i]
+
+
+class Sweep:
+    """Rates rows of one slice by the merits of their children."""
+
+    def __init__(self, table: Scratch, part: Slice, full: bool) -> None:
+        self.index = Index(table, part)
+        self._table, self._full = table, full
+        # The last slice has no children, and when it is swept the column is still empty.
+        rows = self.index.rows if table.child_rows(part) else range(0)
+        self._child_merits = table["merit"].view(rows)
+
+    def find(self, block: Block) -> Array:
+        return self.index.find(block)
+
+    def rate(self, rows: range) -> dict[str, Array]:
+        """The column `merit`, and for a full table the MOVE_COLUMNS."""
+        merits = np.empty(len(rows), np.int16)
+        ratings = []
+        for block in self._table.engine.blocks(self._table["key"].read(rows)):
+            found, own = self.find(block), merits[block.rows]
+            _back_up(block.outcomes, block.ends, found, self._child_merits, own)
+            if self._full:
+                ratings.append(np.empty((len(MOVE_COLUMNS), len(own)), np.int16))
+                _rate_moves(block.ends, found, block.moves, self._child_merits, own, ratings[-1])
+        if not self._full:
+            return {"merit": merits}
+        return {"merit": merits, **dict(zip(MOVE_COLUMNS, np.hstack(ratings), strict=True))}
+
+
+def _sweep_slice(
+    table: Scratch, part: Slice, full: bool, workers: Workers, advance: Advance
+) -> None:
+    sweep = Sweep(table, part, full)
+
+    def work(rows: range) -> int:
+        for name, values in sweep.rate(rows).items():
+            table[name].write(rows.start, values)
+        return len(rows)
+
+    for count in workers.map(work, table.tasks(part)):
+        advance(count)
+
+
+def sweep(table: Scratch, full: bool, workers: Workers, advance: Advance) -> None:
+    """Fill the columns of `Sweep.rate`, the last slice first."""
+    for part in reversed(table.slices):
+        _sweep_slice(table, part, full, workers, advance)
+
+
+def result_of(table: Scratch) -> LookUp:
+    """Looks up single positions, once the table is swept."""
+    game, keys = table.engine.game, table["key"].view(table.rows)
+
+    def look_up(key: int) -> Result:
+        row = int(keys.searchsorted(game.kernels.canonical(key) if table.engine.reduces else key))
+        merit = int(table["merit"].read(range(row, row + 1))[0])
+        known = merit or game.outcome(key) == DRAW
+        depth = MATE - abs(merit) if merit else 0
+        return Result(VALUES[DRAW + _sign(merit)], depth if known else None)
+
+    return look_up

@@ -1,0 +1,1 @@
+"""Datasets on disk: schema, manifest, writer and reader."""

@@ -1,0 +1,99 @@
+"""The data card: all that someone without this package needs to use a dataset."""
+
+from collections.abc import Sequence
+
+from .. import words
+from . import schema
+from .manifest import Manifest
+
+UNCOUNTED = (
+    "Path and game counts are NULL throughout, because their total reaches 10^38, which "
+    "DECIMAL(38,0) cannot hold. Probabilities are unaffected."
+)
+
+_EXAMPLES = """\
+Run these in this folder. Each gives the number of positions of each value.
+
+DuckDB:
+
+```sql
+SELECT value, sum(weight) AS positions
+FROM read_parquet('positions/*.parquet')
+GROUP BY value ORDER BY value;
+```
+
+Polars:
+
+```python
+import polars as pl
+
+table = pl.scan_parquet("positions/*.parquet")
+print(table.group_by("value").agg(pl.col("weight").sum()).sort("value").collect())
+```
+
+pandas, with pyarrow:
+
+```python
+import pandas as pd
+
+table = pd.read_parquet("positions", columns=["value", "weight"])
+print(table.groupby("value")["weight"].sum())
+```
+
+In R, use the arrow package: nanoparquet misreads the delta-packed `key` column."""
+
+
+def verdict(manifest: Manifest) -> str:
+    """The result of the game, in a sentence."""
+    start = manifest.start
+    if start.winner == "draw":
+        return f"{manifest.variant} is a draw under perfect play."
+    length = words.plies(start.depth or 0)
+    return f"{manifest.variant} is a win for the {start.winner} player in {length}."
+
+
+def _table(columns: Sequence[schema.Column]) -> str:
+    rows = [f"| `{column.name}` | {column.type} | {column.meaning} |" for column in columns]
+    return "\n".join(["| column | type | meaning |", "|---|---|---|", *rows])
+
+
+def _caveats(manifest: Manifest) -> list[str]:
+    caveats = [
+        f"A row is a class: positions that are the same up to {manifest.symmetry}. "
+        "`count(*)` counts classes, and `sum(weight)` counts positions."
+        if manifest.symmetry
+        else "Each row is one position, so every `weight` is 1.",
+        "`value` is for the side to move, not for the first player.",
+        "A ply is one player's move, and every depth is in plies.",
+        "A game is a sequence of moves from the start to the end. A share of positions, a share "
+        "of games and a chance under random play are three different numbers.",
+        "A missing or damaged Parquet file can give wrong answers with no error. "
+        "`manifest.json` lists each file's size and SHA-256.",
+    ]
+    if manifest.lean:
+        return [*caveats, "This table is lean: it has no boards, moves or counts of games."]
+    if manifest.uncounted:
+        return [*caveats, UNCOUNTED]
+    return [*caveats, "Counts are exact decimals. Converting one to a float rounds it above 2^53."]
+
+
+def card(manifest: Manifest) -> str:
+    counts = [
+        words.counted(manifest.positions, "reachable position"),
+        words.counted(manifest.classes, "row"),
+    ]
+    games = f", and {words.counted(manifest.games, 'game')}" if manifest.games else ""
+    start = f"The start is `{manifest.start.board}`."
+    sections = {
+        f"# {manifest.variant}": (
+            f"{verdict(manifest)} This tablebase holds the value of its {counts[0]}, "
+            f"in {counts[1]}{games}. `tablebase` computed every figure here."
+        ),
+        "## Rules": f"{manifest.rules}\n\n{manifest.notation} {start}",
+        "## Reading it": _EXAMPLES,
+        "## Caveats": "\n".join(f"- {caveat}" for caveat in _caveats(manifest)),
+        "## `positions/*.parquet`": _table(schema.positions(manifest.lean)),
+        "## `plies.parquet`": "" if manifest.lean else _table(schema.PLIES),
+        "## `openings.parquet`": _table(schema.OPENINGS),
+    }
+    return "\n".join(f"{title}\n\n{body}\n" for title, body in sections.items() if body)

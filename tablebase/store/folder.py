@@ -1,0 +1,152 @@
+"""A finished dataset on disk, and the checks that stand between its files and any answer."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from .. import progress, words
+from ..errors import DamagedDatasetError, InputError
+from ..machine import Workers
+from ..rules import catalogue
+from ..rules.game import Game
+from . import files
+from .manifest import FORMAT, MANIFEST, NO_SYMMETRY, File, Manifest, NewerFormat
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """Read the manifest, and check every data file's size."""
+        source = path / MANIFEST
+        again = "Generate the dataset again with --force, or restore it from a copy."
+        try:
+            folder = cls(path, Manifest.from_json(source.read_bytes()))
+        except FileNotFoundError:
+            raise DamagedDatasetError(
+                f"{source} is missing: the dataset is not whole. {again}"
+            ) from None
+        except ValueError as problem:
+            raise DamagedDatasetError(f"{source} is damaged: {problem}. {again}") from None
+        except NewerFormat as version:
+            raise InputError(
+                f"{path} is in format {version}, and this tablebase reads up to {FORMAT}. "
+                "Upgrade tablebase."
+            ) from None
+        for file in folder.manifest.files:
+            if file.view:
+                folder._stat(file)
+        return folder
+
+    def game(self) -> Game:
+        """The rules that this dataset was solved by."""
+        game = catalogue.resolve(self.manifest.variant.removesuffix(NO_SYMMETRY))
+        if game.key_version != self.manifest.key_encoding:
+            raise InputError(
+                f"{self.path} uses key encoding {self.manifest.key_encoding}, and this tablebase "
+                f"uses {game.key_version}. SQL still works; for more, upgrade tablebase or run "
+                f"`{self.generate_command('--force')}`."
+            )
+        return game
+
+    def generate_command(self, *flags: str) -> str:
+        return generate_command(self.manifest.variant, self.path.parent, *flags)
+
+    def damaged(self, path: str, problem: str) -> DamagedDatasetError:
+        rebuild = self.generate_command("--force", *["--lean"] * self.manifest.lean)
+        return DamagedDatasetError(
+            f"{self.path / path} {problem}. Restore it from a copy, or run `{rebuild}`."
+        )
+
+    def check(
+        self, wanted: Iterable[File], *, afresh: bool = False, threads: int | None = None
+    ) -> None:
+        """Check sizes, and checksums unless one of the same unchanged file is remembered."""
+        memory = _Checks(self.path)
+        stats = {file: self._stat(file) for file in wanted}
+        due = [file for file, stat in stats.items() if afresh or not memory.has(file, stat)]
+        if not due:
+            return
+        started = time.time_ns()
+        with (
+            Workers(threads) as workers,
+            progress.bar("Checksums", sum(file.bytes for file in due), "B") as advance,
+        ):
+            sums = workers.map(lambda file: files.sha256(self.path / file.path), due)
+            for file, found in zip(due, sums, strict=True):
+                if found != file.sha256:
+                    memory.forget()
+                    raise self.damaged(file.path, "is damaged: its checksum does not match")
+                memory.add(file, stats[file], started)
+                advance(file.bytes)
+        memory.save()
+
+    def _stat(self, file: File) -> os.stat_result:
+        try:
+            stat = (self.path / file.path).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            raise self.damaged(file.path, "is missing") from None
+        if stat.st_size != file.bytes:
+            sizes = f"{stat.st_size:,} bytes, not {file.bytes:,}"
+            raise self.damaged(file.path, f"is damaged: it has {sizes}")
+        return stat
+
+
+def default_library() -> Path:
+    return Path(os.environ.get("TABLEBASE_DIR") or "artifacts").expanduser()
+
+
+def dir_flag(library: Path) -> list[str]:
+    """What a suggested command needs to find this library."""
+    same = library.absolute() == default_library().absolute()
+    return [] if same else ["--dir", str(library)]
+
+
+def generate_command(name: str, library: Path, *flags: str) -> str:
+    symmetry = ["--no-symmetry"] * name.endswith(NO_SYMMETRY)
+    variant = name.removesuffix(NO_SYMMETRY)
+    return words.command("generate", variant, *symmetry, *flags, *dir_flag(library))
+
+
+class _Checks:
+    """Checksums that have matched, kept in the user's cache. Losing them costs only time."""
+
+    def __init__(self, folder: Path) -> None:
+        from platformdirs import user_cache_path
+
+        name = hashlib.sha256(os.fsencode(folder.absolute())).hexdigest()[:32]
+        self._path = user_cache_path("tablebase") / "checks" / f"{name}.json"
+        self._known: dict[str, str] = {}
+        with suppress(OSError, ValueError, TypeError):
+            self._known = dict(json.loads(self._path.read_bytes()))
+
+    @staticmethod
+    def _mark(file: File, stat: os.stat_result) -> str:
+        return f"{file.sha256} {stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+
+    def has(self, file: File, stat: os.stat_result) -> bool:
+        return self._known.get(file.path) == self._mark(file, stat)
+
+    def add(self, file: File, stat: os.stat_result, checked_at: int) -> None:
+        # A file this young could change again within one tick of the file system's clock.
+        tick = 20_000_000 if stat.st_ctime_ns % 10**9 else 2 * 10**9
+        if checked_at - max(stat.st_ctime_ns, stat.st_mtime_ns) > tick:
+            self._known[file.path] = self._mark(file, stat)
+
+    def forget(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
+
+    def save(self) -> None:
+        with suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            files.write_text(self._path, json.dumps(self._known))

@@ -1,0 +1,155 @@
+"""The folder of datasets: from what a user types to the datasets that it means."""
+
+import glob
+import os
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import words
+from ..errors import InputError
+from ..rules import catalogue
+from ..rules.game import Game
+from .folder import Folder, default_library, dir_flag, generate_command
+from .manifest import MANIFEST, NO_SYMMETRY, POSITIONS
+
+Location = str | os.PathLike[str]
+
+
+class Target(NamedTuple):
+    """A dataset that can be generated."""
+
+    game: Game
+    symmetric: bool
+
+    @classmethod
+    def named(cls, name: str, symmetric: bool = True) -> "Target":
+        variant, suffixes = re.subn(f"(?i){NO_SYMMETRY}$", "", name.strip())
+        return cls(catalogue.resolve(variant), symmetric and not suffixes)
+
+    @property
+    def name(self) -> str:
+        return self.game.variant + NO_SYMMETRY * (not self.symmetric)
+
+
+def _is_dataset(path: Path) -> bool:
+    """True of a damaged one too, so that it is reported and not passed over."""
+    return os.path.lexists(path / MANIFEST) or os.path.lexists(path / POSITIONS)
+
+
+def natural_order(path: Path) -> list[tuple[int, str]]:
+    """Sorts chomp-9x9 before chomp-10x10."""
+    return [(int(number or -1), rest) for number, rest in re.findall(r"(\d*)(\D*)", str(path))]
+
+
+class Library:
+    def __init__(self, path: Location | None = None) -> None:
+        self.path = default_library() if path is None else Path(path).expanduser()
+        if os.path.lexists(self.path) and not self.path.is_dir():
+            raise InputError(f"the library {self.path} is not a folder. Give --dir a folder.")
+
+    def work_folder(self, name: str) -> Path:
+        """Where a solve keeps its files until the dataset is whole."""
+        return self.path / f".{name}.partial"
+
+    def paths(self) -> list[Path]:
+        found = self.path.iterdir() if self.path.is_dir() else ()
+        return sorted(filter(_is_dataset, found), key=natural_order)
+
+    def unfinished(self) -> list[str]:
+        return sorted(
+            path.name[1:].removesuffix(".partial") for path in self.path.glob(".*.partial")
+        )
+
+    def command(self, *arguments: str) -> str:
+        return words.command(*arguments, *dir_flag(self.path))
+
+    def open(self, dataset: Location) -> Folder:
+        """A variant in the library, or a path to a dataset."""
+        name = os.fspath(dataset)
+        if not isinstance(dataset, str) or _has_folder(name):
+            return self._open_path(Path(name).expanduser())
+        try:
+            target = Target.named(name)
+        except InputError:
+            if folder := self._open_literal(name):
+                return folder
+            if glob.has_magic(name):
+                raise InputError(
+                    f"{words.echo(name)} is a glob, and one dataset is needed here."
+                ) from None
+            raise
+        if _is_dataset(self.path / target.name):
+            return self.open_target(target)
+        if folder := self._open_literal(name):
+            return folder
+        command = generate_command(target.name, self.path)
+        if self.work_folder(target.name).exists():
+            raise InputError(f"{target.name} is unfinished. Resume it with `{command}`.")
+        raise InputError(f"{target.name} is not in {self.path}. Make it with `{command}`.")
+
+    def open_target(self, target: Target) -> Folder:
+        folder = Folder.open(self.path / target.name)
+        if folder.manifest.variant != target.name:
+            raise InputError(
+                f"{folder.path} holds {folder.manifest.variant}, not {target.name}. "
+                "Rename the folder."
+            )
+        return folder
+
+    def _open_literal(self, name: str) -> Folder | None:
+        """A dataset whose folder was renamed, in the library or where we stand."""
+        found = filter(_is_dataset, (self.path / name, Path(name)) if name else ())
+        return next(map(Folder.open, found), None)
+
+    def _open_path(self, path: Path) -> Folder:
+        if path.name == MANIFEST:
+            path = path.parent
+        if not _is_dataset(path):
+            problem = (
+                f"it has no {MANIFEST}" if os.path.lexists(path) else "there is no such folder"
+            )
+            raise InputError(
+                f"{words.echo(str(path))} is not a dataset: {problem}. "
+                "`tablebase info` lists the library."
+            )
+        return Folder.open(path)
+
+    def glob(self, pattern: str) -> list[Path] | None:
+        """The folders that a glob matches; None if this is no glob."""
+        if not glob.has_magic(pattern) or _is_dataset(Path(pattern)):
+            return None
+        if _has_folder(pattern):
+            found = map(Path, glob.glob(str(Path(pattern).expanduser())))  # noqa: PTH207
+            paths = sorted(filter(_is_dataset, found), key=natural_order)
+        else:
+            paths = [p for p in self.paths() if fnmatchcase(p.name.lower(), pattern.lower())]
+        if not paths:
+            listing = self.command("info")
+            raise InputError(f"no dataset matches {words.echo(pattern)}. `{listing}` lists them.")
+        return paths
+
+    def open_comparable(self, pattern: str) -> list[Folder]:
+        """One dataset, or those of a glob. A table without symmetry would count its game twice."""
+        paths = self.glob(pattern)
+        if paths is None:
+            return [self.open(pattern)]
+        folders = [Folder.open(path) for path in paths if not path.name.endswith(NO_SYMMETRY)]
+        if not folders:
+            raise InputError(
+                f"a glob skips {NO_SYMMETRY} tables, and {words.echo(pattern)} matches no other. "
+                f"Name one, such as {paths[0].name}."
+            )
+        seen: dict[str, Folder] = {}
+        for folder in folders:
+            if (first := seen.setdefault(folder.manifest.variant, folder)) is not folder:
+                raise InputError(
+                    f"{first.path} and {folder.path} both hold {folder.manifest.variant}, "
+                    "which would be counted twice. Narrow the glob."
+                )
+        return folders
+
+
+def _has_folder(name: str) -> bool:
+    return "/" in name or os.sep in name or name in (".", "..")

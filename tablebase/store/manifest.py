@@ -1,0 +1,145 @@
+"""`manifest.json`: what a dataset holds. It is written last, so it also says "finished"."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass, fields
+from types import NoneType
+from typing import Any, Self, get_args, get_origin
+
+from ..rules.game import VALUES
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+CARD = "README.md"
+POSITIONS = "positions"
+PLIES = "plies.parquet"
+OPENINGS = "openings.parquet"
+PART = re.compile(r"part-\d+\.parquet")
+NO_SYMMETRY = "-nosym"
+
+
+class NewerFormat(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    rows: int | None
+    bytes: int
+    sha256: str
+    first_key: int | None = None
+
+    @property
+    def view(self) -> str | None:
+        """The SQL view that reads this file."""
+        return None if self.path == CARD else re.split("[./]", self.path)[0]
+
+
+@dataclass(frozen=True)
+class Start:
+    board: str
+    value: str
+    winner: str
+    depth: int | None
+    score: int | None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    variant: str
+    game: str
+    rules: str
+    notation: str
+    symmetry: str | None
+    strength: str
+    lean: bool
+    key_encoding: int
+    start: Start
+    classes: int
+    positions: int
+    positions_by_value: dict[str, int]
+    games: int | None
+    """None in a lean dataset, and where the counts are too large to store."""
+    files: list[File]
+
+    @property
+    def symmetric(self) -> bool:
+        return not self.variant.endswith(NO_SYMMETRY)
+
+    @property
+    def uncounted(self) -> bool:
+        """Path and game counts are NULL, because a total reaches 10^38."""
+        return self.games is None and not self.lean
+
+    @property
+    def size(self) -> int:
+        return sum(file.bytes for file in self.files if file.view)
+
+    def files_of(self, view: str) -> list[File]:
+        return [file for file in self.files if file.view == view]
+
+    def summary(self) -> dict[str, Any]:
+        """This dataset's row of the view `datasets`."""
+        own = ("variant", "game", "strength", "classes", "positions")
+        start = ("value", "winner", "depth", "score")
+        return {
+            **{name: getattr(self, name) for name in own},
+            "bytes": self.size,
+            **{name: getattr(self.start, name) for name in start},
+        }
+
+    def to_json(self) -> str:
+        content = {"format": FORMAT, **asdict(self)}
+        return json.dumps({**content, "digest": _digest(content)}, indent=2) + "\n"
+
+    @classmethod
+    def from_json(cls, text: bytes) -> Self:
+        """Raises NewerFormat, or ValueError with what is wrong."""
+        try:
+            content = json.loads(text)
+        except (ValueError, RecursionError):
+            raise ValueError("it is not JSON") from None
+        version = content.get("format") if isinstance(content, dict) else None
+        if type(version) is int and version > FORMAT:
+            raise NewerFormat(version)
+        if version != FORMAT:
+            raise ValueError("it names no format that we have written")
+        manifest: Self = _checked(cls, content, "manifest")
+        manifest._check_sense()
+        if content.pop("digest", None) != _digest(content):
+            raise ValueError("its digest does not match")
+        return manifest
+
+    def _check_sense(self) -> None:
+        if not re.fullmatch(r"[a-z0-9-]+", self.variant) or self.start.value not in VALUES:
+            raise ValueError("its variant or start value is malformed")
+        for file in self.files:
+            folder, _, name = file.path.partition("/")
+            part = folder == POSITIONS and PART.fullmatch(name) and file.first_key is not None
+            if not part and file.path not in (CARD, PLIES, OPENINGS):
+                raise ValueError("it lists a file that is no part of a dataset")
+        if self.classes < 1 or self.classes != sum(f.rows or 0 for f in self.files_of(POSITIONS)):
+            raise ValueError("the rows of its files do not add up")
+
+
+def _digest(content: dict[str, Any]) -> str:
+    """Covers whatever is not checked against a file anyway."""
+    files = [[file["path"], file["first_key"]] for file in content["files"]]
+    text = json.dumps({**content, "files": files}, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _checked(kind: Any, value: Any, name: str) -> Any:
+    """`value` as an instance of the annotation `kind`."""
+    if hasattr(kind, "__dataclass_fields__") and isinstance(value, dict):
+        if all(field.name in value for field in fields(kind)):
+            return kind(*(_checked(f.type, value[f.name], f.name) for f in fields(kind)))
+    elif get_origin(kind) is list and isinstance(value, list):
+        return [_checked(get_args(kind)[0], item, name) for item in value]
+    elif get_origin(kind) is dict and isinstance(value, dict):
+        return {key: _checked(get_args(kind)[1], item, name) for key, item in value.items()}
+    elif type(value) is kind or (NoneType in get_args(kind) and type(value) in get_args(kind)):
+        return value
+    raise ValueError(f"its {name} entry is malformed")

@@ -1,0 +1,72 @@
+"""Looking up single positions in a dataset, at a cost that does not grow with its size."""
+
+import bisect
+from functools import lru_cache
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..rules.game import VALUES
+from ..rules.results import Result
+from .folder import Folder
+from .manifest import POSITIONS, File
+
+
+class Reader:
+    """Each file is checked before its first read, so keep a reader for one request only."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder, self.game = folder, folder.game()
+        self._files = folder.manifest.files_of(POSITIONS)
+        self._open = lru_cache(64)(self._open_file)
+        self._group = lru_cache(64)(self._read_group)
+
+    def find(self, key: int) -> Result | None:
+        """The result of any position, or None if its class is not in the table."""
+        key = self._stored(key)
+        file = self._file_of(key)
+        try:
+            group = max(bisect.bisect_right(self._open(file)[1], key) - 1, 0)
+            keys, results = self._group(file, group)
+            row = bisect.bisect_left(keys, key)
+            if row == len(keys) or keys[row] != key:
+                return None
+            result = Result(results["value"][row].as_py(), results["depth"][row].as_py())
+        except (pa.ArrowException, OSError, KeyError, AttributeError, TypeError):
+            raise self.folder.damaged(file.path, "is not a table of positions") from None
+        if result.value not in VALUES or (result.depth is None and result.value != "draw"):
+            raise self.folder.damaged(file.path, f"has no sound result for {self.game.text(key)}")
+        return result
+
+    def require(self, key: int) -> Result:
+        """As `find`, for a position that is known to be reachable."""
+        result = self.find(key)
+        if result is None:
+            raise self.contradiction(key, "lacks")
+        return result
+
+    def contradiction(self, key: int, verb: str) -> Exception:
+        path = self._file_of(self._stored(key)).path
+        return self.folder.damaged(path, f"{verb} the position {self.game.text(key)}")
+
+    def _stored(self, key: int) -> int:
+        return int(self.game.kernels.canonical(key)) if self.folder.manifest.symmetric else key
+
+    def _file_of(self, key: int) -> File:
+        after = bisect.bisect_right(self._files, key, key=lambda file: file.first_key or 0)
+        return self._files[max(after - 1, 0)]
+
+    def _open_file(self, file: File) -> tuple[pq.ParquetFile, list[int]]:
+        """The file, and the first key of each of its row groups."""
+        self.folder.check([file])
+        source = pq.ParquetFile(self.folder.path / file.path, read_dictionary=["value"])
+        column = source.schema_arrow.get_field_index("key")
+        groups = map(source.metadata.row_group, range(source.num_row_groups))
+        return source, [group.column(column).statistics.min for group in groups]
+
+    def _read_group(self, file: File, group: int) -> tuple[memoryview, pa.Table]:
+        rows = self._open(file)[0].read_row_group(
+            group, ["key", "value", "depth"], use_threads=False
+        )
+        keys = rows["key"].chunk(0)
+        return memoryview(keys.buffers()[1]).cast("B").cast("q")[: len(keys)], rows

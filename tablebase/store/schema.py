@@ -1,0 +1,103 @@
+"""The tables of a dataset: each column's SQL type and meaning."""
+
+from typing import NamedTuple
+
+COUNT = "DECIMAL(38,0)"
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    meaning: str
+    nullable: bool = False
+
+
+LEAN = (
+    Column("slice", "VARCHAR", "the part of the table: the stage of the game, zero-padded"),
+    Column("key", "BIGINT", "sorted and unique; opaque, so use `board` to identify a position"),
+    Column("value", "VARCHAR", "`win`, `draw` or `loss` for the side to move, under perfect play"),
+    Column(
+        "depth",
+        "SMALLINT",
+        "plies to the end when the winner hurries and the loser stalls; "
+        "0 if the game is over; NULL for any other draw",
+        nullable=True,
+    ),
+    Column("score", "SMALLINT", "the margin in a game with scores, else NULL", nullable=True),
+    Column("weight", "BIGINT", "how many positions the row stands for"),
+)
+
+FULL = (
+    *LEAN,
+    Column("board", "VARCHAR", "one position of the class, as `probe` accepts it"),
+    Column("ply", "SMALLINT", "fewest plies from the start", nullable=True),
+    Column(
+        "to_move",
+        "VARCHAR",
+        "`first` or `second`; NULL in a game stored from the mover's side",
+        nullable=True,
+    ),
+    Column(
+        "winner",
+        "VARCHAR",
+        "`first`, `second` or `draw` under perfect play; NULL where `to_move` is",
+        nullable=True,
+    ),
+    Column("terminal", "BOOLEAN", "the game is over"),
+    Column("moves", "SMALLINT", "legal moves"),
+    Column("good_moves", "SMALLINT", "legal moves that keep the value"),
+    Column("best_move", "VARCHAR", "one best move on `board`", nullable=True),
+    Column(
+        "paths",
+        COUNT,
+        "move sequences from the start to any position of the class (already weighted)",
+        nullable=True,
+    ),
+    Column(
+        "probability",
+        "DOUBLE",
+        "chance that uniformly random play passes through the class (already weighted)",
+        nullable=True,
+    ),
+)
+
+PLIES = (
+    Column("ply", "SMALLINT", "exact number of plies from the start"),
+    Column("positions", "BIGINT", "positions that can stand after so many plies"),
+    Column("classes", "BIGINT", "their symmetry classes"),
+    Column("terminal", "BIGINT", "those positions where the game is over"),
+    Column("paths", COUNT, "move sequences of this length", nullable=True),
+    Column("games", COUNT, "games that end on this ply", nullable=True),
+    Column("games_first", COUNT, "those won by the first player", nullable=True),
+    Column("games_second", COUNT, "those won by the second player", nullable=True),
+    Column("games_drawn", COUNT, "those drawn", nullable=True),
+    Column("p_first", "DOUBLE", "chance that a uniformly random game ends here, won by first"),
+    Column("p_second", "DOUBLE", "likewise, won by second"),
+    Column("p_draw", "DOUBLE", "likewise, drawn"),
+)
+
+OPENINGS = (
+    Column("move", "VARCHAR", "a legal first move"),
+    Column("board", "VARCHAR", "the position after it"),
+    Column("class", "SMALLINT", "equal for symmetric moves"),
+    Column("value", "VARCHAR", "`win`, `draw` or `loss` for the first player"),
+    Column("depth", "SMALLINT", "plies to the end, this one counted; NULL if drawn", nullable=True),
+    Column("score", "SMALLINT", "the margin in a game with scores, else NULL", nullable=True),
+)
+
+DATASETS = (
+    Column("variant", "VARCHAR", "the dataset's name"),
+    Column("game", "VARCHAR", "its family"),
+    Column("strength", "VARCHAR", "`strong`: every reachable position"),
+    Column("classes", "BIGINT", "rows of `positions`"),
+    Column("positions", "BIGINT", "the sum of their weights"),
+    Column("bytes", "BIGINT", "size of the Parquet files"),
+    Column("value", "VARCHAR", "the start's value for the first player"),
+    Column("winner", "VARCHAR", "`first`, `second` or `draw` from the start"),
+    Column("depth", "SMALLINT", "the start's depth", nullable=True),
+    Column("score", "SMALLINT", "the start's score", nullable=True),
+)
+
+
+def positions(lean: bool) -> tuple[Column, ...]:
+    return LEAN if lean else FULL
