@@ -8,10 +8,14 @@ Decimal('1440')
 The names in `__all__` are the whole public interface.
 """
 
-from .analyse.probe import Move, Probe
-from .api import Dataset, generate, open
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from .errors import DamagedDatasetError, InputError, TablebaseError
-from .pipeline.estimate import Estimate
+
+if TYPE_CHECKING:
+    from .api import Dataset, Estimate, Move, Probe, generate, open
 
 __all__ = [
     "DamagedDatasetError",
@@ -24,3 +28,18 @@ __all__ = [
     "generate",
     "open",
 ]
+
+# In a checkout, `generators` and `queries` lie beside this package; a wheel puts them inside it.
+if not Path(__path__[0], "generators").is_dir():
+    __path__.append(str(Path(__path__[0]).parent))
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The command line imports this package too, and must start fast."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(".api", __name__), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
 from .analyse import questions
-from .analyse.probe import Probe, probe
+from .analyse.probe import Move, Probe, probe
 from .pipeline.estimate import Estimate
 from .pipeline.generate import Generator
 from .store.folder import Folder
@@ -14,6 +14,8 @@ from .store.manifest import POSITIONS
 
 if TYPE_CHECKING:
     import polars as pl
+
+__all__ = ["Dataset", "Estimate", "Move", "Probe", "generate", "open"]
 
 
 class Dataset:

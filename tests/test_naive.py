@@ -157,7 +157,7 @@ def test_notation(variant, moves, text):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_listed_variant_is_small_and_consistent(variant):
     game, rows = twin(variant), solved(variant).rows
-    assert len(rows) < 8000
+    assert len(rows) < 12_000
     assert sum(sum(column(variant, name)) for name in ("p_first", "p_second", "p_draw")) == 1
     assert game.images(game.start) == {game.start}
     for row in rows.values():

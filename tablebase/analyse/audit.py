@@ -31,7 +31,7 @@ from ..solve.flow import Flow
 from ..solve.index import PADDING
 from ..solve.scratch import Scratch, Slice
 from ..solve.sweep import MATE, result_of
-from ..store import parquet, schema
+from ..store import arrays, parquet, schema
 from ..store.folder import Folder
 from ..store.manifest import MANIFEST, OPENINGS, PLIES, POSITIONS, File
 
@@ -74,10 +74,11 @@ class Audit:
     @contextmanager
     def _open(self, path: str, columns: Sequence[schema.Column]) -> Iterator[pq.ParquetFile]:
         try:
-            with pq.ParquetFile(self._folder.path / path) as source:
-                found, due = source.schema_arrow, parquet.arrow_schema(columns)
-                if (found.names, found.types) != (due.names, due.types):
-                    raise self._folder.damaged(path, "does not have the columns of its table")
+            found, due = pq.read_schema(self._folder.path / path), parquet.arrow_schema(columns)
+            if (found.names, found.types) != (due.names, due.types):
+                raise self._folder.damaged(path, "does not have the columns of its table")
+            few_values = [c.name for c in columns if c.type == "VARCHAR" and c.name != "board"]
+            with pq.ParquetFile(self._folder.path / path, read_dictionary=few_values) as source:
                 yield source
         except (pa.ArrowException, OSError) as error:
             if getattr(error, "errno", None):
@@ -112,7 +113,8 @@ class Audit:
             if len(stored) != len(rows) or not rows or stored["key"].null_count:
                 raise self._folder.damaged(file.path, "does not have the rows that are listed")
             keys = stored["key"].to_numpy()
-            values = pc.index_in(stored["value"], pa.array(VALUES)).fill_null(DRAW).to_numpy()
+            codes = [_recode(chunk, arrays.texts(VALUES)) for chunk in stored["value"].chunks]
+            values = pa.chunked_array(codes).fill_null(DRAW).to_numpy()
             depths = stored["depth"].fill_null(0).to_numpy()
         if np.any(keys[1:] <= keys[:-1]):
             raise self._folder.damaged(file.path, "has its keys out of order")
@@ -137,13 +139,16 @@ class Audit:
     def _compare_positions(self, source: Rows) -> list[int]:
         """Returns the positions of each value."""
         columns = schema.positions(self._manifest.lean)
+        names = [column.name for column in columns if column.name != "key"]
 
         def compare(file: File) -> Array:
             start, totals = self._rows[file].start, np.zeros(len(VALUES), np.int64)
             with self._open(file.path, columns) as stored:
-                for found in stored.iter_batches(parquet.GROUP_ROWS, use_threads=False):
+                for found in stored.iter_batches(
+                    parquet.GROUP_ROWS, columns=names, use_threads=False
+                ):
                     right = source.build(range(start, start + len(found)), totals)
-                    for name in found.schema.names:
+                    for name in names:
                         self._compare_column(name, found[name], right[name], start)
                     start += len(found)
             return totals
@@ -156,8 +161,15 @@ class Audit:
         return list(map(int, totals))
 
     def _compare_column(self, name: str, found: pa.Array, right: pa.Array, start: int) -> None:
-        right = right.cast(found.type)
-        if not found.equals(right):
+        if pa.types.is_dictionary(right.type):
+            # Comparing indices is far quicker than spelling out both columns.
+            indices = _recode(found, right.dictionary)
+            same = indices.null_count == found.null_count and indices.equals(
+                right.indices.cast(indices.type)
+            )
+        else:
+            same = found.cast(right.type).equals(right)
+        if not same:
             pairs = enumerate(zip(found.to_pylist(), right.to_pylist(), strict=True), start)
             for row, (stored, due) in pairs:
                 if not _same(stored, due):
@@ -183,6 +195,11 @@ class Audit:
     def _fault(self, row: int, problem: str) -> Exception:
         file = next(file for file, rows in self._rows.items() if row in rows)
         return self._folder.damaged(file.path, problem)
+
+
+def _recode(text: pa.DictionaryArray, names: pa.Array) -> pa.Array:
+    """Each text's index in `names`; null if it is not there."""
+    return pc.index_in(text.dictionary, names).take(text.indices)
 
 
 def _same(stored: object, due: object) -> bool:

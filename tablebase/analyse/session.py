@@ -1,10 +1,11 @@
 """Running SQL over datasets, with errors that say what is there."""
 
-import os
+import random
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,24 +28,35 @@ _SETTINGS: dict[str, Any] = {
 
 
 class Answer:
-    """A result that streams, so it can be read only once."""
+    """A query that is ready to run. Call one method, once: its result streams."""
 
-    def __init__(self, cursor: duckdb.DuckDBPyConnection) -> None:
-        self._cursor = cursor
-        self.columns = _distinct([column[0] for column in cursor.description or ()])
+    def __init__(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
+        self._connection, self._sql = connection, sql
 
-    def rows(self) -> Iterator[Sequence[Any]]:
-        while self.columns and (rows := self._cursor.fetchmany(10_000)):
-            yield from rows
+    def rows(self) -> tuple[list[str], Iterator[Sequence[Any]]]:
+        """The names of the columns, and the rows."""
+        cursor = self._connection.execute(self._sql)
+        names = _distinct([column[0] for column in cursor.description or ()])
+        return names, chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))
 
     def batches(self) -> "pa.RecordBatchReader":
         """As Arrow, which keeps counts of 128 bits exact."""
         import pyarrow as pa
 
-        reader = self._cursor.to_arrow_reader(1 << 17)
-        schema = pa.schema(map(pa.Field.with_name, reader.schema, self.columns))
-        renamed = (batch.rename_columns(self.columns) for batch in reader)
-        return pa.RecordBatchReader.from_batches(schema, renamed)
+        relation = self._connection.sql(self._sql)
+        if relation is None:
+            return pa.RecordBatchReader.from_batches(pa.schema([]), [])
+        reader: pa.RecordBatchReader = relation.to_arrow_reader(1 << 17)
+        names = _distinct(reader.schema.names)
+
+        def renamed() -> Iterator[pa.RecordBatch]:
+            try:
+                yield from (batch.rename_columns(names) for batch in reader)
+            except (OSError, pa.ArrowException) as error:
+                raise duckdb.Error(str(error)) from None  # Arrow passes on only the message
+
+        schema = pa.schema(map(pa.Field.with_name, reader.schema, names))
+        return pa.RecordBatchReader.from_batches(schema, renamed())
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
@@ -66,7 +78,7 @@ def query(folders: Sequence[Folder], sql: str, optional: Sequence[str] = ()) -> 
     An `optional` view that no dataset has is empty, where it would be an error.
     """
     views = Views(folders)
-    spill = Path(tempfile.gettempdir()) / f"tablebase-{os.urandom(8).hex()}"
+    spill = Path(tempfile.gettempdir()) / f"tablebase-{random.SystemRandom().getrandbits(64):x}"
     with duckdb.connect(config={**_SETTINGS, "temp_directory": str(spill)}) as connection:
         try:
             connection.execute("SET enable_progress_bar = false")
@@ -77,7 +89,7 @@ def query(folders: Sequence[Folder], sql: str, optional: Sequence[str] = ()) -> 
                 connection.execute(views.definition(view))
             if not connection.extract_statements(sql):
                 raise InputError('the query is empty. Try "SELECT * FROM datasets".')
-            yield Answer(connection.execute(sql))
+            yield Answer(connection, sql)
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
         except duckdb.Error as error:

@@ -93,9 +93,9 @@ def _check_out(out: Path, style: Format | None, source: Path | None) -> None:
 
 
 def _show(result: "Answer", style: Format) -> None:
-    rows = result.rows()
+    names, rows = result.rows()
     clip = style is Format.table and sys.stdout.isatty()
-    tables.write(sys.stdout, style, result.columns, islice(rows, _SCREEN_ROWS if clip else None))
+    tables.write(sys.stdout, style, names, islice(rows, _SCREEN_ROWS if clip else None))
     if next(rows, None) is not None:
         progress.say(f"note: these are the first {_SCREEN_ROWS:,} rows; --out or a pipe gets all.")
 
@@ -108,9 +108,7 @@ def _save(result: "Answer", out: Path, style: Format | None) -> None:
             write_stream(file, result.batches())
         else:
             text = io.TextIOWrapper(file, "utf-8", newline="")
-            tables.write(
-                text, style or _BY_SUFFIX[out.suffix.lower()], result.columns, result.rows()
-            )
+            tables.write(text, style or _BY_SUFFIX[out.suffix.lower()], *result.rows())
             text.detach()
     progress.say(f"Wrote {out}.")
 

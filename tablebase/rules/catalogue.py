@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 from .. import words
@@ -67,24 +68,23 @@ def _split(name: str) -> tuple[str, list[str]]:
         if meaning := spellings.get("".join(given[:length])):
             head, *implied = meaning.split("-")
             return head, implied + given[length:]
-    offers = [
-        "-".join([close, *given[length:]])
-        for length in range(len(given), 0, -1)
-        for close in words.nearest("".join(given[:length]), spellings)
-    ]
+    offers = words.did_you_mean(_near_misses(given, spellings))
     raise InputError(
-        f"no game is called '{words.echo(name)}'.{words.did_you_mean(_valid(offers)[:3])} "
-        "`tablebase games` lists them."
+        f"no game is called '{words.echo(name)}'.{offers} `tablebase games` lists them."
     )
 
 
-def _valid(offers: list[str]) -> list[str]:
-    """The canonical names among near misses; failing that, an example from each family."""
-    exact, examples = [], []
-    for offer in offers:
-        head, rest = _split(offer)
-        try:
-            exact.append(families()[head].build(rest).variant)
-        except NameProblem:
-            examples.append(families()[head].example)
-    return list(dict.fromkeys(exact or examples))
+def _near_misses(given: list[str], spellings: Iterable[str]) -> list[str]:
+    """Variants with a name like this one; failing that, an example from each such family."""
+    examples = []
+    for length in range(1, len(given) + 1):
+        variants = []
+        for close in words.nearest("".join(given[:length]), spellings):
+            head, rest = _split("-".join([close, *given[length:]]))
+            try:
+                variants.append(families()[head].build(rest).variant)
+            except NameProblem:
+                examples.append(families()[head].example)
+        if variants:
+            return variants
+    return examples

@@ -5,6 +5,7 @@ merged, one range of keys at a time. What lies beyond the next slice stays at th
 column, and joins the next merge. So memory does not grow with the table.
 """
 
+import shutil
 import threading
 from collections.abc import Iterator
 from itertools import pairwise
@@ -20,8 +21,9 @@ from .index import LAST_KEY, PADDING
 from .jit import Compiled
 from .scratch import Column, Scratch, Slice, pieces
 
+_RUNS = "runs"
 _RUN_BLOCKS = 16
-_MERGE_KEYS = 1 << 18
+_MERGE_KEYS = 1 << 19
 _FENCE = 256  # a run remembers every so-manyth key, to find a range of keys on disk
 _RECENT_BITS = 15
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
@@ -54,6 +56,7 @@ def _distinct(keys: Array) -> Array:
 
 
 class _Run(NamedTuple):
+    column: Column
     rows: range
     fences: Array
     last: int
@@ -65,20 +68,22 @@ class _Run(NamedTuple):
 
 
 class _Runs:
-    """Sorted runs in one file."""
+    """Sorted runs, in one file per thread: a file takes only one write at a time."""
 
-    def __init__(self, path: Path) -> None:
-        self._column, self._end = Column(path, np.int64), 0
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._ends: dict[int, int] = {}
         self._runs: list[_Run] = []
-        self._lock = threading.Lock()
 
     def add(self, keys: Array) -> None:
         if len(keys):
-            with self._lock:
-                rows = range(self._end, self._end + len(keys))
-                self._end = rows.stop
-                self._runs.append(_Run(rows, keys[::_FENCE].copy(), int(keys[-1])))
-            self._column.write(rows.start, keys)
+            thread = threading.get_ident()
+            column, start = Column(self._folder / str(thread), np.int64), self._ends.get(thread, 0)
+            column.write(start, keys)
+            self._ends[thread] = stop = start + len(keys)
+            self._runs.append(
+                _Run(column, range(start, stop), keys[::_FENCE].copy(), int(keys[-1]))
+            )
 
     def merged(self, workers: Workers) -> Iterator[Array]:
         if self._runs:
@@ -88,10 +93,11 @@ class _Runs:
 
     def _merge(self, bounds: tuple[int, int]) -> Array:
         low, high = bounds
-        parts = [r.around(low, high) for r in self._runs if r.last >= low and r.fences[0] < high]
+        runs = [run for run in self._runs if run.last >= low and run.fences[0] < high]
+        parts = [run.around(low, high) for run in runs]
         keys, count = np.empty(sum(map(len, parts)), np.int64), 0
-        for rows in parts:
-            count += len(self._column.read(rows, keys[count:]))
+        for run, rows in zip(runs, parts, strict=True):
+            count += len(run.column.read(rows, keys[count:]))
         keys = _distinct(keys)
         return keys[slice(*keys.searchsorted(bounds))]
 
@@ -109,7 +115,7 @@ def _next_slice(
 ) -> tuple[Slice | None, int]:
     """The slice after `parents`, and the new `end` of the keys that are found so far."""
     engine, column, shift = table.engine, table["key"], table.engine.game.stage_shift
-    runs = _Runs(table.folder / "runs")
+    runs = _Runs(table.folder / _RUNS)
     workers.run(
         lambda rows: runs.add(_children(engine, column.read(rows))),
         pieces(parents.rows, _RUN_BLOCKS * engine.block_rows),
@@ -132,6 +138,7 @@ def discover(table: Scratch, workers: Workers, advance: Advance) -> None:
     game = table.engine.game
     table["key"].write(0, np.array([game.start], np.int64))
     table.slices.clear()
+    (table.folder / _RUNS).mkdir(exist_ok=True)
     part: Slice | None = Slice(game.start >> game.stage_shift, 0, 1)
     end = 1
     while part:
@@ -139,4 +146,4 @@ def discover(table: Scratch, workers: Workers, advance: Advance) -> None:
         advance(len(part.rows))
         part, end = _next_slice(table, part, end, workers)
     table["key"].write(end, PADDING)
-    (table.folder / "runs").unlink()
+    shutil.rmtree(table.folder / _RUNS)

@@ -16,7 +16,7 @@ from .jit import Compiled
 
 Array = NDArray[Any]
 
-_BLOCK_EDGES = 1 << 16  # a block's buffers stay in the L2 cache
+_BLOCK_EDGES = 1 << 17  # enough to dwarf a call from Python, yet mostly in the L2 cache
 
 rules = cast(Kernels, None)  # `Compiled` binds this name to each game's kernels
 

@@ -108,4 +108,4 @@ class Scratch:
 
     def tasks(self, part: Slice) -> list[range]:
         """A slice cut into units of work. The cuts do not depend on the threads."""
-        return pieces(part.rows, 8 * self.engine.block_rows)
+        return pieces(part.rows, 4 * self.engine.block_rows)

@@ -4,7 +4,15 @@ import re
 
 from . import grid
 
-VARIANTS = ["hex-3x3", "hex-4x2", "hex-2x4", "hex-3x1", "hex-2x2-swap", "hex-1x1-swap"]
+VARIANTS = [
+    "hex-3x3",
+    "hex-4x2",
+    "hex-2x4",
+    "hex-3x1",
+    "hex-3x3-swap",
+    "hex-2x2-swap",
+    "hex-1x1-swap",
+]
 
 # a1 is an acute corner: it touches b1 and a2, but not b2.
 NEIGHBOURS = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1)]

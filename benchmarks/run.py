@@ -1,0 +1,146 @@
+"""Time whole processes side by side, and print the table in docs/performance.md.
+
+    python benchmarks/run.py --baseline connect4-5x5=PATH --baseline connect4-6x4=PATH ...
+
+A baseline is an existing binary that solves one variant. A row whose baseline is not given is
+left out, as is OpenSpiel's where it is not installed. Use a quiet machine.
+"""
+
+import argparse
+import importlib.util
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+TABLEBASE = [str(Path(sys.executable).with_name("tablebase"))]
+OPENSPIEL = (
+    "import pyspiel; from open_spiel.python.algorithms.value_iteration import value_iteration; "
+    "value_iteration(pyspiel.load_game('connect_four(rows=4,columns=4)'), -1, 0.01)"
+)
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+class Row(NamedTuple):
+    what: str
+    ours: str
+    against: str
+    theirs: str
+    ratio: str
+
+
+def measure(command: Sequence[str]) -> Cost:
+    started = time.perf_counter()
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()}")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(time.perf_counter() - started, usage.ru_maxrss * unit / 1e6)
+
+
+def side_by_side(commands: Sequence[Sequence[str]], runs: int) -> list[Cost]:
+    """Each command's median. They take turns, so a drift in the machine's speed hits all alike."""
+    rounds = [[measure(command) for command in commands] for _ in range(runs)]
+    return [
+        Cost(*map(statistics.median, zip(*costs, strict=True)))
+        for costs in zip(*rounds, strict=True)
+    ]
+
+
+def time_row(what: str, ours: Cost, against: str, theirs: Cost) -> Row:
+    ratio = f"{ours.seconds / theirs.seconds:.2f}x"
+    return Row(what, f"{ours.seconds:.2f} s", against, f"{theirs.seconds:.2f} s", ratio)
+
+
+def generate(variant: str, *flags: str) -> list[str]:
+    return [*TABLEBASE, "generate", variant, "--force", *flags]
+
+
+def bytes_per_row(variant: str) -> float:
+    details = json.loads(subprocess.check_output([*TABLEBASE, "info", variant, "--format", "json"]))
+    return float(details["bytes"] / details["classes"])
+
+
+def lean_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
+    lean = generate(variant, "--lean")
+    measure(lean)  # fills the compile cache
+    ours, one, theirs = side_by_side([lean, [*lean, "--threads", "1"], [baseline]], runs)
+    what = f"`generate {variant} --lean`"
+    yield time_row(what, ours, "the C baseline", theirs)
+    memory = (f"{cost.megabytes:.0f} MB" for cost in (ours, theirs))
+    ratio = f"{ours.megabytes / theirs.megabytes:.2f}x"
+    yield Row("its peak memory", next(memory), "the C baseline", next(memory), ratio)
+    yield time_row("the same on one thread", one, "every core", ours)
+    yield Row("its size", f"{8 * bytes_per_row(variant):.1f} bits a row", "", "", "")
+
+
+def full_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
+    full, verify = generate(variant), [*TABLEBASE, "verify", variant]
+    side_by_side([full, verify], 1)
+    ours, verified, theirs = side_by_side([full, verify, [baseline]], runs)
+    yield time_row(f"`generate {variant}`, full", ours, "the C baseline", theirs)
+    yield Row("its size", f"{bytes_per_row(variant):.1f} bytes a row", "", "", "")
+    yield time_row(f"`verify {variant}`", verified, "that `generate`", ours)
+
+
+def query_rows(variants: Sequence[str], runs: int) -> Iterator[Row]:
+    measure(generate("tictactoe"))
+    commands = {
+        "sql tictactoe": ["SELECT games FROM plies WHERE ply = 5"],
+        "ask tictactoe summary": [],
+        "info tictactoe": [],
+        **{f"probe {variant}": [] for variant in ("tictactoe", *variants)},
+    }
+    lines = [[*TABLEBASE, *name.split(), *rest] for name, rest in commands.items()]
+    side_by_side(lines, 1)  # checks the files once
+    *costs, bare = side_by_side([*lines, [sys.executable, "-c", "import duckdb"]], 5 * runs)
+    for name, cost in zip(commands, costs, strict=True):
+        yield time_row(f"`{name}`", cost, "`import duckdb`", bare)
+
+
+def openspiel_rows(runs: int) -> Iterator[Row]:
+    if importlib.util.find_spec("pyspiel"):
+        ours = generate("connect4-4x4")
+        measure(ours)
+        own, theirs = side_by_side([ours, [sys.executable, "-c", OPENSPIEL]], runs)
+        yield time_row("`generate connect4-4x4`, full", own, "OpenSpiel `value_iteration`", theirs)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--baseline", action="append", default=[], metavar="VARIANT=PATH")
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    baselines = dict(entry.partition("=")[::2] for entry in options.baseline)
+    for variant, path in baselines.items():
+        if not os.access(path, os.X_OK):
+            parser.error(f"give {variant} the path of an existing program, as {variant}=PATH")
+
+    sections = [partial(lean_rows, variant, path) for variant, path in baselines.items()]
+    sections += [partial(full_rows, *pair) for pair in list(baselines.items())[:1]]
+    sections += [partial(query_rows, list(baselines)), partial(openspiel_rows)]
+    with tempfile.TemporaryDirectory() as library:
+        os.environ["TABLEBASE_DIR"] = library
+        print("| what | measured | against | measured | ratio |\n|---|---|---|---|---|")
+        for section in sections:
+            for row in section(options.runs):
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

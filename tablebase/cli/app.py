@@ -1,0 +1,80 @@
+"""The commands, and how each kind of failure ends. Results go to stdout, all else to stderr."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from .. import progress
+from ..errors import DamagedDatasetError, TablebaseError
+from . import describe, position, query, solve
+
+_COMMANDS = (
+    describe.games,
+    solve.generate,
+    describe.info,
+    query.sql,
+    query.ask,
+    position.probe,
+    solve.verify,
+)
+# A board or a query may begin with a dash.
+_TAKE_DASHES = (query.sql, position.probe)
+
+# Typer has its own copy of click in some versions and not in others.
+_UsageError = typer.BadParameter.__mro__[1]
+
+
+def _app() -> typer.Typer:
+    app = typer.Typer(
+        help="Solve two-player games into Parquet tablebases, and question them with SQL.",
+        epilog="Begin with: tablebase generate tictactoe",
+        add_completion=False,
+        rich_markup_mode=None,
+    )
+    for command in _COMMANDS:
+        app.command(context_settings={"ignore_unknown_options": command in _TAKE_DASHES})(command)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit code."""
+    if list(arguments) == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"tablebase {version('game-tablebase')}")
+        return 0
+    try:
+        command = typer.main.get_command(_app())
+        with command.make_context("tablebase", list(arguments) or ["--help"]) as context:
+            command.invoke(context)
+        sys.stdout.flush()
+    except typer.Exit as request:
+        return request.exit_code
+    except TablebaseError as error:
+        return _fail(str(error), 1 if isinstance(error, DamagedDatasetError) else 2)
+    except KeyboardInterrupt:
+        resume = " The same command resumes it." * (arguments[:1] == ["generate"])
+        progress.say(f"Interrupted.{resume}")
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has what it wants. Nothing more may be flushed to it.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        return _fail(f"{error.filename or 'the output'}: {error.strerror or error}.", 2)
+    except MemoryError:
+        return _fail("memory ran out. Ask for fewer rows, or free some.", 2)
+    except Exception as error:
+        if not isinstance(error, _UsageError):
+            raise
+        name = getattr(error.ctx, "command_path", "tablebase")  # type: ignore[attr-defined]
+        problem = " ".join(error.format_message().split())  # type: ignore[attr-defined]
+        stop = "" if problem.endswith((".", "?", "?)")) else "."
+        return _fail(f"{problem}{stop} See `{name} --help`.", 2)
+    return 0
+
+
+def _fail(message: str, code: int) -> int:
+    progress.say(f"error: {message}")
+    return code

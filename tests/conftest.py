@@ -1,0 +1,58 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+import tablebase
+from tablebase.cli.app import run
+
+from .helpers import Outcome
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """No test reads or writes the user's library or cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("TABLEBASE_DIR", str(tmp_path_factory.mktemp("library")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def solved(_own_environment):
+    """Generates a dataset in the library that all tests share, once. Do not alter it."""
+    library = os.environ["TABLEBASE_DIR"]
+    return lambda variant, **options: tablebase.generate(variant, library, **options)
+
+
+@pytest.fixture
+def library(tmp_path, monkeypatch):
+    """An empty default library of this test's own."""
+    monkeypatch.setenv("TABLEBASE_DIR", str(tmp_path / "library"))
+    return tmp_path / "library"
+
+
+@pytest.fixture
+def copy_of(solved, library):
+    """Puts a dataset in this test's library, where it may be spoilt."""
+
+    def copy(variant):
+        return shutil.copytree(solved(variant).path, library / variant)
+
+    return copy
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process, where an unexpected exception fails the test."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        code = run([str(argument) for argument in arguments])
+        return Outcome(code, *capsys.readouterr())
+
+    return call

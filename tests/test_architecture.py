@@ -1,0 +1,49 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tablebase.rules import catalogue
+
+from .helpers import ROOT
+
+
+def test_imports_follow_the_data():
+    program = "from importlinter.cli import lint_imports_command as lint; lint(['--no-cache'])"
+    done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True)
+    assert done.returncode == 0, done.stdout.decode()
+    assert b"0 broken" in done.stdout
+
+
+def test_games_import_only_the_rules():
+    for path in (ROOT / "generators").glob("*.py"):
+        imported = re.findall(r"^from (tablebase\S*) import (\w+)", path.read_text(), re.MULTILINE)
+        assert all(m.startswith("tablebase.rules") or name == "words" for m, name in imported)
+
+
+def test_the_solver_knows_no_game():
+    names = re.compile(rf"\b({'|'.join([*catalogue.families(), 'tictactoe'])})\b", re.IGNORECASE)
+    for folder in ("solve", "pipeline", "analyse"):
+        for path in (ROOT / "tablebase" / folder).glob("*.py"):
+            assert not names.search(path.read_text()), path
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["sql", "tictactoe", "FROM plies"], "numba polars pyarrow pandas numpy"),
+        (["ask", "tictactoe", "summary"], "numba polars pyarrow pandas numpy"),
+        (["info", "tictactoe"], "numba polars pyarrow pandas numpy duckdb"),
+        (["probe", "tictactoe"], "numba polars pandas duckdb"),
+        (["generate", "tictactoe"], "numba polars pyarrow pandas duckdb"),
+        (["generate", "tictactoe", "--force"], "polars pandas duckdb"),
+    ],
+)
+def test_commands_import_only_what_they_need(copy_of, arguments, unwanted):
+    copy_of("tictactoe")
+    command = [sys.executable, "-X", "importtime", "-m", "tablebase", *arguments]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.split()[-1] for line in log.splitlines() if line}
+    assert "typer" in imported
+    assert not imported & set(unwanted.split())

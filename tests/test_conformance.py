@@ -1,0 +1,160 @@
+"""What every registered game must pass. Its twin's VARIANTS say at which sizes."""
+
+import importlib
+import itertools
+import random
+from functools import cache
+
+import pytest
+
+import tablebase
+from tablebase.analyse.verify import verify
+from tablebase.rules import catalogue
+from tablebase.rules.game import PositionError
+from tablebase.store.folder import Folder
+
+from .naive import twin
+from .naive.solver import solve
+
+VARIANTS = [
+    variant
+    for family in catalogue.families()
+    for variant in importlib.import_module(f"tests.naive.{family}").VARIANTS
+]
+PLAIN_COLUMNS = ("value", "depth", "ply", "to_move", "winner", "terminal", "moves", "good_moves")
+HISTOGRAM = "SELECT value, depth, sum(weight) FROM positions GROUP BY ALL ORDER BY ALL"
+
+pytestmark = pytest.mark.parametrize("variant", VARIANTS)
+
+
+@cache
+def expected(variant):
+    return solve(twin(variant))
+
+
+def some_boards(variant, count):
+    boards = sorted(expected(variant).rows)
+    return random.Random(variant).sample(boards, min(count, len(boards)))
+
+
+def check_row(row, members):
+    """A stored row against the naive rows of the positions that it stands for."""
+    assert row["weight"] == len(members)
+    assert row["paths"] == sum(member["paths"] for member in members)
+    assert row["probability"] == pytest.approx(float(sum(m["probability"] for m in members)))
+    assert row["score"] is None
+    for member in members:
+        assert [row[name] for name in PLAIN_COLUMNS] == [member[name] for name in PLAIN_COLUMNS]
+
+
+def test_the_name_is_canonical(variant):
+    assert catalogue.resolve(variant).variant == variant
+
+
+def test_every_row_agrees_with_the_twin(variant, solved):
+    game, naive = twin(variant), expected(variant).rows
+    covered = []
+    for row in solved(variant).positions().collect().iter_rows(named=True):
+        own = naive[row["board"]]
+        boards = [game.text(image) for image in game.images(own["state"])]
+        check_row(row, [naive[board] for board in boards])
+        assert row["best_move"] in (own["best_moves"] or {None})
+        covered += boards
+    assert sorted(covered) == sorted(naive)
+
+
+def test_without_symmetry_every_position_has_its_own_row(variant, solved):
+    table, naive = solved(variant, no_symmetry=True), expected(variant).rows
+    rows = table.positions().collect().to_dicts()
+    assert sorted(row["board"] for row in rows) == sorted(naive)
+    for row in rows:
+        check_row(row, [naive[row["board"]]])
+    assert table.sql(HISTOGRAM).equals(solved(variant).sql(HISTOGRAM))
+
+
+def test_plies_agree_with_the_twin(variant, solved):
+    rows = solved(variant).sql("SELECT * EXCLUDE variant FROM plies").to_dicts()
+    for row, due in zip(rows, expected(variant).plies, strict=True):
+        chances = {name: pytest.approx(float(due[name])) for name in due if name.startswith("p_")}
+        assert row == due | chances
+
+
+def test_openings_agree_with_the_twin(variant, solved):
+    game, rows = twin(variant), solved(variant).sql("FROM openings").to_dicts()
+    found = {row["move"]: {n: row[n] for n in ("board", "value", "depth")} for row in rows}
+    assert found == expected(variant).openings
+    after = game.moves(game.start)
+    for one, other in itertools.combinations(rows, 2):
+        alike = after[one["move"]] in game.images(after[other["move"]])
+        assert (one["class"] == other["class"]) == alike
+
+
+def test_lean_holds_the_first_columns_of_full(variant, solved, tmp_path):
+    lean = tablebase.generate(variant, tmp_path, lean=True).positions().collect()
+    assert lean.equals(solved(variant).positions().select(lean.columns).collect())
+
+
+def test_slices_and_keys_are_sorted(variant, solved):
+    order = solved(variant).positions().select("slice", "key").collect().rows()
+    assert order == sorted(set(order))
+
+
+def test_notation_round_trips_and_moves_agree_with_the_twin(variant):
+    game, naive = catalogue.resolve(variant), twin(variant)
+    for board, row in expected(variant).rows.items():
+        key = game.parse_board(board)
+        assert game.text(key) == board
+        moves = game.moves(key)
+        due = {move: naive.text(child) for move, child in naive.moves(row["state"]).items()}
+        assert {move: game.text(child) for move, child in moves.items()} == due
+        assert game.split_moves(" ".join(moves).upper()) == list(moves)
+        steps = [
+            (child >> game.stage_shift) - (key >> game.stage_shift) for child in moves.values()
+        ]
+        assert all(0 < step <= game.longest_step for step in steps)
+
+
+def test_a_board_outside_the_game_never_gets_a_value(variant, solved):
+    game, naive, rng = catalogue.resolve(variant), expected(variant).rows, random.Random(variant)
+    marks = sorted({*"".join(naive), "?"} - set("/, "))
+    strays = set()
+    for board in some_boards(variant, 20) * 2:
+        at = rng.choice([index for index, mark in enumerate(board) if mark in marks])
+        strays.add(board[:at] + rng.choice(marks) + board[at + 1 :])
+    for stray in sorted(strays | {"?"}):
+        try:
+            board = game.text(game.parse_board(stray))
+        except PositionError:
+            board = stray
+        if board not in naive:
+            with pytest.raises(tablebase.InputError, match=r"malformed|illegal|unreachable"):
+                solved(variant).probe(stray)
+
+
+def test_best_play_ends_in_exactly_depth_plies(variant, solved):
+    game, naive, table = twin(variant), expected(variant).rows, solved(variant)
+    for board in some_boards(variant, 25):
+        result, row = table.probe(board), naive[board]
+        assert (result.board, result.value, result.depth) == (board, row["value"], row["depth"])
+        assert (result.to_move, result.winner) == (row["to_move"], row["winner"])
+        best = [m.move for m in result.moves if (m.value, m.depth) == (result.value, result.depth)]
+        assert set(best) == row["best_moves"]
+        assert [m.move for m in result.moves[: len(best)]] == best
+        state = row["state"]
+        for move in result.line:
+            assert move in naive[game.text(state)]["best_moves"]
+            state = game.moves(state)[move]
+        assert game.result(state) is not None
+        assert result.depth in (None, len(result.line))
+
+
+def test_the_census_bounds_the_positions(variant):
+    census = catalogue.resolve(variant).census(sample=False)
+    found, positions = sum(census.positions), len(expected(variant).rows)
+    assert found == positions if census.method == "formula" else found >= positions
+
+
+def test_verify_passes(variant, solved):
+    for table in (solved(variant), solved(variant, no_symmetry=True)):
+        proved = verify(Folder.open(table.path), quick=False, threads=None)
+        assert proved.classes == table.sql("SELECT count(*) FROM positions").item()
