@@ -30,7 +30,9 @@ def test_commands(page, cli, copy_of, tmp_path, monkeypatch):
         command, _, shown = example.partition("\n")
         outcome = cli(*shlex.split(command)[1:])
         assert outcome.code == 0, outcome.err
-        assert doctest.OutputChecker().check_output(shown, outcome.out, doctest.ELLIPSIS), outcome.out
+        assert doctest.OutputChecker().check_output(shown, outcome.out, doctest.ELLIPSIS), (
+            outcome.out
+        )
 
 
 @pages_with("python")

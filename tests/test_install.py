@@ -51,7 +51,9 @@ def test_the_readmes_two_commands(clone):
 def test_an_install_outside_the_checkout(clone, tmp_path, install):
     (tmp_path / "elsewhere").mkdir()
     job = f"tablebase generate tictactoe && tablebase ask tictactoe summary && {MOVE_5}"
-    printed = shell(f"{NEW_ENVIRONMENT} && {install} && rm -rf ../clone && {job}", tmp_path / "elsewhere")
+    printed = shell(
+        f"{NEW_ENVIRONMENT} && {install} && rm -rf ../clone && {job}", tmp_path / "elsewhere"
+    )
     assert printed.endswith("games\n1440\n")
 
 
