@@ -23,7 +23,7 @@ from .scratch import Column, Scratch, Slice, pieces
 
 _RUNS = "runs"
 _RUN_BLOCKS = 16
-_MERGE_KEYS = 1 << 19
+_MERGE_KEYS = 1 << 17  # sorted within the L2 cache
 _FENCE = 256  # a run remembers every so-manyth key, to find a range of keys on disk
 _RECENT_BITS = 15
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
@@ -88,7 +88,9 @@ class _Runs:
     def merged(self, workers: Workers) -> Iterator[Array]:
         if self._runs:
             fences = np.sort(np.concatenate([run.fences for run in self._runs]))
-            cuts = dict.fromkeys(fences[:: _MERGE_KEYS // _FENCE].tolist())
+            # Each run adds a read and some stray keys to every range, so many runs need long ones.
+            step = max(_MERGE_KEYS // _FENCE, 8 * len(self._runs))
+            cuts = dict.fromkeys(fences[::step].tolist())
             yield from workers.map(self._merge, pairwise([*cuts, LAST_KEY]))
 
     def _merge(self, bounds: tuple[int, int]) -> Array:

@@ -17,6 +17,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 from .. import progress
@@ -70,7 +71,8 @@ class Compiled(Generic[Arguments, Result]):
         with event.install_listener("numba:compile", _Notice(game)), warnings.catch_warnings():
             warnings.simplefilter("ignore", numba.NumbaWarning)
             try:
-                dispatcher = numba.njit(function, nogil=True, cache=True, **_OPTIONS)
+                dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+                dispatcher._cache = _Cache(function)
                 dispatcher.compile(signature)
             except Exception:
                 # A cache that is unwritable or damaged costs time, and nothing else.
@@ -78,6 +80,12 @@ class Compiled(Generic[Arguments, Result]):
                 dispatcher.compile(signature)
         dispatcher.disable_compile()
         return dispatcher
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import its whole compiler, which machine code has no use for."""
+        return self._load_overload(signature, context)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
