@@ -120,8 +120,9 @@ class Build:
         parts, totals = [], np.zeros(len(VALUES), np.int64)
         with progress.bar("Writing", len(self._table.rows)) as advance:
             for step, done in self._workers.map(write, range(len(ranges))):
-                self._journal.record(step, done)
                 parts.append(File(**done["file"]))
+                files.sync(self.staged / parts[-1].path)
+                self._journal.record(step, done)
                 totals += done["totals"]
                 advance(done["file"]["rows"])
         return parts, totals.tolist()

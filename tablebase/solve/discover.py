@@ -89,7 +89,7 @@ class _Runs:
         if self._runs:
             fences = np.sort(np.concatenate([run.fences for run in self._runs]))
             # Each run adds a read and some stray keys to every range, so many runs need long ones.
-            step = max(_MERGE_KEYS // _FENCE, 8 * len(self._runs))
+            step = max(_MERGE_KEYS // _FENCE, 32 * len(self._runs))
             cuts = dict.fromkeys(fences[::step].tolist())
             yield from workers.map(self._merge, pairwise([*cuts, LAST_KEY]))
 

@@ -45,12 +45,12 @@ def batch_of(columns: Sequence[Column], data: Mapping[str, pa.Array]) -> pa.Reco
 
 
 def write_positions(path: Path, groups: Iterable[pa.RecordBatch]) -> None:
-    """One row group per batch."""
+    """One row group per batch. The caller syncs the file, while others are being written."""
     groups = iter(groups)
     group = next(groups)
     names = group.schema.names
     with (
-        atomic(path) as file,
+        path.open("wb") as file,
         pq.ParquetWriter(
             file,
             group.schema,
