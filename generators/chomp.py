@@ -8,8 +8,8 @@ from itertools import pairwise
 from tablebase.rules.counting import by_total
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import LOSS, ONGOING, Census, Game, Kernels, PositionError
-from tablebase.rules.grid import Grid, split_cells
-from tablebase.rules.kernel import Buffer, buffer, kernel, table
+from tablebase.rules.grid import CELL_PATTERN, Grid
+from tablebase.rules.kernel import Buffer, Table, buffer, kernel
 
 _MARKS = {"x": "X", "#": "X", "o": "X", "p": "X", ".": ".", "-": ".", "_": "."}
 _LARGEST_AREA = 10_000
@@ -19,6 +19,7 @@ class Chomp(Game):
     """The stage is the cells eaten. Below it is the shape's rank among all shapes that fit."""
 
     from_movers_side = True
+    move_pattern = CELL_PATTERN
     notation = (
         "A board is its rows from the top, joined by /, with X for chocolate and . where it is "
         "eaten; row lengths from the bottom, such as 3,2,1, are read too. A move is the cell "
@@ -53,7 +54,7 @@ class Chomp(Game):
     def build_kernels(self) -> Kernels:
         width, height, square = self._grid.width, self._grid.height, self._square
         shift, last, span = self.stage_shift, self.last_stage, width + 1
-        worth = table([self._worth(row, n) for row in range(height) for n in range(span)])
+        worth = Table(self._worth(row, n) for row in range(height) for n in range(span))
         forbidden = 1 if self._nopass else -1
         slash, dot, chocolate = b"/.X"
 
@@ -118,13 +119,34 @@ class Chomp(Game):
                     at += 1
             return at
 
-        return Kernels(outcome, children, canonical, weight, text)
+        @kernel
+        def next_image(key: int) -> int:
+            return mirrored(key) if square else key
+
+        @kernel
+        def read(letters: Buffer, at: int, end: int) -> int:
+            if end - at != height * span - 1:
+                return -1
+            key, above = last + 1 << shift, 0
+            for y in range(height - 1, -1, -1):
+                length = 0
+                for x in range(width):
+                    length += letters[at + x] == chocolate
+                    if length <= x and letters[at + x] != dot:
+                        return -1
+                if length < above or (y and letters[at + width] != slash):
+                    return -1
+                key += worth[y * span + length] - (length << shift)
+                at, above = at + span, length
+            return key if above else -1
+
+        return Kernels(outcome, children, canonical, weight, text, next_image, read)
 
     def move_names(self) -> Sequence[str]:
         return self._grid.names()
 
-    def split_moves(self, text: str) -> list[str]:
-        return split_cells(text)
+    def cell_names(self) -> Sequence[str]:
+        return self._grid.names()
 
     def explain_illegal(self, key: int, move: str) -> str:
         if move == "a1":

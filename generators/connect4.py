@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from tablebase.rules.bits import BitMap, shuffle
 from tablebase.rules.family import Family, Options
-from tablebase.rules.game import PositionError
+from tablebase.rules.game import WORD, PositionError
 from tablebase.rules.grid import Cell, Grid
 from tablebase.rules.kernel import Buffer, kernel
 from tablebase.rules.stones import StoneGame, Stones, line_finder
@@ -33,6 +33,7 @@ class Connect4(StoneGame):
         self.last_stage = grid.area
         self.most_moves = grid.width
         self.longest_text = grid.text_length
+        self.move_pattern = rf"\d|{WORD}" if grid.width <= 9 else WORD
         # Mirrored columns lie side by side, so neighbouring keys have neighbouring children. The
         # outer columns matter least and come lowest, so neighbouring rows compress well.
         outside_in = sorted(range(grid.width), key=lambda x: -abs(2 * x - grid.width + 1))
@@ -103,12 +104,6 @@ class Connect4(StoneGame):
 
     def move_names(self) -> Sequence[str]:
         return [str(x + 1) for x in range(self.grid.width)]
-
-    def split_moves(self, text: str) -> list[str]:
-        moves = super().split_moves(text)
-        if self.grid.width > 9:
-            return moves
-        return [move for word in moves for move in (word if word.isdigit() else [word])]
 
     def explain_illegal(self, key: int, move: str) -> str:
         if move in self.move_names():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import Census, PositionError
 from tablebase.rules.grid import Grid
-from tablebase.rules.kernel import Buffer, kernel, lowest_bit
+from tablebase.rules.kernel import Buffer, count_bits, kernel, lowest_bit
 from tablebase.rules.placing import PlacingGame
 from tablebase.rules.stones import Stones
 
@@ -86,17 +86,40 @@ class SwapHex(Hex):
 
         return children
 
+    def _build_lead(self) -> Callable[[int], int]:
+        bitboard = self.bitboard
+
+        @kernel
+        def lead(key: int) -> int:
+            return count_bits(bitboard(key, 0)) - count_bits(bitboard(key, 1))
+
+        return lead
+
+    def build_read(self) -> Callable[[Buffer, int, int], int]:
+        board, lead, ply = super().build_read(), self._build_lead(), 1 << self.stage_shift
+        space, x_mark, o_mark = b" XO"
+
+        @kernel
+        def read(letters: Buffer, at: int, end: int) -> int:
+            key = board(letters, at, end)
+            if key >= 0:
+                return -1 if key and lead(key) == 0 else key + ply * (lead(key) == -1)
+            if end - at > 2 and letters[end - 2] == space:
+                key, mover = board(letters, at, end - 2), letters[end - 1]
+                if key > 0 and lead(key) == 0 and mover in (x_mark, o_mark):
+                    return key + ply * (mover == o_mark)
+            return -1
+
+        return read
+
     def build_text(self) -> Callable[[int, Buffer, int], int]:
-        board, bitboard, shift = super().build_text(), self.bitboard, self.stage_shift
+        board, lead, shift = super().build_text(), self._build_lead(), self.stage_shift
         space, x_mark, o_mark = b" XO"
 
         @kernel
         def text(key: int, out: Buffer, at: int) -> int:
             at = board(key, out, at)
-            xs, os = bitboard(key, 0), bitboard(key, 1)
-            while xs and os:
-                xs, os = xs & xs - 1, os & os - 1
-            if key and not xs | os:
+            if key and lead(key) == 0:
                 out[at] = space
                 out[at + 1] = o_mark if key >> shift & 1 else x_mark
                 at += 2

@@ -51,6 +51,7 @@ class Nim(Game):
         twin = tuple(
             max((j for j in range(i) if starts[j] == starts[i]), default=-1) for i in range(count)
         )
+        tails = tuple(index for index in range(count) if index not in twin)
         comma, zero = b",0"
 
         @kernel
@@ -69,19 +70,6 @@ class Nim(Game):
                     moves[at] = first_move[index] + taken - 1
                     at += 1
             return at
-
-        @kernel
-        def canonical(key: int) -> int:
-            # An insertion sort along each chain of twins.
-            for index in range(count):
-                here = index
-                while twin[here] >= 0:
-                    excess = heap(key, twin[here]) - heap(key, here)
-                    if excess <= 0:
-                        break
-                    key += (excess << fields[here]) - (excess << fields[twin[here]])
-                    here = twin[here]
-            return key
 
         @kernel
         def weight(key: int) -> int:
@@ -111,7 +99,64 @@ class Nim(Game):
                     place //= 10
             return at
 
-        return Kernels(outcome, children, canonical, weight, text)
+        @kernel
+        def exchanged(key: int, one: int, other: int) -> int:
+            excess = heap(key, other) - heap(key, one)
+            return key + (excess << fields[one]) - (excess << fields[other])
+
+        @kernel
+        def next_image(key: int) -> int:
+            # The next permutation of a chain of twins; one that comes round carries to the next.
+            for tail in tails:
+                pivot = tail
+                while twin[pivot] >= 0 and heap(key, twin[pivot]) >= heap(key, pivot):
+                    pivot = twin[pivot]
+                pivot = twin[pivot]
+                if pivot >= 0:
+                    larger = tail
+                    while heap(key, larger) <= heap(key, pivot):
+                        larger = twin[larger]
+                    key = exchanged(key, pivot, larger)
+                key = sorted_after(key, pivot, tail)
+                if pivot >= 0:
+                    break
+            return key
+
+        @kernel
+        def sorted_after(key: int, pivot: int, tail: int) -> int:
+            for index in range(pivot + 1, tail + 1):
+                here = index
+                while starts[here] == starts[tail] and twin[here] > pivot:
+                    if heap(key, twin[here]) <= heap(key, here):
+                        break
+                    key = exchanged(key, here, twin[here])
+                    here = twin[here]
+            return key
+
+        @kernel
+        def canonical(key: int) -> int:
+            for tail in tails:
+                if twin[tail] >= 0:
+                    key = sorted_after(key, -1, tail)
+            return key
+
+        @kernel
+        def read(letters: Buffer, at: int, end: int) -> int:
+            key = last << shift
+            for index in range(count):
+                size, first = 0, at
+                while at < min(end, first + 9) and zero <= letters[at] <= zero + 9:
+                    size, at = 10 * size + letters[at] - zero, at + 1
+                ends_well = at == end if index == count - 1 else at < end and letters[at] == comma
+                if at == first or size > starts[index] or not ends_well:
+                    return -1
+                key, at = key + (size << fields[index]) - (size << shift), at + 1
+            return key
+
+        return Kernels(outcome, children, canonical, weight, text, next_image, read)
+
+    def cell_names(self) -> Sequence[str]:
+        return [f"heap{index + 1}" for index in range(len(self._heaps))]
 
     def move_names(self) -> Sequence[str]:
         heaps = enumerate(self._heaps, 1)

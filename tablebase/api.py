@@ -1,6 +1,6 @@
 """The Python interface. DuckDB, Polars and numba are imported only by the calls that need them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
@@ -48,10 +48,11 @@ class Dataset:
         """
         return self._frame(query)
 
-    def ask(self, question: str) -> "pl.DataFrame":
-        """Answer a named question, as `tablebase ask` does."""
+    def ask(self, question: str, **parameters: int | str) -> "pl.DataFrame":
+        """Answer a named question, as `tablebase ask` does: `ask("wins-on-move", move=5)`."""
         found = questions.find(question)
-        return self._frame(found.sql, found.optional)
+        found.answerable([self._folder()])
+        return self._frame(found.sql, found.optional, found.bind(parameters))
 
     def positions(self) -> "pl.LazyFrame":
         """The view `positions`: one row per symmetry class."""
@@ -80,12 +81,17 @@ class Dataset:
         # Read anew each time: the dataset may have been upgraded or replaced.
         return Folder.open(self._path)
 
-    def _frame(self, query: str, optional: Sequence[str] = ()) -> "pl.DataFrame":
+    def _frame(
+        self,
+        query: str,
+        optional: Sequence[str] = (),
+        values: Mapping[str, int | str] | None = None,
+    ) -> "pl.DataFrame":
         import polars as pl
 
         from .analyse import session
 
-        with session.query([self._folder()], query, optional) as result:
+        with session.query([self._folder()], query, optional, values) as result:
             return pl.DataFrame(result.batches().read_all())
 
 

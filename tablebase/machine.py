@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -54,12 +55,13 @@ class Workers:
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Only a few tasks run ahead of the consumer, which bounds the memory of their results."""
-        tasks = list(tasks)
-        if self.threads == 1 or len(tasks) == 1:
-            yield from map(work, tasks)
+        rest = iter(tasks)
+        first = list(islice(rest, 2))
+        if self.threads == 1 or len(first) == 1:
+            yield from map(work, chain(first, rest))
             return
         running: deque[Future[Result]] = deque()
-        for task in tasks:
+        for task in chain(first, rest):
             running.append(self._pool.submit(work, task))
             if len(running) > 2 * self.threads:
                 yield running.popleft().result()

@@ -3,7 +3,7 @@
 import difflib
 import math
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 _LONGEST_ECHO = 120
@@ -47,6 +47,18 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     """`a, b and c`."""
     *most, last = items
     return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """A repeated name gets a number, so that no column hides another."""
+    result: dict[str, None] = {}
+    for name in names:
+        candidate, number = name, 0
+        while candidate in result or (number and candidate in names):
+            number += 1
+            candidate = f"{name}_{number}"
+        result[candidate] = None
+    return list(result)
 
 
 def echo(text: str) -> str:

@@ -7,8 +7,7 @@ they are worked out again and compared.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -16,22 +15,21 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from .. import progress, words
 from ..machine import Workers
 from ..pipeline.build import total_games
 from ..pipeline.rows import Rows
-from ..rules.game import DRAW, VALUES
+from ..rules.game import VALUES
 from ..rules.results import opening_rows, start_row
+from ..solve import merit
 from ..solve.check import MissingChild, Unreachable, check_merits
 from ..solve.engine import Array, engine_for
 from ..solve.flow import Flow
 from ..solve.index import PADDING
 from ..solve.scratch import Scratch, Slice
-from ..solve.sweep import MATE, result_of
-from ..store import arrays, parquet, schema
+from ..solve.sweep import result_of
+from ..store import parquet, schema, stored
 from ..store.folder import Folder
 from ..store.manifest import MANIFEST, OPENINGS, PLIES, POSITIONS, File
 
@@ -71,20 +69,6 @@ class Audit:
         if wrong := [name for name, right in claims.items() if stated[name] != right]:
             raise self._folder.damaged(MANIFEST, f"is wrong about `{wrong[0]}`")
 
-    @contextmanager
-    def _open(self, path: str, columns: Sequence[schema.Column]) -> Iterator[pq.ParquetFile]:
-        try:
-            found, due = pq.read_schema(self._folder.path / path), parquet.arrow_schema(columns)
-            if (found.names, found.types) != (due.names, due.types):
-                raise self._folder.damaged(path, "does not have the columns of its table")
-            few_values = [c.name for c in columns if c.type == "VARCHAR" and c.name != "board"]
-            with pq.ParquetFile(self._folder.path / path, read_dictionary=few_values) as source:
-                yield source
-        except (pa.ArrowException, OSError) as error:
-            if getattr(error, "errno", None):
-                raise
-            raise self._folder.damaged(path, "is not sound Parquet") from None
-
     def _load(self) -> None:
         table, classes = self._table, self._manifest.classes
         previous = -1
@@ -107,20 +91,11 @@ class Audit:
 
     def _load_file(self, file: File) -> tuple[int, int]:
         """Returns the first and the last key."""
-        rows, table = self._rows[file], self._table
-        with self._open(file.path, schema.positions(self._manifest.lean)) as source:
-            stored = source.read(["key", "value", "depth"], use_threads=False)
-            if len(stored) != len(rows) or not rows or stored["key"].null_count:
-                raise self._folder.damaged(file.path, "does not have the rows that are listed")
-            keys = stored["key"].to_numpy()
-            codes = [_recode(chunk, arrays.texts(VALUES)) for chunk in stored["value"].chunks]
-            values = pa.chunked_array(codes).fill_null(DRAW).to_numpy()
-            depths = stored["depth"].fill_null(0).to_numpy()
-        if np.any(keys[1:] <= keys[:-1]):
-            raise self._folder.damaged(file.path, "has its keys out of order")
+        start, table = self._rows[file].start, self._table
+        keys, values, depths = stored.results(self._folder, file)
         # A value or depth that no merit can express shows up in the comparison.
-        table["merit"].write(rows.start, ((values - DRAW) * (MATE - depths)).astype(np.int16))
-        table["key"].write(rows.start, keys)
+        table["merit"].write(start, merit.pack(values, depths))
+        table["key"].write(start, keys)
         return int(keys[0]), int(keys[-1])
 
     def _check_values(self) -> None:
@@ -143,8 +118,8 @@ class Audit:
 
         def compare(file: File) -> Array:
             start, totals = self._rows[file].start, np.zeros(len(VALUES), np.int64)
-            with self._open(file.path, columns) as stored:
-                for found in stored.iter_batches(
+            with stored.opened(self._folder, file.path, columns) as rows:
+                for found in rows.iter_batches(
                     parquet.GROUP_ROWS, columns=names, use_threads=False
                 ):
                     right = source.build(range(start, start + len(found)), totals)
@@ -163,7 +138,7 @@ class Audit:
     def _compare_column(self, name: str, found: pa.Array, right: pa.Array, start: int) -> None:
         if pa.types.is_dictionary(right.type):
             # Comparing indices is far quicker than spelling out both columns.
-            indices = _recode(found, right.dictionary)
+            indices = stored.recode(found, right.dictionary)
             same = indices.null_count == found.null_count and indices.equals(
                 right.indices.cast(indices.type)
             )
@@ -171,9 +146,9 @@ class Audit:
             same = found.cast(right.type).equals(right)
         if not same:
             pairs = enumerate(zip(found.to_pylist(), right.to_pylist(), strict=True), start)
-            for row, (stored, due) in pairs:
-                if not _same(stored, due):
-                    given = f"{words.echo(str(stored))} at {self._board(row)}"
+            for row, (held, due) in pairs:
+                if not _same(held, due):
+                    given = f"{words.echo(str(held))} at {self._board(row)}"
                     raise self._fault(row, f"has `{name}` {given}, where the rules give {due}")
 
     def _compare_rows(
@@ -181,12 +156,12 @@ class Audit:
     ) -> None:
         if all(file.path != path for file in self._manifest.files):
             raise self._folder.damaged(MANIFEST, f"does not list {path}")
-        with self._open(path, columns) as source:
+        with stored.opened(self._folder, path, columns) as source:
             found = source.read().to_pylist()
         if len(found) != len(right):
             raise self._folder.damaged(path, f"has {len(found)} rows, not {len(right)}")
-        for number, (stored, due) in enumerate(zip(found, right, strict=True), 1):
-            if wrong := [name for name in stored if not _same(stored[name], due[name])]:
+        for number, (held, due) in enumerate(zip(found, right, strict=True), 1):
+            if wrong := [name for name in held if not _same(held[name], due[name])]:
                 raise self._folder.damaged(path, f"has a wrong `{wrong[0]}` in row {number}")
 
     def _board(self, row: int) -> str:
@@ -197,12 +172,7 @@ class Audit:
         return self._folder.damaged(file.path, problem)
 
 
-def _recode(text: pa.DictionaryArray, names: pa.Array) -> pa.Array:
-    """Each text's index in `names`; null if it is not there."""
-    return pc.index_in(text.dictionary, names).take(text.indices)
-
-
-def _same(stored: object, due: object) -> bool:
-    if isinstance(stored, float) and isinstance(due, float):
-        return math.isclose(stored, due, rel_tol=_TOLERANCE, abs_tol=1e-300)
-    return stored == due
+def _same(held: object, due: object) -> bool:
+    if isinstance(held, float) and isinstance(due, float):
+        return math.isclose(held, due, rel_tol=_TOLERANCE, abs_tol=1e-300)
+    return held == due

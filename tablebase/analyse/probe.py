@@ -71,23 +71,36 @@ def play(game: Game, key: int, moves: list[str]) -> int:
     return key
 
 
-def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | None) -> Probe:
-    game = folder.game()
+def set_up(
+    game: Game, folder: Folder | None, board: str | None, moves: str | Iterable[str | int] | None
+) -> tuple[int, int]:
+    """The position after `moves` from `board`, and how many moves they are."""
     origin = game.start if board is None else read_board(game, board)
     played = game.split_moves(moves if isinstance(moves, str) else " ".join(map(str, moves or ())))
     key = play(game, origin, played)
+    if folder and board is not None:
+        from ..store.reader import Reader  # only now, so that bad input is answered at once
 
-    from ..store.reader import Reader  # only now, so that bad input is answered at once
+        if Reader(folder).find(origin) is None:
+            raise unreachable(game, board)
+    return key, len(played)
+
+
+def unreachable(game: Game, board: str) -> InputError:
+    return InputError(
+        f"{words.echo(board)} is unreachable in {game.variant}: no legal moves lead to it."
+    )
+
+
+def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | None) -> Probe:
+    game = folder.game()
+    key, played = set_up(game, folder, board, moves)
+
+    from ..store.reader import Reader
 
     reader = Reader(folder)
-    if board is not None and reader.find(origin) is None:
-        raise InputError(
-            f"{words.echo(board)} is unreachable in {game.variant}: no legal moves lead to it."
-        )
     result = reader.require(key)
-    to_move = (
-        game.to_move(key) if board is not None or not game.from_movers_side else len(played) & 1
-    )
+    to_move = game.to_move(key) if board is not None or not game.from_movers_side else played & 1
     rated = [(reader.require(child).before(), m, child) for m, child in game.moves(key).items()]
     rated.sort(key=lambda entry: entry[0].preference())
 

@@ -2,12 +2,15 @@
 
 import importlib
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from .. import words
+from .. import progress, words
 from ..errors import InputError
+from ..store.folder import Folder
+from .views import Views
 
 
 @dataclass(frozen=True)
@@ -15,24 +18,59 @@ class Question:
     name: str
     sql: str
 
-    def _header(self, field: str) -> str:
-        """`-- field: text`, with any indented comment lines that follow."""
-        found = re.search(rf"^-- {field}: (.*(?:\n--  .*)*)", self.sql, re.MULTILINE)
-        return " ".join(found[1].replace("\n--", "").split()) if found else ""
+    def _headers(self, field: str) -> list[str]:
+        """Each `-- field: text`, with any indented comment lines that follow."""
+        found = re.findall(rf"^-- {field}: (.*(?:\n--  .*)*)", self.sql, re.MULTILINE)
+        return [" ".join(text.replace("\n--", "").split()) for text in found]
 
     @property
     def title(self) -> str:
-        return self._header("title")
+        return " ".join(self._headers("title"))
 
     @property
     def note(self) -> str:
         """What is counted."""
-        return self._header("note")
+        return " ".join(self._headers("note"))
 
     @property
     def optional(self) -> list[str]:
         """Views without which the question still has part of its answer."""
-        return self._header("optional").split()
+        return " ".join(self._headers("optional")).split()
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        """What each takes: `N` for a number, or words joined by bars. The SQL has the defaults."""
+        return dict(text.partition(" ")[0].split("=") for text in self._headers("param"))
+
+    def bind(self, given: Mapping[str, object]) -> dict[str, int | str]:
+        values: dict[str, int | str] = {}
+        for name, value in given.items():
+            takes, text = self.parameters.get(name), str(value).strip().lower()
+            if takes is None:
+                known = ", ".join(f"{own}={kind}" for own, kind in self.parameters.items())
+                raise InputError(
+                    f"{self.name} has no parameter '{words.echo(name)}'. It takes {known or 'none'}."
+                )
+            if not re.fullmatch("[0-9]{1,18}" if takes == "N" else takes, text):
+                wanted = "a whole number" if takes == "N" else words.listed(takes.split("|"), "or")
+                raise InputError(f"{name} takes {wanted}, not '{words.echo(str(value))}'.")
+            values[name] = int(text) if takes == "N" else text
+        return values
+
+    def answerable(self, folders: Sequence[Folder]) -> list[Folder]:
+        """The datasets that have what the question needs. Each other one gets a note."""
+        needs, able, reasons = " ".join(self._headers("needs")).split(), [], []
+        for folder in folders:
+            views = Views([folder])
+            if missing := views.missing_from_lean(needs):
+                reasons.append(views.lean_advice(f"`{missing[0]}`, which {self.name} reads,"))
+            else:
+                able.append(folder)
+        if not able:
+            raise InputError(reasons[0])
+        for reason in reasons:
+            progress.say(f"note: left out: {reason}")
+        return able
 
 
 @cache

@@ -3,7 +3,7 @@
 import random
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from .. import progress
+from .. import progress, words
 from ..errors import InputError
 from ..store.card import UNCOUNTED
 from ..store.folder import Folder
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _COUNT_COLUMNS = {"paths", "games", "games_first", "games_second", "games_drawn"}
-_SETTINGS: dict[str, Any] = {
+SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,  # we work offline
     "python_enable_replacements": False,  # or a misspelt view could find one of our variables
 }
@@ -36,7 +36,7 @@ class Answer:
     def rows(self) -> tuple[list[str], Iterator[Sequence[Any]]]:
         """The names of the columns, and the rows."""
         cursor = self._connection.execute(self._sql)
-        names = _distinct([column[0] for column in cursor.description or ()])
+        names = words.distinct([column[0] for column in cursor.description or ()])
         return names, chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))
 
     def batches(self) -> "pa.RecordBatchReader":
@@ -47,7 +47,7 @@ class Answer:
         if relation is None:
             return pa.RecordBatchReader.from_batches(pa.schema([]), [])
         reader: pa.RecordBatchReader = relation.to_arrow_reader(1 << 17)
-        names = _distinct(reader.schema.names)
+        names = words.distinct(reader.schema.names)
 
         def renamed() -> Iterator[pa.RecordBatch]:
             try:
@@ -59,27 +59,68 @@ class Answer:
         return pa.RecordBatchReader.from_batches(schema, renamed())
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
-    """A repeated name gets a number, so that no column hides another."""
-    result: list[str] = []
-    for name in names:
-        candidate, number = name, 0
-        while candidate in result or (number and candidate in names):
-            number += 1
-            candidate = f"{name}_{number}"
-        result.append(candidate)
-    return result
+class Filter:
+    """A condition in SQL, for batches of rows. It may consult the views."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, condition: str) -> None:
+        self._connection, self._condition = connection, condition
+
+    def binds(self, schema: "pa.Schema") -> bool:
+        try:
+            self._connection.from_arrow(schema.empty_table()).filter(self._condition)
+        except duckdb.Error:
+            return False
+        return True
+
+    def check(self, schema: "pa.Schema") -> None:
+        try:
+            self._connection.from_arrow(schema.empty_table()).filter(self._condition)
+        except duckdb.Error as error:
+            problem = str(error).partition("\n")[0]
+            raise InputError(
+                f"--where: {problem} The columns are {', '.join(schema.names)}."
+            ) from None
+
+    def __call__(self, batch: "pa.RecordBatch") -> "pa.RecordBatch":
+        import pyarrow as pa
+
+        rows = pa.Table.from_batches([batch]).append_column("#", pa.arange(0, len(batch)))
+        kept = self._connection.from_arrow(rows).filter(self._condition).project('"#"').order('"#"')
+        return batch.take(kept.to_arrow_table()["#"].combine_chunks())
 
 
 @contextmanager
-def query(folders: Sequence[Folder], sql: str, optional: Sequence[str] = ()) -> Iterator[Answer]:
+def filtering(folder: Folder, condition: str) -> Iterator[Filter]:
+    with _connected([folder], f"SELECT 1 WHERE {condition}", ()) as connection:
+        yield Filter(connection, condition)
+
+
+@contextmanager
+def query(
+    folders: Sequence[Folder],
+    sql: str,
+    optional: Sequence[str] = (),
+    variables: Mapping[str, int | str] | None = None,
+) -> Iterator[Answer]:
     """The result of `sql`, to be read inside the block. Of several statements, the last answers.
 
     An `optional` view that no dataset has is empty, where it would be an error.
     """
+    with _connected(folders, sql, optional) as connection:
+        if not connection.extract_statements(sql):
+            raise InputError('the query is empty. Try "SELECT * FROM datasets".')
+        for name, value in (variables or {}).items():
+            connection.execute(f'SET VARIABLE "{name}" = ?', [value])
+        yield Answer(connection, sql)
+
+
+@contextmanager
+def _connected(
+    folders: Sequence[Folder], sql: str, optional: Sequence[str]
+) -> Iterator[duckdb.DuckDBPyConnection]:
     views = Views(folders)
     spill = Path(tempfile.gettempdir()) / f"tablebase-{random.SystemRandom().getrandbits(64):x}"
-    with duckdb.connect(config={**_SETTINGS, "temp_directory": str(spill)}) as connection:
+    with duckdb.connect(config={**SETTINGS, "temp_directory": str(spill)}) as connection:
         try:
             connection.execute("SET enable_progress_bar = false")
             wanted = _views_read(connection, sql)
@@ -87,9 +128,7 @@ def query(folders: Sequence[Folder], sql: str, optional: Sequence[str] = ()) -> 
                 for folder in folders:
                     folder.check(folder.manifest.files_of(view))
                 connection.execute(views.definition(view))
-            if not connection.extract_statements(sql):
-                raise InputError('the query is empty. Try "SELECT * FROM datasets".')
-            yield Answer(connection, sql)
+            yield connection
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
@@ -125,7 +164,7 @@ def _explain(error: duckdb.Error, views: Views) -> str:
 
 def _note_gaps(views: Views, read: set[str], sql: str) -> None:
     """Say why rows or counts that the query asks for are absent."""
-    mentioned = set(re.findall(r"\w+|(?<!\()\*", sql.lower()))
+    mentioned = set(re.findall(r"\w+|(?<!\()\*", re.sub("--.*", "", sql.lower())))
     if views.lean and "plies" in read & mentioned:
         progress.say(f"note: {views.lean_advice('anything counted from `plies`')}")
     if mentioned & {"positions", "plies"} and mentioned & {"*", *_COUNT_COLUMNS}:

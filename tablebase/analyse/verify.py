@@ -1,10 +1,8 @@
 """`verify`: the files against their checksums, then the rows against the rules."""
 
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
-from ..errors import DamagedDatasetError, InputError
+from ..errors import DamagedDatasetError
 from ..machine import Workers
 from ..store import schema
 from ..store.folder import Folder
@@ -40,15 +38,10 @@ def verify(folder: Folder, *, quick: bool, threads: int | None) -> Verified:
         return Verified(manifest.variant, len(manifest.files), 0, [], [])
 
     from .audit import Audit  # numba is slow to import
+    from .table import work_folder
 
-    with tempfile.TemporaryDirectory(prefix="tablebase-") as work, Workers(threads) as workers:
-        try:
-            Audit(folder, Path(work), workers).run()
-        except OSError as error:
-            raise InputError(
-                f"cannot keep work files in {Path(work).parent}: {error.strerror or error}. "
-                "Set TMPDIR to a folder with room, or use --quick."
-            ) from None
+    with work_folder() as work, Workers(threads) as workers:
+        Audit(folder, work, workers).run()
     columns = [column.name for column in schema.positions(manifest.lean)]
     tables = ["openings"] if manifest.lean else ["plies", "openings"]
     return Verified(manifest.variant, len(manifest.files), manifest.classes, columns, tables)

@@ -8,7 +8,7 @@ import typer
 
 from .. import progress
 from ..errors import DamagedDatasetError, TablebaseError
-from . import describe, position, query, solve
+from . import chances, describe, exchange, position, query, solve
 
 _COMMANDS = (
     describe.games,
@@ -18,6 +18,11 @@ _COMMANDS = (
     query.ask,
     position.probe,
     solve.verify,
+    chances.count,
+    chances.odds,
+    exchange.label,
+    exchange.export,
+    chances.matrix,
 )
 # A board or a query may begin with a dash.
 _TAKE_DASHES = (query.sql, position.probe)

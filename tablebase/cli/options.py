@@ -9,7 +9,8 @@ import typer
 
 from .. import progress, words
 from ..errors import DamagedDatasetError, InputError, TablebaseError
-from ..show.tables import Format
+from ..show.tables import BY_SUFFIX, Format
+from ..store.manifest import MANIFEST, POSITIONS
 
 Result = TypeVar("Result")
 
@@ -24,6 +25,9 @@ Style = Annotated[
 ]
 Threads = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="Default: every core.")
+]
+Dataset = Annotated[
+    str, typer.Argument(metavar="DATASET", help="A variant in the library, or a dataset's folder.")
 ]
 Datasets = Annotated[
     str,
@@ -42,6 +46,20 @@ def refuse_unknown_options(context: typer.Context, *values: str | None) -> None:
             raise InputError(
                 f"no such option: {words.echo(value)}.{offers} See `{context.command_path} --help`."
             )
+
+
+def check_out(out: Path, style: Format | None, source: Path | None) -> None:
+    if style is None and out.suffix.lower() not in (*BY_SUFFIX, ".parquet"):
+        raise InputError(f"end {out} in .csv, .tsv, .json or .parquet, or give --format.")
+    if (out.exists() and not out.is_file()) or not out.parent.is_dir():
+        problem = "it is not a file" if out.exists() else f"there is no folder {out.parent}"
+        raise InputError(f"cannot write {out}: {problem}. Name a file in a folder that exists.")
+    if source and out.exists() and source.exists() and out.samefile(source):
+        raise InputError(f"{out} is the input. Give --out another name.")
+    parent = out.resolve().parent
+    home = parent.parent if parent.name == POSITIONS else parent
+    if (home / MANIFEST).exists() and (home / POSITIONS).is_dir():
+        raise InputError(f"{out} lies inside a dataset. Name a file elsewhere.")
 
 
 class Failures:

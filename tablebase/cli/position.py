@@ -9,14 +9,12 @@ import typer
 from ..api import open as open_dataset
 from ..show import prose, tables
 from ..show.tables import Format
-from .options import Dir, Style, refuse_unknown_options
+from .options import Dataset, Dir, Style, refuse_unknown_options
 
 
 def probe(
     context: typer.Context,
-    dataset: Annotated[
-        str, typer.Argument(metavar="DATASET", help="A variant in the library, or a folder.")
-    ],
+    dataset: Dataset,
     board: Annotated[
         list[str] | None, typer.Argument(metavar="[BOARD]", help="Default: the start.")
     ] = None,

@@ -1,8 +1,7 @@
 """The commands that run SQL: `sql` and `ask`."""
 
-import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,22 +10,19 @@ import typer
 
 from .. import progress, words
 from ..analyse import questions
-from ..analyse.views import VIEWS, Views
+from ..analyse.views import VIEWS, Views, literal
 from ..errors import InputError
+from ..exchange import textfile
 from ..show import prose, tables
 from ..show.tables import Format
-from ..store import files
 from ..store.folder import Folder
 from ..store.library import Library
-from ..store.manifest import MANIFEST, POSITIONS
-from . import textfile
-from .options import Datasets, Dir, Style, refuse_unknown_options
+from .options import Datasets, Dir, Style, check_out, refuse_unknown_options
 
 if TYPE_CHECKING:
     from ..analyse.session import Answer
 
 _SCREEN_ROWS = 1000
-_BY_SUFFIX = {".csv": Format.csv, ".json": Format.json, ".txt": Format.table}
 
 
 def sql(
@@ -39,7 +35,7 @@ def sql(
     file: Annotated[Path | None, typer.Option(metavar="F", help="Read the query from F.")] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="F", help="Write the result to a .csv, .json or .parquet."),
+        typer.Option(metavar="F", help="Write the result to a .csv, .tsv, .json or .parquet."),
     ] = None,
     dir: Dir = None,
     style: Annotated[
@@ -53,7 +49,7 @@ def sql(
     text = _query_text(dataset, query or [], file)
     folders = Library(dir).open_comparable(dataset)
     if out:
-        _check_out(out, style, file)
+        check_out(out, style, file)
     with session.query(folders, text) as result:
         if out:
             _save(result, out, style)
@@ -76,22 +72,6 @@ def _query_text(dataset: str, query: list[str], file: Path | None) -> str:
     return textfile.decode(query[0].encode(errors="surrogateescape"), "the query")
 
 
-def _check_out(out: Path, style: Format | None, source: Path | None) -> None:
-    if style is None and out.suffix.lower() not in (*_BY_SUFFIX, ".parquet"):
-        raise InputError(f"end {out} in .csv, .json or .parquet, or give --format.")
-    if out.is_dir() or not out.parent.is_dir():
-        problem = "it is a folder" if out.is_dir() else f"there is no folder {out.parent}"
-        raise InputError(
-            f"cannot write {out}: {problem}. Give --out a file in a folder that exists."
-        )
-    if source and out.exists() and source.exists() and out.samefile(source):
-        raise InputError(f"{out} holds the query. Give --out another name.")
-    parent = out.resolve().parent
-    home = parent.parent if parent.name == POSITIONS else parent
-    if (home / MANIFEST).exists() and (home / POSITIONS).is_dir():
-        raise InputError(f"{out} lies inside a dataset. Give --out a file elsewhere.")
-
-
 def _show(result: "Answer", style: Format) -> None:
     names, rows = result.rows()
     clip = style is Format.table and sys.stdout.isatty()
@@ -101,15 +81,10 @@ def _show(result: "Answer", style: Format) -> None:
 
 
 def _save(result: "Answer", out: Path, style: Format | None) -> None:
-    with files.atomic(out.resolve()) as file:
-        if out.suffix.lower() == ".parquet":
-            from ..store.parquet import write_stream
+    from ..show.save import save
 
-            write_stream(file, result.batches())
-        else:
-            text = io.TextIOWrapper(file, "utf-8", newline="")
-            tables.write(text, style or _BY_SUFFIX[out.suffix.lower()], *result.rows())
-            text.detach()
+    batches = result.batches()
+    save(out, style, batches.schema, batches)
     progress.say(f"Wrote {out}.")
 
 
@@ -119,6 +94,10 @@ def ask(
         typer.Argument(metavar="[DATASET]", help="A variant, a folder, or a quoted glob."),
     ] = None,
     question: Annotated[str | None, typer.Argument(metavar="[QUESTION]")] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Set a parameter of the question."),
+    ] = None,
     show_sql: Annotated[
         bool, typer.Option("--show-sql", help="Print SQL for plain DuckDB, and run nothing.")
     ] = False,
@@ -132,11 +111,12 @@ def ask(
     from ..analyse import session
 
     found = questions.find(question)
-    folders = Library(dir).open_comparable(dataset)
+    values = found.bind(dict(map(_name_and_value, param or ())))
+    folders = found.answerable(Library(dir).open_comparable(dataset))
     if show_sql:
-        print(_standalone(found, folders))
+        print(_standalone(found, folders, values))
         return
-    with session.query(folders, found.sql, found.optional) as result:
+    with session.query(folders, found.sql, found.optional, values) as result:
         _show(result, style)
         if style is Format.table:
             sys.stdout.flush()
@@ -147,11 +127,24 @@ def _list_questions(dataset: str | None, library: Library, style: Format) -> Non
     if dataset in questions.questions():
         example = library.command("ask", "tictactoe", dataset)
         raise InputError(f"name a dataset before the question, as in `{example}`.")
-    known = questions.questions().values()
-    tables.write(sys.stdout, style, ("question", "title"), [(q.name, q.title) for q in known])
+    rows = [
+        (question.name, question.title, " ".join(map("=".join, question.parameters.items())))
+        for question in questions.questions().values()
+    ]
+    tables.write(sys.stdout, style, ("question", "title", "parameters"), rows)
 
 
-def _standalone(question: questions.Question, folders: Sequence[Folder]) -> str:
+def _name_and_value(setting: str) -> tuple[str, str]:
+    name, equals, value = setting.partition("=")
+    if not equals:
+        raise InputError(f"--param takes NAME=VALUE, such as limit=5, not '{words.echo(setting)}'.")
+    return name.strip().lower(), value
+
+
+def _standalone(
+    question: questions.Question, folders: Sequence[Folder], values: Mapping[str, int | str]
+) -> str:
     views = Views(folders)
     used = [view for view in VIEWS if view in (*views.columns(), *question.optional)]
-    return "\n\n".join([*map(views.definition, used), question.sql.rstrip()])
+    settings = [f'SET VARIABLE "{name}" = {literal(value)};' for name, value in values.items()]
+    return "\n\n".join([*map(views.definition, used), *settings, question.sql.rstrip()])

@@ -7,22 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from ..rules.game import DRAW, PLAYERS, VALUES
+from ..solve import merit
 from ..solve.engine import Array
 from ..solve.jit import Compiled
 from ..solve.scratch import Scratch
-from ..solve.sweep import MATE
 from ..store import arrays, parquet, schema
 
 _WINNERS = (*PLAYERS, "draw")
-
-
-@Compiled
-def _unpack_merits(merits: Any, outcomes: Any, values: Any, depths: Any, known: Any) -> None:
-    for i in range(len(merits)):
-        merit = merits[i]
-        values[i] = DRAW + (merit > 0) - (merit < 0)
-        depths[i] = MATE - abs(merit) if merit else 0
-        known[i] = (merit != 0) | (outcomes[i] == DRAW)
 
 
 @Compiled
@@ -34,6 +25,12 @@ def _sum_by_value(values: Any, weights: Any, totals: Any) -> None:
         totals[value] += total
 
 
+def winners(movers: Array, values: Array, valid: Array | None = None) -> pa.Array:
+    # By mover, then by value: loss, draw, win.
+    codes = np.array([1, 2, 0, 0, 2, 1], np.int8)[3 * movers + values]
+    return arrays.named(arrays.texts(_WINNERS), codes, valid)
+
+
 class Rows:
     """Builds any range of rows. Threads may share one."""
 
@@ -41,16 +38,15 @@ class Rows:
         """`counted` is False where path counts are too large to store."""
         self._table, self._lean, self._counted = table, lean, counted
         self._game = table.engine.game
-        self._values, self._winners = arrays.texts(VALUES), arrays.texts(_WINNERS)
+        self._values = arrays.texts(VALUES)
         self._players, self._moves = arrays.texts(PLAYERS), arrays.texts(self._game.move_names())
 
     def build(self, rows: range, totals: Array) -> pa.RecordBatch:
         """Also adds the rows' weights to `totals`, by value."""
         table, count = self._table, len(rows)
         keys = table["key"].read(rows)
-        outcomes = table.engine.outcomes(keys)
-        values, depths, known = (np.empty(count, t) for t in (np.int8, np.int16, np.bool_))
-        _unpack_merits(table["merit"].read(rows), outcomes, values, depths, known)
+        ended = table.engine.outcomes(keys) == DRAW
+        values, depths, known = merit.unpack(table["merit"].read(rows), ended)
         weights = table.engine.weights(keys)
         _sum_by_value(values, weights, totals)
         columns = {
@@ -78,12 +74,7 @@ class Rows:
         if self._game.from_movers_side:
             return dict.fromkeys(("to_move", "winner"), pa.nulls(len(keys), pa.string()))
         movers = (keys >> self._game.stage_shift & 1).astype(np.int8)
-        # By mover, then by value: loss, draw, win.
-        winners = np.array([1, 2, 0, 0, 2, 1], np.int8)[3 * movers + values]
-        return {
-            "to_move": arrays.named(self._players, movers),
-            "winner": arrays.named(self._winners, winners),
-        }
+        return {"to_move": arrays.named(self._players, movers), "winner": winners(movers, values)}
 
     def _details(self, rows: range, keys: Array) -> dict[str, pa.Array]:
         table, count = self._table, pa.decimal128(38, 0)

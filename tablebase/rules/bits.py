@@ -1,7 +1,7 @@
 """Kernels that move bits about, built from a description of where each bit goes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from .kernel import kernel
 
@@ -21,9 +21,9 @@ def _expression(bits: BitMap) -> str:
     return f"({' | '.join(terms)})"
 
 
-def _kernel_of(expression: str) -> Callable[[int], int]:
+def _kernel_of(expression: str, arguments: str = "key") -> Callable[..., int]:
     # Straight-line code lets the compiler process eight keys at once; a loop over masks does not.
-    function: Callable[[int], int] = eval(f"lambda key: {expression}", {"__name__": __name__})
+    function: Callable[..., int] = eval(f"lambda {arguments}: {expression}", {"__name__": __name__})
     return kernel(function)
 
 
@@ -35,6 +35,21 @@ def shuffle(bits: BitMap) -> Callable[[int], int]:
 def least_image(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
     """A kernel that gives the least of a key's images under a whole group of symmetries."""
     return _kernel_of(f"min(key, {', '.join(map(_expression, symmetries))})")
+
+
+def image_cycle(symmetries: Sequence[BitMap]) -> Callable[[int], int]:
+    """A kernel that gives the least image above a key, or from the top the least of all."""
+    images = list(map(_expression, symmetries))
+    top = _kernel_of(f"max(key, {', '.join(images)})")
+    above = ", ".join(f"{image} if {image} > key else top" for image in images)
+    next_up = _kernel_of(f"min(top, {above})", "key, top")
+    least = least_image(symmetries)
+
+    @kernel
+    def next_image(key: int) -> int:
+        return least(key) if top(key) == key else next_up(key, top(key))
+
+    return next_image
 
 
 def image_count(symmetries: Iterable[BitMap]) -> Callable[[int], int]:

@@ -15,6 +15,9 @@ PLAYERS = ("first", "second")
 
 KEY_BITS = 63
 
+WORD = r"""[^\s,;\[\]()'"]+"""
+MOVE_NUMBER = r"(^|\s)\d+\.+(\s|$|([a-z]))"
+
 
 class Kernels(NamedTuple):
     """A game's rules over keys. See `kernel.py` for what these functions may use."""
@@ -37,6 +40,15 @@ class Kernels(NamedTuple):
 
     text: Callable[[int, Buffer, int], int]
     """`(key, out, at)`: store the board as ASCII from `at` on; return the end."""
+
+    next_image: Callable[[int], int]
+    """Another position of this one's class. `weight` steps visit them all, and come round."""
+
+    read: Callable[[Buffer, int, int], int] | None = None
+    """`(letters, start, end)`: a quick `parse_board`, or -1 for any text that it is unsure of.
+
+    It need not test legality, as long as no illegal board gets the key of a legal one.
+    """
 
 
 class Census(NamedTuple):
@@ -86,9 +98,17 @@ class Game(ABC):
     most_moves: int
     longest_text: int
 
+    move_pattern = WORD
+    """Matches one move, or one word that is no move. Polars reads it too: no look-around."""
+
+    @property
+    def key_bits(self) -> int:
+        return self.stage_shift + self.last_stage.bit_length()
+
     @property
     def fits_key(self) -> bool:
-        return self.stage_shift + self.last_stage.bit_length() <= KEY_BITS
+        """Only such a game can have a table. Any other can still be counted and sampled."""
+        return self.key_bits <= KEY_BITS
 
     @cached_property
     def kernels(self) -> Kernels:
@@ -116,7 +136,15 @@ class Game(ABC):
 
     def split_moves(self, text: str) -> list[str]:
         """A list of moves as people type it, cut into single moves in our notation."""
-        return re.findall(r"[^\s,;]+", text.lower())
+        return re.findall(self.move_pattern, re.sub(MOVE_NUMBER, r" \3", text.lower()))
+
+    def is_move(self, word: str) -> bool:
+        """Whether a word in lower case could be a move in some position."""
+        return word in self._name_set
+
+    def cell_names(self) -> Sequence[str]:
+        """The parts of a board in the order of its text, for files that give each a column."""
+        return ()
 
     def outcome(self, key: int) -> int:
         return self.kernels.outcome(key)
@@ -144,3 +172,7 @@ class Game(ABC):
     @cached_property
     def _names(self) -> Sequence[str]:
         return self.move_names()
+
+    @cached_property
+    def _name_set(self) -> frozenset[str]:
+        return frozenset(self._names)

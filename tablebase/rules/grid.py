@@ -1,15 +1,20 @@
 """The notation that games on a grid share: cell names, boards and lists of cells."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from string import ascii_lowercase
 
 from .. import words
-from .game import PositionError
+from .game import WORD, PositionError
+from .kernel import Buffer, Table, kernel
 
 Cell = tuple[int, int]
 """Column from the left and row from row 1, both counted from 0."""
+
+EMPTY_MARKS = tuple(".-_b*·")
+CELL_PATTERN = rf"[a-z]+\d+|{WORD}"
+"""Cells need nothing between them: `b2a1`."""
 
 _ROW_BREAK = r"[/|;\n]"
 _PADDING = r"[\s,\[\]()'\"]"
@@ -22,15 +27,6 @@ def column_name(x: int) -> str:
 
 def cell_name(cell: Cell) -> str:
     return f"{column_name(cell[0])}{cell[1] + 1}"
-
-
-def split_cells(text: str) -> list[str]:
-    """Cut `b2 a1`, `B2, a1`, `1. b2 a1` or `b2a1` into cells; other words pass through."""
-    moves = []
-    for word in re.findall(r"[^\s,;]+", re.sub(r"(?<!\w)\d+\.", " ", text.lower())):
-        joined = re.fullmatch(r"(?:[a-z]+\d+)+", word)
-        moves += re.findall(r"[a-z]+\d+", word) if joined else [word]
-    return moves
 
 
 @dataclass(frozen=True)
@@ -80,3 +76,33 @@ class Grid:
             shape = f"{words.counted(self.height, 'row')} of {self.width}"
             raise PositionError("malformed", f"the board is {shape}, and these rows are not")
         return {cell: marks[mark] for cell, mark in zip(self.cells(), typed, strict=True)}
+
+    def build_reader(
+        self, marks: Mapping[str, int], worth: Callable[[Cell, int], int]
+    ) -> Callable[[Buffer, int, int], int]:
+        """A kernel that does what `read` does, and sums the cells' worths; -1 if malformed.
+
+        `marks` numbers what people type from 0, and `worth` takes a cell and such a number.
+        """
+        unknown, padding, row_break = -1, -2, -3
+        width, area, kinds = self.width, self.area, max(marks.values()) + 1
+        worths = Table(worth(cell, kind) for cell in self.cells() for kind in range(kinds))
+        meanings = {**dict.fromkeys(" ,", padding), **marks, "/": row_break}
+        meaning = Table(meanings.get(chr(code).lower(), unknown) for code in range(128))
+
+        @kernel
+        def read(letters: Buffer, start: int, end: int) -> int:
+            total = cells = breaks = 0
+            for at in range(start, end):
+                kind = meaning[letters[at]] if letters[at] < 128 else unknown
+                if kind >= 0 and cells < area:
+                    total += worths[cells * kinds + kind]
+                    cells += 1
+                elif kind == row_break and cells == (breaks + 1) * width:
+                    breaks += 1
+                elif kind != padding:
+                    return -1
+            whole = cells == area and (breaks == 0 or (breaks + 1) * width >= area)
+            return total if whole else -1
+
+        return read

@@ -1,11 +1,12 @@
 """Kernels: functions that run both as plain Python and, for the solver, compiled by numba.
 
 Nothing here imports numba, so a probe starts fast and compiles nothing. A kernel may use
-integers, tuples, a `table`, other kernels, and the two primitives below. Its arithmetic must
-stay within 63 bits, where Python's integers and the machine's agree.
+integers, tuples, a `Table`, other kernels, and the primitives below. Its arithmetic must stay
+within 63 bits, or within its key if that is wider, and it may divide only numbers of 63 bits that
+are not negative. There Python's integers and the machine's agree.
 """
 
-from collections.abc import Callable, MutableSequence, Sequence
+from collections.abc import Callable, MutableSequence
 from typing import Any, TypeVar
 from weakref import WeakSet
 
@@ -21,17 +22,17 @@ def kernel(function: Function) -> Function:
     return function
 
 
-def table(values: Sequence[int]) -> Sequence[int]:
-    """Constants for a kernel to index, where a tuple would be too long to compile."""
-    import numpy as np
-
-    array: Any = np.array(values, dtype=np.int64)
-    return array  # type: ignore[no-any-return]
+class Table(tuple[int, ...]):
+    """Constants for a kernel to index, where a plain tuple would be too long to compile."""
 
 
 def lowest_bit(bits: int) -> int:
     """The index of the lowest set bit."""
     return (bits & -bits).bit_length() - 1
+
+
+def count_bits(bits: int) -> int:
+    return bits.bit_count()
 
 
 def buffer(length: int) -> Buffer:

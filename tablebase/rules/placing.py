@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from .bits import BitMap, shuffle
-from .grid import Cell, Grid, split_cells
+from .grid import CELL_PATTERN, Cell, Grid
 from .kernel import Buffer, kernel, lowest_bit
 from .stones import StoneGame, Stones
 
@@ -13,6 +13,8 @@ Symmetry = Callable[[int, int], Cell]
 
 class PlacingGame(StoneGame):
     """A key has two bits a cell: the low one for X, the high one for O."""
+
+    move_pattern = CELL_PATTERN
 
     def __init__(self, grid: Grid, symmetries: Sequence[Symmetry]) -> None:
         """`symmetries` is the whole group, the identity included."""
@@ -79,9 +81,6 @@ class PlacingGame(StoneGame):
 
     def move_names(self) -> Sequence[str]:
         return self.grid.names()
-
-    def split_moves(self, text: str) -> list[str]:
-        return split_cells(text)
 
     def explain_illegal(self, key: int, move: str) -> str:
         return self.grid.explain_unknown(move) or "the cell is taken"

@@ -4,18 +4,18 @@ import math
 import random
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from .bits import BitMap, image_count, least_image
+from .bits import BitMap, image_count, image_cycle, least_image
 from .game import DRAW, LOSS, ONGOING, WIN, Census, Game, Kernels, PositionError
-from .grid import Cell, Grid
+from .grid import EMPTY_MARKS, Cell, Grid
 from .kernel import Buffer, kernel
 
 Stones = Mapping[Cell, int]
 """The occupied cells: 0 for X, 1 for O."""
 
-_MARKS = {"x": "X", "o": "O", ".": ".", "-": ".", "_": ".", "b": ".", "*": ".", "·": "."}
+_MARKS = {"x": "X", "o": "O", **dict.fromkeys(EMPTY_MARKS, ".")}
 _SAMPLES_PER_STAGE = 300
 _LARGEST_SAMPLED_AREA = 64
 
@@ -78,6 +78,8 @@ class StoneGame(Game):
             canonical=least_image(group),
             weight=image_count(group),
             text=self.build_text(),
+            next_image=image_cycle(group),
+            read=self.build_read(),
         )
 
     def _build_outcome(self) -> Callable[[int], int]:
@@ -114,6 +116,25 @@ class StoneGame(Game):
             return at
 
         return text
+
+    def build_read(self) -> Callable[[Buffer, int, int], int]:
+        marks = {typed: "XO.".index(mark) for typed, mark in _MARKS.items()}
+        bitboard, start, ply = self.bitboard, self.start, 1 << self.stage_shift
+        added = self.grid.build_reader(
+            marks, lambda cell, side: (side < 2) * (ply + self.pack({cell: side & 1}) - start)
+        )
+        taken = self.grid.build_reader(marks, lambda cell, side: (side < 2) << self.bit(cell))
+
+        @kernel
+        def read(letters: Buffer, at: int, end: int) -> int:
+            key, stones = start + added(letters, at, end), taken(letters, at, end)
+            # Stones that cannot lie so may add up to the key of some that can.
+            return key if bitboard(key, 0) | bitboard(key, 1) == stones else -1
+
+        return read
+
+    def cell_names(self) -> Sequence[str]:
+        return self.grid.names()
 
     @cached_property
     def bitboard(self) -> Callable[[int, int], int]:

@@ -4,7 +4,7 @@ import csv
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from enum import StrEnum
 from itertools import chain, islice
@@ -13,7 +13,11 @@ from typing import Any, TextIO
 Row = Sequence[Any]
 
 _MEASURED_ROWS = 1000  # a table takes its widths from so many, and streams the rest
-_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.]+(?:e[-+]?\d+)?$)(?=.))", re.IGNORECASE | re.DOTALL)
+
+# A leading apostrophe stops a spreadsheet from running text as a formula. A number needs none.
+FORMULA = r"^\s*[-+=@]"
+SIGNED_NUMBER = r"^\s*[-+](?:[\d.,]+(?:[eE][-+]?\d+|%)?)?\s*$"
+_is_formula = re.compile(f"(?!{SIGNED_NUMBER}){FORMULA}").match
 
 
 class Format(StrEnum):
@@ -22,8 +26,15 @@ class Format(StrEnum):
     json = "json"
 
 
+BY_SUFFIX = {".csv": Format.csv, ".tsv": Format.csv, ".json": Format.json, ".txt": Format.table}
+
+
 def write(out: TextIO, style: Format, names: Sequence[str], rows: Iterable[Row]) -> None:
-    writers = {Format.table: _write_table, Format.csv: _write_csv, Format.json: _write_json}
+    writers: dict[Format, Callable[[TextIO, Sequence[str], Iterator[Row]], None]] = {
+        Format.table: _write_table,
+        Format.csv: write_csv,
+        Format.json: _write_json,
+    }
     writers[style](out, names, iter(rows))
 
 
@@ -46,7 +57,7 @@ def to_json(value: Any) -> str:
     return json.dumps(value, default=str)
 
 
-def _plain(value: Any) -> str:
+def plain(value: Any) -> str:
     if isinstance(value, bool | Decimal | list | tuple | dict):
         return to_json(value)
     return str(value)
@@ -62,15 +73,15 @@ def _write_json(out: TextIO, names: Sequence[str], rows: Iterator[Row]) -> None:
 
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
-        # A leading apostrophe stops a spreadsheet from running text as a formula.
-        return "'" + value if _FORMULA.match(value) else value
-    return value if value is None or type(value) in (int, float) else _plain(value)
+        return "'" + value if _is_formula(value) else value
+    return value if value is None or type(value) in (int, float) else plain(value)
 
 
-def _write_csv(out: TextIO, names: Sequence[str], rows: Iterator[Row]) -> None:
+def write_csv(out: TextIO, names: Sequence[str], rows: Iterator[Row], delimiter: str = ",") -> None:
     first = list(islice(rows, 1))  # a query that fails at once leaves no header behind
     lines = chain([names], first, rows)
-    csv.writer(out, lineterminator="\n").writerows(map(_csv_cell, row) for row in lines)
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
+    writer.writerows(map(_csv_cell, row) for row in lines)
 
 
 def _table_cell(value: Any) -> str:
@@ -78,7 +89,7 @@ def _table_cell(value: Any) -> str:
         return "NULL"
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e5 else repr(value)
-    text = _plain(value)
+    text = plain(value)
     return text if text.isprintable() else repr(text)[1:-1]
 
 

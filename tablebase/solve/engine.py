@@ -4,7 +4,7 @@ Each step is its own plain loop over a block, which the compiler turns into vect
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple, cast
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..rules.game import ONGOING, Game, Kernels
-from .jit import Compiled
+from .jit import Compiled, key_type
 
 Array = NDArray[Any]
 
@@ -51,6 +51,20 @@ def _spell(keys: Any, offsets: Any, letters: Any) -> None:
         at = offsets[i + 1] = rules.text(keys[i], letters, at)
 
 
+def _turn(keys: Any, weights: Any, images: Any) -> None:
+    at = 0
+    for i in range(len(keys)):
+        for _ in range(weights[i]):
+            images[at] = keys[i]
+            keys[i] = rules.next_image(keys[i])
+            at += 1
+
+
+def _read(offsets: Any, letters: Any, keys: Any) -> None:
+    for i in range(len(keys)):
+        keys[i] = rules.read(letters, offsets[i], offsets[i + 1])  # type: ignore[misc]
+
+
 class Block(NamedTuple):
     """Some parents and their children. The arrays are reused for the thread's next block."""
 
@@ -60,7 +74,7 @@ class Block(NamedTuple):
     ends: Array
     """Where each parent's children end in the arrays below."""
     children: Array
-    """The key of each child's class."""
+    """The key of each child's class, or of the child itself."""
     moves: Array
     found: Array
     """Room for each child's row."""
@@ -73,21 +87,30 @@ class Engine:
         self.game = game
         self.block_rows = max(1, _BLOCK_EDGES // max(1, game.most_moves))
         self.reduces = symmetric and game.symmetry_order > 1
+        self.key_type = key_type(game)
         kernels = game.kernels._asdict()
         self._judge = Compiled(_judge, game, kernels)
         self._expand = Compiled(_expand, game, kernels)
         self._reduce = Compiled(_reduce, game, kernels)
         self._weigh = Compiled(_weigh, game, kernels)
         self._spell = Compiled(_spell, game, kernels)
+        self._turn = Compiled(_turn, game, kernels)
+        self._read = Compiled(_read, game, kernels)
         self._local = threading.local()
 
-    def blocks(self, parents: Array) -> Iterator[Block]:
+    def pack(self, keys: Sequence[int]) -> Array:
+        size = self.key_type.itemsize
+        raw = bytearray().join(key.to_bytes(size, "little", signed=True) for key in keys)
+        return np.frombuffer(raw, self.key_type)
+
+    def blocks(self, parents: Array, *, as_played: bool = False) -> Iterator[Block]:
+        """With `as_played`, children keep their parents' orientation."""
         if not hasattr(self._local, "buffers"):
             edges = self.block_rows * self.game.most_moves + 1
             self._local.buffers = [
                 np.empty(self.block_rows, np.int8),
                 np.empty(self.block_rows, np.int32),
-                *(np.empty(edges, dtype) for dtype in (np.int64, np.int16, np.int64)),
+                *(np.empty(edges, dtype) for dtype in (self.key_type, np.int16, np.int64)),
             ]
         outcomes, ends, children, moves, found = self._local.buffers
         for start in range(0, len(parents), self.block_rows):
@@ -95,7 +118,7 @@ class Engine:
             rows = slice(start, start + size)
             self._judge(parents[rows], outcomes)
             count = self._expand(parents[rows], outcomes, ends, children, moves)
-            if self.reduces:
+            if self.reduces and not as_played:
                 self._reduce(children[:count])
             yield Block(
                 rows, outcomes[:size], ends[:size], children[:count], moves[:count], found[:count]
@@ -105,6 +128,25 @@ class Engine:
         outcomes = np.empty(len(keys), np.int8)
         self._judge(keys, outcomes)
         return outcomes
+
+    def classes(self, keys: Array) -> Array:
+        classes = keys.copy()
+        if self.reduces:
+            self._reduce(classes)
+        return classes
+
+    def images(self, keys: Array, counts: Array) -> Array:
+        """So many positions of each key's class. `keys` is left at the next of each."""
+        images = np.empty(counts.sum(), self.key_type)
+        self._turn(keys, counts, images)
+        return images
+
+    def read(self, offsets: Array, letters: Array) -> Array:
+        """The reverse of `boards`; -1 for a text that needs `Game.parse_board`."""
+        keys = np.full(len(offsets) - 1, -1, np.int64)
+        if self.game.kernels.read:
+            self._read(offsets, letters, keys)
+        return keys
 
     def weights(self, keys: Array) -> Array:
         if not self.reduces:

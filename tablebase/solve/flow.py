@@ -5,7 +5,6 @@ its slice can occur. A cell is three words: a count of 128 bits, and a probabili
 receives its additions in the order of its parents' keys, so sums do not depend on the threads.
 """
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,7 +19,7 @@ from .cells import CellPlan
 from .engine import Array
 from .index import Index
 from .jit import Compiled
-from .scratch import COLUMNS, Scratch, Slice
+from .scratch import COLUMNS, Column, Scratch, Slice
 
 FLOW_COLUMNS = ("ply", "paths", "probability")
 COUNT_LIMIT = 10**38
@@ -160,13 +159,8 @@ class Flow:
 
     def run(self, advance: Advance) -> list[dict[str, Any]]:
         """Fill the FLOW_COLUMNS, and return the rows of `plies`."""
-        path, size = self._table.folder / "cells", self._plan.cells * _WORDS * 8
-        with path.open("wb") as file:
-            file.truncate(size)
-            # A mapped page that finds the disk full kills the process; this raises instead.
-            if hasattr(os, "posix_fallocate"):
-                os.posix_fallocate(file.fileno(), 0, size)
-        self._words = np.asarray(np.memmap(path, np.uint64))
+        path = self._table.folder / "cells"
+        self._words = Column(path, np.uint64).zeros(self._plan.cells * _WORDS)
         self._words[_LOW] = 1
         self._words.view(np.float64)[_CHANCE] = 1.0
         for part in self._table.slices:
@@ -262,21 +256,36 @@ class Flow:
         for ply, (classes, positions, paths, chances) in enumerate(by_ply):
             if not any(classes):
                 break
-            first, second = (LOSS, WIN) if ply & 1 else (WIN, LOSS)
-            counts = {
-                "paths": sum(paths),
-                "games": sum(paths) - paths[ONGOING],
-                "games_first": paths[first],
-                "games_second": paths[second],
-                "games_drawn": paths[DRAW],
-            }
+            first, second = _winning_outcomes(ply)
             yield {
-                "ply": ply,
-                "positions": sum(positions),
-                "classes": sum(classes),
-                "terminal": sum(positions) - positions[ONGOING],
-                **(counts if exact else dict.fromkeys(counts)),
+                **ply_row(ply, sum(classes), positions, paths, exact),
                 "p_first": chances[first],
                 "p_second": chances[second],
                 "p_draw": chances[DRAW],
             }
+
+
+def _winning_outcomes(ply: int) -> tuple[int, int]:
+    """For the first player, and for the second."""
+    return (LOSS, WIN) if ply & 1 else (WIN, LOSS)
+
+
+def ply_row(
+    ply: int, classes: int, positions: list[int], paths: list[int], exact: bool
+) -> dict[str, Any]:
+    """The counting columns of `plies`, from positions and paths by outcome."""
+    first, second = _winning_outcomes(ply)
+    counts = {
+        "paths": sum(paths),
+        "games": sum(paths) - paths[ONGOING],
+        "games_first": paths[first],
+        "games_second": paths[second],
+        "games_drawn": paths[DRAW],
+    }
+    return {
+        "ply": ply,
+        "positions": sum(positions),
+        "classes": classes,
+        "terminal": sum(positions) - positions[ONGOING],
+        **(counts if exact else dict.fromkeys(counts)),
+    }

@@ -30,6 +30,30 @@ def _descend(tree: Any, levels: Any, leaves: Any, keys: Any, rows: Any) -> None:
             at[i] += count_at_most(leaves, at[i], wanted[i]) - 1
 
 
+@Compiled
+def _bisect(keys: Any, starts: Any, parts: Any, wanted: Any, rows: Any) -> None:
+    for first in range(0, len(wanted), _BATCH):
+        batch, longest = range(first, min(first + _BATCH, len(wanted))), 1
+        for i in batch:
+            rows[i] = starts[parts[i]]
+            longest = max(longest, starts[parts[i] + 1] - rows[i])
+        while longest > 1:
+            step = longest >> 1
+            longest -= step
+            for i in batch:
+                probe = min(rows[i] + step, starts[parts[i] + 1] - 1)
+                rows[i] += (probe - rows[i]) & -np.int64(keys[np.uint64(probe)] <= wanted[i])
+        for i in batch:
+            rows[i] = rows[i] if keys[rows[i]] == wanted[i] else -1
+
+
+def search(keys: Array, starts: Array, parts: Array, wanted: Array) -> Array:
+    """Each wanted key's row, or -1, looking only in its part: from one start to the next."""
+    rows = np.empty(len(wanted), np.int64)
+    _bisect(keys, starts, parts, wanted, rows)
+    return rows
+
+
 class Index:
     """The rows that one slice's children lie in. Each level holds every 16th key of the next."""
 

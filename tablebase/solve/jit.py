@@ -16,6 +16,7 @@ from types import FunctionType, ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
@@ -24,6 +25,8 @@ from .. import progress
 from ..rules import kernel
 from ..rules.game import Game
 from . import native  # noqa: F401 (it teaches numba the primitives of kernels)
+from .rewrite import WIDTHS
+from .wide import Wide
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -32,7 +35,6 @@ Result = TypeVar("Result")
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 _lock = threading.RLock()
-_registered: set[Callable[..., Any]] = set()
 _announced: set[str] = set()
 
 
@@ -60,14 +62,14 @@ class Compiled(Generic[Arguments, Result]):
 
     def _build(self, arguments: tuple[Any, ...]) -> Any:
         game, template = self._game, self._function
-        stamp = _stamp(game)
+        stamp, bits = _stamp(game), 8 * key_type(game).itemsize if game else 64
         rules = ModuleType("rules")
         vars(rules).update(self._rules)
         function = FunctionType(template.__code__, {**template.__globals__, "rules": rules})
         function.__qualname__ = f"{template.__name__}_{stamp}"
         for called in (*self._rules.values(), *_references(function)):
-            _register(called, stamp)
-        signature = tuple(map(numba.typeof, arguments))
+            _register(called, stamp, bits)
+        signature = tuple(map(_type_of, arguments))
         with event.install_listener("numba:compile", _Notice(game)), warnings.catch_warnings():
             warnings.simplefilter("ignore", numba.NumbaWarning)
             try:
@@ -79,7 +81,20 @@ class Compiled(Generic[Arguments, Result]):
                 dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
                 dispatcher.compile(signature)
         dispatcher.disable_compile()
-        return dispatcher
+        # The dispatcher cannot tell an array of wide keys by its dtype.
+        wide = any(isinstance(getattr(kind, "dtype", None), Wide) for kind in signature)
+        return dispatcher.get_overload(signature) if wide else dispatcher
+
+
+def key_type(game: Game) -> np.dtype[Any]:
+    """Wide keys are opaque bytes to numpy, in the multiples of 16 that LLVM lays out."""
+    return np.dtype(np.int64 if game.fits_key else f"V{16 * (game.key_bits // 128 + 1)}")
+
+
+def _type_of(argument: Any) -> Any:
+    if isinstance(argument, np.ndarray) and argument.dtype.kind == "V":
+        return numba.types.Array(Wide(8 * argument.itemsize), 1, "C")
+    return numba.typeof(argument)
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -106,14 +121,15 @@ def _references(function: Callable[..., Any]) -> Iterator[Any]:
     yield from (function.__globals__.get(name) for name in function.__code__.co_names)
 
 
-def _register(function: Any, stamp: str) -> None:
+def _register(function: Any, stamp: str, bits: int) -> None:
     """Let compiled code call a kernel, and the kernels that it calls."""
-    if inspect.isfunction(function) and function in kernel.KERNELS and function not in _registered:
-        _registered.add(function)
+    if inspect.isfunction(function) and function in kernel.KERNELS and function not in WIDTHS:
+        # A kernel at the top of a module is shared by games of every width.
+        WIDTHS[function] = bits if "<" in function.__qualname__ else 64
         function.__qualname__ += f"_{stamp}"
         register_jitable(forceinline=True, **_OPTIONS)(function)
         for called in _references(function):
-            _register(called, stamp)
+            _register(called, stamp, bits)
 
 
 @cache

@@ -39,6 +39,13 @@ def _trailing_zeros(context: Any, bits: Any) -> Any:
     return types.int64(types.int64), build
 
 
+def _population(context: Any, bits: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), build
+
+
 def _stack_space(context: Any, length: Any) -> Any:
     if not isinstance(length, types.IntegerLiteral):
         return None
@@ -50,9 +57,15 @@ def _stack_space(context: Any, length: Any) -> Any:
 
 
 trailing_zeros = intrinsic(_trailing_zeros)
+population = intrinsic(_population)
 stack_space = intrinsic(prefer_literal=True)(_stack_space)
 
-overload(kernel.lowest_bit, strict=False)(lambda bits: lambda bits: trailing_zeros(bits))
+overload(kernel.lowest_bit, strict=False)(
+    lambda bits: (lambda bits: trailing_zeros(bits)) if isinstance(bits, types.Integer) else None
+)
+overload(kernel.count_bits, strict=False)(
+    lambda bits: (lambda bits: population(bits)) if isinstance(bits, types.Integer) else None
+)
 # Inlined, because the space lives only as long as the function that takes it.
 overload(kernel.buffer, strict=False, inline="always", prefer_literal=True)(
     lambda length: lambda length: stack_space(length)

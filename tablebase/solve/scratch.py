@@ -1,10 +1,13 @@
 """The table while it is being solved: one raw file per column, in key order."""
 
 import bisect
+import os
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -36,7 +39,7 @@ class Column:
         path.touch()
 
     def write(self, start: int, values: Array) -> None:
-        with self.path.open("r+b") as file:
+        with self._editing() as file:
             file.seek(start * self.dtype.itemsize)
             file.write(values.view(np.uint8).data)
 
@@ -54,6 +57,30 @@ class Column:
             return np.empty(0, self.dtype)
         offset = rows.start * self.dtype.itemsize
         return np.asarray(np.memmap(self.path, self.dtype, "r+", offset, len(rows)))
+
+    def blank(self, length: int) -> Array:
+        """A view of rows that take no room until `write` fills them."""
+        with self._editing() as file:
+            file.truncate(length * self.dtype.itemsize)
+        return self.view(range(length))
+
+    def zeros(self, length: int) -> Array:
+        """A view that may be written to."""
+        with self._editing() as file:
+            file.truncate(0)
+            # A mapped page that finds the disk full kills the process; this raises instead.
+            if hasattr(os, "posix_fallocate"):
+                os.posix_fallocate(file.fileno(), 0, length * self.dtype.itemsize)
+        return self.blank(length)
+
+    @contextmanager
+    def _editing(self) -> Iterator[BinaryIO]:
+        try:
+            with self.path.open("r+b") as file:
+                yield file
+        except OSError as error:
+            error.filename = str(self.path)
+            raise
 
     def checksum(self, workers: Workers) -> int:
         """Notices a file that was cut short, zeroed or flipped, at the speed of reading."""

@@ -1,8 +1,4 @@
-"""The backward pass: each position's value and depth from those of its children.
-
-Both are kept as one number, the merit, where more is better for the side to move: a win in d
-plies is MATE - d, a loss in d plies is d - MATE, and a draw is 0.
-"""
+"""The backward pass: each position's merit from those of its children."""
 
 from typing import Any
 
@@ -11,20 +7,14 @@ import numpy as np
 from ..machine import Workers
 from ..progress import Advance
 from ..rules.game import DRAW, ONGOING, VALUES
-from ..rules.kernel import kernel
 from ..rules.results import LookUp, Result
 from .engine import Array, Block
 from .index import Index
 from .jit import Compiled
+from .merit import MATE, sign
 from .scratch import Scratch, Slice
 
-MATE = 2**15 - 1
 MOVE_COLUMNS = ("moves", "good_moves", "best_move")
-
-
-@kernel
-def _sign(number: int) -> int:
-    return (number > 0) - (number < 0)
 
 
 @Compiled
@@ -36,7 +26,7 @@ def _back_up(outcomes: Any, ends: Any, found: Any, child_merits: Any, merits: An
             worst = min(worst, child_merits[np.uint64(found[edge])])
         start = ends[i]
         ended = (outcomes[i] - DRAW) * MATE
-        merits[i] = _sign(worst) - worst if outcomes[i] == ONGOING else ended
+        merits[i] = sign(worst) - worst if outcomes[i] == ONGOING else ended
 
 
 @Compiled
@@ -45,10 +35,10 @@ def _rate_moves(
 ) -> None:
     start = 0
     for i in range(len(ends)):
-        good, best, keeps = 0, MATE << 16 | 0xFFFF, -_sign(merits[i])
+        good, best, keeps = 0, MATE << 16 | 0xFFFF, -sign(merits[i])
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             merit = child_merits[np.uint64(found[edge])]
-            good += _sign(merit) == keeps
+            good += sign(merit) == keeps
             best = min(best, merit << 16 | moves[edge])
         # With no move, the low 16 bits of `best` stay -1.
         ratings[0, i], ratings[1, i], ratings[2, i] = ends[i] - start, good, best
@@ -112,6 +102,6 @@ def result_of(table: Scratch) -> LookUp:
         merit = int(table["merit"].read(range(row, row + 1))[0])
         known = merit or game.outcome(key) == DRAW
         depth = MATE - abs(merit) if merit else 0
-        return Result(VALUES[DRAW + _sign(merit)], depth if known else None)
+        return Result(VALUES[DRAW + sign(merit)], depth if known else None)
 
     return look_up

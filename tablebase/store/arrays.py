@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 
@@ -37,3 +37,22 @@ def named(names: pa.Array, indices: Array, valid: Array | None = None) -> pa.Arr
     """Text as indices into `names`."""
     kind = pa.from_numpy_dtype(indices.dtype)
     return pa.DictionaryArray.from_arrays(numbers(kind, indices, valid), names, safe=False)
+
+
+def to_numpy(array: pa.Array | pa.ChunkedArray, kind: DTypeLike, null: int = 0) -> Array:
+    """A copy of an array of numbers of this kind."""
+    if isinstance(array, pa.ChunkedArray):
+        return np.concatenate([to_numpy(chunk, kind, null) for chunk in array.chunks])
+    rows, (bitmap, data) = slice(array.offset, array.offset + len(array)), array.buffers()
+    values = np.frombuffer(data, kind, rows.stop)[rows]
+    if not array.null_count:
+        return values.copy()
+    valid = np.unpackbits(np.frombuffer(bitmap, np.uint8), bitorder="little")[rows]
+    return np.where(valid, values, null)
+
+
+def letters_of(array: pa.LargeStringArray) -> tuple[Array, Array]:
+    """A copy of the offsets and the letters."""
+    _, offsets, letters = array.buffers()
+    ends = np.frombuffer(offsets, np.int64, array.offset + len(array) + 1)[array.offset :]
+    return ends.copy(), np.frombuffer(letters or b"", np.uint8).copy()

@@ -4,23 +4,34 @@ import hashlib
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[BinaryIO]:
-    """Write under a temporary name, which becomes `path` once the bytes are on disk."""
+def atomic_path(path: Path) -> Iterator[Path]:
+    """A temporary name, which becomes `path` if all goes well."""
     temporary = path.with_name(f".{os.getpid()}-{threading.get_native_id()}.tmp")
     try:
-        with temporary.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+        yield temporary
         temporary.replace(path)
+    except OSError as error:
+        if error.filename in (None, str(temporary)):
+            error.filename = str(path)
+        raise
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[BinaryIO]:
+    """The file takes its name once the bytes are on disk."""
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def sync(path: Path) -> None:

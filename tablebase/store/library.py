@@ -89,6 +89,16 @@ class Library:
             raise InputError(f"{target.name} is unfinished. Resume it with `{command}`.")
         raise InputError(f"{target.name} is not in {self.path}. Make it with `{command}`.")
 
+    def game_and_table(self, name: str) -> tuple[Game, Folder | None]:
+        """For a command that can do without a table."""
+        if not _has_folder(name) and not self._open_literal(name):
+            target = Target.named(name)
+            tables = (target, target._replace(symmetric=not target.symmetric))
+            found = (self.open_target(t) for t in tables if _is_dataset(self.path / t.name))
+            return target.game, next(found, None)
+        folder = self.open(name)
+        return folder.game(), folder
+
     def open_target(self, target: Target) -> Folder:
         folder = Folder.open(self.path / target.name)
         if folder.manifest.variant != target.name:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -74,12 +74,6 @@ def write_rows(path: Path, columns: Sequence[Column], rows: Sequence[Mapping[str
     with atomic(path) as file:
         table = _small_table(columns, rows)
         pq.write_table(table, file, compression="zstd", store_schema=False)
-
-
-def write_stream(file: BinaryIO, batches: pa.RecordBatchReader) -> None:
-    with pq.ParquetWriter(file, batches.schema, compression="zstd") as writer:
-        for batch in batches:
-            writer.write_batch(batch)
 
 
 def _small_table(columns: Sequence[Column], rows: Sequence[Mapping[str, Any]]) -> pa.Table:

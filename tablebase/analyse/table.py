@@ -1,0 +1,87 @@
+"""Looking up many positions at once. `store.reader` serves a few, without compiling."""
+
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..solve import choice, merit
+from ..solve.engine import Array, Block, engine_for
+from ..solve.index import search
+from ..solve.scratch import Scratch
+from ..store import stored
+from ..store.folder import Folder
+from ..store.manifest import POSITIONS
+
+
+@contextmanager
+def work_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="tablebase-") as work:
+        try:
+            yield Path(work)
+        except OSError as error:
+            if not error.filename or not Path(error.filename).is_relative_to(work):
+                raise
+            raise InputError(
+                f"cannot keep work files in {Path(work).parent}: {error.strerror or error}. "
+                "Set TMPDIR to a folder with room."
+            ) from None
+
+
+class Table:
+    """Each file is unpacked into `work` when it is first needed. Threads may share a table."""
+
+    def __init__(self, folder: Folder, work: Path) -> None:
+        self.folder, self.game, self.work = folder, folder.game(), work
+        self.engine = engine_for(self.game, folder.manifest.symmetric)
+        self._files = folder.manifest.files_of(POSITIONS)
+        self._firsts = np.array([file.first_key for file in self._files], np.int64)
+        self._starts = np.cumsum([0, *(file.rows or 0 for file in self._files)])
+        self._locks = [threading.Lock() for _ in self._files]
+        self._loaded = np.zeros(len(self._files), np.bool_)
+        self._scratch = Scratch(self.engine, work, [])
+        self.keys = self._scratch["key"].blank(folder.manifest.classes)
+        self.merits = self._scratch["merit"].blank(folder.manifest.classes)
+
+    def find(self, keys: Array) -> Array:
+        """The row of each position's class, or -1."""
+        classes = self.engine.classes(keys)
+        files = np.maximum(self._firsts.searchsorted(classes, "right") - 1, 0)
+        for number in np.unique(files[~self._loaded[files]]).tolist():
+            self._load(number)
+        return search(self.keys, self._starts, files, classes)
+
+    def require(self, keys: Array) -> Array:
+        """As `find`, for positions that are known to be reachable."""
+        rows = self.find(keys)
+        if len(rows) and rows.min() < 0:
+            board = self.game.text(int(keys[rows.argmin()]))
+            raise self.folder.damaged(POSITIONS, f"lacks the position {board}")
+        return rows
+
+    def rated(self, keys: Array) -> Iterator[tuple[Block, Array]]:
+        """Blocks of children as played, with their rows, and what each move gets its player."""
+        for block in self.engine.blocks(keys, as_played=True):
+            block.found[:] = self.require(block.children)
+            yield block, merit.before(self.merits[block.found])
+
+    def best_moves(self, keys: Array) -> Array:
+        """The move that `best_move` would hold for each position as given; -1 if it has none."""
+        best = np.full(len(keys), -1, np.int16)
+        for block, gets in self.rated(keys):
+            picks = choice.preferred(block, gets)
+            best[block.rows][picks >= 0] = block.moves[picks[picks >= 0]]
+        return best
+
+    def _load(self, number: int) -> None:
+        with self._locks[number]:
+            if not self._loaded[number]:
+                self.folder.check([self._files[number]], threads=1)
+                keys, values, depths = stored.results(self.folder, self._files[number])
+                self._scratch["key"].write(int(self._starts[number]), keys)
+                self._scratch["merit"].write(int(self._starts[number]), merit.pack(values, depths))
+                self._loaded[number] = True

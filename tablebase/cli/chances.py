@@ -1,0 +1,117 @@
+"""The commands that need no table: `count`, `odds` and `matrix`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .. import progress, words
+from ..analyse import odds as matches
+from ..analyse.count import count as count_plies
+from ..analyse.policy import Match, Policy
+from ..analyse.probe import set_up
+from ..errors import InputError
+from ..show import chances, tables
+from ..show.tables import Format
+from ..store.folder import generate_command
+from ..store.library import Library, Target
+from .options import Dir, Style, Threads
+
+_SAMPLED_GAMES = 1_000_000
+_LISTED_GAMES = 20
+_QUICK_CLASSES = 5_000_000  # exact odds over so many take a second or two
+
+Variant = Annotated[str, typer.Argument(metavar="VARIANT", help="`tablebase games` lists them.")]
+Player = Annotated[str, typer.Option(metavar="POLICY", help="random, perfect or perfect:0.1.")]
+
+
+def count(
+    variant: Variant,
+    plies: Annotated[int, typer.Option(min=0, metavar="N", help="The last ply to count.")],
+    threads: Threads = None,
+    dir: Dir = None,
+    style: Style = Format.table,
+) -> None:
+    """Count positions, classes, paths and games at each ply, with no table."""
+    rows: list[dict[str, Any]] = []
+    try:
+        for row in count_plies(Target.named(variant).game, plies, threads):
+            rows.append(row)
+    finally:
+        if rows:  # even after Ctrl-C or a full disk
+            tables.write_records(sys.stdout, style, rows)
+    if any(row["paths"] is None for row in rows):
+        progress.say("note: path and game counts are NULL once they reach 10^38.")
+
+
+def odds(
+    variant: Variant,
+    first: Player = "random",
+    second: Player = "random",
+    games: Annotated[
+        int | None, typer.Option(min=1, max=10**15, metavar="N", help="Sample so many games.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="The same seed, the same games.")] = 0,
+    listed: Annotated[bool, typer.Option("--list", help="Show each sampled game.")] = False,
+    board: Annotated[str | None, typer.Option(help="Play from this position.")] = None,
+    moves: Annotated[str | None, typer.Option(help="Play on after these moves.")] = None,
+    max_plies: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Leave longer games unfinished.")
+    ] = None,
+    threads: Threads = None,
+    dir: Dir = None,
+    style: Style = Format.table,
+) -> None:
+    """Give the chance of each result and game length, between two kinds of player."""
+    library, policies = Library(dir), (Policy.named(first), Policy.named(second))
+    game, folder = library.game_and_table(variant)
+    origin, played = set_up(game, folder, board, moves)
+    opener = game.to_move(origin)
+    match = Match(game, *policies, origin, played & 1 if opener is None else opener, max_plies)
+    solve = generate_command(game.variant, library.path)
+    if not folder and not match.random:
+        raise InputError(f"perfect play needs the table of {game.variant}. Run `{solve}`.")
+    theory = None
+    if folder and not games and not listed:
+        result = matches.exact(match, folder, threads)
+    else:
+        size = games or (_LISTED_GAMES if listed else _SAMPLED_GAMES)
+        if not games and not listed:
+            progress.say(
+                f"note: with no table, this samples {words.counted(size, 'game')}. "
+                f"Exact odds need `{solve}`."
+            )
+        experiment = matches.Experiment(match, folder, size, seed, threads)
+        result = experiment.odds if listed else experiment.run()
+        if listed:
+            names = ("game", "plies", "winner", "moves")
+            tables.write(sys.stdout, style, names, experiment.listing())
+        if folder and (
+            matches.is_stored(match, folder) or folder.manifest.classes < _QUICK_CLASSES
+        ):
+            theory = matches.exact(match, folder, threads)
+    if not listed:
+        chances.write_rows(sys.stdout, style, result.rows(max_plies is not None))
+    sys.stdout.flush()
+    if style is Format.table:
+        print(f"\n{chances.summary(match, result, theory, seed)}")
+    elif listed:
+        progress.say(chances.summary(match, result, theory, seed))
+
+
+def matrix(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The row player's payoffs, as CSV; - is stdin.")
+    ],
+    header: Annotated[
+        bool | None,
+        typer.Option(help="Whether the first row and column are names. Default: by their look."),
+    ] = None,
+    style: Style = Format.table,
+) -> None:
+    """Give the value and the optimal mixed strategies of a zero-sum payoff table."""
+    from ..analyse.matrix import solve
+    from ..exchange.payoffs import read_payoffs
+
+    chances.write_equilibrium(sys.stdout, style, solve(read_payoffs(file, header)))

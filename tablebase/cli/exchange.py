@@ -1,0 +1,134 @@
+"""The commands that carry data in and out: `label` and `export`."""
+
+import json
+import sys
+from contextlib import nullcontext
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import progress, words
+from ..errors import InputError
+from ..exchange import textfile
+from ..machine import Workers
+from ..show.tables import Format
+from ..store.library import Library
+from .options import Dataset, Dir, Threads, check_out
+
+_EXPORTS = (".parquet", ".csv", ".duckdb", ".tsv", ".json")
+
+
+def label(
+    dataset: Dataset,
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="CSV, TSV, Parquet or a plain list; - is stdin."),
+    ],
+    column: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Where the positions are: a name, a number or FIRST:LAST."
+        ),
+    ] = None,
+    header: Annotated[
+        bool | None, typer.Option(help="Whether there is a row of names. Default: by its look.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="F", help="Write a .csv, .tsv, .json or .parquet.")
+    ] = None,
+    threads: Threads = None,
+    dir: Dir = None,
+    style: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="Default: table, or csv into a pipe."),
+    ] = None,
+) -> None:
+    """Add value, winner, depth and best move to a file of boards or move lists."""
+    folder = Library(dir).open(dataset)
+    if out:
+        check_out(out, style, file)
+    with textfile.opened(file) as source:
+        from ..analyse.table import Table, work_folder
+        from ..exchange import layout, reading, sheet
+        from ..exchange.label import Labeller
+        from ..show import save
+
+        grader = reading.Grader(folder.game())
+        rows = sheet.load(source, grader, layout.Request(str(file), column, header))
+        with work_folder() as work, Workers(threads) as workers:
+            labeller = Labeller(Table(folder, work), grader, rows)
+            if out:
+                save.save(out, style, labeller.schema, labeller.batches(workers))
+            else:
+                style = style or (Format.table if sys.stdout.isatty() else Format.csv)
+                save.write_text(sys.stdout, style, labeller.schema, labeller.batches(workers))
+    sys.stdout.flush()
+    if labeller.renamed:
+        theirs, ours = words.listed(labeller.renamed), words.listed(labeller.renamed.values())
+        progress.say(f"note: your file has {theirs} already, so the new ones are {ours}.")
+    ends = sorted({min(rows.reading.columns), max(rows.reading.columns)})
+    place = words.echo(" to ".join(rows.schema.names[i] or f"column {i + 1}" for i in ends))
+    bad = words.counted(labeller.bad_rows, "bad row")
+    progress.say(
+        f"Read {words.counted(labeller.rows, 'move list' if rows.reading.moves else 'board')} "
+        f"from {place}: {bad}"
+        + f", explained in {labeller.schema.names[-1]}" * bool(labeller.bad_rows)
+        + (f". Wrote {out}." if out else ".")
+    )
+
+
+def export(
+    dataset: Dataset,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A .parquet, .csv or .duckdb file.")],
+    where: Annotated[
+        str | None, typer.Option(metavar="SQL", help="Keep the rows that meet this condition.")
+    ] = None,
+    expand: Annotated[
+        bool, typer.Option("--expand", help="A row for every mirror image, too.")
+    ] = False,
+    edges: Annotated[bool, typer.Option("--edges", help="A row for every move.")] = False,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Keep so many rows, at random.")
+    ] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="80/10/10", help="Add a column that says train, validation or test."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="For --sample and --split.")] = 0,
+    force: Annotated[bool, typer.Option("--force", help="Replace OUT.")] = False,
+    threads: Threads = None,
+    dir: Dir = None,
+) -> None:
+    """Write positions or moves, with their boards, to one file."""
+    folder = Library(dir).open(dataset)
+    if out.suffix.lower() not in _EXPORTS:
+        raise InputError(f"end {out} in {words.listed(_EXPORTS, 'or')}.")
+    check_out(out, Format.csv, None)
+    if out.exists() and not force:
+        raise InputError(f"{out} exists. Give another name, or add --force to replace it.")
+
+    from ..analyse.session import filtering
+    from ..analyse.table import Table, work_folder
+    from ..exchange.export import Choices, Export
+    from ..show import save
+
+    choices, manifest = Choices(where, expand, edges, sample, split, seed), folder.manifest
+    with (
+        work_folder() as work,
+        Workers(threads) as workers,
+        nullcontext() if where is None else filtering(folder, where) as condition,
+    ):
+        rows = Export(Table(folder, work), choices, workers)
+        meanings = {column.name: column.meaning for column in rows.columns}
+        about = {name: getattr(manifest, name) for name in ("variant", "rules", "notation")}
+        about |= {"symmetry": manifest.symmetry or "none", "export": json.dumps(asdict(choices))}
+        if out.suffix.lower() == ".duckdb":
+            save.save_database(
+                out, rows.name, rows.schema, rows.batches(condition), about, meanings
+            )
+        else:
+            described = rows.schema.with_metadata({**about, "columns": json.dumps(meanings)})
+            save.save(out, None, described, rows.batches(condition))
+    progress.say(f"Wrote {words.counted(rows.rows, 'row')} of {rows.name} to {out}.")

@@ -1,0 +1,1 @@
+"""Data in from users' files, and out to their tools."""

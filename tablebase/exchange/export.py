@@ -1,0 +1,221 @@
+"""`export`: a dataset's rows or moves as one stream, chosen, expanded and split."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from .. import progress, words
+from ..analyse.session import Filter
+from ..analyse.table import Table
+from ..errors import InputError
+from ..machine import Workers
+from ..rules.game import VALUES
+from ..solve import merit
+from ..solve.chance import uniform
+from ..solve.engine import Array, engine_for
+from ..store import arrays, parquet, schema, stored
+from ..store.manifest import POSITIONS
+from ..store.schema import Column
+
+Batches = Iterator[pa.RecordBatch]
+
+_BATCH_ROWS = 1 << 16
+_PARTS = {2: ("train", "test"), 3: ("train", "validation", "test")}
+_BY_NAME = {column.name: column for column in (schema.DATASETS[0], *schema.FULL)}
+_CLASS = Column("class", "BIGINT", "equal for positions that are mirror images of each other")
+_SPLIT = Column("split", "VARCHAR", "`train`, `validation` or `test`; the same for a whole class")
+_EDGES = (
+    Column("parent", "VARCHAR", "the board before the move"),
+    Column("move", "VARCHAR", "a legal move on `parent`"),
+    Column("child", "VARCHAR", "the board after it, in the orientation of `parent`"),
+    Column("value", "VARCHAR", "`win`, `draw` or `loss` for the player who makes the move"),
+    Column("depth", "SMALLINT", "plies to the end, this one counted; NULL if drawn"),
+    _BY_NAME["score"],
+    Column("parent_value", "VARCHAR", "the best that this player could get"),
+    Column("parent_depth", "SMALLINT", "the depth of `parent`"),
+)
+_OF_PARENT = ("slice", "weight", "ply", "to_move")
+_OF_ONE_IMAGE = {"key", "weight", "board", "best_move", "paths", "probability"}
+
+
+@dataclass(frozen=True)
+class Choices:
+    where: str | None
+    expand: bool
+    edges: bool
+    sample: int | None
+    split: str | None
+    seed: int
+
+
+def split_bounds(split: str) -> list[float]:
+    parts = re.split(r"\s*[/:,]\s*", split.replace("%", "").strip())
+    if len(parts) in _PARTS and all(re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,9}", p) for p in parts):
+        *bounds, total = accumulate(map(Fraction, parts))
+        if total in (1, 100):
+            return [float(bound / total) for bound in bounds]
+    raise InputError(
+        f"--split takes two or three shares that add up to 100, such as 80/10/10, "
+        f"not '{words.echo(split)}'."
+    )
+
+
+class Export:
+    def __init__(self, table: Table, choices: Choices, workers: Workers) -> None:
+        self._table, self._choices, self._workers = table, choices, workers
+        self._manifest, self._engine = table.folder.manifest, table.engine
+        self._bounds = None if choices.split is None else split_bounds(choices.split)
+        self._moves = arrays.texts(table.game.move_names())
+        stored = [*schema.positions(self._manifest.lean)]
+        decoded = [_BY_NAME["board"], _BY_NAME["terminal"]] * self._manifest.lean
+        if choices.edges:
+            own = [*_EDGES, *(column for column in stored if column.name in _OF_PARENT)]
+        else:
+            own = stored + decoded
+        grouping = [_CLASS] * (choices.expand or choices.edges) + [_SPLIT] * bool(choices.split)
+        self.name = "edges" if choices.edges else "positions"
+        self.columns = [_BY_NAME["variant"], *own, *grouping]
+        self.schema = parquet.arrow_schema([c._replace(nullable=True) for c in self.columns])
+        self.rows = 0
+
+    def batches(self, where: Filter | None) -> Batches:
+        """Each step comes as early as it can, to spare the later ones."""
+        early = where if where and where.binds(self._settled()) else None
+        late = None if early else where
+        if late:
+            late.check(self.schema)
+
+        def rows() -> Batches:
+            return self._expanded(map(early, self._read()) if early else self._read())
+
+        def finished(batches: Batches) -> Batches:
+            done = self._workers.map(self._finish, self._cut(batches))
+            return map(late, done) if late else done
+
+        if late or self._choices.edges:
+            return self._counted(self._sampled(lambda: finished(rows())))
+        return self._counted(finished(self._sampled(rows)))
+
+    def _settled(self) -> pa.Schema:
+        """The columns that no later step adds or changes."""
+        changed = _OF_ONE_IMAGE if self._choices.expand else set()
+        changed = changed | ({"board"} if self._manifest.lean else set())
+        if self._choices.edges:
+            changed |= {column.name for column in _EDGES}
+        return pa.schema([field for field in self.schema if field.name not in changed])
+
+    def _counted(self, batches: Batches) -> Batches:
+        for batch in batches:
+            self.rows += len(batch)
+            yield batch
+
+    def _read(self) -> Batches:
+        folder, columns = self._table.folder, schema.positions(self._manifest.lean)
+        folder.check(self._manifest.files_of(POSITIONS))
+        with progress.bar("Exporting", self._manifest.classes) as advance:
+            for file in self._manifest.files_of(POSITIONS):
+                with stored.opened(folder, file.path, columns) as source:
+                    for batch in source.iter_batches(_BATCH_ROWS, use_threads=False):
+                        yield self._grouped(batch)
+                        advance(len(batch))
+
+    def _grouped(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        count, keys = len(batch), arrays.to_numpy(batch["key"], np.int64)
+        # By the game's symmetries, even where the table ignores them.
+        classes = (
+            keys if self._manifest.symmetric else engine_for(self._table.game, True).classes(keys)
+        )
+        variant = arrays.named(arrays.texts([self._manifest.variant]), np.zeros(count, np.int8))
+        added = {"variant": variant, "class": arrays.numbers(pa.int64(), classes)}
+        if self._manifest.lean:
+            added["terminal"] = arrays.flags(arrays.to_numpy(batch["depth"], np.int16, -1) == 0)
+        if self._bounds:
+            parts = np.searchsorted(self._bounds, uniform(classes, self._choices.seed), "right")
+            added["split"] = arrays.named(arrays.texts(_PARTS[len(self._bounds) + 1]), parts)
+        return _with(batch, added)
+
+    def _expanded(self, batches: Iterable[pa.RecordBatch]) -> Batches:
+        for batch in batches:
+            if not self._choices.expand:
+                yield batch
+                continue
+            keys, weights = (arrays.to_numpy(batch[name], np.int64) for name in ("key", "weight"))
+            batch, ends = _with(batch, self._per_image(batch, weights)), np.cumsum(weights)
+            # One class may have more images than fit a batch.
+            for start in range(0, int(weights.sum()), _BATCH_ROWS):
+                counts = np.diff(ends.clip(start, start + _BATCH_ROWS), prepend=start)
+                images = arrays.numbers(pa.int64(), self._engine.images(keys, counts))
+                rows = arrays.numbers(pa.int64(), np.repeat(np.arange(len(keys)), counts))
+                yield _with(batch.take(rows), {"key": images})
+
+    def _per_image(self, batch: pa.RecordBatch, weights: Array) -> dict[str, pa.Array]:
+        shares = {"weight": arrays.numbers(pa.int64(), np.ones_like(weights))}
+        if not self._manifest.lean:
+            paths = pl.Series(batch["paths"]).to_physical() // pl.Series(weights).cast(pl.Int128)
+            chances = arrays.to_numpy(batch["probability"], np.float64) / weights
+            shares["paths"] = paths.cast(pl.Decimal(38, 0)).to_arrow()
+            shares["probability"] = arrays.numbers(pa.float64(), chances)
+        return shares
+
+    def _cut(self, batches: Batches) -> Batches:
+        size = self._engine.block_rows if self._choices.edges else _BATCH_ROWS
+        return (batch.slice(i, size) for batch in batches for i in range(0, len(batch), size))
+
+    def _finish(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        keys, lean, expand = (
+            arrays.to_numpy(batch["key"], np.int64),
+            self._manifest.lean,
+            self._choices.expand,
+        )
+        if lean or expand:
+            batch = _with(batch, {"board": arrays.strings(*self._engine.boards(keys))})
+        if self._choices.edges:
+            batch = self._edges(batch, keys)
+        elif expand and not lean:
+            best = self._table.best_moves(keys)
+            batch = _with(batch, {"best_move": arrays.named(self._moves, best, best >= 0)})
+        return batch.select(self.schema.names).cast(self.schema)
+
+    def _edges(self, batch: pa.RecordBatch, keys: Array) -> pa.RecordBatch:
+        ((block, gets),) = self._table.rated(keys)
+        parents = np.repeat(np.arange(len(keys)), np.diff(block.ends, prepend=0))
+        order = np.argsort(parents << 16 | block.moves)
+        values, depths, known = merit.unpack(gets[order], np.zeros(len(gets), np.bool_))
+        kept = [name for name in batch.schema.names if name in (*self.schema.names, "board")]
+        rows = batch.select(kept).take(arrays.numbers(pa.int64(), parents))
+        edges = {
+            "parent": rows["board"],
+            "move": arrays.named(self._moves, block.moves[order]),
+            "child": arrays.strings(*self._engine.boards(block.children[order])),
+            "value": arrays.named(arrays.texts(VALUES), values),
+            "depth": arrays.numbers(pa.int16(), depths, known),
+            "parent_value": rows["value"],
+            "parent_depth": rows["depth"],
+        }
+        return _with(rows, edges)
+
+    def _sampled(self, source: Callable[[], Batches]) -> Batches:
+        """Exactly so many rows, in the table's order. A first pass counts them all."""
+        if self._choices.sample is None:
+            yield from source()
+            return
+        total, start = sum(map(len, source())), 0
+        if total < self._choices.sample:
+            progress.say(f"note: there are only {words.counted(total, 'row')} to sample from.")
+        generator = np.random.default_rng([abs(self._choices.seed), self._choices.seed < 0])
+        chosen = np.sort(generator.choice(total, min(total, self._choices.sample), replace=False))
+        for batch in source():
+            first, stop = chosen.searchsorted((start, start + len(batch)))
+            yield batch.take(arrays.numbers(pa.int64(), chosen[first:stop] - start))
+            start += len(batch)
+
+
+def _with(batch: pa.RecordBatch, changes: dict[str, pa.Array]) -> pa.RecordBatch:
+    columns = dict(zip(batch.schema.names, batch.columns, strict=True)) | changes
+    return pa.RecordBatch.from_arrays(list(columns.values()), names=list(columns))

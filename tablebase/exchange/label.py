@@ -1,0 +1,153 @@
+"""`label`: a user's rows, with each position's result beside them."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from .. import progress
+from ..analyse import probe
+from ..analyse.table import Table
+from ..errors import InputError
+from ..machine import Workers
+from ..pipeline.rows import winners
+from ..rules.game import DRAW, MOVE_NUMBER, VALUES
+from ..solve import choice, merit
+from ..solve.engine import Array
+from ..store import arrays
+from .reading import Grader
+from .sheet import Sheet
+
+_PREFIX = "tablebase_"
+_COLUMNS = {
+    "value": pa.string(),
+    "winner": pa.string(),
+    "depth": pa.int16(),
+    "best_move": pa.string(),
+    "first_mistake": pa.int16(),
+    "error": pa.large_string(),
+}
+
+
+class _Positions:
+    """What is known of a batch's rows so far."""
+
+    def __init__(self, count: int) -> None:
+        self.keys = np.full(count, -1, np.int64)
+        self.plies = np.full(count, -1, np.int64)
+        """Known for move lists alone."""
+        self.mistakes = np.zeros(count, np.int16)
+
+
+class Labeller:
+    def __init__(self, table: Table, grader: Grader, sheet: Sheet) -> None:
+        self._table, self._game, self._grader, self._sheet = table, table.game, grader, sheet
+        self._own = [name for name in _COLUMNS if name != "first_mistake" or sheet.reading.moves]
+        taken, self.renamed = {name.strip().lower() for name in sheet.schema.names}, {}
+        for name in self._own:
+            free = name
+            while free in taken:
+                free = self.renamed[name] = _PREFIX + free
+        own = [pa.field(self.renamed.get(name, name), _COLUMNS[name]) for name in self._own]
+        self.schema = pa.schema([*sheet.schema, *own])
+        self.rows = self.bad_rows = 0
+        self._move_names = arrays.texts(self._game.move_names())
+        self._parse = lru_cache(1 << 16)(self._parse_board)
+
+    def batches(self, workers: Workers) -> Iterator[pa.RecordBatch]:
+        with progress.bar("Labelling", None, " rows") as advance:
+            for batch in workers.map(self._label, self._sheet.batches()):
+                self.rows += len(batch)
+                self.bad_rows += len(batch) - batch.columns[-1].null_count
+                advance(len(batch))
+                yield batch
+
+    def _label(self, columns: list[pa.Array]) -> pa.RecordBatch:
+        texts, moves = self._sheet.texts(columns), self._sheet.reading.moves
+        found, readers = _Positions(len(texts)), (self._read_boards, self._play_lists)
+        readers[moves](texts, np.arange(len(texts)), found)
+        # One file may hold both kinds.
+        failed = np.flatnonzero(found.keys < 0)
+        other = [bool(self._grader.grade(text, not moves)) for text in texts.gather(failed)]
+        if len(others := failed[np.array(other, np.bool_)]):
+            readers[not moves](texts.gather(others), others, found)
+        errors = pl.Series([None], dtype=pl.String).new_from_index(0, len(texts))
+        kinds = zip(failed.tolist(), texts.gather(failed), other, strict=True)
+        if bad := {i: self._reason(t, moves != flip) for i, t, flip in kinds if found.keys[i] < 0}:
+            errors = errors.scatter(list(bad), list(bad.values()))
+        own = {**self._results(found), "error": errors.to_arrow()}
+        added = [own[name].cast(_COLUMNS[name]) for name in self._own]
+        return pa.RecordBatch.from_arrays([*columns, *added], schema=self.schema)
+
+    def _read_boards(self, texts: pl.Series, rows: Array, found: _Positions) -> None:
+        keys = self._table.engine.read(*arrays.letters_of(texts.to_arrow()))
+        unread = np.flatnonzero(keys < 0)
+        keys[unread] = [self._parse(text) for text in texts.gather(unread)]
+        read = np.flatnonzero(keys >= 0)
+        keys[read[self._table.find(keys[read]) < 0]] = -1
+        found.keys[rows] = keys
+
+    def _parse_board(self, text: str) -> int:
+        try:
+            return probe.read_board(self._game, text) if text else -1
+        except InputError:
+            return -1
+
+    def _play_lists(self, texts: pl.Series, rows: Array, found: _Positions) -> None:
+        table, game = self._table, self._game
+        plain = texts.str.to_lowercase().str.replace_all(MOVE_NUMBER, " ${3}")
+        lists = plain.str.extract_all(game.move_pattern)
+        lengths = lists.list.len().to_numpy().astype(np.int64)
+        numbers = {name: number for number, name in enumerate(game.move_names())}
+        words = lists.filter(lengths > 0).explode()
+        played = words.replace_strict(numbers, default=-1, return_dtype=pl.Int16).to_numpy()
+        starts, live = np.cumsum(lengths) - lengths, np.flatnonzero(lengths)
+        keys, ply = np.full(len(live), game.start), 0
+        values = np.sign(table.merits[table.require(keys)])
+        while len(live):
+            wanted, after = played[starts[live] + ply], np.full(len(live), -1)
+            for block in table.engine.blocks(keys, as_played=True):
+                picks = choice.matching(block, wanted[block.rows])
+                after[block.rows][picks >= 0] = block.children[picks[picks >= 0]]
+            live, keys, had, ply = live[after >= 0], after[after >= 0], values[after >= 0], ply + 1
+            values = np.sign(table.merits[table.require(keys)])
+            erred = rows[live[-values < had]]
+            found.mistakes[erred[found.mistakes[erred] == 0]] = ply
+            done = lengths[live] == ply
+            found.keys[rows[live[done]]], found.plies[rows[live[done]]] = keys[done], ply
+            live, keys, values = live[~done], keys[~done], values[~done]
+
+    def _reason(self, text: str, moves: bool) -> str:
+        game = self._game
+        try:
+            if not (game.split_moves(text) if moves else text):
+                return f"there is no {'move' if moves else 'board'} in this row."
+            if moves:
+                probe.play(game, game.start, game.split_moves(text))
+            else:
+                probe.read_board(game, text)
+        except InputError as error:
+            return str(error)
+        return str(probe.unreachable(game, text))
+
+    def _results(self, found: _Positions) -> dict[str, pa.Array]:
+        table, game, good = self._table, self._game, found.keys >= 0
+        keys = np.where(good, found.keys, game.start)
+        ended = table.engine.outcomes(keys) == DRAW
+        values, depths, known = merit.unpack(table.merits[table.require(keys)], ended)
+        best = table.best_moves(keys)
+        if game.from_movers_side:
+            winner = winners(found.plies & 1, values, good & (found.plies >= 0))
+        else:
+            winner = winners(keys >> game.stage_shift & 1, values, good)
+        return {
+            "value": arrays.named(arrays.texts(VALUES), values, good),
+            "winner": winner,
+            "depth": arrays.numbers(pa.int16(), depths, good & known),
+            "best_move": arrays.named(self._move_names, best, good & (best >= 0)),
+            "first_mistake": arrays.numbers(
+                pa.int16(), found.mistakes, good & (found.mistakes > 0)
+            ),
+        }

@@ -1,0 +1,169 @@
+"""Finding where a file keeps its positions: by what its first rows hold, and then by names."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from .. import words
+from ..errors import InputError
+from .reading import Grader, Reading, Trial, cell, every_trial, trials_of
+from .textfile import WHOLE_LINES, Dialect, Row, is_blank
+
+
+class Layout(NamedTuple):
+    dialect: Dialect
+    header: Row
+    """Empty if there is none."""
+    first_row: int
+    titles: int
+    """Rows of text above the table."""
+    reading: Reading
+
+
+class Request(NamedTuple):
+    name: str
+    """The file's, for messages."""
+    column: str | None
+    header: bool | None
+
+
+_PREFERENCES: Sequence[Callable[[Trial], object]] = (
+    lambda trial: not trial.numeric,
+    lambda trial: trial.named,
+    lambda trial: not trial.reading.moves,
+    lambda trial: not trial.single_moves,
+)
+
+
+def find(grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Request) -> Layout:
+    """`samples` has the first rows as each dialect splits them, the likeliest first."""
+    if all(map(is_blank, next(iter(samples.values())))):
+        raise InputError(f"{request.name} is empty. Give a file of boards or move lists.")
+    trials = {dialect: _trials(grader, rows, request) for dialect, rows in samples.items()}
+    scores = {
+        dialect: max((_score(trial, dialect, len(samples)) for trial in own), default=0)
+        for dialect, own in trials.items()
+    }
+    best = max(scores.values())
+    likely = [dialect for dialect in trials if 2 * scores[dialect] > best]
+    for dialect in likely or trials:
+        found = _favourites(trials[dialect], request)
+        if found and WHOLE_LINES in likely and _is_plain_list(found, trials[WHOLE_LINES]):
+            dialect, found = WHOLE_LINES, _favourites(trials[WHOLE_LINES], request)
+        if len(found) > 1:
+            options = words.listed((_spelling(trial) for trial in found[:6]), "or")
+            raise InputError(
+                f"{request.name} has positions in more than one place. "
+                f"Choose with --column {words.echo(options)}."
+            )
+        if found:
+            return _layout(dialect, found[0], request)
+    raise InputError(_nothing_found(grader, samples, request))
+
+
+def _trials(grader: Grader, rows: Sequence[Row], request: Request) -> list[Trial]:
+    if request.column is None:
+        return [trial for trial in every_trial(grader, rows) if _is_plausible(trial)]
+    columns, _ = _columns_called(rows, request.column)
+    return list(trials_of(grader, rows, columns)) if columns else []
+
+
+def _is_plausible(trial: Trial) -> bool:
+    """Some row numbers and ratings look like moves."""
+    filled = [row for row in trial.rows if not is_blank(row)]
+    if trial.named or not trial.numeric or max(map(len, filled)) == 1:
+        return True
+    return 3 * len(trial.fitting) >= len(filled) and not trial.counts_rows
+
+
+def _score(trial: Trial, dialect: Dialect, dialects: int) -> int:
+    """A delimiter earns nothing by the rows that it leaves whole."""
+    return sum(len(row) > 1 or dialect == WHOLE_LINES or dialects == 1 for row in trial.fitting)
+
+
+def _favourites(trials: list[Trial], request: Request) -> list[Trial]:
+    best = max((len(trial.fitting) for trial in trials), default=0)
+    if not best:
+        return [trial for trial in trials if trial.named or request.column][:1]
+    trials = [trial for trial in trials if 2 * len(trial.fitting) > best]
+    spans = [set(trial.reading.columns) for trial in trials]
+    trials = [t for t, own in zip(trials, spans, strict=True) if not any(own < s for s in spans)]
+    for prefers in _PREFERENCES:
+        trials = list(filter(prefers, trials)) or trials
+    if all(len(trial.reading.columns) > 1 for trial in trials):
+        most = max(sum(trial.grades) for trial in trials)
+        trials = [trial for trial in trials if sum(trial.grades) == most]
+    # Of two orders that read the same columns equally well, the first is the usual one.
+    return list({frozenset(t.reading.columns): t for t in reversed(trials)}.values())[::-1]
+
+
+def _is_plain_list(found: list[Trial], whole: list[Trial]) -> bool:
+    """`3,4,5` or `b2, a1` on a line of its own is one position, not several columns."""
+    trial = found[0]
+    if trial.header is not None and len(trial.rows[trial.header]) > 1:
+        return False
+    if len(found) > 1:
+        return max(len(other.fitting) for other in whole) >= len(trial.fitting)
+    every_column = len(trial.reading.columns) >= max(map(len, trial.fitting))
+    return every_column and (trial.reading.moves or trial.texts[0][0].isdigit())
+
+
+def _columns_called(rows: Sequence[Row], column: str) -> tuple[Sequence[int], int | None]:
+    """The columns that a name, a number or FIRST:LAST means, and the row that names them."""
+    wanted = column.strip()
+    for parts in ([wanted], [part.strip() for part in wanted.split(":", 1)]):
+        numbers = all(re.fullmatch("[0-9]{1,9}", part) for part in parts)
+        for fold in () if numbers else (str, str.lower):
+            for index, row in enumerate(rows):
+                names = [fold(name.strip()) for name in row]
+                if all(fold(part) in names for part in parts):
+                    if len(parts) == 1 and names.count(fold(wanted)) > 1:
+                        raise InputError(
+                            f"several columns are called '{words.echo(column)}'. "
+                            "Give --column its number, from 1."
+                        )
+                    first, last = (names.index(fold(parts[end])) for end in (0, -1))
+                    return range(first, last + 1), index
+        if numbers and 0 < int(parts[0]) <= int(parts[-1]) <= max(map(len, rows)):
+            return range(int(parts[0]) - 1, int(parts[-1])), None
+    return (), None
+
+
+def _layout(dialect: Dialect, trial: Trial, request: Request) -> Layout:
+    rows, header, first = trial.rows, trial.header, trial.first_row
+    top = next(index for index, row in enumerate(rows) if not is_blank(row))
+    if request.header is False:
+        header, first = None, top
+    elif request.column and (named := _columns_called(rows, request.column)[1]) is not None:
+        header, first = named, named + 1
+    elif request.header and header is None:
+        header, first = top, top + 1
+    titles = sum(not is_blank(row) for row in rows[: first if header is None else header])
+    return Layout(dialect, [] if header is None else rows[header], first, titles, trial.reading)
+
+
+def _spelling(trial: Trial) -> str:
+    """How --column would name it."""
+    header = [] if trial.header is None else trial.rows[trial.header]
+    names = [cell(header, column) for column in range(len(header))]
+    ends = sorted({min(trial.reading.columns), max(trial.reading.columns)})
+    clear = all(re.search(r"\D", cell(names, i)) and names.count(names[i]) == 1 for i in ends)
+    return ":".join(names[i] if clear else str(i + 1) for i in ends)
+
+
+def _nothing_found(
+    grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Request
+) -> str:
+    if request.column is not None:
+        split = [rows for dialect, rows in samples.items() if dialect.delimiter != " "]
+        widest = max((row for rows in split for row in rows[:10]), key=len)
+        return (
+            f"{request.name} has no column '{words.echo(request.column)}'. "
+            f"Give one of {words.echo(', '.join(widest))}, or a number from 1."
+        )
+    game = grader.game
+    moves = " ".join(list(game.moves(game.start))[:1])
+    return (
+        f"no column of {request.name} holds boards or move lists of {game.variant}, such as "
+        f"{words.echo(game.text(game.start))} or {moves}. Give --column to see each row's reason."
+    )

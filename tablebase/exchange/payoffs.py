@@ -1,0 +1,133 @@
+"""A payoff table as people write it: with or without names, titles, decimal commas or fractions."""
+
+import math
+import re
+from pathlib import Path
+
+from .. import words
+from ..analyse.matrix import Payoffs
+from ..errors import InputError
+from .reading import cell
+from .textfile import DIALECTS, WHOLE_LINES, Row, Text, is_blank, opened
+
+_DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
+_GROUPED = r"[1-9][0-9]{{0,2}}(?:[{} '\u00a0\u202f][0-9]{{3}})+"
+
+
+def _number(text: str, point: str) -> float | None:
+    text = re.sub(r"^\((.*)\)$", r"-\1", re.sub("[\u2212–$€£]", _sign, text).strip().lower())
+    thousands = "." if point == "," else ","
+    found = re.fullmatch(rf"([-+]?)\s*({_GROUPED.format(thousands)})((?:[{point}][0-9]*)?)", text)
+    if found:
+        text = found[1] + re.sub(r"\D", "", found[2]) + found[3]
+    elif thousands in text:
+        return None
+    found = re.fullmatch(
+        rf"([-+]?)\s*({_DECIMAL})(?:\s*/\s*({_DECIMAL})|\s*(%))?", text.replace(point, ".")
+    )
+    if not found or not (divisor := 100 if found[4] else float(found[3] or 1)):
+        return None
+    number = float(found[1] + found[2]) / divisor
+    return number if math.isfinite(number) else None
+
+
+def _sign(mark: re.Match[str]) -> str:
+    return "" if mark[0] in "$€£" else "-"
+
+
+def _is_number(text: str) -> bool:
+    return any(_number(text, point) is not None for point in ".,")
+
+
+def read_payoffs(path: Path, header: bool | None) -> Payoffs:
+    with opened(path) as file:
+        text = Text(file, str(path))
+        splits = {dialect.delimiter: list(text.rows(dialect)) for dialect in DIALECTS}
+    scores = {
+        mark: sum(_is_number(c) for row in rows if len(row) > 1 for c in row)
+        for mark, rows in splits.items()
+    }
+    # Decimal commas double the count of a comma, and digits in groups raise that of a space.
+    marks = [mark for mark in scores if 4 * scores[mark] > max(scores.values())]
+    mark = next(iter(marks), WHOLE_LINES.delimiter)
+    lines = {n: row for n, row in enumerate(splits[mark], 1) if not is_blank(row)}
+    return _Table(str(path), lines, mark).payoffs(header)
+
+
+class _Table:
+    def __init__(self, name: str, lines: dict[int, Row], delimiter: str) -> None:
+        self._name, self._delimiter = name, delimiter
+        for row in lines.values():
+            while not row[-1].strip():
+                row.pop()
+        self._lines = {n: row for n, row in lines.items() if not row[0].startswith("#")}
+
+    def payoffs(self, header: bool | None) -> Payoffs:
+        lines = self._lines
+        numbered = [n for n, row in lines.items() if _is_number(row[-1])]
+        wide = [n for n in numbered if len(lines[n]) > 1] or numbered
+        if not wide:
+            pairs = any(re.search(r"\d\s*[,;]\s*-?\d", c) for row in lines.values() for c in row)
+            fix = "Give the row player's payoff alone" if pairs else "Give a table of payoffs"
+            raise InputError(f"{self._name} has no row of numbers. {fix}, one number a cell.")
+        width = max(len(lines[n]) for n in wide)
+        # Above the numbers: titles, the names, and perhaps a row with a slip in its last cell.
+        above = [n for n in lines if n < wide[0]]
+        slips = [n for n in above if len(lines[n]) == width and any(map(_is_number, lines[n][1:]))]
+        body = {n: row for n, row in lines.items() if n >= min([*slips, wide[0]])}
+        names = [lines[n] for n in above if n not in body and len(lines[n]) >= width - 1][-1:]
+        left = min(next(i for i, c in enumerate(row) if c.strip()) for row in body.values())
+        firsts = [cell(row, left) for row in body.values()]
+        named = 2 * sum(not _is_number(text) for text in firsts) > len(firsts) and width > left + 1
+        corner = len(body) > 1 and not _is_number(firsts[0])
+        if header is not False and not names and (header or (corner and not named)):
+            if not header and firsts[0] and not re.search(r"[^\W\d_]{2}|[/\\]", firsts[0]):
+                raise self._fault(next(iter(body)), left, firsts[0])
+            names, named = [body.pop(next(iter(body)))], True
+        elif header is not False and not names and named and not firsts[0]:
+            names = [body.pop(next(iter(body)))]
+        if header is None and names and not named and len(names[0]) == width > left + 1:
+            named = self._first_column_is_names(cell(names[0], left), firsts)
+        named = named if header is None else header
+        columns = range(left + named, width)
+        if not body or not columns:
+            raise InputError(f"{self._name} has names but no payoffs. Try --no-header.")
+        top = [text.strip() for text in names[0][-len(columns) :]] if names else []
+        return Payoffs(
+            [(named and cell(row, left)) or str(n) for n, row in enumerate(body.values(), 1)],
+            top if len(top) == len(columns) else [str(n + 1) for n in range(len(columns))],
+            self._gains(body, columns),
+        )
+
+    def _first_column_is_names(self, title: str, texts: list[str]) -> bool:
+        """Under a row of names, numbers in the first column may be payoffs or names."""
+        if not title or re.search(r"[/\\]", title):
+            return True
+        if len(texts) > 1 and texts == [str(n + 1) for n in range(len(texts))]:
+            raise InputError(
+                f"the first column of {self._name} counts 1, 2, ... and may be names or payoffs. "
+                "Add --header if it is names, or --no-header."
+            )
+        return False
+
+    def _gains(self, body: dict[int, Row], columns: range) -> list[list[float]]:
+        cells = {(n, i): cell(row, i) for n, row in body.items() for i in columns}
+        readings = [{at: _number(text, point) for at, text in cells.items()} for point in ".,"]
+        plain, comma = sorted(readings, key=lambda numbers: list(numbers.values()).count(None))
+        if unread := [at for at in cells if plain[at] is None]:
+            raise self._fault(*unread[0], cells[unread[0]])
+        if None not in comma.values() and (unsure := [a for a in cells if plain[a] != comma[a]]):
+            text = cells[unsure[0]]
+            if self._delimiter == ";" or ("," in text and self._delimiter != ","):
+                raise InputError(
+                    f"'{text}' in row {unsure[0][0]} of {self._name} may have decimals or "
+                    "thousands. Write it with no separator, or add a 0 to its decimals."
+                )
+        return [[plain[n, i] or 0.0 for i in columns] for n in body]
+
+    def _fault(self, line: int, column: int, text: str) -> InputError:
+        found = f"'{words.echo(text)}' is not a number" if text else "a payoff is missing"
+        return InputError(
+            f"{found} in row {line}, column {column + 1} of {self._name}. "
+            "Give every cell one number: what the row player wins."
+        )

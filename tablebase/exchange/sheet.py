@@ -1,0 +1,118 @@
+"""A user's file of positions, as batches of its own columns."""
+
+from collections.abc import Callable, Iterator
+from itertools import filterfalse, islice, zip_longest
+from typing import BinaryIO, NamedTuple
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .. import progress, words
+from ..errors import InputError
+from . import layout
+from .layout import Request
+from .reading import Grader, Reading
+from .textfile import DIALECTS, WHOLE_LINES, Row, Text, is_blank
+
+_SAMPLE_ROWS = 200
+_BATCH_CELLS = 1 << 18
+_BATCH_ROWS = 1 << 15
+
+
+class Sheet(NamedTuple):
+    schema: pa.Schema
+    reading: Reading
+    batches: Callable[[], Iterator[list[pa.Array]]]
+
+    def texts(self, columns: list[pa.Array]) -> pl.Series:
+        """Each row's position."""
+        reading = self.reading
+        frame = pl.DataFrame({str(i): _as_text(columns[i]) for i in reading.columns})
+        cells = pl.all().str.strip_chars()
+        if reading.blank:
+            cells = cells.replace("", reading.blank)
+        joined = pl.concat_str(cells, separator=reading.separator).str.strip_chars()
+        return frame.select(joined).to_series()
+
+
+def _as_text(array: pa.Array) -> pl.Series:
+    series = pl.Series(array)
+    try:
+        if isinstance(series.dtype, pl.List | pl.Array):
+            series = series.cast(pl.List(pl.String)).list.join(" ")
+        return series.cast(pl.String).fill_null("")
+    except pl.exceptions.PolarsError:
+        return pl.Series([""] * len(array), dtype=pl.String)
+
+
+def load(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
+    file.seek(0)
+    return (_parquet if file.read(4) == b"PAR1" else _delimited)(file, grader, request)
+
+
+def _parquet(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
+    def batches() -> Iterator[list[pa.Array]]:
+        try:
+            source = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 16)
+            yield pa.RecordBatch.from_pylist([], source.schema_arrow)
+            yield from source.iter_batches(_BATCH_ROWS, use_threads=False)
+        except (pa.ArrowException, OSError):
+            raise InputError(f"{request.name} is damaged Parquet. Write it again.") from None
+
+    empty, *first = islice(batches(), 2)
+    sample = [_as_text(column[:_SAMPLE_ROWS]).to_list() for b in first for column in b.columns]
+    rows = [empty.schema.names, *map(list, zip(*sample, strict=True))]
+    found = layout.find(grader, {DIALECTS[0]: rows}, request._replace(header=True))
+    return Sheet(
+        empty.schema, found.reading, lambda: (b.columns for b in islice(batches(), 1, None))
+    )
+
+
+def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
+    text = Text(file, request.name)
+    samples = {dialect: _sample(text.rows(dialect)) for dialect in DIALECTS}
+    found = layout.find(grader, samples, request)
+    if found.titles:
+        progress.say(f"note: left out {words.counted(found.titles, 'line')} above the table.")
+
+    def rows() -> Iterator[Row]:
+        return filterfalse(is_blank, islice(text.rows(found.dialect), found.first_row, None))
+
+    # A row may be longer than the header, and nothing of it is lost.
+    width, reading = max(found.reading.columns) + 1, found.reading
+    for row in () if found.dialect == WHOLE_LINES else _with(found.header, rows()):
+        while len(row) > width and not row[-1].strip():
+            row.pop()
+        width = max(width, len(row))
+    sampled = max(map(len, samples[found.dialect]))
+    if reading.moves and len(reading.columns) > 1 and reading.columns[-1] == sampled - 1:
+        reading = Reading(tuple(range(reading.columns[0], width)), moves=True)
+    names = [f"column{number + 1}" for number in range(width)]
+    if len(reading.columns) == 1:
+        names[reading.columns[0]] = "moves" if reading.moves else "board"
+    names[: len(found.header)] = found.header[:width]
+
+    def batches() -> Iterator[list[pa.Array]]:
+        source, size = rows(), min(_BATCH_ROWS, _BATCH_CELLS // width + 1)
+        while batch := list(islice(source, size)):
+            cells = [*islice(zip_longest(*batch), width)]
+            cells += [(None,) * len(batch)] * (width - len(cells))
+            yield [pl.Series(c, dtype=pl.String).replace("", None).to_arrow() for c in cells]
+
+    return Sheet(pa.schema([(name, pa.large_string()) for name in names]), reading, batches)
+
+
+def _with(first: Row, rest: Iterator[Row]) -> Iterator[Row]:
+    yield list(first)
+    yield from rest
+
+
+def _sample(rows: Iterator[Row]) -> list[Row]:
+    sample, filled = [], 0
+    for row in rows:
+        sample.append(row)
+        filled += not is_blank(row)
+        if filled == _SAMPLE_ROWS:
+            break
+    return sample

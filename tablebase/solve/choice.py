@@ -1,0 +1,102 @@
+"""Choosing among a position's moves. `ends` is as in a Block, and `gets` has each move's merit."""
+
+from typing import Any
+
+import numpy as np
+
+from ..rules.kernel import kernel
+from .engine import Array, Block
+from .jit import Compiled
+
+
+@kernel
+def _best(gets: Any, start: int, end: int) -> tuple[int, int]:
+    """The best merit, and how many moves have it."""
+    best, ties = gets[start], 0
+    for edge in range(start, end):
+        ties = 1 if gets[edge] > best else ties + (gets[edge] == best)
+        best = max(best, gets[edge])
+    return best, ties
+
+
+@Compiled
+def _prefer(ends: Any, moves: Any, gets: Any, picks: Any) -> None:
+    start = 0
+    for i in range(len(ends)):
+        pick = -1
+        for edge in range(start, ends[i]):
+            if pick < 0 or (gets[edge], moves[pick]) > (gets[pick], moves[edge]):
+                pick = edge
+        picks[i], start = pick, ends[i]
+
+
+@Compiled
+def _match(ends: Any, moves: Any, wanted: Any, picks: Any) -> None:
+    start = 0
+    for i in range(len(ends)):
+        pick = -1
+        for edge in range(start, ends[i]):
+            pick = edge if moves[edge] == wanted[i] else pick
+        picks[i], start = pick, ends[i]
+
+
+@Compiled
+def _draw(ends: Any, gets: Any, slip: float, draws: Any, picks: Any) -> None:
+    start = 0
+    for i in range(len(ends)):
+        pick, count = -1, ends[i] - start
+        if count and draws[i] < slip:
+            pick = start + min(int(draws[i] / slip * count), count - 1)
+        elif count:
+            best, ties = _best(gets, start, ends[i])
+            skip = int((draws[i] - slip) / (1 - slip) * ties)
+            for edge in range(start, ends[i]):
+                if gets[edge] == best and skip >= 0:
+                    pick, skip = edge, skip - 1
+        picks[i], start = pick, ends[i]
+
+
+@Compiled
+def _share(ends: Any, gets: Any, slip: float, chances: Any, shares: Any) -> None:
+    start = 0
+    for i in range(len(ends)):
+        if ends[i] > start:
+            best, ties = _best(gets, start, ends[i])
+            each, extra = chances[i] * slip / (ends[i] - start), chances[i] * (1 - slip) / ties
+            for edge in range(start, ends[i]):
+                shares[edge] = each + extra * (gets[edge] == best)
+        start = ends[i]
+
+
+@Compiled
+def deposit(rows: Any, shares: Any, chances: Any) -> None:
+    for edge in range(len(rows)):
+        chances[rows[edge]] += shares[edge]
+
+
+def preferred(block: Block, gets: Array) -> Array:
+    """Each parent's best edge, of equals the lowest move; -1 if it has none."""
+    picks = np.empty(len(block.ends), np.int64)
+    _prefer(block.ends, block.moves, gets, picks)
+    return picks
+
+
+def matching(block: Block, wanted: Array) -> Array:
+    """Each parent's edge for the move wanted; -1 if that is not legal."""
+    picks = np.empty(len(block.ends), np.int64)
+    _match(block.ends, block.moves, wanted, picks)
+    return picks
+
+
+def drawn(block: Block, gets: Array, slip: float, draws: Array) -> Array:
+    """With the chance `slip` any edge, else one of the best. A slip of 1 needs no `gets`."""
+    picks = np.empty(len(block.ends), np.int64)
+    _draw(block.ends, gets, slip, draws, picks)
+    return picks
+
+
+def shares(block: Block, gets: Array, slip: float, chances: Array) -> Array:
+    """The parents' chances, split among their edges as `drawn` would."""
+    split = np.empty(len(gets))
+    _share(block.ends, gets, slip, chances, split)
+    return split
