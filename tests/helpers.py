@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tablebase.store.manifest import Manifest
+
+from .naive import twin
+from .naive.solver import solve
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -33,6 +37,11 @@ class Outcome(NamedTuple):
         assert lines[0].startswith("error: ")
         for phrase in phrases:
             assert phrase in lines[0]
+
+
+@cache
+def expected(variant):
+    return solve(twin(variant))
 
 
 def process(*arguments, **options):

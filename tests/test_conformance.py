@@ -3,18 +3,20 @@
 import importlib
 import itertools
 import random
-from functools import cache
 
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import tablebase
+from tablebase.analyse.count import count
 from tablebase.analyse.verify import verify
 from tablebase.rules import catalogue
 from tablebase.rules.game import PositionError
 from tablebase.store.folder import Folder
 
+from .helpers import expected
 from .naive import twin
-from .naive.solver import solve
 
 VARIANTS = [
     variant
@@ -27,14 +29,9 @@ HISTOGRAM = "SELECT value, depth, sum(weight) FROM positions GROUP BY ALL ORDER 
 pytestmark = pytest.mark.parametrize("variant", VARIANTS)
 
 
-@cache
-def expected(variant):
-    return solve(twin(variant))
-
-
-def some_boards(variant, count):
+def some_boards(variant, most):
     boards = sorted(expected(variant).rows)
-    return random.Random(variant).sample(boards, min(count, len(boards)))
+    return random.Random(variant).sample(boards, min(most, len(boards)))
 
 
 def check_row(row, members):
@@ -158,3 +155,31 @@ def test_verify_passes(variant, solved):
     for table in (solved(variant), solved(variant, no_symmetry=True)):
         proved = verify(Folder.open(table.path), quick=False, threads=None)
         assert proved.classes == table.sql("SELECT count(*) FROM positions").item()
+
+
+def test_count_agrees_with_the_twin(variant):
+    rows = count(catalogue.resolve(variant), 1000, None)
+    for row, due in zip(rows, expected(variant).plies, strict=True):
+        assert row == {name: due[name] for name in due if not name.startswith("p_")}
+
+
+def test_the_quick_reader_agrees_with_the_parser(variant):
+    game, naive, rng = catalogue.resolve(variant), expected(variant).rows, random.Random(variant)
+    legal = {game.parse_board(board): board for board in naive}
+
+    def read(text):
+        return game.kernels.read(text.encode(), 0, len(text.encode()))
+
+    assert all(read(board) == key for key, board in legal.items())
+    for board in some_boards(variant, 100) * 5:
+        at = rng.randrange(len(board) + 1)
+        text = board[:at] + rng.choice([*"XO./, 1é", ""]) + board[at + rng.randrange(2) :]
+        assert read(text) not in legal or read(text) == game.parse_board(text)
+
+
+def test_an_expanded_export_is_the_table_without_symmetry(variant, solved, cli, tmp_path):
+    assert cli("export", solved(variant).path, tmp_path / "all.parquet", "--expand").code == 0
+    due = solved(variant, no_symmetry=True).positions().drop("variant").collect()
+    assert_frame_equal(
+        pl.read_parquet(tmp_path / "all.parquet", columns=due.columns).sort("key"), due
+    )

@@ -3,12 +3,10 @@ import json
 import shutil
 import subprocess
 
-import duckdb
 import polars as pl
 import pytest
 
 import tablebase
-from tablebase.analyse.questions import questions
 
 from .helpers import COMMAND, PART, digests, process
 
@@ -154,33 +152,6 @@ def test_lean_and_full_under_one_glob(cli, library):
     outcome = cli("sql", "*", "SELECT DISTINCT variant FROM plies", "--format", "json")
     assert outcome.json() == [{"variant": "tictactoe"}]
     assert "nim-3-4-5 is lean" in outcome.err
-
-
-def test_the_questions(solved):
-    table = solved("tictactoe")
-    summary = ("tictactoe", "draw", None, 5478, 765, 255_168, 2836, 1068, 1574)
-    assert table.ask("summary").rows() == [summary]
-    lengths = table.ask("Game_Lengths")
-    assert lengths["games"].to_list() == [1440, 5328, 47952, 72576, 127872]
-    assert lengths["share"][0] == pytest.approx(1440 / 255_168)
-    fractions = table.ask("draw-fraction").row(0)[1:]
-    assert fractions == pytest.approx((1068 / 5478, 46_080 / 255_168, 8 / 63))
-
-
-@pytest.mark.parametrize("name", questions())
-def test_show_sql_runs_in_plain_duckdb(cli, solved, name):
-    assert questions()[name].title
-    assert questions()[name].note
-    script = cli("ask", "tictactoe", name, "--show-sql").out
-    assert duckdb.connect().execute(script).fetchall() == solved("tictactoe").ask(name).rows()
-
-
-def test_ask_lists_the_questions_and_mends_typos(cli):
-    for arguments in ([], ["tictactoe"]):
-        listed = cli("ask", *arguments, "--format", "json").json()
-        assert [row["question"] for row in listed] == list(questions())
-    cli("ask", "tictactoe", "sumary").refused("Did you mean summary?")
-    cli("ask", "summary").refused("name a dataset")
 
 
 def test_info(cli, library):

@@ -49,7 +49,8 @@ class Question:
             if takes is None:
                 known = ", ".join(f"{own}={kind}" for own, kind in self.parameters.items())
                 raise InputError(
-                    f"{self.name} has no parameter '{words.echo(name)}'. It takes {known or 'none'}."
+                    f"{self.name} has no parameter '{words.echo(name)}'. "
+                    f"It takes {known or 'none'}."
                 )
             if not re.fullmatch("[0-9]{1,18}" if takes == "N" else takes, text):
                 wanted = "a whole number" if takes == "N" else words.listed(takes.split("|"), "or")

@@ -63,6 +63,32 @@ class _Table:
         self._lines = {n: row for n, row in lines.items() if not row[0].startswith("#")}
 
     def payoffs(self, header: bool | None) -> Payoffs:
+        names, body = self._names_and_body()
+        width = max(map(len, body.values()))
+        left = min(next(i for i, c in enumerate(row) if c.strip()) for row in body.values())
+        top = next(iter(body))
+        if not names and header is not False and (header or self._is_header(body, left)):
+            names = body.pop(top)
+        firsts = [cell(row, left) for row in body.values()]
+        if header is not None:
+            named = header
+        elif 2 * sum(not _is_number(text) for text in firsts) > len(firsts):
+            named = width > left + 1
+        else:
+            whole = len(names) == width > left + 1
+            named = whole and (top not in body or self._first_column_is_names(names[left], firsts))
+        columns = range(left + named, width)
+        if not body or not columns:
+            raise InputError(f"{self._name} has names but no payoffs. Try --no-header.")
+        names = [text.strip() for text in names[-len(columns) :]]
+        return Payoffs(
+            [(named and text) or str(number) for number, text in enumerate(firsts, 1)],
+            names if len(names) == len(columns) else [str(n + 1) for n in range(len(columns))],
+            self._gains(body, columns),
+        )
+
+    def _names_and_body(self) -> tuple[Row, dict[int, Row]]:
+        """The last row of words above the numbers, and the rows from the first of numbers on."""
         lines = self._lines
         numbered = [n for n, row in lines.items() if _is_number(row[-1])]
         wide = [n for n in numbered if len(lines[n]) > 1] or numbered
@@ -71,37 +97,22 @@ class _Table:
             fix = "Give the row player's payoff alone" if pairs else "Give a table of payoffs"
             raise InputError(f"{self._name} has no row of numbers. {fix}, one number a cell.")
         width = max(len(lines[n]) for n in wide)
-        # Above the numbers: titles, the names, and perhaps a row with a slip in its last cell.
-        above = [n for n in lines if n < wide[0]]
-        slips = [n for n in above if len(lines[n]) == width and any(map(_is_number, lines[n][1:]))]
-        body = {n: row for n, row in lines.items() if n >= min([*slips, wide[0]])}
-        names = [lines[n] for n in above if n not in body and len(lines[n]) >= width - 1][-1:]
-        left = min(next(i for i, c in enumerate(row) if c.strip()) for row in body.values())
-        firsts = [cell(row, left) for row in body.values()]
-        named = 2 * sum(not _is_number(text) for text in firsts) > len(firsts) and width > left + 1
-        corner = len(body) > 1 and not _is_number(firsts[0])
-        if header is not False and not names and (header or (corner and not named)):
-            if not header and firsts[0] and not re.search(r"[^\W\d_]{2}|[/\\]", firsts[0]):
-                raise self._fault(next(iter(body)), left, firsts[0])
-            names, named = [body.pop(next(iter(body)))], True
-        elif header is not False and not names and named and not firsts[0]:
-            names = [body.pop(next(iter(body)))]
-        if header is None and names and not named and len(names[0]) == width > left + 1:
-            named = self._first_column_is_names(cell(names[0], left), firsts)
-        named = named if header is None else header
-        columns = range(left + named, width)
-        if not body or not columns:
-            raise InputError(f"{self._name} has names but no payoffs. Try --no-header.")
-        top = [text.strip() for text in names[0][-len(columns) :]] if names else []
-        return Payoffs(
-            [(named and cell(row, left)) or str(n) for n, row in enumerate(body.values(), 1)],
-            top if len(top) == len(columns) else [str(n + 1) for n in range(len(columns))],
-            self._gains(body, columns),
-        )
+        full = (n for n, row in lines.items() if len(row) == width and any(map(_is_number, row)))
+        first = min(wide[0], next(full))
+        names = [row for n, row in lines.items() if n < first and len(row) >= width - 1]
+        return names[-1] if names else [], {n: row for n, row in lines.items() if n >= first}
+
+    def _is_header(self, body: dict[int, Row], left: int) -> bool:
+        """Names may be numbers, as in a game of showing fingers. Then the corner tells."""
+        top, *rest = (row[left:] for row in body.values())
+        corner, firsts = cell(top, 0), [cell(row, 0) for row in rest]
+        if not rest or _is_number(corner):
+            return False
+        return not corner or bool(re.search(r"[/\\]", corner)) or top[1:] == firsts
 
     def _first_column_is_names(self, title: str, texts: list[str]) -> bool:
         """Under a row of names, numbers in the first column may be payoffs or names."""
-        if not title or re.search(r"[/\\]", title):
+        if not title.strip() or re.search(r"[/\\]", title):
             return True
         if len(texts) > 1 and texts == [str(n + 1) for n in range(len(texts))]:
             raise InputError(

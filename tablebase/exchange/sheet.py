@@ -52,7 +52,8 @@ def load(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
 
 
 def _parquet(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
-    def batches() -> Iterator[list[pa.Array]]:
+    def batches() -> Iterator[pa.RecordBatch]:
+        """The first is empty, and gives the schema."""
         try:
             source = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 16)
             yield pa.RecordBatch.from_pylist([], source.schema_arrow)

@@ -104,7 +104,7 @@ class _Buckets:
 class Frontier:
     def __init__(self, engine: Engine, folder: Path, workers: Workers) -> None:
         self._engine, self._folder, self._workers = engine, folder, workers
-        self._merge, self._deal = (Compiled(step, engine.game) for step in (_merge, _deal))
+        self._merge, self._deal = Compiled(_merge, engine.game), Compiled(_deal, engine.game)
         self._now = self._next = _Buckets(folder, 0, 1, engine.key_type)
         self._ply, self._exact = 0, True
         self._add([engine.pack([engine.game.start])], [np.array([1, 0], np.uint64).view(_PATHS)])

@@ -27,7 +27,7 @@ def before(merits: Array) -> Array:
 
 
 def pack(values: Array, depths: Array) -> Array:
-    return ((values - DRAW) * (MATE - depths)).astype(np.int16)
+    return np.asarray((values - DRAW) * (MATE - depths), np.int16)
 
 
 @Compiled

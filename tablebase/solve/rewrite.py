@@ -47,7 +47,9 @@ class _Kernel(Rewrite):  # type: ignore[misc]
         if isinstance(value, ir.Const | ir.FreeVar | ir.Global):
             if (constant := _constant(value.value, bits)) is not value.value:
                 statement.value = ir.Global("constant", constant, place)
-        elif bits > 64 and isinstance(value, ir.Expr) and getattr(value, "fn", None) in _SHIFTS:
+        elif (
+            bits > 64 and isinstance(value, ir.Expr) and "binop" in value.op and value.fn in _SHIFTS
+        ):
             zero, widened = (self._block.scope.redefine("$wide", place) for _ in range(2))
             yield ir.Assign(ir.Global("zero", Constant(0, bits), place), zero, place)
             yield ir.Assign(ir.Expr.binop(operator.or_, zero, value.lhs, place), widened, place)

@@ -1,0 +1,81 @@
+import math
+from itertools import islice
+
+import pytest
+
+from tablebase import machine
+from tablebase.solve import frontier
+
+from .naive import twin
+from .naive.solver import layers, ply_row
+
+CONNECT4 = [1, 7, 49, 238, 1120, 4263, 16422, 54859, 184275, 558186, 1662623, 4568683, 12236101]
+
+
+@pytest.fixture
+def count(cli):
+    return lambda variant, plies: cli("count", variant, "--plies", plies, "--format", "json").json()
+
+
+def test_published_counts(count, library):
+    assert [row["positions"] for row in count("connect4", 9)] == CONNECT4[:10]
+    assert [row["classes"] for row in count("mnk-5x5-k5", 5)] == [1, 6, 85, 904, 9664, 66859]
+    assert not library.exists()
+
+
+@pytest.mark.slow
+def test_deep_counts(count):
+    assert [row["positions"] for row in count("connect4", 14)][:13] == CONNECT4
+    last = count("mnk-5x5-k5", 8)[-1]
+    assert (last["positions"], last["paths"]) == (math.comb(25, 8) * 70, math.perm(25, 8))
+
+
+@pytest.mark.parametrize(
+    ("variant", "plies"),
+    [
+        ("mnk-6x6-k2", 3),
+        ("connect4-13x10-k2", 4),
+        ("hex-6x6-swap", 2),
+        ("hex-16x2", 3),
+        ("chomp-33x33", 1),
+        ("nim" + "-1" * 60 + "-2-3", 0),
+        ("nim-" + "-".join(map(str, range(16, 30))), 2),
+    ],
+)
+def test_positions_wider_than_a_word(count, variant, plies):
+    game = twin(variant)
+    if not plies:
+        assert [row["paths"] for row in count(variant, 1)] == [1, 65]
+        return
+    naive = islice(layers(game.start, game.moves), plies + 1)
+    for ply, (row, layer) in enumerate(zip(count(variant, plies), naive, strict=True)):
+        assert row.items() <= ply_row(game, ply, *layer).items()
+
+
+def test_buckets_and_threads_change_nothing(cli, count, monkeypatch):
+    whole = count("tictactoe", 50)
+    monkeypatch.setattr(frontier, "_BUCKET_RECORDS", 100)
+    assert cli("count", "ttt", "--plies=9", "--threads=3", "--format=json").json() == whole
+
+
+def test_counts_are_exact_or_null(cli):
+    outcome = cli("count", "nim-200", "--plies", 200, "--format", "json")
+    due = [math.comb(200, ply) for ply in range(201)]
+    found = [row["paths"] for row in outcome.json()]
+    known = found.index(None)
+    assert found[:known] == due[:known] and due[known] >= 10**38 > due[known - 1] > 2**64
+    assert all(paths in (None, right) for paths, right in zip(found, due, strict=True))
+    assert "10^38" in outcome.err
+
+
+def test_what_cannot_fit_is_refused_at_once(cli):
+    cli("count", "connect4", "--plies", 42).refused("of disk", "Give --plies")
+    cli("count", "connect4").refused("--plies")
+
+
+def test_a_full_disk_keeps_the_plies_so_far(cli, monkeypatch):
+    room = iter([10**12] * 3)
+    monkeypatch.setattr(machine, "free_disk", lambda folder: next(room, 0))
+    outcome = cli("count", "nim-3-4-5", "--plies", 9, "--format", "csv")
+    assert (outcome.code, len(outcome.out.splitlines())) == (2, 3)
+    assert "Give --plies 2" in outcome.err

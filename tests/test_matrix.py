@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tablebase.analyse.matrix import Payoffs, solve
+
+RPS = ",rock,paper,scissors\nrock,0,-1,1\npaper,1,0,-1\nscissors,-1,1,0\n"
+
+
+@pytest.fixture
+def matrix(cli, tmp_path):
+    def run(text, *options):
+        (tmp_path / "payoffs.csv").write_text(text, "utf-8")
+        return cli("matrix", tmp_path / "payoffs.csv", *options)
+
+    return run
+
+
+def test_rock_paper_scissors(matrix):
+    third = [
+        {"strategy": s, "probability": pytest.approx(1 / 3)} for s in ("rock", "paper", "scissors")
+    ]
+    found = matrix(RPS, "--format", "json").json()
+    assert found == {"value": 0, "row_player": third, "column_player": third}
+    assert matrix(RPS).out.count("1/3") == 6
+    assert matrix(RPS, "--format", "csv").out.startswith("player,strategy,probability,value\nrow,")
+
+
+@given(
+    st.integers(1, 6).flatmap(
+        lambda n: st.lists(
+            st.lists(st.integers(-9, 9), min_size=n, max_size=n), min_size=1, max_size=6
+        )
+    ),
+    st.sampled_from([1e-12, 1, 1e12]),
+)
+def test_each_mix_secures_the_value(numbers, unit):
+    gains = np.array(numbers) * unit
+    found = solve(Payoffs([""] * len(gains), [""] * len(gains.T), gains.tolist()))
+    rows, columns = (
+        np.array([s.probability for s in m]) for m in (found.row_player, found.column_player)
+    )
+    assert (rows.sum(), columns.sum()) == pytest.approx((1, 1))
+    assert min(*rows, *columns) >= 0
+    secured = ((rows @ gains).min(), (gains @ columns).max())
+    assert secured == pytest.approx((found.value,) * 2, abs=1e-9 * unit)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "columns"),
+    [
+        ("1.5,-0.5\n-1,1\n", "1 2", "1 2"),
+        ("1,5;-0,5\n-1;1\n", "1 2", "1 2"),
+        ("3/2  \u22121/2\n -1   +1\n", "1 2", "1 2"),
+        ("x,y\n1.5,-0.5\n-1,1\n", "1 2", "x y"),
+        ("a,1.5,-0.5\nb,-1,1\n", "a b", "1 2"),
+        ("x\ty\na\t1.5\t-0.5\nb\t-1\t1\n", "a b", "x y"),
+        ("\ufeffMy game,,\r\n\r\nme,x,y,\r\na,1.5,-0.5,\r\n,,\r\nb,-1,1,\r\n", "a b", "x y"),
+        (",0,1\n0,1.5,-0.5\n1,-1,1\n", "0 1", "0 1"),
+        (",10,20\na,1.5,-0.5\nb,-1,1\n", "a b", "10 20"),
+        ("fingers,1,2\n1,1.5,-0.5\n2,-1,1\n", "1 2", "1 2"),
+        (",,x,y\n,a,1.5,-0.5\n,b,-1,1\n", "a b", "x y"),
+    ],
+)
+def test_tables_as_people_write_them(matrix, text, rows, columns):
+    found = matrix(text, "--format", "json").json()
+    assert found["value"] == pytest.approx(0.25)
+    assert [share["strategy"] for share in found["row_player"]] == rows.split()
+    assert [share["strategy"] for share in found["column_player"]] == columns.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("", "no row of numbers"),
+        ("1,2\n3\n", "missing in row 2, column 2"),
+        ("1,oops\n3,4\n", "'oops' is not a number in row 1"),
+        ("1,2\nnan,4\n", "'nan' is not a number"),
+        ("nan,2\n3,4\n", "'nan' is not a number"),
+        ('"1,-1","0,0"\n"0,0","1,-1"\n', "number"),
+        ("1,234;2\n3;4\n", "decimals or thousands"),
+        ("n,x,y\n1,0,5\n2,5,0\n", "--header"),
+    ],
+)
+def test_bad_tables(matrix, text, phrase):
+    matrix(text).refused(phrase)
