@@ -10,6 +10,7 @@ import argparse
 import importlib.util
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -35,9 +36,9 @@ class Cost(NamedTuple):
 class Row(NamedTuple):
     what: str
     ours: str
-    against: str
-    theirs: str
-    ratio: str
+    against: str = ""
+    theirs: str = ""
+    ratio: str = ""
 
 
 def measure(command: Sequence[str]) -> Cost:
@@ -67,6 +68,11 @@ def time_row(what: str, ours: Cost, against: str, theirs: Cost) -> Row:
     return Row(what, f"{ours.seconds:.2f} s", against, f"{theirs.seconds:.2f} s", ratio)
 
 
+def memory_row(what: str, ours: Cost, against: str, theirs: Cost) -> Row:
+    ratio = f"{ours.megabytes / theirs.megabytes:.2f}x"
+    return Row(what, f"{ours.megabytes:.0f} MB", against, f"{theirs.megabytes:.0f} MB", ratio)
+
+
 def generate(variant: str, *flags: str) -> list[str]:
     return [*TABLEBASE, "generate", variant, "--force", *flags]
 
@@ -82,11 +88,9 @@ def lean_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
     ours, one, theirs = side_by_side([lean, [*lean, "--threads", "1"], [baseline]], runs)
     what = f"`generate {variant} --lean`"
     yield time_row(what, ours, "the C baseline", theirs)
-    memory = (f"{cost.megabytes:.0f} MB" for cost in (ours, theirs))
-    ratio = f"{ours.megabytes / theirs.megabytes:.2f}x"
-    yield Row("its peak memory", next(memory), "the C baseline", next(memory), ratio)
+    yield memory_row("its peak memory", ours, "the C baseline", theirs)
     yield time_row("the same on one thread", one, "every core", ours)
-    yield Row("its size", f"{8 * bytes_per_row(variant):.1f} bits a row", "", "", "")
+    yield Row("its size", f"{8 * bytes_per_row(variant):.1f} bits a row")
 
 
 def full_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
@@ -94,7 +98,7 @@ def full_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
     side_by_side([full, verify], 1)
     ours, verified, theirs = side_by_side([full, verify, [baseline]], runs)
     yield time_row(f"`generate {variant}`, full", ours, "the C baseline", theirs)
-    yield Row("its size", f"{bytes_per_row(variant):.1f} bytes a row", "", "", "")
+    yield Row("its size", f"{bytes_per_row(variant):.1f} bytes a row")
     yield time_row(f"`verify {variant}`", verified, "that `generate`", ours)
 
 
@@ -113,8 +117,41 @@ def query_rows(variants: Sequence[str], runs: int) -> Iterator[Row]:
         yield time_row(f"`{name}`", cost, "`import duckdb`", bare)
 
 
+def label_rows(runs: int) -> Iterator[Row]:
+    variant, folder = "connect4-5x4", Path(os.environ["TABLEBASE_DIR"])
+    full, labels = generate(variant), []
+    measure(full)
+    for millions in (1, 8):
+        boards = str(folder / f"boards-{millions}.csv")
+        query = (
+            f"SELECT board FROM (FROM positions USING SAMPLE 1000000), range({millions}) t(n) "
+            "ORDER BY hash(key, n)"
+        )
+        measure([*TABLEBASE, "sql", variant, query, "--out", boards])
+        labels.append([*TABLEBASE, "label", variant, boards, "--out", str(folder / "out.csv")])
+    measure(labels[0])
+    one, eight, solve = side_by_side([*labels, full], runs)
+    yield time_row("`label` of a million boards, CSV to CSV", one, f"`generate {variant}`", solve)
+    yield memory_row("peak memory on eight million", eight, "on one million", one)
+
+
+def tableless_rows(runs: int) -> Iterator[Row]:
+    games = 10_000_000
+    measure([*TABLEBASE, "odds", "mnk-5x5-k5", "--games", "1"])
+    (cost,) = side_by_side([[*TABLEBASE, "odds", "mnk-5x5-k5", "--games", str(games)]], runs)
+    rate = f"{games / cost.seconds / 1e6:.1f} million games a second"
+    yield Row(f"`odds mnk-5x5-k5 --games {games}`", rate)
+    for variant, plies in (("connect4-7x6", "14"), ("mnk-5x5-k5", "8")):
+        measure([*TABLEBASE, "count", variant, "--plies", "2"])
+        (cost,) = side_by_side([[*TABLEBASE, "count", variant, "--plies", plies]], runs)
+        yield Row(
+            f"`count {variant} --plies {plies}`", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB"
+        )
+
+
 def openspiel_rows(runs: int) -> Iterator[Row]:
-    if importlib.util.find_spec("pyspiel"):
+    # Its value iteration imports cvxpy, which it does not install.
+    if all(map(importlib.util.find_spec, ("pyspiel", "cvxpy"))):
         ours = generate("connect4-4x4")
         measure(ours)
         own, theirs = side_by_side([ours, [sys.executable, "-c", OPENSPIEL]], runs)
@@ -125,6 +162,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--baseline", action="append", default=[], metavar="VARIANT=PATH")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", default="", help="a pattern for the sections, such as lean|label")
     options = parser.parse_args()
     baselines = dict(entry.partition("=")[::2] for entry in options.baseline)
     for variant, path in baselines.items():
@@ -133,13 +171,17 @@ def main() -> None:
 
     sections = [partial(lean_rows, variant, path) for variant, path in baselines.items()]
     sections += [partial(full_rows, *pair) for pair in list(baselines.items())[:1]]
-    sections += [partial(query_rows, list(baselines)), partial(openspiel_rows)]
+    sections += [
+        partial(query_rows, list(baselines)),
+        *map(partial, (label_rows, tableless_rows, openspiel_rows)),
+    ]
     with tempfile.TemporaryDirectory() as library:
         os.environ["TABLEBASE_DIR"] = library
         print("| what | measured | against | measured | ratio |\n|---|---|---|---|---|")
         for section in sections:
-            for row in section(options.runs):
-                print(f"| {' | '.join(row)} |", flush=True)
+            if re.search(options.only, section.func.__name__):
+                for row in section(options.runs):
+                    print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 import math
-from itertools import islice
+from itertools import combinations, islice
 
 import pytest
 
 from tablebase import machine
+from tablebase.rules import catalogue
 from tablebase.solve import frontier
 
 from .naive import twin
@@ -37,19 +38,27 @@ def test_deep_counts(count):
         ("connect4-13x10-k2", 4),
         ("hex-6x6-swap", 2),
         ("hex-16x2", 3),
-        ("chomp-33x33", 1),
-        ("nim" + "-1" * 60 + "-2-3", 0),
-        ("nim-" + "-".join(map(str, range(16, 30))), 2),
     ],
 )
 def test_positions_wider_than_a_word(count, variant, plies):
+    assert not catalogue.resolve(variant).fits_key
     game = twin(variant)
-    if not plies:
-        assert [row["paths"] for row in count(variant, 1)] == [1, 65]
-        return
     naive = islice(layers(game.start, game.moves), plies + 1)
     for ply, (row, layer) in enumerate(zip(count(variant, plies), naive, strict=True)):
         assert row.items() <= ply_row(game, ply, *layer).items()
+
+
+def test_wide_games_from_the_movers_side(count):
+    heaps, bar = "nim-" + "-".join(map(str, range(16, 30))), "chomp-33x33"
+    assert not any(catalogue.resolve(variant).fits_key for variant in (heaps, bar))
+    # Two takes come from one heap, leaving it at least 2 smaller, or from two.
+    sizes = range(16, 30)
+    pairs = sum(a * b for a, b in combinations(sizes, 2))
+    last = count(heaps, 2)[-1]
+    assert last["positions"] == pairs + sum(size - 1 for size in sizes)
+    assert last["paths"] == 2 * pairs + sum(math.comb(size, 2) for size in sizes)
+    last = count(bar, 1)[-1]
+    assert (last["positions"], last["classes"]) == (33 * 33 - 1, 33 * 34 // 2 - 1)
 
 
 def test_buckets_and_threads_change_nothing(cli, count, monkeypatch):

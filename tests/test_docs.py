@@ -28,6 +28,9 @@ def test_commands(page, cli, copy_of, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
         command, _, shown = example.partition("\n")
+        if command.startswith("cat "):
+            (tmp_path / command.split()[1]).write_text(shown)
+            continue
         outcome = cli(*shlex.split(command)[1:])
         assert outcome.code == 0, outcome.err
         assert doctest.OutputChecker().check_output(shown, outcome.out, doctest.ELLIPSIS), (

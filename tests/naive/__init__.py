@@ -9,13 +9,32 @@ They share no code with `tablebase`, and are slow and obvious on purpose. A twin
     to_move(state)  "first" or "second"; None if the game is stored from the mover's side
     images(state)   its symmetry class, itself included, under the symmetries that fix the start
 
+A game with cycles is solved by `retrograde`, not `solver`. Its side to move is always X (Black in
+draughts), so `moves` gives each next state from the next mover's side. Its twin also has:
+
+    cycles          True
+    passed(state)   the same board with the other side to move, reachable or not
+    parse(text)     the inverse of `text`
+
+An endgame table has None for `start`, and its moves may lead out of the table. It adds:
+
+    states()        an iterator over every position of the table
+    holds(state)    whether a state is one of them
+
 To add a game, add a module of its name with `from_name(variant)` and `VARIANTS`, a few small
-variants that between them cover its shapes and options.
+variants that between them cover its shapes and options. A game with cycles also lists `LARGE`,
+variants too large to solve naively in a test, which are checked by sampling.
 """
 
 import importlib
 
-MODULE_OF_PROPER_NAME = {"tictactoe": "mnk"}
+MODULE_OF_PROPER_NAME = {
+    "tictactoe": "mnk",
+    "terni": "morris3",
+    "achi": "morris3",
+    "morris6": "morris",
+    "morris9": "morris",
+}
 
 
 def twin(variant):
