@@ -202,6 +202,7 @@ FAMILY = Family(
     pattern="chomp-WxH[-nopass]",
     example="chomp-8x9",
     build=build,
+    solves="bars of up to about 14x14",
     known="the first player wins beyond 1x1, nopass aside (theorem: strategy stealing)",
     ladder=("chomp-4x4", "chomp-8x9", "chomp-10x10", "chomp-12x12"),
 )

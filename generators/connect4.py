@@ -171,6 +171,7 @@ FAMILY = Family(
     pattern="connect4-WxH[-kK]",
     example="connect4-5x4",
     build=build,
+    solves="boards of up to about 30 cells",
     known="7x6 is a first-player win; 4,531,985,219,092 positions (published: Tromp)",
     aliases=dict.fromkeys(("connect-four", "four-in-a-row", "4-in-a-row", "c4"), "connect4"),
     ladder=("connect4-4x4", "connect4-5x4", "connect4-5x5", "connect4-6x4", "connect4-6x5"),

@@ -165,6 +165,7 @@ FAMILY = Family(
     pattern="hex-WxH[-swap]",
     example="hex-4x4",
     build=build,
+    solves="boards of up to about 20 cells",
     known="the first player wins on a square board, swap aside (theorem: strategy stealing)",
     ladder=("hex-3x3", "hex-4x4", "hex-5x4"),
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from tablebase.rules.family import Family, Options
 from tablebase.rules.grid import Grid
 from tablebase.rules.kernel import kernel
-from tablebase.rules.placing import PlacingGame, Symmetry
+from tablebase.rules.placing import PlacingGame
 from tablebase.rules.stones import line_finder
 
 
@@ -16,25 +16,11 @@ class Mnk(PlacingGame):
     )
 
     def __init__(self, grid: Grid, length: int, misere: bool) -> None:
-        right, top = grid.width - 1, grid.height - 1
-        symmetries: list[Symmetry] = [
-            lambda x, y: (x, y),
-            lambda x, y: (right - x, y),
-            lambda x, y: (x, top - y),
-            lambda x, y: (right - x, top - y),
-        ]
-        if right == top:
-            symmetries += [
-                lambda x, y: (y, x),
-                lambda x, y: (right - y, x),
-                lambda x, y: (y, top - x),
-                lambda x, y: (right - y, top - x),
-            ]
-        super().__init__(grid, symmetries)
+        super().__init__(grid, grid.symmetries())
         self._length, self.misere = length, misere
         name = f"mnk-{grid.size}-k{length}"
         self.variant = ("tictactoe" if name == "mnk-3x3-k3" else name) + "-misere" * misere
-        self.symmetry = "rotations and reflections" if right == top else "reflections"
+        self.symmetry = "rotations and reflections" if grid.width == grid.height else "reflections"
         self.rules = (
             f"X, then O, take turns to put a stone on an empty cell of a {grid.size} board. "
             + self.line_rule(length)
@@ -63,6 +49,7 @@ FAMILY = Family(
     pattern="mnk-WxH-kK[-misere]",
     example="mnk-4x4-k3",
     build=build,
+    solves="boards of up to about 20 cells",
     known="the second player never wins, misere aside (theorem: strategy stealing)",
     aliases=dict.fromkeys(
         ("tictactoe", "noughts-and-crosses", "naughts-and-crosses", "xs-and-os", "ttt"),

@@ -209,6 +209,7 @@ FAMILY = Family(
     pattern="nim-A-B-...[-misere]",
     example="nim-3-4-5",
     build=build,
+    solves="heaps with up to about a billion positions",
     known="lost exactly when the heaps XOR to 0, misere aside (theorem: Bouton)",
     ladder=("nim-3-4-5", "nim-10-20-30", "nim-50-60-70"),
 )

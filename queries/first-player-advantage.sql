@@ -2,6 +2,7 @@
 -- note: Each row splits one thing into wins for first, wins for second and draws: the result of
 --   perfect play; the first moves, by their result under perfect play; all move sequences; and
 --   uniformly random play. advantage is first's share less second's.
+-- needs: openings
 -- optional: plies
 WITH measures AS (
     SELECT

@@ -1,6 +1,7 @@
 -- title: Each distinct first move, and its result
 -- note: Moves that mirror each other are one row: class_size counts them and moves lists them.
 --   value and depth_plies are the first player's under perfect play, this move counted.
+-- needs: openings
 SELECT
     variant,
     min(move) AS move,

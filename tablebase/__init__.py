@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from .errors import DamagedDatasetError, InputError, TablebaseError
 
 if TYPE_CHECKING:
-    from .api import Dataset, Estimate, Move, Probe, generate, open
+    from .api import Dataset, Estimate, Move, Probe, Rules, generate, open
 
 __all__ = [
     "DamagedDatasetError",
@@ -24,6 +24,7 @@ __all__ = [
     "InputError",
     "Move",
     "Probe",
+    "Rules",
     "TablebaseError",
     "generate",
     "open",

@@ -8,14 +8,15 @@ from .analyse import questions
 from .analyse.probe import Move, Probe, probe
 from .pipeline.estimate import Estimate
 from .pipeline.generate import Generator
+from .rules.plain import Rules
 from .store.folder import Folder
-from .store.library import Library, Location, Target
+from .store.library import Library, Location
 from .store.manifest import POSITIONS
 
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["Dataset", "Estimate", "Move", "Probe", "generate", "open"]
+__all__ = ["Dataset", "Estimate", "Move", "Probe", "Rules", "generate", "open"]
 
 
 class Dataset:
@@ -24,9 +25,9 @@ class Dataset:
     Every call checks the files that it reads, and raises DamagedDatasetError for a bad one.
     """
 
-    def __init__(self, path: Location) -> None:
-        self._path = Path(path).absolute()
-        self._variant = self._folder().manifest.variant
+    def __init__(self, folder: Folder) -> None:
+        self._opened, self._path = folder, folder.path.absolute()
+        self._variant = folder.manifest.variant
 
     def __repr__(self) -> str:
         return f"tablebase.open({str(self._path)!r})"
@@ -79,7 +80,7 @@ class Dataset:
 
     def _folder(self) -> Folder:
         # Read anew each time: the dataset may have been upgraded or replaced.
-        return Folder.open(self._path)
+        return Folder.open(self._path, self._opened.library, self._opened.rulebook)
 
     def _frame(
         self,
@@ -95,13 +96,15 @@ class Dataset:
             return pl.DataFrame(result.batches().read_all())
 
 
-def open(dataset: Location, dir: Location | None = None) -> Dataset:
+def open(
+    dataset: Location, dir: Location | None = None, *, rules: Location | None = None
+) -> Dataset:
     """A variant in the library, or the dataset at a path.
 
-    The library is `dir`, else `$TABLEBASE_DIR`, else `./artifacts`. Raises InputError if there is
-    no such dataset.
+    The library is `dir`, else `$TABLEBASE_DIR`, else `./artifacts`. To probe a game of your own,
+    give its file as `rules`. Raises InputError if there is no such dataset.
     """
-    return Dataset(Library(dir).open(dataset).path)
+    return Dataset(Library(dir, rules).open(dataset))
 
 
 @overload
@@ -114,6 +117,7 @@ def generate(
     memory: str | int | None = ...,
     no_symmetry: bool = ...,
     force: bool = ...,
+    rules: Location | None = ...,
     dry_run: Literal[False] = ...,
 ) -> Dataset: ...
 
@@ -128,6 +132,7 @@ def generate(
     memory: str | int | None = ...,
     no_symmetry: bool = ...,
     force: bool = ...,
+    rules: Location | None = ...,
     dry_run: Literal[True],
 ) -> Estimate: ...
 
@@ -141,6 +146,7 @@ def generate(
     memory: str | int | None = None,
     no_symmetry: bool = False,
     force: bool = False,
+    rules: Location | None = None,
     dry_run: bool = False,
 ) -> Dataset | Estimate:
     """Solve a variant into the library, unless it is there already.
@@ -149,8 +155,9 @@ def generate(
     `dry_run` nothing is solved, and the result is an Estimate. Raises InputError for a bad name,
     or for a solve that cannot fit.
     """
-    target = Target.named(variant, symmetric=not no_symmetry)
-    generator = Generator(Library(dir), lean=lean, threads=threads, memory=memory, force=force)
+    library = Library(dir, rules)
+    generator = Generator(library, lean=lean, threads=threads, memory=memory, force=force)
+    target = library.target(variant, symmetric=not no_symmetry)
     if dry_run:
         return generator.planner.estimate(target, lean)
-    return Dataset(generator.generate(target).path)
+    return Dataset(generator.generate(target))

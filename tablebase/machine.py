@@ -34,6 +34,12 @@ def free_memory() -> int:
     return free
 
 
+def resident_memory() -> int:
+    import psutil
+
+    return psutil.Process().memory_info().rss
+
+
 def free_disk(folder: Path) -> int:
     """Bytes free where `folder` is, or would be."""
     folder = folder.absolute()

@@ -1,4 +1,5 @@
 import hashlib
+import importlib
 import json
 import subprocess
 import sys
@@ -10,10 +11,10 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tablebase.rules import catalogue
 from tablebase.store.manifest import Manifest
 
-from .naive import twin
-from .naive.solver import solve
+from .naive import MODULE_OF_PROPER_NAME, retrograde, solver, twin
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -41,7 +42,15 @@ class Outcome(NamedTuple):
 
 @cache
 def expected(variant):
-    return solve(twin(variant))
+    game = twin(variant)
+    return (retrograde if getattr(game, "cycles", False) else solver).solve(game)
+
+
+def listed_by_twins(attribute):
+    """The VARIANTS or LARGE of every registered game. A game with no twin is an error."""
+    names = dict.fromkeys(MODULE_OF_PROPER_NAME.get(name, name) for name in catalogue.families())
+    modules = [importlib.import_module(f"tests.naive.{name}") for name in names]
+    return [variant for module in modules for variant in getattr(module, attribute, ())]
 
 
 def process(*arguments, **options):

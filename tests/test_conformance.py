@@ -1,6 +1,5 @@
 """What every registered game must pass. Its twin's VARIANTS say at which sizes."""
 
-import importlib
 import itertools
 import random
 
@@ -15,18 +14,20 @@ from tablebase.rules import catalogue
 from tablebase.rules.game import PositionError
 from tablebase.store.folder import Folder
 
-from .helpers import expected
+from .helpers import expected, listed_by_twins
 from .naive import twin
+from .naive.solver import layers, ply_row
 
-VARIANTS = [
-    variant
-    for family in catalogue.families()
-    for variant in importlib.import_module(f"tests.naive.{family}").VARIANTS
-]
+VARIANTS = listed_by_twins("VARIANTS")
+ACYCLIC = [variant for variant in VARIANTS if not catalogue.resolve(variant).cycles]
+WITH_START = [variant for variant in VARIANTS if not catalogue.resolve(variant).endgame]
 PLAIN_COLUMNS = ("value", "depth", "ply", "to_move", "winner", "terminal", "moves", "good_moves")
 HISTOGRAM = "SELECT value, depth, sum(weight) FROM positions GROUP BY ALL ORDER BY ALL"
 
-pytestmark = pytest.mark.parametrize("variant", VARIANTS)
+
+def pytest_generate_tests(metafunc):
+    if not metafunc.definition.get_closest_marker("parametrize"):
+        metafunc.parametrize("variant", VARIANTS)
 
 
 def some_boards(variant, most):
@@ -37,8 +38,12 @@ def some_boards(variant, most):
 def check_row(row, members):
     """A stored row against the naive rows of the positions that it stands for."""
     assert row["weight"] == len(members)
-    assert row["paths"] == sum(member["paths"] for member in members)
-    assert row["probability"] == pytest.approx(float(sum(m["probability"] for m in members)))
+    if "pass_value" in row:
+        assert row["paths"] is row["probability"] is None
+        assert {member["pass_value"] for member in members} == {row["pass_value"]}
+    else:
+        assert row["paths"] == sum(member["paths"] for member in members)
+        assert row["probability"] == pytest.approx(float(sum(m["probability"] for m in members)))
     assert row["score"] is None
     for member in members:
         assert [row[name] for name in PLAIN_COLUMNS] == [member[name] for name in PLAIN_COLUMNS]
@@ -69,6 +74,7 @@ def test_without_symmetry_every_position_has_its_own_row(variant, solved):
     assert table.sql(HISTOGRAM).equals(solved(variant).sql(HISTOGRAM))
 
 
+@pytest.mark.parametrize("variant", ACYCLIC)
 def test_plies_agree_with_the_twin(variant, solved):
     rows = solved(variant).sql("SELECT * EXCLUDE variant FROM plies").to_dicts()
     for row, due in zip(rows, expected(variant).plies, strict=True):
@@ -76,9 +82,13 @@ def test_plies_agree_with_the_twin(variant, solved):
         assert row == due | chances
 
 
+@pytest.mark.parametrize("variant", WITH_START)
 def test_openings_agree_with_the_twin(variant, solved):
     game, rows = twin(variant), solved(variant).sql("FROM openings").to_dicts()
+    ours = catalogue.resolve(variant)
     found = {row["move"]: {n: row[n] for n in ("board", "value", "depth")} for row in rows}
+    for row in found.values():  # the twins have no colours
+        row["board"] = ours.text(ours.parse_board(row["board"]))
     assert found == expected(variant).openings
     after = game.moves(game.start)
     for one, other in itertools.combinations(rows, 2):
@@ -108,7 +118,7 @@ def test_notation_round_trips_and_moves_agree_with_the_twin(variant):
         steps = [
             (child >> game.stage_shift) - (key >> game.stage_shift) for child in moves.values()
         ]
-        assert all(0 < step <= game.longest_step for step in steps)
+        assert game.cycles or all(0 < step <= game.longest_step for step in steps)
 
 
 def test_a_board_outside_the_game_never_gets_a_value(variant, solved):
@@ -124,7 +134,9 @@ def test_a_board_outside_the_game_never_gets_a_value(variant, solved):
         except PositionError:
             board = stray
         if board not in naive:
-            with pytest.raises(tablebase.InputError, match=r"malformed|illegal|unreachable"):
+            with pytest.raises(
+                tablebase.InputError, match=r"is (malformed|illegal|unreachable|not)"
+            ):
                 solved(variant).probe(stray)
 
 
@@ -138,10 +150,11 @@ def test_best_play_ends_in_exactly_depth_plies(variant, solved):
         assert set(best) == row["best_moves"]
         assert [m.move for m in result.moves[: len(best)]] == best
         state = row["state"]
-        for move in result.line:
+        for ply, seen in enumerate(result.line):
+            move = catalogue.resolve(variant).turned_move(seen) if ply % 2 else seen
             assert move in naive[game.text(state)]["best_moves"]
             state = game.moves(state)[move]
-        assert game.result(state) is not None
+        assert game.result(state) is not None or (result.depth is None and "pass_value" in row)
         assert result.depth in (None, len(result.line))
 
 
@@ -157,12 +170,18 @@ def test_verify_passes(variant, solved):
         assert proved.classes == table.sql("SELECT count(*) FROM positions").item()
 
 
+@pytest.mark.parametrize("variant", WITH_START)
 def test_count_agrees_with_the_twin(variant):
-    rows = count(catalogue.resolve(variant), 1000, None)
-    for row, due in zip(rows, expected(variant).plies, strict=True):
+    game, plies = twin(variant), expected(variant).plies
+    if not plies:
+        naive = itertools.islice(layers(game.start, game.moves), 9)
+        plies = [ply_row(game, ply, *layer) for ply, layer in enumerate(naive)]
+    rows = count(catalogue.resolve(variant), 1000 if variant in ACYCLIC else 8, None)
+    for row, due in zip(rows, plies, strict=True):
         assert row == {name: due[name] for name in due if not name.startswith("p_")}
 
 
+@pytest.mark.parametrize("variant", [v for v in VARIANTS if catalogue.resolve(v).kernels.read])
 def test_the_quick_reader_agrees_with_the_parser(variant):
     game, naive, rng = catalogue.resolve(variant), expected(variant).rows, random.Random(variant)
     legal = {game.parse_board(board): board for board in naive}

@@ -24,8 +24,13 @@ def pages_with(language):
 
 @pages_with("console")
 def test_commands(page, cli, copy_of, tmp_path, monkeypatch):
-    copy_of("tictactoe")
+    copy_of("tictactoe").parent.rename(tmp_path / "artifacts")
+    monkeypatch.delenv("TABLEBASE_DIR")
     monkeypatch.chdir(tmp_path)
+    for name, source in zip(
+        re.findall(r"Save it as `(.*)`", page.read_text()), blocks(page, "py"), strict=True
+    ):
+        (tmp_path / name).write_text(source)
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
         command, _, shown = example.partition("\n")
         if command.startswith("cat "):
@@ -49,7 +54,7 @@ def test_python(page, library):
 
 def test_the_format_page_has_every_column():
     page = (ROOT / "docs" / "format.md").read_text()
-    for column in (*schema.FULL, *schema.PLIES, *schema.OPENINGS):
+    for column in (*schema.FULL, schema.PASS_VALUE, *schema.PLIES, *schema.OPENINGS):
         assert f"| `{column.name}` | {column.type} | {column.meaning} |" in page
 
 

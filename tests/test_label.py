@@ -183,3 +183,38 @@ def test_bad_files(label, content, phrase):
 
 def test_the_input_is_never_overwritten(label, tmp_path):
     label("XO./.../...\n", "--out", tmp_path / "input.csv").refused("is the input")
+
+
+@pytest.mark.parametrize(
+    ("variant", "text", "depth"),
+    [
+        ("tictactoe", "student,moves,reply\nAda,b2 b3,a1\nBen,b2,a1\nCy,a1,b2\n", "5"),
+        ("connect4-4x4", "moves,player\n121212,1\n1,2\n2,2\n3,2\n", "1"),
+        ("connect4-4x4", "round,m1,m2,m3,m4,m5,m6,won\n" + "1,1,2,1,2,1,2,1\n" * 4, "1"),
+        ("chomp-4x4", "id,r1,r2,r3\n7,2,0,0\n8,4,4,4\n9,2,1,0\n", "1"),
+    ],
+)
+def test_neighbouring_columns_are_no_part_of_the_position(label, variant, text, depth):
+    first = records(label(text, variant=variant))[0]
+    assert (first["value"], first["depth"]) == ("win", depth)
+
+
+def test_first_moves_that_count_up_need_a_choice(label):
+    games = "1,2,1,2,1,2\n2,3,2,3,2,3\n3,4,3,4,3,4\n4,1,4,1,4,1\n"
+    label(games, variant="connect4-4x4").refused("--column 1:6 or 2:6")
+    rows = records(label(games, "--column", "1:6", variant="connect4-4x4"))
+    assert {row["depth"] for row in rows} == {"1"}
+
+
+def test_a_guessed_header_is_announced(label):
+    text = "Ada,resigned\nBen,b2 a1\nCy,b2 b3\n"
+    assert "--no-header" in label(text).err
+    assert len(records(label(text, "--no-header"))) == 3
+
+
+def test_nanoseconds_survive(cli, solved, tmp_path):
+    times = pl.Series([1700000000123456789]).cast(pl.Datetime("ns"))
+    pl.DataFrame({"board": ["XO./.../..."], "at": times}).write_parquet(tmp_path / "in.parquet")
+    for style in ("csv", "json"):
+        outcome = cli("label", solved("tictactoe").path, tmp_path / "in.parquet", "--format", style)
+        assert "22:13:20.123456789" in outcome.out

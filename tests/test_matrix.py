@@ -57,6 +57,7 @@ def test_each_mix_secures_the_value(numbers, unit):
         ("a,1.5,-0.5\nb,-1,1\n", "a b", "1 2"),
         ("x\ty\na\t1.5\t-0.5\nb\t-1\t1\n", "a b", "x y"),
         ("\ufeffMy game,,\r\n\r\nme,x,y,\r\na,1.5,-0.5,\r\n,,\r\nb,-1,1,\r\n", "a b", "x y"),
+        ("# made up\n,x,y\n#1,1.5,-0.5\n#2,-1,1\n", "#1 #2", "x y"),
         (",0,1\n0,1.5,-0.5\n1,-1,1\n", "0 1", "0 1"),
         (",10,20\na,1.5,-0.5\nb,-1,1\n", "a b", "10 20"),
         ("fingers,1,2\n1,1.5,-0.5\n2,-1,1\n", "1 2", "1 2"),
@@ -81,6 +82,12 @@ def test_tables_as_people_write_them(matrix, text, rows, columns):
         ('"1,-1","0,0"\n"0,0","1,-1"\n', "number"),
         ("1,234;2\n3;4\n", "decimals or thousands"),
         ("n,x,y\n1,0,5\n2,5,0\n", "--header"),
+        ("fingers,1,2\none,2,-3\ntwo,-3,4\n", "--header"),
+        ("3,n/a,\n1,2,4\n5,0,1\n", "'n/a' is not a number"),
+        (",L,R\nU,3,\nD,-2,\n", "missing in row 2, column 3"),
+        (",C,D\nC,3,3,0,5\nD,5,0,1,1\n", "more numbers"),
+        (",L,R\nU,3,-1\nD,-2,1\nTotal,1,0\n", "summary"),
+        (",L,R,note\nU,3,-1,safe\nD,-2,1,risky\n", "'safe' is not a number"),
     ],
 )
 def test_bad_tables(matrix, text, phrase):

@@ -13,6 +13,8 @@ from ..rules.game import Game
 
 def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any]]:
     """Rows from ply 0 on, until `plies` or the end of the longest game."""
+    if game.endgame:
+        raise InputError(f"{game.variant} has no start to count from. Name the whole game.")
     _admit(game, plies)
 
     from ..solve.engine import engine_for  # numba is slow to import
@@ -21,7 +23,9 @@ def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any
     with tempfile.TemporaryDirectory(prefix="tablebase-") as work, Workers(threads) as workers:
         ply = 0
         try:
-            frontier = Frontier(engine_for(game, True), Path(work), workers)
+            # Under a symmetry that moves the start, a class's positions arise at different plies.
+            symmetric = game.kernels.weight(game.start) == 1
+            frontier = Frontier(engine_for(game, symmetric), Path(work), workers)
             while frontier.records and ply <= plies:
                 with progress.bar(f"Ply {ply}", frontier.records, " positions") as advance:
                     row = frontier.step(ply == plies, advance)

@@ -111,13 +111,19 @@ class Experiment:
 
     def listing(self) -> Iterator[Sequence[Any]]:
         """Each game's number, plies, winner and moves."""
-        names, number = self._match.game.move_names(), 0
+        number = 0
         for games in self._play(moves=True):
             by_game = zip(*(moves.tolist() for moves in games.moves), strict=True)
             for plies, ending, moves in zip(games.plies, games.endings, by_game, strict=True):
                 number += 1
-                line = " ".join(names[move] for move in moves[:plies])
-                yield number, int(plies), ENDINGS[ending], line
+                yield number, int(plies), ENDINGS[ending], " ".join(self._names(moves[:plies]))
+
+    def _names(self, moves: Sequence[int]) -> Iterator[str]:
+        game, key = self._match.game, self._match.origin
+        for ply, move in enumerate(moves):
+            yield (name := game.name(key, move, self._match.mover(ply)))
+            if not game.names:
+                key = game.moves(key, self._match.mover(ply))[name]
 
     def _play(self, *, moves: bool) -> Iterator["Games"]:
         from .playout import sample

@@ -10,6 +10,7 @@ from ..rules.results import Result
 from ..store.folder import Folder
 
 _LONGEST_INPUT = 1 << 20
+_DRAWING_PLIES = 10
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Probe:
     """A position under perfect play. `value` is for the side to move, and `depth` is in plies.
 
     `to_move` and `winner` are None for a board that does not say who is first. `moves` has every
-    legal move, the best first, and `line` is best play to the end.
+    legal move, the best first, and `line` is best play to the end; of a draw that can go on for
+    ever, it is the first few plies.
     """
 
     variant: str
@@ -43,47 +45,53 @@ class Probe:
     moves: list[Move]
 
 
-def read_board(game: Game, board: str) -> int:
-    """Raises InputError, which says whether the board is malformed, illegal or unreachable."""
+def read_board(game: Game, board: str) -> tuple[int, int]:
+    """The key and the turn. Raises InputError, which says what kind of fault the board has."""
     try:
         if len(board) > _LONGEST_INPUT:
             raise PositionError("malformed", "it is far too long")
-        return game.parse_board(board)
+        return game.parse_position(board)
     except PositionError as problem:
-        advice = f" The start is {words.echo(game.text(game.start))}." * (
-            problem.kind == "malformed"
-        )
+        advice = f" {'One board' if game.endgame else 'The start'} is {_example(game)}."
         raise InputError(
             f"{words.echo(board) or 'an empty board'} is {problem.kind} in {game.variant}: "
-            f"{problem}.{advice}"
+            f"{problem}.{advice * problem.shapeless}"
         ) from None
 
 
-def play(game: Game, key: int, moves: list[str]) -> int:
+def _example(game: Game) -> str:
+    return words.echo(game.text(game.start))
+
+
+def play(game: Game, key: int, turn: int, moves: list[str]) -> int:
     """The position after some moves. Raises InputError, which names the first bad one."""
-    for number, move in enumerate(moves, 1):
-        legal = game.moves(key)
-        if move not in legal:
-            ended = f"it comes after the end of the game, at {words.echo(game.text(key))}"
-            reason = game.explain_illegal(key, move) if legal else ended
-            raise InputError(f"move {number} ({words.echo(move)}) is illegal: {reason}.")
-        key = legal[move]
+    for number, typed in enumerate(moves, 1):
+        legal = game.moves(key, turn)
+        if (move := game.find_move(typed, legal)) is None:
+            reason = f"it comes after the end of the game, at {words.echo(game.text(key, turn))}"
+            if legal:
+                reason = game.explain_illegal(key, typed)
+                reason = reason or f"the legal moves are {words.echo(' '.join(legal))}"
+            raise InputError(f"move {number} ({words.echo(typed)}) is illegal: {reason}.")
+        key, turn = legal[move], 1 - turn
     return key
 
 
 def set_up(
     game: Game, folder: Folder | None, board: str | None, moves: str | Iterable[str | int] | None
 ) -> tuple[int, int]:
-    """The position after `moves` from `board`, and how many moves they are."""
-    origin = game.start if board is None else read_board(game, board)
+    """The key and the turn after `moves` from `board`."""
+    if board is None and game.endgame:
+        raise InputError(f"{game.variant} has no start. Give a board, such as {_example(game)}.")
+    origin, turn = (game.start, 0) if board is None else read_board(game, board)
     played = game.split_moves(moves if isinstance(moves, str) else " ".join(map(str, moves or ())))
-    key = play(game, origin, played)
+    key = play(game, origin, turn, played)
     if folder and board is not None:
         from ..store.reader import Reader  # only now, so that bad input is answered at once
 
         if Reader(folder).find(origin) is None:
             raise unreachable(game, board)
-    return key, len(played)
+    return key, turn + len(played) & 1
 
 
 def unreachable(game: Game, board: str) -> InputError:
@@ -94,19 +102,24 @@ def unreachable(game: Game, board: str) -> InputError:
 
 def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | None) -> Probe:
     game = folder.game()
-    key, played = set_up(game, folder, board, moves)
+    key, turn = set_up(game, folder, board, moves)
 
     from ..store.reader import Reader
 
     reader = Reader(folder)
     result = reader.require(key)
-    to_move = game.to_move(key) if board is not None or not game.from_movers_side else played & 1
-    rated = [(reader.require(child).before(), m, child) for m, child in game.moves(key).items()]
+    to_move = game.to_move(key) if board is not None or not game.from_movers_side else turn
+    rated = [
+        (reader.require(child).before(), m, child) for m, child in game.moves(key, turn).items()
+    ]
     rated.sort(key=lambda entry: entry[0].preference())
 
     def best_line(key: int, result: Result) -> list[str]:
-        line = []
-        while options := game.moves(key):
+        line: list[str] = []
+        endless = game.cycles and result.depth is None
+        while options := game.moves(key, turn + len(line) & 1):
+            if endless and len(line) == _DRAWING_PLIES:
+                break
             for move, child in options.items():
                 if (after := reader.require(child)).before() == result:
                     line.append(move)
@@ -118,7 +131,7 @@ def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | 
 
     return Probe(
         variant=folder.manifest.variant,
-        board=game.text(key),
+        board=game.text(key, turn),
         to_move=None if to_move is None else PLAYERS[to_move],
         value=result.value,
         winner=result.winner(to_move),
@@ -126,5 +139,5 @@ def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | 
         score=None,
         terminal=game.outcome(key) != ONGOING,
         line=best_line(key, result),
-        moves=[Move(move, *gets, None, game.text(child)) for gets, move, child in rated],
+        moves=[Move(move, *gets, None, game.text(child, 1 - turn)) for gets, move, child in rated],
     )

@@ -62,9 +62,11 @@ class Question:
         """The datasets that have what the question needs. Each other one gets a note."""
         needs, able, reasons = " ".join(self._headers("needs")).split(), [], []
         for folder in folders:
-            views = Views([folder])
-            if missing := views.missing_from_lean(needs):
-                reasons.append(views.lean_advice(f"`{missing[0]}`, which {self.name} reads,"))
+            gaps = (
+                Views([folder]).why_missing(n, f"`{n}`, which {self.name} reads,") for n in needs
+            )
+            if reason := next(filter(None, gaps), None):
+                reasons.append(reason)
             else:
                 able.append(folder)
         if not able:

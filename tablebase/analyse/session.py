@@ -62,8 +62,8 @@ class Answer:
 class Filter:
     """A condition in SQL, for batches of rows. It may consult the views."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, condition: str) -> None:
-        self._connection, self._condition = connection, condition
+    def __init__(self, connection: duckdb.DuckDBPyConnection, condition: str, views: Views) -> None:
+        self._connection, self._condition, self._views = connection, condition, views
 
     def binds(self, schema: "pa.Schema") -> bool:
         try:
@@ -78,7 +78,8 @@ class Filter:
         except duckdb.Error as error:
             problem = str(error).partition("\n")[0]
             raise InputError(
-                f"--where: {problem} The columns are {', '.join(schema.names)}."
+                _why_missing(error, self._views)
+                or f"--where: {problem} The columns are {', '.join(schema.names)}."
             ) from None
 
     def __call__(self, batch: "pa.RecordBatch") -> "pa.RecordBatch":
@@ -92,7 +93,7 @@ class Filter:
 @contextmanager
 def filtering(folder: Folder, condition: str) -> Iterator[Filter]:
     with _connected([folder], f"SELECT 1 WHERE {condition}", ()) as connection:
-        yield Filter(connection, condition)
+        yield Filter(connection, condition, Views([folder]))
 
 
 @contextmanager
@@ -152,12 +153,18 @@ def _views_read(connection: duckdb.DuckDBPyConnection, sql: str) -> set[str]:
     return everything
 
 
+def _why_missing(error: duckdb.Error, views: Views) -> str | None:
+    headline = str(error).strip().partition("\n")[0]
+    named = re.findall(r'(?:column(?: named)? "|name )(\w+)', headline, re.IGNORECASE)
+    there = {*views.columns(), *views.columns()["positions"]}
+    missing = [name.lower() for name in named if name.lower() not in there]
+    return next(filter(None, map(views.why_missing, missing)), None)
+
+
 def _explain(error: duckdb.Error, views: Views) -> str:
     message = str(error).strip()
-    headline = message.partition("\n")[0]
-    named = re.findall(r'(?:column(?: named)? "|name )(\w+)', headline, re.IGNORECASE)
-    if missing := views.missing_from_lean(name.lower() for name in named):
-        return views.lean_advice(f"`{missing[0]}`")
+    if reason := _why_missing(error, views):
+        return reason
     available = [f"  {view}: {', '.join(columns)}" for view, columns in views.columns().items()]
     return "\n".join([message, "Views and their columns:", *available])
 
@@ -165,8 +172,9 @@ def _explain(error: duckdb.Error, views: Views) -> str:
 def _note_gaps(views: Views, read: set[str], sql: str) -> None:
     """Say why rows or counts that the query asks for are absent."""
     mentioned = set(re.findall(r"\w+|(?<!\()\*", re.sub("--.*", "", sql.lower())))
-    if views.lean and "plies" in read & mentioned:
-        progress.say(f"note: {views.lean_advice('anything counted from `plies`')}")
+    for view in sorted(read & mentioned & {"plies", "openings"}):
+        if reason := views.why_missing(view, f"anything counted from `{view}`"):
+            progress.say(f"note: {reason}")
     if mentioned & {"positions", "plies"} and mentioned & {"*", *_COUNT_COLUMNS}:
         for folder in views.folders:
             if folder.manifest.uncounted:

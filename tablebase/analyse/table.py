@@ -9,13 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
+from ..rules import catalogue
+from ..rules.game import ONGOING
 from ..solve import choice, merit
 from ..solve.engine import Array, Block, engine_for
 from ..solve.index import search
 from ..solve.scratch import Scratch
 from ..store import stored
 from ..store.folder import Folder
-from ..store.manifest import POSITIONS
+from ..store.manifest import POSITIONS, File
 
 
 @contextmanager
@@ -33,24 +35,60 @@ def work_folder() -> Iterator[Path]:
 
 
 class Table:
-    """Each file is unpacked into `work` when it is first needed. Threads may share a table."""
+    """Each file is unpacked into `work` when it is first needed. Threads may share a table.
+
+    The rows are the dataset's, then those of the tables that it leads into, and then one for each
+    outcome of a game that ends outside them all.
+    """
 
     def __init__(self, folder: Folder, work: Path) -> None:
         self.folder, self.game, self.work = folder, folder.game(), work
         self.engine = engine_for(self.game, folder.manifest.symmetric)
-        self._files = folder.manifest.files_of(POSITIONS)
-        self._firsts = np.array([file.first_key for file in self._files], np.int64)
-        self._starts = np.cumsum([0, *(file.rows or 0 for file in self._files)])
+        others = [other.variant for other in catalogue.needs(self.game)]
+        self._files: list[tuple[Folder, File]] = []
+        self._files_of: dict[str | None, range] = {}
+        for source in (folder, *map(folder.needed, others)):
+            first = len(self._files)
+            self._files += [(source, file) for file in source.manifest.files_of(POSITIONS)]
+            self._files_of[source.manifest.game_variant] = range(first, len(self._files))
+        self._firsts = np.array([file.first_key for _, file in self._files], np.int64)
+        self._starts = np.cumsum([0, *(file.rows or 0 for _, file in self._files)])
         self._locks = [threading.Lock() for _ in self._files]
         self._loaded = np.zeros(len(self._files), np.bool_)
-        self._scratch = Scratch(self.engine, work, [])
-        self.keys = self._scratch["key"].blank(folder.manifest.classes)
-        self.merits = self._scratch["merit"].blank(folder.manifest.classes)
+        self._scratch, rows = Scratch(self.engine, work, []), int(self._starts[-1])
+        self.keys = self._scratch["key"].blank(rows + ONGOING)
+        self.merits = self._scratch["merit"].blank(rows + ONGOING)
+        self._scratch["key"].write(rows, np.zeros(ONGOING, np.int64))
+        self._scratch["merit"].write(rows, merit.ENDINGS)
+
+    def holds(self, keys: Array) -> Array:
+        """Which positions are in the dataset itself."""
+        rows = self.find(keys)
+        own: Array = (rows >= 0) & (rows < self.folder.manifest.classes)
+        return own
 
     def find(self, keys: Array) -> Array:
         """The row of each position's class, or -1."""
-        classes = self.engine.classes(keys)
-        files = np.maximum(self._firsts.searchsorted(classes, "right") - 1, 0)
+        classes, game = self.engine.classes(keys), self.game
+        if not game.endgame:
+            return self._search(classes, self._files_of[game.variant])
+        stages, rows = classes >> game.stage_shift, np.full(len(keys), -1)
+        found, which = np.unique(stages, return_inverse=True)
+        homes = [game.home(stage) for stage in found.tolist()]
+        for home in set(homes):
+            own = np.flatnonzero(np.array([other == home for other in homes])[which])
+            if home is None:
+                outcomes = self.engine.outcomes(classes[own])
+                own, outcomes = own[outcomes != ONGOING], outcomes[outcomes != ONGOING]
+                rows[own] = self._starts[-1] + outcomes
+                self.keys[rows[own]] = classes[own]
+            elif home in self._files_of:
+                rows[own] = self._search(classes[own], self._files_of[home])
+        return rows
+
+    def _search(self, classes: Array, among: range) -> Array:
+        firsts = self._firsts[among.start : among.stop]
+        files = np.maximum(firsts.searchsorted(classes, "right") - 1, 0) + among.start
         for number in np.unique(files[~self._loaded[files]]).tolist():
             self._load(number)
         return search(self.keys, self._starts, files, classes)
@@ -80,8 +118,9 @@ class Table:
     def _load(self, number: int) -> None:
         with self._locks[number]:
             if not self._loaded[number]:
-                self.folder.check([self._files[number]], threads=1)
-                keys, values, depths = stored.results(self.folder, self._files[number])
+                folder, file = self._files[number]
+                folder.check([file], threads=1)
+                keys, values, depths = stored.results(folder, file)
                 self._scratch["key"].write(int(self._starts[number]), keys)
                 self._scratch["merit"].write(int(self._starts[number]), merit.pack(values, depths))
                 self._loaded[number] = True

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from ..errors import DamagedDatasetError
 from ..machine import Workers
-from ..store import schema
 from ..store.folder import Folder
 from ..store.manifest import POSITIONS
 
@@ -20,6 +19,8 @@ class Verified:
     """Those of `positions` that this proves."""
     tables: list[str]
     """The other tables that this proves, whole."""
+    given: list[str]
+    """The datasets whose results it takes on trust."""
 
 
 def verify(folder: Folder, *, quick: bool, threads: int | None) -> Verified:
@@ -35,13 +36,18 @@ def verify(folder: Folder, *, quick: bool, threads: int | None) -> Verified:
                 "Move it out."
             )
     if quick:
-        return Verified(manifest.variant, len(manifest.files), 0, [], [])
+        return Verified(manifest.variant, len(manifest.files), 0, [], [], [])
 
     from .audit import Audit  # numba is slow to import
     from .table import work_folder
 
     with work_folder() as work, Workers(threads) as workers:
         Audit(folder, work, workers).run()
-    columns = [column.name for column in schema.positions(manifest.lean)]
-    tables = ["openings"] if manifest.lean else ["plies", "openings"]
-    return Verified(manifest.variant, len(manifest.files), manifest.classes, columns, tables)
+    return Verified(
+        manifest.variant,
+        len(manifest.files),
+        manifest.classes,
+        [column.name for column in manifest.columns],
+        [view for view in ("plies", "openings") if manifest.files_of(view)],
+        list(manifest.needs),
+    )

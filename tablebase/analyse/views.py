@@ -1,14 +1,14 @@
 """The SQL views over one or more datasets."""
 
 import glob
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .. import words
 from ..store import schema
 from ..store.folder import Folder
 
 VIEWS = ("positions", "plies", "openings", "datasets")
+_SMALL = {"plies": schema.PLIES, "openings": schema.OPENINGS}
 
 
 def literal(value: str | int | None) -> str:
@@ -30,17 +30,18 @@ class Views:
         self.lean = [folder for folder in folders if folder.manifest.lean]
 
     def columns(self) -> dict[str, list[str]]:
-        """Each view that exists. `positions` has the columns that every dataset has."""
+        """Each view that exists. If any dataset is lean, so is `positions`."""
+        widest = max((folder.manifest.columns for folder in self.folders), key=len)
         tables = {
-            "positions": schema.positions(bool(self.lean)),
-            "plies": schema.PLIES,
-            "openings": schema.OPENINGS,
+            "positions": schema.LEAN if self.lean else widest,
+            **{view: table for view, table in _SMALL.items() if self._having(view)},
         }
         views = {view: ["variant", *(c.name for c in table)] for view, table in tables.items()}
         views["positions"] += ["terminal"] * bool(self.lean)
-        if len(self.lean) == len(self.folders):
-            del views["plies"]
         return {**views, "datasets": [column.name for column in schema.DATASETS]}
+
+    def _having(self, view: str) -> list[Folder]:
+        return [folder for folder in self.folders if folder.manifest.files_of(view)]
 
     def definition(self, view: str) -> str:
         if view == "datasets":
@@ -49,11 +50,10 @@ class Views:
                 for folder in self.folders
             ]
         else:
-            parts = [self._scan(f, view) for f in self.folders if f.manifest.files_of(view)]
+            parts = [self._scan(folder, view) for folder in self._having(view)]
         if not parts:
-            columns = (schema.DATASETS[0], *schema.PLIES)
-            parts = [f"SELECT {_typed_row(columns, {})} WHERE false"]
-        return f"CREATE VIEW {view} AS\n" + "\nUNION ALL\n".join(parts) + ";"
+            parts = [f"SELECT {_typed_row((schema.DATASETS[0], *_SMALL[view]), {})} WHERE false"]
+        return f"CREATE VIEW {view} AS\n" + "\nUNION ALL BY NAME\n".join(parts) + ";"
 
     def _scan(self, folder: Folder, view: str) -> str:
         columns = "*"
@@ -68,14 +68,22 @@ class Views:
             f"FROM read_parquet([{files}], hive_partitioning = false)"
         )
 
-    def lean_advice(self, wanted: str) -> str:
-        names = words.listed(folder.manifest.variant for folder in self.lean)
-        verb = "is" if len(self.lean) == 1 else "are"
-        upgrade = self.lean[0].generate_command()
-        return f"{names} {verb} lean, and {wanted} needs a full table: run `{upgrade}`."
-
-    def missing_from_lean(self, names: Iterable[str]) -> list[str]:
-        full_only = {column.name for column in schema.FULL} - {*self.columns()["positions"]}
-        if "plies" not in self.columns():
-            full_only.add("plies")
-        return [name for name in dict.fromkeys(names) if name in full_only]
+    def why_missing(self, name: str, wanted: str = "") -> str | None:
+        """Why a view or column of the format is not there for some dataset, and what to do."""
+        wanted = wanted or f"`{name}`"
+        in_full = name in ("plies", schema.PASS_VALUE.name, *(c.name for c in schema.FULL))
+        for folder in self.folders:
+            manifest, variant = folder.manifest, folder.manifest.variant
+            if name == "openings" and not manifest.start:
+                return f"{variant} is an endgame table, and {wanted} needs a start."
+            if name == "plies" and manifest.cycles:
+                return (
+                    f"{variant} has cycles, and {wanted} needs a game that must end. "
+                    "`count` and `odds` follow its first plies."
+                )
+            if name == schema.PASS_VALUE.name and not manifest.cycles:
+                return f"{variant} has no cycles, and {wanted} is only in games that have."
+            if in_full and manifest.lean and name not in Views([folder]).columns()["positions"]:
+                upgrade = folder.generate_command()
+                return f"{variant} is lean, and {wanted} needs a full table: run `{upgrade}`."
+        return None

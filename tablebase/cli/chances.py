@@ -14,12 +14,12 @@ from ..analyse.probe import set_up
 from ..errors import InputError
 from ..show import chances, tables
 from ..show.tables import Format
-from ..store.folder import generate_command
-from ..store.library import Library, Target
-from .options import Dir, Style, Threads
+from ..store.library import Library
+from .options import Dir, RulesFile, Style, Threads
 
 _SAMPLED_GAMES = 1_000_000
 _LISTED_GAMES = 20
+_CYCLIC_PLIES = 200
 _QUICK_CLASSES = 5_000_000  # exact odds over so many take a second or two
 
 Variant = Annotated[str, typer.Argument(metavar="VARIANT", help="`tablebase games` lists them.")]
@@ -30,13 +30,16 @@ def count(
     variant: Variant,
     plies: Annotated[int, typer.Option(min=0, metavar="N", help="The last ply to count.")],
     threads: Threads = None,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
 ) -> None:
     """Count positions, classes, paths and games at each ply, with no table."""
     rows: list[dict[str, Any]] = []
     try:
-        for row in count_plies(Target.named(variant).game, plies, threads):
+        for row in count_plies(
+            Library(dir, rules).target(variant, plies=plies).game, plies, threads
+        ):
             rows.append(row)
     finally:
         if rows:  # even after Ctrl-C or a full disk
@@ -57,39 +60,45 @@ def odds(
     board: Annotated[str | None, typer.Option(help="Play from this position.")] = None,
     moves: Annotated[str | None, typer.Option(help="Play on after these moves.")] = None,
     max_plies: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Leave longer games unfinished.")
+        int | None,
+        typer.Option(min=0, metavar="N", help="Cut off longer games; with cycles, at 200."),
     ] = None,
     threads: Threads = None,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
 ) -> None:
     """Give the chance of each result and game length, between two kinds of player."""
-    library, policies = Library(dir), (Policy.named(first), Policy.named(second))
+    library, policies = Library(dir, rules), (Policy.named(first), Policy.named(second))
     game, folder = library.game_and_table(variant)
-    origin, played = set_up(game, folder, board, moves)
+    origin, turn = set_up(game, folder, board, moves)
     opener = game.to_move(origin)
-    match = Match(game, *policies, origin, played & 1 if opener is None else opener, max_plies)
-    solve = generate_command(game.variant, library.path)
+    small = folder and folder.manifest.classes < _QUICK_CLASSES // (100 if game.cycles else 1)
+    # With cycles, every ply of exact odds may visit the whole table.
+    exactly = folder and (small or not game.cycles or max_plies is not None)
+    if game.cycles and max_plies is None:
+        max_plies = _CYCLIC_PLIES
+    match = Match(game, *policies, origin, turn if opener is None else opener, max_plies)
+    solve = library.generate_command(game.variant)
     if not folder and not match.random:
         raise InputError(f"perfect play needs the table of {game.variant}. Run `{solve}`.")
     theory = None
-    if folder and not games and not listed:
+    if folder and exactly and not games and not listed:
         result = matches.exact(match, folder, threads)
     else:
-        size = games or (_LISTED_GAMES if listed else _SAMPLED_GAMES)
+        size = games or (_LISTED_GAMES if listed else _SAMPLED_GAMES // (10 if game.cycles else 1))
         if not games and not listed:
+            why, way = ("cycles", "--max-plies") if folder else ("no table", f"`{solve}`")
             progress.say(
-                f"note: with no table, this samples {words.counted(size, 'game')}. "
-                f"Exact odds need `{solve}`."
+                f"note: with {why}, this samples {words.counted(size, 'game')}. "
+                f"Exact odds need {way}."
             )
         experiment = matches.Experiment(match, folder, size, seed, threads)
         result = experiment.odds if listed else experiment.run()
         if listed:
             names = ("game", "plies", "winner", "moves")
             tables.write(sys.stdout, style, names, experiment.listing())
-        if folder and (
-            matches.is_stored(match, folder) or folder.manifest.classes < _QUICK_CLASSES
-        ):
+        if folder and (small or matches.is_stored(match, folder)):
             theory = matches.exact(match, folder, threads)
     if not listed:
         chances.write_rows(sys.stdout, style, result.rows(max_plies is not None))

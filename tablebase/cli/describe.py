@@ -1,5 +1,6 @@
 """The commands that say what there is: `games` and `info`."""
 
+import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -16,49 +17,57 @@ from ..rules.family import Family
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store import schema
-from ..store.folder import Folder, generate_command
+from ..store.folder import Folder
 from ..store.library import Library, Target
 from ..store.manifest import FORMAT
-from .options import Dir, Failures, Style
+from .options import Dir, Failures, RulesFile, Style
+
+_WHOLE = "the whole game"
 
 
 def games(
     variant: Annotated[
         str | None, typer.Argument(metavar="[VARIANT]", help="One variant, in detail.")
     ] = None,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
 ) -> None:
     """List the games, or give one variant's rules, notation, size and cost."""
+    library = Library(dir, rules)
     if variant is None:
-        _list_games(style)
+        _list_games(library, style)
         return
     try:
-        target = Target.named(variant)
+        target = library.target(variant)
     except InputError:
         if family := catalogue.families().get(variant.lower()):
             target = Target.named(family.example)
         else:
             raise
-    _describe_variant(target, Library(dir), style)
+    _describe_variant(target, library, style)
 
 
-def _list_games(style: Format) -> None:
-    records = []
+def _list_games(library: Library, style: Format) -> None:
+    rows = []
     for family in catalogue.families().values():
-        records.append(_game_record(family.name, family.pattern, family.example, family.known))
-        options = family.pattern[family.pattern.find("[") :]
+        rows.append([family.name, family.pattern, family.example, family.solves, family.known])
         for name, known in family.proper_names.items():
-            records.append(_game_record(name, name + options, name, known))
-    tables.write_records(sys.stdout, style, records)
-
-
-def _game_record(game: str, pattern: str, example: str, known: str) -> dict[str, str]:
-    return {"game": game, "pattern": pattern, "example": example, "known": known}
+            flags = re.findall(r"\[(-\w+)]", family.pattern)
+            free = [flag for flag in flags if flag not in family.aliases[name]]
+            rows.append([name, name + "".join(map("[{}]".format, free)), name, _WHOLE, known])
+    rows += [[name, name, name, _WHOLE, ""] for name in getattr(library.rulebook, "classes", ())]
+    names = ["game", "pattern", "example", "solves", "known"]
+    if style is not Format.table:
+        tables.write(sys.stdout, style, names, rows)
+        return
+    for _, pattern, example, solves, known in rows:
+        entries = {"example": example * (example != pattern), "we solve": solves, "known": known}
+        print(f"{pattern}\n{prose.facts(entries)}")
 
 
 def _known(family: Family, variant: str) -> str:
-    return family.proper_names.get(variant) or f"{family.title}: {family.known}"
+    return family.proper_names.get(variant, family.known and f"{family.title}: {family.known}")
 
 
 def _describe_variant(target: Target, library: Library, style: Format) -> None:
@@ -69,14 +78,16 @@ def _describe_variant(target: Target, library: Library, style: Format) -> None:
         "pattern": family.pattern,
         "rules": game.rules,
         "notation": game.notation,
-        "start": game.text(game.start) if game.fits_key else "",
+        "start": game.text(game.start) if game.longest_text < 200 and not game.endgame else "",
         "symmetry": game.symmetry if game.symmetry_order > 1 else "none",
+        "we solve": family.solves,
         "known": _known(family, game.variant),
     }
     if style is Format.table:
         costs = {"size": prose.extent(full), "full": prose.cost(full), "lean": prose.cost(lean)}
         print(f"{target.name}\n{prose.facts(entries | costs)}")
     else:
+        entries["solves"] = entries.pop("we solve")
         record = {"variant": target.name, "game": family.name, **entries, **asdict(full)}
         tables.write_records(sys.stdout, style, [{**record, "lean_bytes": lean.dataset_bytes}])
 
@@ -86,17 +97,18 @@ def info(
         str | None,
         typer.Argument(metavar="[DATASET]", help="A variant, a folder, or a quoted glob."),
     ] = None,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
 ) -> None:
     """Say what a dataset holds; with no argument, list the library."""
-    library = Library(dir)
+    library = Library(dir, rules)
     if dataset is None:
         for name in library.unfinished():
-            resume = generate_command(name, library.path)
+            resume = library.generate_command(name)
             progress.say(f"note: {name} has an unfinished solve; `{resume}` resumes it.")
         if not (paths := library.paths()):
-            first = generate_command("tictactoe", library.path)
+            first = library.generate_command("tictactoe")
             progress.say(f"{library.path} holds no dataset. Make one with `{first}`.")
         _list_datasets(paths, style)
     elif matched := library.glob(dataset):
@@ -121,7 +133,7 @@ def _describe_dataset(folder: Folder, style: Format) -> None:
     manifest, views = folder.manifest, Views([folder]).columns()
     record = {**manifest.summary(), "games": manifest.games, "lean": manifest.lean}
     if style is Format.table:
-        entries = {"strength": f"{manifest.strength}: every reachable position"}
+        entries = {"strength": f"{manifest.strength}: {schema.STRENGTHS[manifest.strength]}"}
         entries |= {"rules": manifest.rules, "notation": manifest.notation}
         print(prose.dataset(manifest, str(folder.path), entries))
         print(f"Views:\n{prose.facts({view: ', '.join(names) for view, names in views.items()})}")

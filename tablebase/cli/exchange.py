@@ -15,7 +15,7 @@ from ..exchange import textfile
 from ..machine import Workers
 from ..show.tables import Format
 from ..store.library import Library
-from .options import Dataset, Dir, Threads, check_out
+from .options import Dataset, Dir, RulesFile, Threads, check_out
 
 _EXPORTS = (".parquet", ".csv", ".duckdb", ".tsv", ".json")
 
@@ -39,6 +39,7 @@ def label(
         Path | None, typer.Option(metavar="F", help="Write a .csv, .tsv, .json or .parquet.")
     ] = None,
     threads: Threads = None,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Annotated[
         Format | None,
@@ -46,7 +47,7 @@ def label(
     ] = None,
 ) -> None:
     """Add value, winner, depth and best move to a file of boards or move lists."""
-    folder = Library(dir).open(dataset)
+    folder = Library(dir, rules).open(dataset)
     if out:
         check_out(out, style, file)
     with textfile.opened(file) as source:
@@ -99,10 +100,11 @@ def export(
     seed: Annotated[int, typer.Option(metavar="S", help="For --sample and --split.")] = 0,
     force: Annotated[bool, typer.Option("--force", help="Replace OUT.")] = False,
     threads: Threads = None,
+    rules: RulesFile = None,
     dir: Dir = None,
 ) -> None:
     """Write positions or moves, with their boards, to one file."""
-    folder = Library(dir).open(dataset)
+    folder = Library(dir, rules).open(dataset)
     if out.suffix.lower() not in _EXPORTS:
         raise InputError(f"end {out} in {words.listed(_EXPORTS, 'or')}.")
     check_out(out, Format.csv, None)

@@ -20,6 +20,9 @@ Dir = Annotated[
         "--dir", metavar="FOLDER", help="The library. Default: $TABLEBASE_DIR, else ./artifacts."
     ),
 ]
+RulesFile = Annotated[
+    Path | None, typer.Option("--rules", metavar="FILE.py", help="A file with games of your own.")
+]
 Style = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")
 ]

@@ -9,7 +9,7 @@ import typer
 from ..api import open as open_dataset
 from ..show import prose, tables
 from ..show.tables import Format
-from .options import Dataset, Dir, Style, refuse_unknown_options
+from .options import Dataset, Dir, RulesFile, Style, refuse_unknown_options
 
 
 def probe(
@@ -19,12 +19,15 @@ def probe(
         list[str] | None, typer.Argument(metavar="[BOARD]", help="Default: the start.")
     ] = None,
     moves: Annotated[str | None, typer.Option(help='Moves to play first, such as "b2 a1".')] = None,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
 ) -> None:
     """Give a position's value and depth, every move ranked, and the best line."""
     refuse_unknown_options(context, dataset, *(board or ()))
-    result = open_dataset(dataset, dir).probe(" ".join(board) if board else None, moves)
+    result = open_dataset(dataset, dir, rules=rules).probe(
+        " ".join(board) if board else None, moves
+    )
     if style is Format.json:
         print(tables.to_json(asdict(result)))
     elif style is Format.csv:

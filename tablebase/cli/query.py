@@ -17,7 +17,7 @@ from ..show import prose, tables
 from ..show.tables import Format
 from ..store.folder import Folder
 from ..store.library import Library
-from .options import Datasets, Dir, Style, check_out, refuse_unknown_options
+from .options import Datasets, Dir, RulesFile, Style, check_out, refuse_unknown_options
 
 if TYPE_CHECKING:
     from ..analyse.session import Answer
@@ -37,6 +37,7 @@ def sql(
         Path | None,
         typer.Option(metavar="F", help="Write the result to a .csv, .tsv, .json or .parquet."),
     ] = None,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Annotated[
         Format | None, typer.Option("--format", case_sensitive=False, help="Default: table.")
@@ -47,7 +48,7 @@ def sql(
 
     refuse_unknown_options(context, dataset, *(query or ()))
     text = _query_text(dataset, query or [], file)
-    folders = Library(dir).open_comparable(dataset)
+    folders = Library(dir, rules).open_comparable(dataset)
     if out:
         check_out(out, style, file)
     with session.query(folders, text) as result:
@@ -101,18 +102,19 @@ def ask(
     show_sql: Annotated[
         bool, typer.Option("--show-sql", help="Print SQL for plain DuckDB, and run nothing.")
     ] = False,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
 ) -> None:
     """Answer a named question; with no question, list them."""
     if dataset is None or question is None:
-        _list_questions(dataset, Library(dir), style)
+        _list_questions(dataset, Library(dir, rules), style)
         return
     from ..analyse import session
 
     found = questions.find(question)
     values = found.bind(dict(map(_name_and_value, param or ())))
-    folders = found.answerable(Library(dir).open_comparable(dataset))
+    folders = found.answerable(Library(dir, rules).open_comparable(dataset))
     if show_sql:
         print(_standalone(found, folders, values))
         return

@@ -14,7 +14,7 @@ from ..show import prose, tables
 from ..show.tables import Format
 from ..store.folder import Folder
 from ..store.library import Library, Target
-from .options import Datasets, Dir, Failures, Style, Threads
+from .options import Datasets, Dir, Failures, RulesFile, Style, Threads
 
 
 def generate(
@@ -34,15 +34,17 @@ def generate(
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Solve a finished one again.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
 ) -> None:
     """Solve games, and write their datasets."""
-    library = Library(dir)
+    library = Library(dir, rules)
     generator = Generator(library, lean=lean, threads=threads, memory=memory, force=force)
-    targets = list(dict.fromkeys(Target.named(name, not no_symmetry) for name in variants))
+    targets = list(dict.fromkeys(library.target(name, not no_symmetry) for name in variants))
     if dry_run:
-        _estimate(generator.planner, targets, lean, style)
+        due = (wanted for target in targets for wanted in (*generator.missing(target), target))
+        _estimate(generator.planner, list(dict.fromkeys(due)), lean, style)
         return
     for target in targets[1:]:
         generator.check(target)
@@ -86,13 +88,14 @@ def verify(
     dataset: Datasets,
     quick: Annotated[bool, typer.Option("--quick", help="Check the checksums alone.")] = False,
     threads: Threads = None,
+    rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
 ) -> None:
     """Check a dataset's checksums, then every row against the rules."""
-    library, failures, records = Library(dir), Failures(), []
+    library, failures, records = Library(dir, rules), Failures(), []
     for result in failures.each(
-        lambda path: verification.verify(Folder.open(path), quick=quick, threads=threads),
+        lambda path: verification.verify(library.folder(path), quick=quick, threads=threads),
         library.glob(dataset) or [library.open(dataset).path],
     ):
         records.append(asdict(result))

@@ -15,6 +15,7 @@ from ..analyse.session import Filter
 from ..analyse.table import Table
 from ..errors import InputError
 from ..machine import Workers
+from ..pipeline.rows import move_texts
 from ..rules.game import VALUES
 from ..solve import merit
 from ..solve.chance import uniform
@@ -71,8 +72,7 @@ class Export:
         self._table, self._choices, self._workers = table, choices, workers
         self._manifest, self._engine = table.folder.manifest, table.engine
         self._bounds = None if choices.split is None else split_bounds(choices.split)
-        self._moves = arrays.texts(table.game.move_names())
-        stored = [*schema.positions(self._manifest.lean)]
+        stored = [*self._manifest.columns]
         decoded = [_BY_NAME["board"], _BY_NAME["terminal"]] * self._manifest.lean
         if choices.edges:
             own = [*_EDGES, *(column for column in stored if column.name in _OF_PARENT)]
@@ -116,7 +116,7 @@ class Export:
             yield batch
 
     def _read(self) -> Batches:
-        folder, columns = self._table.folder, schema.positions(self._manifest.lean)
+        folder, columns = self._table.folder, self._manifest.columns
         folder.check(self._manifest.files_of(POSITIONS))
         with progress.bar("Exporting", self._manifest.classes) as advance:
             for file in self._manifest.files_of(POSITIONS):
@@ -156,7 +156,7 @@ class Export:
 
     def _per_image(self, batch: pa.RecordBatch, weights: Array) -> dict[str, pa.Array]:
         shares = {"weight": arrays.numbers(pa.int64(), np.ones_like(weights))}
-        if not self._manifest.lean:
+        if not self._manifest.lean and not self._manifest.cycles:
             paths = pl.Series(batch["paths"]).to_physical() // pl.Series(weights).cast(pl.Int128)
             chances = arrays.to_numpy(batch["probability"], np.float64) / weights
             shares["paths"] = paths.cast(pl.Decimal(38, 0)).to_arrow()
@@ -179,20 +179,22 @@ class Export:
             batch = self._edges(batch, keys)
         elif expand and not lean:
             best = self._table.best_moves(keys)
-            batch = _with(batch, {"best_move": arrays.named(self._moves, best, best >= 0)})
+            batch = _with(batch, {"best_move": move_texts(self._engine, keys, best)})
         return batch.select(self.schema.names).cast(self.schema)
 
     def _edges(self, batch: pa.RecordBatch, keys: Array) -> pa.RecordBatch:
         ((block, gets),) = self._table.rated(keys)
+        # Copies, because naming the moves may reuse the block.
+        children, moves = block.children.copy(), block.moves.copy()
         parents = np.repeat(np.arange(len(keys)), np.diff(block.ends, prepend=0))
-        order = np.argsort(parents << 16 | block.moves)
+        order = np.argsort(parents << 16 | moves)
         values, depths, known = merit.unpack(gets[order], np.zeros(len(gets), np.bool_))
         kept = [name for name in batch.schema.names if name in (*self.schema.names, "board")]
         rows = batch.select(kept).take(arrays.numbers(pa.int64(), parents))
         edges = {
             "parent": rows["board"],
-            "move": arrays.named(self._moves, block.moves[order]),
-            "child": arrays.strings(*self._engine.boards(block.children[order])),
+            "move": move_texts(self._engine, keys[parents], moves[order]),
+            "child": arrays.strings(*self._engine.boards(children[order])),
             "value": arrays.named(arrays.texts(VALUES), values),
             "depth": arrays.numbers(pa.int16(), depths, known),
             "parent_value": rows["value"],
@@ -214,6 +216,8 @@ class Export:
             first, stop = chosen.searchsorted((start, start + len(batch)))
             yield batch.take(arrays.numbers(pa.int64(), chosen[first:stop] - start))
             start += len(batch)
+        if start != total:
+            raise InputError("--where keeps other rows each time. Leave chance to --sample.")
 
 
 def _with(batch: pa.RecordBatch, changes: dict[str, pa.Array]) -> pa.RecordBatch:

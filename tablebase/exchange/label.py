@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, repeat
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from ..analyse import probe
 from ..analyse.table import Table
 from ..errors import InputError
 from ..machine import Workers
-from ..pipeline.rows import winners
+from ..pipeline.rows import move_texts, winners
 from ..rules.game import DRAW, MOVE_NUMBER, VALUES
 from ..solve import choice, merit
 from ..solve.engine import Array
@@ -36,8 +37,8 @@ class _Positions:
 
     def __init__(self, count: int) -> None:
         self.keys = np.full(count, -1, np.int64)
-        self.plies = np.full(count, -1, np.int64)
-        """Known for move lists alone."""
+        self.turns = np.zeros(count, np.int64)
+        self.from_start = np.zeros(count, np.bool_)
         self.mistakes = np.zeros(count, np.int16)
 
 
@@ -53,7 +54,7 @@ class Labeller:
         own = [pa.field(self.renamed.get(name, name), _COLUMNS[name]) for name in self._own]
         self.schema = pa.schema([*sheet.schema, *own])
         self.rows = self.bad_rows = 0
-        self._move_names = arrays.texts(self._game.move_names())
+        self._step = lru_cache(1 << 16)(self._play_move)
         self._parse = lru_cache(1 << 16)(self._parse_board)
 
     def batches(self, workers: Workers) -> Iterator[pa.RecordBatch]:
@@ -84,39 +85,64 @@ class Labeller:
     def _read_boards(self, texts: pl.Series, rows: Array, found: _Positions) -> None:
         keys = self._table.engine.read(*arrays.letters_of(texts.to_arrow()))
         unread = np.flatnonzero(keys < 0)
-        keys[unread] = [self._parse(text) for text in texts.gather(unread)]
+        parsed = np.array([self._parse(text) for text in texts.gather(unread)], np.int64)
+        keys[unread], found.turns[rows[unread]] = parsed.reshape(-1, 2).T
         read = np.flatnonzero(keys >= 0)
-        keys[read[self._table.find(keys[read]) < 0]] = -1
+        keys[read[~self._table.holds(keys[read])]] = -1
         found.keys[rows] = keys
 
-    def _parse_board(self, text: str) -> int:
+    def _parse_board(self, text: str) -> tuple[int, int]:
         try:
-            return probe.read_board(self._game, text) if text else -1
+            return probe.read_board(self._game, text) if text else (-1, 0)
         except InputError:
-            return -1
+            return -1, 0
 
-    def _play_lists(self, texts: pl.Series, rows: Array, found: _Positions) -> None:
-        table, game = self._table, self._game
+    def _split(self, texts: pl.Series) -> tuple[Array, Array]:
+        """The length of each list, and all their moves: as numbers where the game has names."""
+        game = self._game
+        if not game.names:
+            split = list(map(game.split_moves, texts))
+            return np.array(list(map(len, split))), np.array([*chain(*split)], object)
         plain = texts.str.to_lowercase().str.replace_all(MOVE_NUMBER, " ${3}")
         lists = plain.str.extract_all(game.move_pattern)
         lengths = lists.list.len().to_numpy().astype(np.int64)
-        numbers = {name: number for number, name in enumerate(game.move_names())}
+        numbers = {name: number for number, name in enumerate(game.names)}
         words = lists.filter(lengths > 0).explode()
-        played = words.replace_strict(numbers, default=-1, return_dtype=pl.Int16).to_numpy()
+        return lengths, words.replace_strict(numbers, default=-1, return_dtype=pl.Int16).to_numpy()
+
+    def _play_move(self, key: int, turn: int, typed: str) -> int:
+        legal = self._game.moves(key, turn)
+        return legal.get(self._game.find_move(typed, legal) or "", -1)
+
+    def _after(self, keys: Array, turn: int, wanted: Array) -> Array:
+        """Each key's child by a move from `_split`, or -1."""
+        if not self._game.names:
+            return np.array(list(map(self._step, keys.tolist(), repeat(turn), wanted)))
+        after = np.full(len(keys), -1)
+        for block in self._table.engine.blocks(keys, as_played=True):
+            picks = choice.matching(block, wanted[block.rows])
+            after[block.rows][picks >= 0] = block.children[picks[picks >= 0]]
+        return after
+
+    def _play_lists(self, texts: pl.Series, rows: Array, found: _Positions) -> None:
+        table, game = self._table, self._game
+        lengths, played = self._split(texts)
         starts, live = np.cumsum(lengths) - lengths, np.flatnonzero(lengths)
         keys, ply = np.full(len(live), game.start), 0
         values = np.sign(table.merits[table.require(keys)])
         while len(live):
-            wanted, after = played[starts[live] + ply], np.full(len(live), -1)
-            for block in table.engine.blocks(keys, as_played=True):
-                picks = choice.matching(block, wanted[block.rows])
-                after[block.rows][picks >= 0] = block.children[picks[picks >= 0]]
+            after = self._after(keys, ply & 1, played[starts[live] + ply])
             live, keys, had, ply = live[after >= 0], after[after >= 0], values[after >= 0], ply + 1
             values = np.sign(table.merits[table.require(keys)])
             erred = rows[live[-values < had]]
             found.mistakes[erred[found.mistakes[erred] == 0]] = ply
             done = lengths[live] == ply
-            found.keys[rows[live[done]]], found.plies[rows[live[done]]] = keys[done], ply
+            ended = rows[live[done]]
+            found.keys[ended], found.turns[ended], found.from_start[ended] = (
+                keys[done],
+                ply & 1,
+                True,
+            )
             live, keys, values = live[~done], keys[~done], values[~done]
 
     def _reason(self, text: str, moves: bool) -> str:
@@ -125,7 +151,7 @@ class Labeller:
             if not (game.split_moves(text) if moves else text):
                 return f"there is no {'move' if moves else 'board'} in this row."
             if moves:
-                probe.play(game, game.start, game.split_moves(text))
+                probe.play(game, game.start, 0, game.split_moves(text))
             else:
                 probe.read_board(game, text)
         except InputError as error:
@@ -137,16 +163,20 @@ class Labeller:
         keys = np.where(good, found.keys, game.start)
         ended = table.engine.outcomes(keys) == DRAW
         values, depths, known = merit.unpack(table.merits[table.require(keys)], ended)
-        best = table.best_moves(keys)
+        best = move_texts(table.engine, keys, np.where(good, table.best_moves(keys), np.int16(-1)))
+        if not game.names and found.turns.any():
+            named = zip(best.to_pylist(), found.turns, strict=True)
+            turned = [game.turned_move(name) if name and turn else name for name, turn in named]
+            best = pl.Series(turned, dtype=pl.String).to_arrow()
         if game.from_movers_side:
-            winner = winners(found.plies & 1, values, good & (found.plies >= 0))
+            winner = winners(found.turns, values, found.from_start)
         else:
             winner = winners(keys >> game.stage_shift & 1, values, good)
         return {
             "value": arrays.named(arrays.texts(VALUES), values, good),
             "winner": winner,
             "depth": arrays.numbers(pa.int16(), depths, good & known),
-            "best_move": arrays.named(self._move_names, best, good & (best >= 0)),
+            "best_move": best,
             "first_mistake": arrays.numbers(
                 pa.int16(), found.mistakes, good & (found.mistakes > 0)
             ),

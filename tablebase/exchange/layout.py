@@ -17,6 +17,8 @@ class Layout(NamedTuple):
     first_row: int
     titles: int
     """Rows of text above the table."""
+    guessed: bool
+    """Nothing but its look says that the header is no data."""
     reading: Reading
 
 
@@ -56,6 +58,12 @@ def find(grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Requ
                 f"{request.name} has positions in more than one place. "
                 f"Choose with --column {words.echo(options)}."
             )
+        if found and request.column is None and found[0].may_lack_a_move:
+            last = found[0].reading.columns[-1] + 1
+            raise InputError(
+                f"the first column of {request.name} may be row numbers or first moves. "
+                f"Choose with --column 1:{last} or 2:{last}."
+            )
         if found:
             return _layout(dialect, found[0], request)
     raise InputError(_nothing_found(grader, samples, request))
@@ -86,6 +94,9 @@ def _favourites(trials: list[Trial], request: Request) -> list[Trial]:
     if not best:
         return [trial for trial in trials if trial.named or request.column][:1]
     trials = [trial for trial in trials if 2 * len(trial.fitting) > best]
+    # A column that the header calls the position is the whole of it.
+    named = {i for trial in trials if trial.named for i in trial.reading.columns}
+    trials = [trial for trial in trials if trial.named or named.isdisjoint(trial.reading.columns)]
     spans = [set(trial.reading.columns) for trial in trials]
     trials = [t for t, own in zip(trials, spans, strict=True) if not any(own < s for s in spans)]
     for prefers in _PREFERENCES:
@@ -139,7 +150,9 @@ def _layout(dialect: Dialect, trial: Trial, request: Request) -> Layout:
     elif request.header and header is None:
         header, first = top, top + 1
     titles = sum(not is_blank(row) for row in rows[: first if header is None else header])
-    return Layout(dialect, [] if header is None else rows[header], first, titles, trial.reading)
+    guessed = header is not None and not (trial.named or request.header or request.column)
+    names = [] if header is None else rows[header]
+    return Layout(dialect, names, first, titles, guessed, trial.reading)
 
 
 def _spelling(trial: Trial) -> str:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from .. import words
@@ -11,6 +12,7 @@ from .reading import cell
 from .textfile import DIALECTS, WHOLE_LINES, Row, Text, is_blank, opened
 
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
+_SUMMARY = r"(row |column |grand )?(totals?|sum|mean|average|min|max|minimum|maximum)"
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:[{} '\u00a0\u202f][0-9]{{3}})+"
 
 
@@ -60,11 +62,16 @@ class _Table:
         for row in lines.values():
             while not row[-1].strip():
                 row.pop()
-        self._lines = {n: row for n, row in lines.items() if not row[0].startswith("#")}
+        # `#1` with payoffs after it is a name, not a comment.
+        self._lines = {
+            n: row
+            for n, row in lines.items()
+            if not row[0].startswith("#") or (len(row) > 1 and all(map(_is_number, row[1:])))
+        }
 
     def payoffs(self, header: bool | None) -> Payoffs:
         names, body = self._names_and_body()
-        width = max(map(len, body.values()))
+        width = max(map(len, (names, *body.values())))
         left = min(next(i for i, c in enumerate(row) if c.strip()) for row in body.values())
         top = next(iter(body))
         if not names and header is not False and (header or self._is_header(body, left)):
@@ -80,17 +87,39 @@ class _Table:
         columns = range(left + named, width)
         if not body or not columns:
             raise InputError(f"{self._name} has names but no payoffs. Try --no-header.")
+        if header is None and named and not names:
+            self._refuse_numbered_names(body, columns)
+        if names and not names[0].strip() and len(names) < width:
+            raise InputError(
+                f"{self._name} has more numbers in a row than names above them. "
+                "Give every cell one number: what the row player wins."
+            )
         names = [text.strip() for text in names[-len(columns) :]]
+        if sums := [name for name in (*names, *firsts) if re.fullmatch(_SUMMARY, name.lower())]:
+            raise InputError(
+                f"'{sums[0]}' in {self._name} looks like a summary, not a strategy. "
+                "Remove or rename it."
+            )
         return Payoffs(
             [(named and text) or str(number) for number, text in enumerate(firsts, 1)],
             names if len(names) == len(columns) else [str(n + 1) for n in range(len(columns))],
             self._gains(body, columns),
         )
 
+    def _refuse_numbered_names(self, body: dict[int, Row], columns: range) -> None:
+        top = [cell(next(iter(body.values())), i) for i in columns]
+        rising = all(map(str.isdecimal, top)) and all(int(a) < int(b) for a, b in pairwise(top))
+        if rising and len(body) - 1 == len(columns) > 1:
+            raise InputError(
+                f"the first row of {self._name} may be names or payoffs. "
+                "Add --header if it is names, or else put a row of names above it."
+            )
+
     def _names_and_body(self) -> tuple[Row, dict[int, Row]]:
         """The last row of words above the numbers, and the rows from the first of numbers on."""
         lines = self._lines
         numbered = [n for n, row in lines.items() if _is_number(row[-1])]
+        numbered = numbered or [n for n, row in lines.items() if any(map(_is_number, row[1:]))]
         wide = [n for n in numbered if len(lines[n]) > 1] or numbered
         if not wide:
             pairs = any(re.search(r"\d\s*[,;]\s*-?\d", c) for row in lines.values() for c in row)
@@ -98,7 +127,8 @@ class _Table:
             raise InputError(f"{self._name} has no row of numbers. {fix}, one number a cell.")
         width = max(len(lines[n]) for n in wide)
         full = (n for n, row in lines.items() if len(row) == width and any(map(_is_number, row)))
-        first = min(wide[0], next(full))
+        begun = (n for n, row in lines.items() if len(row) > 1 and _is_number(row[0]))
+        first = min(wide[0], next(full), next(begun, wide[0]))
         names = [row for n, row in lines.items() if n < first and len(row) >= width - 1]
         return names[-1] if names else [], {n: row for n, row in lines.items() if n >= first}
 

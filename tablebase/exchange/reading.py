@@ -11,6 +11,7 @@ from ..rules.grid import EMPTY_MARKS
 from .textfile import Row, is_blank
 
 _USUAL_NAMES = r"(?:boards?|positions?|states?|fen|epd|moves|move.?(?:list|sequence)|sequence|line)"
+_NUMBERED = r"[A-Za-z_ ]+\d+"
 _LONGEST_TEXT = 1 << 16
 
 UNKNOWN, WELL_FORMED, LEGAL = range(3)
@@ -24,7 +25,7 @@ class Grader:
         self.grade = lru_cache(1 << 16)(self._grade)
 
     def _grade(self, text: str, moves: bool) -> int:
-        if not text or len(text) > _LONGEST_TEXT:
+        if not text or len(text) > _LONGEST_TEXT or (moves and self.game.endgame):
             return UNKNOWN
         if moves:
             played, parts = self.game.split_moves(text), re.findall(r"[^\s,;]+", text)
@@ -35,7 +36,7 @@ class Grader:
         try:
             self.game.parse_board(text)
         except PositionError as problem:
-            return UNKNOWN if problem.kind == "malformed" else WELL_FORMED
+            return UNKNOWN if problem.shapeless else WELL_FORMED
         return LEGAL
 
     def is_one_move(self, text: str) -> bool:
@@ -91,6 +92,13 @@ class Trial:
     @property
     def single_moves(self) -> bool:
         return self.reading.moves and all(map(self._grader.is_one_move, self.texts))
+
+    @property
+    def may_lack_a_move(self) -> bool:
+        """The column before these moves was taken for row numbers, but could be a move."""
+        before = (cell(row, 0) for row in self.fitting)
+        spread = self.reading.moves and self.reading.columns[:2] == (1, 2) and self.header is None
+        return spread and all(map(self._grader.is_one_move, before))
 
     @cached_property
     def named(self) -> bool:
@@ -180,8 +188,20 @@ def every_trial(grader: Grader, rows: Sequence[Row]) -> Iterator[Trial]:
         texts = [text for row in rows if (text := cell(row, column))]
         # One row may be the header.
         fit = 2 * sum(map(grader.is_one_move, texts)) >= len(texts) - 1
-        return fit and not (column == 0 and len(rows) > 3 and counts_rows(rows, column))
+        return fit and not (column == 0 and len(rows) > 2 and counts_rows(rows, column))
 
     for fit, group in groupby(columns, holds_moves):
         if fit and len(run := list(group)) > 1:
-            yield Trial(grader, rows, run, True)
+            yield _series_within(Trial(grader, rows, run, True), grader)
+    numbered = [i for i in columns if re.fullmatch(_NUMBERED, cell(rows[0], i))]
+    if not names and len(numbered) > 1:
+        yield Trial(grader, rows, numbered, False)
+
+
+def _series_within(trial: Trial, grader: Grader) -> Trial:
+    """Under `round, m1, m2, m3, result`, the numbered names alone are parts of the position."""
+    header = [] if trial.header is None else trial.rows[trial.header]
+    numbered = [i for i in trial.reading.columns if re.fullmatch(_NUMBERED, cell(header, i))]
+    if len(numbered) < 2:
+        return trial
+    return Trial(grader, trial.rows, range(numbered[0], numbered[-1] + 1), trial.reading.moves)

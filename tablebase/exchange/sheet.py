@@ -75,7 +75,10 @@ def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
     samples = {dialect: _sample(text.rows(dialect)) for dialect in DIALECTS}
     found = layout.find(grader, samples, request)
     if found.titles:
-        progress.say(f"note: left out {words.counted(found.titles, 'line')} above the table.")
+        titles = words.counted(found.titles, "line")
+        progress.say(f"note: left out {titles} above the table; --no-header keeps every line.")
+    elif found.guessed:
+        progress.say("note: took the first row for names; --no-header reads it as data.")
 
     def rows() -> Iterator[Row]:
         return filterfalse(is_blank, islice(text.rows(found.dialect), found.first_row, None))

@@ -1,31 +1,28 @@
 """Solving a variant and writing its files, in a work folder, one resumable step at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from .. import progress
 from ..machine import Workers
 from ..rules import catalogue
 from ..rules.game import VALUES
 from ..rules.results import opening_rows, start_row
-from ..solve.discover import discover
 from ..solve.engine import engine_for
-from ..solve.flow import FLOW_COLUMNS, Flow
-from ..solve.scratch import Scratch, Slice, pieces
-from ..solve.sweep import MOVE_COLUMNS, result_of, sweep
+from ..solve.scratch import pieces
 from ..store import files, parquet, schema
 from ..store.card import card
+from ..store.folder import Folder
 from ..store.library import Target
 from ..store.manifest import CARD, OPENINGS, PLIES, POSITIONS, File, Manifest, Start
 from .journal import Journal
-from .rows import Rows
+from .passes import Passes, Plies
+from .rows import Rows, Tally, results_hash
 
 
-def total_games(plies: Sequence[dict[str, Any]]) -> int | None:
+def total_games(plies: Plies) -> int | None:
     counts = [row["games"] for row in plies]
     return sum(counts) if counts and None not in counts else None
 
@@ -37,95 +34,77 @@ class Build:
         self, target: Target, lean: bool, work: Path, journal: Journal, workers: Workers
     ) -> None:
         self._target, self._lean, self._journal, self._workers = target, lean, journal, workers
-        self._kind = "lean" if lean else "full"
-        self._table = Scratch(engine_for(*target), work, [])
+        self._passes = Passes(engine_for(*target), work, journal, workers)
         self.staged = work / "dataset"
         (self.staged / POSITIONS).mkdir(parents=True, exist_ok=True)
 
-    def run(self) -> Manifest:
-        table, game = self._table, self._target.game
-        plies = self._solve()
+    def run(self, others: Sequence[Folder]) -> Manifest:
+        """`others` are the tables that this one leads into."""
+        game = self._target.game
+        plies: Plies = []
+        if game.cycles:
+            table = self._passes.with_cycles(others)
+        else:
+            table, plies = self._passes.without_cycles(not self._lean)
         games = total_games(plies)
-        parts, totals = self._write_positions(Rows(table, self._lean, games is not None))
-        small = [] if self._lean else [self._write_rows(PLIES, schema.PLIES, plies)]
-        look_up = result_of(table)
-        small.append(self._write_rows(OPENINGS, schema.OPENINGS, opening_rows(game, look_up)))
+        source = Rows(table, schema.positions(self._lean, game.cycles), games is not None)
+        written = self._write_positions(source, table.rows)
+        small = [self._write_rows(PLIES, schema.PLIES, plies)] if plies else []
+        if not game.endgame:
+            openings = opening_rows(game, source.look_up)
+            small.append(self._write_rows(OPENINGS, schema.OPENINGS, openings))
+        totals = [sum(done["totals"][value] for done in written) for value in range(len(VALUES))]
         manifest = Manifest(
             variant=self._target.name,
             game=catalogue.family_of(game).name,
             rules=game.rules,
+            rules_sha256=game.rules_sha256,
             notation=game.notation,
             symmetry=game.symmetry if table.engine.reduces else None,
-            strength="strong",
+            strength="endgame" if game.endgame else "strong",
+            cycles=game.cycles,
             lean=self._lean,
             key_encoding=game.key_version,
-            start=Start(**start_row(game, look_up)),
+            start=None if game.endgame else Start(**start_row(game, source.look_up)),
             classes=len(table.rows),
             positions=sum(totals),
             positions_by_value=dict(zip(VALUES[::-1], totals[::-1], strict=True)),
             games=games,
-            files=parts + small,
+            results_sha256=results_hash(game, (done["results"] for done in written)),
+            needs={f.manifest.variant: f.manifest.results_sha256 or "" for f in others},
+            files=[File(**done["file"]) for done in written] + small,
         )
         files.write_text(self.staged / CARD, card(manifest))
         return replace(manifest, files=[*manifest.files, self._entry(CARD, None)])
 
-    def _solve(self) -> list[dict[str, Any]]:
-        """Fill the scratch columns, and return the rows of `plies`."""
-        table, workers, full = self._table, self._workers, not self._lean
-
-        def find() -> list[Slice]:
-            with progress.bar("Finding", None) as advance:
-                discover(table, workers, advance)
-            return table.slices
-
-        def solve() -> None:
-            with progress.bar("Solving", len(table.rows)) as advance:
-                sweep(table, full, workers, advance)
-
-        def count() -> list[dict[str, Any]]:
-            with progress.bar("Counting", len(table.rows)) as advance:
-                return Flow(table, workers).run(advance)
-
-        table.slices = [Slice(*part) for part in self._step("find", ["key"], find)]
-        self._step(f"solve {self._kind}", ["merit", *MOVE_COLUMNS * full], solve)
-        return self._step("count", FLOW_COLUMNS, count) if full else []
-
-    def _step(self, name: str, columns: Sequence[str], work: Callable[[], Any]) -> Any:
-        def checksums() -> list[int]:
-            return [self._table[column].checksum(self._workers) for column in columns]
-
-        done = self._journal.get(name)
-        if not done or done["checksums"] != checksums():
-            done = {"outcome": work(), "checksums": checksums()}
-            self._journal.record(name, done)
-        return done["outcome"]
-
-    def _write_positions(self, source: Rows) -> tuple[list[File], list[int]]:
-        """The files, and the positions of each value."""
-        ranges = pieces(self._table.rows, parquet.FILE_ROWS)
+    def _write_positions(self, source: Rows, every: range) -> list[dict[str, Any]]:
+        """Each file's entry in the journal."""
+        ranges = pieces(every, parquet.FILE_ROWS)
         digits = max(5, len(str(len(ranges))))
 
         def write(number: int) -> tuple[str, dict[str, Any]]:
             path, rows = f"{POSITIONS}/part-{number:0{digits}}.parquet", ranges[number]
-            step, target = f"write {self._kind} {path}", self.staged / path
+            step, target = f"write {'lean' if self._lean else 'full'} {path}", self.staged / path
             done = self._journal.get(step)
             if done and target.exists() and files.sha256(target) == done["file"]["sha256"]:
                 return step, done
-            totals = np.zeros(len(VALUES), np.int64)
-            groups = (source.build(group, totals) for group in pieces(rows, parquet.GROUP_ROWS))
-            parquet.write_positions(target, groups)
-            entry = self._entry(path, len(rows), int(self._table["key"].read(rows[:1])[0]))
-            return step, {"file": asdict(entry), "totals": totals.tolist()}
+            tally = Tally()
+            groups = (source.build(group, tally) for group in pieces(rows, parquet.GROUP_ROWS))
+            first_key = parquet.write_positions(target, groups)
+            return step, {
+                "file": asdict(self._entry(path, len(rows), first_key)),
+                "totals": tally.by_value.tolist(),
+                "results": tally.results.hexdigest(),
+            }
 
-        parts, totals = [], np.zeros(len(VALUES), np.int64)
-        with progress.bar("Writing", len(self._table.rows)) as advance:
+        written = []
+        with progress.bar("Writing", len(every)) as advance:
             for step, done in self._workers.map(write, range(len(ranges))):
-                parts.append(File(**done["file"]))
-                files.sync(self.staged / parts[-1].path)
+                written.append(done)
+                files.sync(self.staged / done["file"]["path"])
                 self._journal.record(step, done)
-                totals += done["totals"]
                 advance(done["file"]["rows"])
-        return parts, totals.tolist()
+        return written
 
     def _write_rows(
         self, path: str, columns: Sequence[schema.Column], rows: list[dict[str, Any]]

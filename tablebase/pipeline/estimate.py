@@ -1,6 +1,7 @@
 """What a solve would cost, and the refusal of one that cannot fit. Nothing here compiles."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,9 +9,9 @@ from pathlib import Path
 from .. import machine, words
 from ..errors import InputError
 from ..rules import catalogue
+from ..rules.cyclic import CyclicGame
 from ..rules.game import KEY_BITS, Census, Game
 from ..solve.cells import CellPlan
-from ..store.folder import generate_command
 from ..store.library import Library, Target
 
 # Bytes and nanoseconds of one core, lean and full. docs/performance.md has the runs behind them.
@@ -23,6 +24,10 @@ _BASE_MEMORY = 230_000_000
 _LOOKUP_BYTES = 11
 _CELL_BYTES = 24
 _CELL_TIME = 3
+_CYCLIC_TIME = {True: 700, False: 1400}
+
+Cost = tuple[int, int, int]
+"""Bytes of disk, bytes of memory, and nanoseconds."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Estimate:
     classes: int
     positions: int
     method: str
-    """How the counts were found: `formula`, `sampled` or `upper bound`."""
+    """How the counts were found: `formula`, `listed`, `sampled` or `upper bound`."""
     dataset_bytes: int
     disk_bytes: int
     """At the peak, work files included."""
@@ -60,6 +65,8 @@ class Planner:
             raise InputError(f"--threads takes a number from 1 to 1024, not {threads}.")
         self._library, self._threads = library, threads or machine.cores()
         self._allowed = None if memory is None else parse_size(memory)
+        if library.rulebook:
+            library.rulebook.memory = self._allowed
 
     def estimate(self, target: Target, lean: bool, *, sample: bool = True) -> Estimate:
         game = target.game
@@ -67,20 +74,13 @@ class Planner:
         sizes = census.positions
         if target.symmetric:
             sizes = census.classes or [-(-count // game.symmetry_order) for count in sizes]
-        rows = {stage: count for stage, count in enumerate(sizes) if count}
-        classes, plan = sum(sizes), CellPlan(rows, game.longest_step)
-        cells = 0 if lean else plan.cells * _CELL_BYTES
-        time = classes * _ROW_TIME[lean]
-        for stage, count in rows.items():
-            moves = count * min(game.most_moves, game.last_stage - stage)
-            time += moves * (
-                _MOVE_TIME[lean] + (not lean) * len(plan.ply_range[stage]) * _CELL_TIME
-            )
-        in_reach = min(classes, max(sizes) * game.longest_step)
+        classes = sum(sizes)
         dataset = classes * _DATASET_BYTES[lean] + 10_000
-        disk = classes * _SCRATCH_BYTES[lean] + max(dataset, cells)
-        memory = _BASE_MEMORY + in_reach * _LOOKUP_BYTES + cells
-        memory += min(self._threads * _THREAD_MEMORY[lean], classes * 1000)
+        if isinstance(game, CyclicGame) and game.cycles:
+            disk, memory, time = _with_cycles(game, target.symmetric, classes, lean, dataset)
+        else:
+            disk, memory, time = _without_cycles(game, sizes, lean, dataset)
+        memory += _BASE_MEMORY + min(self._threads * _THREAD_MEMORY[lean], classes * 1000)
         return Estimate(
             variant=target.name,
             classes=classes,
@@ -129,9 +129,32 @@ class Planner:
         for other in (target, *map(Target.named, ladder)):
             cost = self.estimate(other, lean=True)
             if cost.fits and cost.classes <= estimate.classes:
-                command = generate_command(other.name, self._library.path, "--lean")
+                command = self._library.generate_command(other.name, "--lean")
                 return f"Try `{command}` (about {words.duration(cost.seconds)}), or a smaller size."
         return "Allow more --memory, or give --dir a folder with more room."
+
+
+def _without_cycles(game: Game, sizes: Sequence[int], lean: bool, dataset: int) -> Cost:
+    rows = {stage: count for stage, count in enumerate(sizes) if count}
+    classes, plan = sum(sizes), CellPlan(rows, game.longest_step)
+    cells = 0 if lean else plan.cells * _CELL_BYTES
+    time = classes * _ROW_TIME[lean]
+    for stage, count in rows.items():
+        moves = count * min(game.most_moves, game.last_stage - stage)
+        time += moves * (_MOVE_TIME[lean] + (not lean) * len(plan.ply_range[stage]) * _CELL_TIME)
+    in_reach = min(classes, max(sizes) * game.longest_step)
+    disk = classes * _SCRATCH_BYTES[lean] + max(dataset, cells)
+    return disk, in_reach * _LOOKUP_BYTES + cells, time
+
+
+def _with_cycles(game: CyclicGame, symmetric: bool, classes: int, lean: bool, dataset: int) -> Cost:
+    """A place has a merit and a ply of two bytes each, and four while its group is solved."""
+    order = game.symmetry_order if symmetric else 1
+    groups = [sum(map(game.ranks, stages)) // order for stages in (game.borrowed(), *game.groups())]
+    plies = 0 if game.endgame else 2 * sum(groups)
+    in_reach = min(sum(groups) - max(groups), 2 * max(groups))
+    memory = max(plies, 4 * max(groups) + 2 * in_reach)
+    return 2 * sum(groups) + plies + dataset, memory, classes * _CYCLIC_TIME[lean]
 
 
 @cache

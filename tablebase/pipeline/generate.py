@@ -32,15 +32,30 @@ class Generator:
         self._library, self._lean, self._threads, self._force = library, lean, threads, force
         self.planner = Planner(library, threads, memory)
 
+    def missing(self, target: Target) -> list[Target]:
+        """The tables that this one needs and the library lacks, in the order of solving."""
+        path = self._library.path
+        return [other for other in target.needs() if not (path / other.name / MANIFEST).exists()]
+
     def check(self, target: Target) -> None:
         """Raise now whatever would stop `generate` at its start."""
-        if not self._finished(target):
-            self.planner.admit(target, self._lean)
+        for wanted in ([] if self._finished(target) else [target]) + self.missing(target):
+            self.planner.admit(wanted, self._lean)
 
     def generate(self, target: Target) -> Folder:
+        if missing := self.missing(target):
+            self.check(target)
+        for other in missing:
+            progress.say(f"Solving {other.name}, which {target.name} leads into.")
+            self._finished(other)  # refuses a folder that is in the way
+            self._solve(other)
         if folder := self._finished(target):
             progress.say(f"{target.name} is already finished; --force solves it again.")
             return folder
+        return self._solve(target)
+
+    def _solve(self, target: Target) -> Folder:
+        others = list(map(self._library.open_target, target.needs()))
         estimate = self.planner.admit(target, self._lean)
         if estimate.seconds > 60:
             progress.say(
@@ -50,7 +65,7 @@ class Generator:
         work = self._library.work_folder(target.name)
         try:
             with _exclusive(work, target.name):
-                self._build(target, work / "solve")
+                self._build(target, others, work / "solve")
         except MemoryError:
             raise InputError(
                 f"memory ran out while solving {target.name}. Free some or use fewer --threads, "
@@ -63,7 +78,7 @@ class Generator:
                 advice = "Mend that, or give --dir another folder."
             place = error.filename or self._library.path
             raise InputError(f"cannot write {place}: {error.strerror or error}. {advice}") from None
-        return Folder.open(self._library.path / target.name)
+        return self._library.open_target(target)
 
     def _finished(self, target: Target) -> Folder | None:
         path = self._library.path / target.name
@@ -75,12 +90,14 @@ class Generator:
         if self._force:
             return None
         folder = self._library.open_target(target)
+        if target.game.rules_sha256:
+            folder.game()  # refuses changed rules
         if folder.manifest.lean and not self._lean:
             return None
         folder.check([file for file in folder.manifest.files if file.view], threads=self._threads)
         return folder
 
-    def _build(self, target: Target, work: Path) -> None:
+    def _build(self, target: Target, others: list[Folder], work: Path) -> None:
         from .build import Build  # numba is slow to import, and a finished dataset needs none
 
         game = target.game
@@ -89,13 +106,14 @@ class Generator:
             "variant": target.name,
             "rules": game.rules,
             "key_encoding": game.key_version,
+            "needs": [other.game() and other.manifest.results_sha256 for other in others],
         }
         journal = Journal(work, recipe, restart=self._force)
         if journal.resuming:
             progress.say(f"Resuming {target.name}.")
         with Workers(self._threads) as workers:
             build = Build(target, self._lean, work, journal, workers)
-            manifest = build.run()
+            manifest = build.run(others)
         _publish(build.staged, self._library.path / target.name, manifest)
 
 

@@ -1,17 +1,22 @@
-"""From the solver's scratch columns to rows of `positions`."""
+"""From the solver's columns to rows of `positions`."""
 
 import bisect
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ..rules.game import DRAW, PLAYERS, VALUES
+from ..rules.game import DRAW, PLAYERS, VALUES, Game
+from ..rules.results import Result
 from ..solve import merit
-from ..solve.engine import Array
+from ..solve.engine import Array, Engine
 from ..solve.jit import Compiled
-from ..solve.scratch import Scratch
-from ..store import arrays, parquet, schema
+from ..solve.scratch import Solved
+from ..store import arrays, parquet
+from ..store.schema import Column
 
 _WINNERS = (*PLAYERS, "draw")
 
@@ -31,65 +36,102 @@ def winners(movers: Array, values: Array, valid: Array | None = None) -> pa.Arra
     return arrays.named(arrays.texts(_WINNERS), codes, valid)
 
 
+@cache
+def _all_names(game: Game) -> pa.Array:
+    return arrays.texts(game.move_names())
+
+
+def move_texts(engine: Engine, keys: Array, moves: Array) -> pa.Array:
+    """The name of a move from each key; null for -1."""
+    names = _all_names(engine.game)
+    if not len(names):
+        return arrays.strings(*engine.names(keys, moves), moves >= 0)
+    texts = arrays.named(names, moves, moves >= 0)
+    # A dictionary is written whole, with every row group.
+    return texts if len(names) < 1000 else texts.dictionary_decode()
+
+
+class Tally:
+    """What the manifest says of one file's rows."""
+
+    def __init__(self) -> None:
+        self.by_value = np.zeros(len(VALUES), np.int64)
+        self.results = hashlib.sha256()
+        """Of an endgame table alone."""
+
+
+def results_hash(game: Game, by_file: Iterable[str]) -> str | None:
+    """Names an endgame table's results, whether it is lean or full and whoever wrote it."""
+    return hashlib.sha256(" ".join(by_file).encode()).hexdigest() if game.endgame else None
+
+
 class Rows:
     """Builds any range of rows. Threads may share one."""
 
-    def __init__(self, table: Scratch, lean: bool, counted: bool) -> None:
-        """`counted` is False where path counts are too large to store."""
-        self._table, self._lean, self._counted = table, lean, counted
-        self._game = table.engine.game
-        self._values = arrays.texts(VALUES)
-        self._players, self._moves = arrays.texts(PLAYERS), arrays.texts(self._game.move_names())
+    def __init__(self, table: Solved, columns: Sequence[Column], counted: bool) -> None:
+        """`counted` is False where there are no path counts, or they are too large to store."""
+        self._table, self._counted, self._columns = table, counted, columns
+        self._engine, self._game = table.engine, table.engine.game
+        self._full = any(column.name == "board" for column in columns)
+        self._values, self._players = arrays.texts(VALUES), arrays.texts(PLAYERS)
+        self._types = {field.name: field.type for field in parquet.arrow_schema(columns)}
 
-    def build(self, rows: range, totals: Array) -> pa.RecordBatch:
-        """Also adds the rows' weights to `totals`, by value."""
-        table, count = self._table, len(rows)
-        keys = table["key"].read(rows)
-        ended = table.engine.outcomes(keys) == DRAW
-        values, depths, known = merit.unpack(table["merit"].read(rows), ended)
-        weights = table.engine.weights(keys)
-        _sum_by_value(values, weights, totals)
+    def look_up(self, key: int) -> Result:
+        """For any position of the table."""
+        stored = int(self._engine.classes(self._engine.pack([key]))[0])
+        found = self._table.merit_of(stored)
+        depth = merit.MATE - abs(found) if found else 0
+        known = found or self._game.outcome(key) == DRAW
+        return Result(VALUES[DRAW + merit.sign(found)], depth if known else None)
+
+    def build(self, rows: range, tally: Tally) -> pa.RecordBatch:
+        found = self._table.read(rows, self._full)
+        keys = found["key"]
+        values, depths, known = merit.unpack(found["merit"], self._engine.outcomes(keys) == DRAW)
+        weights = self._engine.weights(keys)
+        _sum_by_value(values, weights, tally.by_value)
+        if self._game.endgame:
+            tally.results.update(found["merit"].data)
         columns = {
             "slice": self._slices(rows),
             "key": arrays.numbers(pa.int64(), keys),
             "value": arrays.named(self._values, values),
             "depth": arrays.numbers(pa.int16(), depths, known),
-            "score": pa.nulls(count, pa.int16()),
             "weight": arrays.numbers(pa.int64(), weights),
         }
-        if not self._lean:
-            columns |= self._players_of(keys, values) | self._details(rows, keys)
-        return parquet.batch_of(schema.positions(self._lean), columns)
+        if self._full:
+            columns |= self._players_of(keys, values) | self._details(found)
+        nulls = {n: pa.nulls(len(rows), t) for n, t in self._types.items() if n not in columns}
+        return parquet.batch_of(self._columns, columns | nulls)
 
     def _slices(self, rows: range) -> pa.Array:
         slices = self._table.slices
         first = bisect.bisect_right(slices, rows.start, key=lambda part: part.stop)
         stop = bisect.bisect_left(slices, rows.stop, key=lambda part: part.start)
-        parts = slices[first:stop]
-        sizes = [min(part.stop, rows.stop) - max(part.start, rows.start) for part in parts]
-        names = arrays.texts([self._game.slice_name(part.stage) for part in parts])
-        return arrays.named(names, np.repeat(np.arange(len(parts), dtype=np.int32), sizes))
+        sizes: dict[str, int] = {}
+        for part in slices[first:stop]:
+            name = self._game.slice_name(part.stage)
+            sizes[name] = (
+                sizes.get(name, 0) + min(part.stop, rows.stop) - max(part.start, rows.start)
+            )
+        numbers = np.repeat(np.arange(len(sizes), dtype=np.int32), list(sizes.values()))
+        return arrays.named(arrays.texts(list(sizes)), numbers)
 
     def _players_of(self, keys: Array, values: Array) -> dict[str, pa.Array]:
         if self._game.from_movers_side:
-            return dict.fromkeys(("to_move", "winner"), pa.nulls(len(keys), pa.string()))
+            return {}
         movers = (keys >> self._game.stage_shift & 1).astype(np.int8)
         return {"to_move": arrays.named(self._players, movers), "winner": winners(movers, values)}
 
-    def _details(self, rows: range, keys: Array) -> dict[str, pa.Array]:
-        table, count = self._table, pa.decimal128(38, 0)
-        moves = table["moves"].read(rows)
-        return {
-            "board": arrays.strings(*table.engine.boards(keys)),
-            "ply": arrays.numbers(pa.int16(), table["ply"].read(rows)),
-            "terminal": arrays.flags(moves == 0),
-            "moves": arrays.numbers(pa.int16(), moves),
-            "good_moves": arrays.numbers(pa.int16(), table["good_moves"].read(rows)),
-            "best_move": arrays.named(self._moves, table["best_move"].read(rows), moves != 0),
-            "paths": (
-                arrays.numbers(count, table["paths"].read(rows))
-                if self._counted
-                else pa.nulls(len(rows), count)
-            ),
-            "probability": arrays.numbers(pa.float64(), table["probability"].read(rows)),
+    def _details(self, found: dict[str, Array]) -> dict[str, pa.Array]:
+        plain = ["moves", "good_moves", "ply", "probability", *["paths"] * self._counted]
+        columns = {
+            "board": arrays.strings(*self._engine.boards(found["key"])),
+            "terminal": arrays.flags(found["moves"] == 0),
+            "best_move": move_texts(self._engine, found["key"], found["best_move"]),
+            **{n: arrays.numbers(self._types[n], found[n]) for n in plain if n in found},
         }
+        if (passed := found.get("passed")) is not None:
+            values = (DRAW + np.sign(passed)).astype(np.int8)
+            columns["pass_value"] = arrays.named(self._values, values, passed != merit.ABSENT)
+        return columns

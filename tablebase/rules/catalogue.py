@@ -18,14 +18,40 @@ _LONGEST_NAME = 200
 
 @cache
 def families() -> dict[str, Family]:
-    """Every family by name: one for each module in `generators`."""
-    modules = pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__)
-    found = [importlib.import_module(f"{_PACKAGE}.{module.name}").FAMILY for module in modules]
-    return {family.name: family for family in found}
+    """Every family by name."""
+    names = pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__)
+    modules = [importlib.import_module(f"{_PACKAGE}.{module.name}") for module in names]
+    found = [value for module in modules for value in vars(module).values()]
+    return {family.name: family for family in found if isinstance(family, Family)}
 
 
 def family_of(game: Game) -> Family:
+    if game.rules_sha256:
+        name = game.variant
+        return Family(name, name, name, name, lambda given: game, "the whole game", "")
     return families()[_split(game.variant)[0]]
+
+
+def needs(game: Game) -> list[Game]:
+    """Every table that this one leads into, each after those that it needs."""
+    found: dict[Game, None] = {}
+
+    def visit(parent: Game) -> None:
+        for other in map(resolve, dict.fromkeys(parent.borrowed().values())):
+            if other not in found:
+                visit(other)
+                found[other] = None
+
+    visit(game)
+    return list(found)
+
+
+def knows(name: str) -> bool:
+    """Whether a name is that of a built-in family or variant."""
+    try:
+        return name in families() or bool(resolve(name))
+    except InputError:
+        return False
 
 
 def resolve(name: str) -> Game:
@@ -50,7 +76,7 @@ _games: dict[str, Game] = {}
 
 def _normal_words(name: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", name.replace("×", "x").replace("&", "-and-")).lower()
-    plain = "".join(c for c in plain if not unicodedata.combining(c))
+    plain = "".join(c for c in plain if not unicodedata.combining(c) and c not in "'\u2019")
     plain = re.sub(r"(?<=\d)\s*x\s*(?=\d)", "x", plain)
     return [word for word in re.split(r"[-–_\s]+", plain) if word]
 

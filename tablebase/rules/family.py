@@ -14,7 +14,7 @@ class NameProblem(Exception):
 
 @dataclass(frozen=True)
 class Family:
-    """What a module in `generators` exports as `FAMILY`."""
+    """Each one at the top of a module in `generators` is registered."""
 
     name: str
     title: str
@@ -22,6 +22,8 @@ class Family:
     example: str
     build: Callable[[Sequence[str]], Game]
     """The variant for the words after the name. Raises NameProblem."""
+    solves: str
+    """What `generate` can do with it on one machine."""
     known: str
     """What is known of the family, with its source."""
     aliases: Mapping[str, str] = field(default_factory=dict)
@@ -58,6 +60,18 @@ class Options:
         if not 1 <= length <= 99:
             raise NameProblem("the length of a line runs from k1 to k99")
         return length
+
+    def pieces(self, *, most: int) -> int | None:
+        """The N of an endgame table, `-nN`."""
+        found = self._take(r"n(\d+)")
+        if found and not 2 <= int(found[1]) <= most:
+            raise NameProblem(f"the number of pieces runs from n2 to n{most}")
+        return int(found[1]) if found else None
+
+    def material(self) -> tuple[int, int] | None:
+        """The two numbers of `-4v3`, the larger first."""
+        found = self._take(r"(\d+)vs?(\d+)")
+        return (max(map(int, found.groups())), min(map(int, found.groups()))) if found else None
 
     def numbers(self) -> list[int]:
         numbers = []

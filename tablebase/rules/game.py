@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Kernels(NamedTuple):
     """
 
     canonical: Callable[[int], int]
-    """The key that stands for this one's symmetry class. Symmetries must fix the start."""
+    """The least key of this one's class. Without cycles, symmetries must fix the start."""
 
     weight: Callable[[int], int]
     """How many positions are in this one's class."""
@@ -50,13 +50,16 @@ class Kernels(NamedTuple):
     It need not test legality, as long as no illegal board gets the key of a legal one.
     """
 
+    name: Callable[[int, int, Buffer, int], int] | None = None
+    """`(key, move, out, at)`: as `text`, for a game whose moves are too many for `move_names`."""
+
 
 class Census(NamedTuple):
     """The likely size of each slice, without solving."""
 
     positions: Sequence[int]
     method: str
-    """`formula`, `sampled` or `upper bound`."""
+    """`formula`, `listed`, `sampled` or `upper bound`."""
     classes: Sequence[int] | None = None
     """Needed only where many positions are their own mirror images."""
 
@@ -67,15 +70,16 @@ class PositionError(Exception):
     def __init__(self, kind: str, reason: str) -> None:
         super().__init__(reason)
         self.kind = kind
-        """`malformed`, `illegal` or `unreachable`."""
+        """`malformed`, `illegal` or `unreachable`; `not` if it is in another table; `unknown`."""
+        self.shapeless = kind in ("malformed", "unknown")
+        """It may be no board at all."""
 
 
 class Game(ABC):
     """One variant of a game.
 
-    A position is one integer, its key. The bits from `stage_shift` up hold its stage, which
-    every move raises; the positions of one stage are a slice. So the whole table, sorted by
-    key, has every parent before its children.
+    A position is one integer, its key. The bits from `stage_shift` up hold its stage, and the
+    positions of one stage are a slice. Every move raises the stage, unless this is a CyclicGame.
     """
 
     variant: str
@@ -94,12 +98,24 @@ class Game(ABC):
     from_movers_side = False
     """Keys hold no colours. Otherwise the first player moves at the even stages."""
 
+    cycles = False
+    endgame = False
+    """The table is every position of some material, and `start` is only an example."""
+    rules_sha256: str | None = None
+    """Of the file that holds a user's own game."""
+
     start: int
     most_moves: int
     longest_text: int
+    longest_name = 0
 
     move_pattern = WORD
     """Matches one move, or one word that is no move. Polars reads it too: no look-around."""
+
+    @property
+    def kernel_id(self) -> str:
+        """Variants with the same one share their compiled code."""
+        return self.variant
 
     @property
     def key_bits(self) -> int:
@@ -118,17 +134,40 @@ class Game(ABC):
     def build_kernels(self) -> Kernels:
         """The rules, with this variant's sizes as constants."""
 
-    @abstractmethod
     def move_names(self) -> Sequence[str]:
         """The notation of each move number. Of equally good moves, the lowest is preferred."""
+        return ()
 
     @abstractmethod
     def parse_board(self, text: str) -> int:
         """The key of a board as people type it. Raises PositionError."""
 
-    @abstractmethod
+    def parse_position(self, text: str) -> tuple[int, int]:
+        """The key, and the turn: 1 if the text has the colours that `turned_board` gives."""
+        return self.parse_board(text), 0
+
+    def turned_board(self, board: str) -> str:
+        """Where keys hold no colours but players do: a board's text if the mover is second."""
+        return board
+
+    def turned_move(self, move: str) -> str:
+        return move
+
+    def find_move(self, typed: str, legal: Collection[str]) -> str | None:
+        """Which of the legal moves a word from `split_moves` means."""
+        return typed if typed in legal else None
+
     def explain_illegal(self, key: int, move: str) -> str:
-        """Why `move`, in lower case, is not among the moves of an unfinished position."""
+        """Why `move` is not among the moves of an unfinished position, if that can be said."""
+        return ""
+
+    def home(self, stage: int) -> str | None:
+        """The variant whose table holds a stage; None if every game there is over."""
+        return self.variant
+
+    def borrowed(self) -> Mapping[int, str]:
+        """The stages of other variants' tables that one move can reach, with their homes."""
+        return {}
 
     @abstractmethod
     def census(self, *, sample: bool) -> Census:
@@ -149,18 +188,27 @@ class Game(ABC):
     def outcome(self, key: int) -> int:
         return self.kernels.outcome(key)
 
-    def moves(self, key: int) -> dict[str, int]:
+    def moves(self, key: int, turn: int = 0) -> dict[str, int]:
         """Each legal move's notation and the key that it leads to, in order of preference."""
         if self.outcome(key) != ONGOING:
             return {}
         keys, moves = [0] * (self.most_moves + 1), [0] * (self.most_moves + 1)
         end = self.kernels.children(key, keys, moves, 0)
         pairs = sorted(zip(moves[:end], keys[:end], strict=True))
-        return {self._names[move]: int(child) for move, child in pairs}
+        return {self.name(key, move, turn): int(child) for move, child in pairs}
 
-    def text(self, key: int) -> str:
+    def name(self, key: int, move: int, turn: int = 0) -> str:
+        if self.kernels.name:
+            out = [0] * self.longest_name
+            name = bytes(out[: self.kernels.name(key, move, out, 0)]).decode()
+        else:
+            name = self.names[move]
+        return self.turned_move(name) if turn else name
+
+    def text(self, key: int, turn: int = 0) -> str:
         out = [0] * self.longest_text
-        return bytes(out[: self.kernels.text(key, out, 0)]).decode()
+        board = bytes(out[: self.kernels.text(key, out, 0)]).decode()
+        return self.turned_board(board) if turn else board
 
     def to_move(self, key: int) -> int | None:
         """An index into PLAYERS, or None if keys hold no colours."""
@@ -170,9 +218,10 @@ class Game(ABC):
         return str(stage).zfill(max(2, len(str(self.last_stage))))
 
     @cached_property
-    def _names(self) -> Sequence[str]:
+    def names(self) -> Sequence[str]:
+        """Empty if a move's name depends on the position."""
         return self.move_names()
 
     @cached_property
     def _name_set(self) -> frozenset[str]:
-        return frozenset(self._names)
+        return frozenset(self.names)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from string import ascii_lowercase
 
 from .. import words
@@ -11,8 +12,10 @@ from .kernel import Buffer, Table, kernel
 
 Cell = tuple[int, int]
 """Column from the left and row from row 1, both counted from 0."""
+Symmetry = Callable[[int, int], Cell]
 
 EMPTY_MARKS = tuple(".-_b*·")
+STONE_MARKS = {"x": "X", "o": "O", **dict.fromkeys(EMPTY_MARKS, ".")}
 CELL_PATTERN = rf"[a-z]+\d+|{WORD}"
 """Cells need nothing between them: `b2a1`."""
 
@@ -34,6 +37,8 @@ class Grid:
     width: int
     height: int
     row_one_on_top: bool = False
+    holes: frozenset[Cell] = frozenset()
+    """Cells that are no part of the board, or of its text."""
 
     @property
     def size(self) -> str:
@@ -41,16 +46,37 @@ class Grid:
 
     @property
     def area(self) -> int:
-        return self.width * self.height
+        return self.width * self.height - len(self.holes)
 
     @property
     def text_length(self) -> int:
         return self.area + self.height - 1
 
+    def rows(self) -> list[list[Cell]]:
+        """From the top, each from the left."""
+        ys = range(self.height) if self.row_one_on_top else reversed(range(self.height))
+        return [[(x, y) for x in range(self.width) if (x, y) not in self.holes] for y in ys]
+
     def cells(self) -> list[Cell]:
-        """Every cell in reading order: the top row first, left to right."""
-        rows = range(self.height) if self.row_one_on_top else reversed(range(self.height))
-        return [(x, y) for y in rows for x in range(self.width)]
+        """Every cell in reading order."""
+        return [cell for row in self.rows() for cell in row]
+
+    def symmetries(self) -> list[Symmetry]:
+        """The identity and the reflections; on a square board, the rotations too."""
+        right, top = self.width - 1, self.height - 1
+        of_any: list[Symmetry] = [
+            lambda x, y: (x, y),
+            lambda x, y: (right - x, y),
+            lambda x, y: (x, top - y),
+            lambda x, y: (right - x, top - y),
+        ]
+        of_square: list[Symmetry] = [
+            lambda x, y: (y, x),
+            lambda x, y: (right - y, x),
+            lambda x, y: (y, top - x),
+            lambda x, y: (right - y, top - x),
+        ]
+        return of_any + of_square * (right == top)
 
     def names(self) -> list[str]:
         return [cell_name(cell) for cell in self.cells()]
@@ -72,10 +98,38 @@ class Grid:
         if len(typed) != self.area:
             cells = words.counted(len(typed), "cell")
             raise PositionError("malformed", f"it has {cells}, not {self.area}")
-        if len(rows) > 1 and any(len(row) != self.width for row in rows):
-            shape = f"{words.counted(self.height, 'row')} of {self.width}"
+        lengths = list(map(len, self.rows()))
+        if len(rows) > 1 and list(map(len, rows)) != lengths:
+            each = words.listed(map(str, lengths)) if self.holes else self.width
+            shape = f"{words.counted(self.height, 'row')} of {each}"
             raise PositionError("malformed", f"the board is {shape}, and these rows are not")
         return {cell: marks[mark] for cell, mark in zip(self.cells(), typed, strict=True)}
+
+    def split_turn(self, text: str, marks: Mapping[str, str]) -> tuple[str, int | None]:
+        """The board, and the side to move if the text ends by naming it: 0 for X, 1 for O."""
+        if suffix := re.search(r"\s([xo])\s*$", text, re.IGNORECASE):
+            body = text[: suffix.start()]
+            # With spaces between cells, a last X or O may be a cell.
+            if sum(mark in marks for mark in body.lower()) == self.area:
+                return body, "xo".index(suffix[1].lower())
+        return text, None
+
+    def build_writer(self, slot: Mapping[Cell, int]) -> Callable[[int, int, int, Buffer, int], int]:
+        """A kernel that writes bitboards of X, O and N as text. `slot` has each cell's bit."""
+        layout = Table(
+            [bit for row in self.rows() for bit in (-1, *map(slot.__getitem__, row))][1:]
+        )
+        length, marks, slash = len(layout), Table(b".XON"), ord("/")
+
+        @kernel
+        def write(xs: int, os: int, neutral: int, out: Buffer, at: int) -> int:
+            for i in range(length):
+                bit = max(layout[i], 0)
+                mark = marks[(xs >> bit & 1) + 2 * (os >> bit & 1) + 3 * (neutral >> bit & 1)]
+                out[at + i] = slash if layout[i] < 0 else mark
+            return at + length
+
+        return write
 
     def build_reader(
         self, marks: Mapping[str, int], worth: Callable[[Cell, int], int]
@@ -85,7 +139,8 @@ class Grid:
         `marks` numbers what people type from 0, and `worth` takes a cell and such a number.
         """
         unknown, padding, row_break = -1, -2, -3
-        width, area, kinds = self.width, self.area, max(marks.values()) + 1
+        height, area, kinds = self.height, self.area, max(marks.values()) + 1
+        row_ends = Table([*accumulate(map(len, self.rows())), -1])
         worths = Table(worth(cell, kind) for cell in self.cells() for kind in range(kinds))
         meanings = {**dict.fromkeys(" ,", padding), **marks, "/": row_break}
         meaning = Table(meanings.get(chr(code).lower(), unknown) for code in range(128))
@@ -98,11 +153,16 @@ class Grid:
                 if kind >= 0 and cells < area:
                     total += worths[cells * kinds + kind]
                     cells += 1
-                elif kind == row_break and cells == (breaks + 1) * width:
+                elif kind == row_break and cells == row_ends[breaks]:
                     breaks += 1
                 elif kind != padding:
                     return -1
-            whole = cells == area and (breaks == 0 or (breaks + 1) * width >= area)
+            whole = cells == area and (breaks == 0 or breaks + 1 >= height)
             return total if whole else -1
 
         return read
+
+
+def swap_colours(board: str) -> str:
+    """A board with X to move, as the same position with O to move."""
+    return board.translate(str.maketrans("XO", "OX")) + " O"

@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from .bits import BitMap, shuffle
-from .grid import CELL_PATTERN, Cell, Grid
+from .grid import CELL_PATTERN, Cell, Grid, Symmetry
 from .kernel import Buffer, kernel, lowest_bit
 from .stones import StoneGame, Stones
-
-Symmetry = Callable[[int, int], Cell]
 
 
 class PlacingGame(StoneGame):

@@ -45,7 +45,7 @@ def opening_rows(game: Game, look_up: LookUp) -> list[dict[str, Any]]:
     return [
         {
             "move": move,
-            "board": game.text(child),
+            "board": game.text(child, 1),
             "class": classes.setdefault(game.kernels.canonical(child), len(classes) + 1),
             **look_up(child).before()._asdict(),
             "score": None,

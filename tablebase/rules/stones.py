@@ -2,20 +2,18 @@
 
 import math
 import random
-import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from .bits import BitMap, image_count, image_cycle, least_image
 from .game import DRAW, LOSS, ONGOING, WIN, Census, Game, Kernels, PositionError
-from .grid import EMPTY_MARKS, Cell, Grid
+from .grid import STONE_MARKS, Cell, Grid
 from .kernel import Buffer, kernel
 
 Stones = Mapping[Cell, int]
 """The occupied cells: 0 for X, 1 for O."""
 
-_MARKS = {"x": "X", "o": "O", **dict.fromkeys(EMPTY_MARKS, ".")}
 _SAMPLES_PER_STAGE = 300
 _LARGEST_SAMPLED_AREA = 64
 
@@ -118,7 +116,7 @@ class StoneGame(Game):
         return text
 
     def build_read(self) -> Callable[[Buffer, int, int], int]:
-        marks = {typed: "XO.".index(mark) for typed, mark in _MARKS.items()}
+        marks = {typed: "XO.".index(mark) for typed, mark in STONE_MARKS.items()}
         bitboard, start, ply = self.bitboard, self.start, 1 << self.stage_shift
         added = self.grid.build_reader(
             marks, lambda cell, side: (side < 2) * (ply + self.pack({cell: side & 1}) - start)
@@ -153,13 +151,8 @@ class StoneGame(Game):
 
     def _read(self, text: str) -> tuple[Stones, int | None]:
         """The stones, and the side to move if the text ends by naming it."""
-        stated = None
-        if suffix := re.search(r"\s([xo])\s*$", text, re.IGNORECASE):
-            body = text[: suffix.start()]
-            # With spaces between cells, a last X or O may be a cell.
-            if sum(mark in _MARKS for mark in body.lower()) == self.grid.area:
-                text, stated = body, "xo".index(suffix[1].lower())
-        marks = self.grid.read(text, _MARKS)
+        text, stated = self.grid.split_turn(text, STONE_MARKS)
+        marks = self.grid.read(text, STONE_MARKS)
         return {cell: "XO".index(mark) for cell, mark in marks.items() if mark != "."}, stated
 
     def check_layout(self, stones: Stones) -> None:

@@ -48,8 +48,10 @@ def _with_interval(row: dict[str, Any], name: str) -> Any:
 def summary(match: Match, odds: Odds, theory: Odds | None, seed: int) -> str:
     game = match.game
     title = f"{game.variant}, {match.first.name} against {match.second.name}"
-    if match.origin != game.start:
-        title += f", from {game.text(match.origin)} with {PLAYERS[match.opener]} to move"
+    if match.origin != game.start or game.endgame:
+        title += (
+            f", from {game.text(match.origin, match.opener)} with {PLAYERS[match.opener]} to move"
+        )
     if odds.games:
         title += f": {words.counted(odds.games, 'game')}, seed {seed}, with 95% intervals"
     entries = {}

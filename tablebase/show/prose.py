@@ -40,12 +40,15 @@ def dataset(manifest: Manifest, path: str, extra: Mapping[str, str]) -> str:
     classes = f"positions up to {manifest.symmetry}" if manifest.symmetry else "one per position"
     if manifest.games is not None:
         games = f"{manifest.games:,} (move sequences from the start to the end)"
+    elif manifest.cycles:
+        games = "not counted: positions can repeat"
     else:
         games = "not counted in a lean table" if manifest.lean else UNCOUNTED
     entries = {
         "positions": f"{manifest.positions:,} ({split} for the side to move)",
         "classes": f"{manifest.classes:,} (the rows: {classes})",
         "games": games,
+        "leads into": ", ".join(manifest.needs),
         "dataset": f"{path} ({'lean' if manifest.lean else 'full'}, {words.size(manifest.size)})",
     }
     return f"{verdict(manifest)}\n{facts({**entries, **extra})}"
@@ -81,7 +84,8 @@ def probe(result: Probe) -> str:
     turn = (
         f"{result.to_move.capitalize()} to move: " if result.to_move else "For the side to move: "
     )
-    return f"{result.board}\n{turn}{outlook}.\n{wrap('Best line: ' + ' '.join(result.line))}"
+    line = f"{'A drawing' if result.depth is None else 'Best'} line: {' '.join(result.line)}"
+    return f"{result.board}\n{turn}{outlook}.\n{wrap(line)}"
 
 
 def verified(result: Verified) -> str:
@@ -89,8 +93,10 @@ def verified(result: Verified) -> str:
     if not result.classes:
         return f"{checksums}. No row was checked against the rules."
     classes = words.counted(result.classes, "class", "classes")
+    tables = f", and all of {words.listed(result.tables)}" if result.tables else ""
+    given = f", given the results in {words.listed(result.given)}" if result.given else ""
     return wrap(
-        f"{checksums}. The table holds the {classes} that can be reached and no other, and each "
+        f"{checksums}. The table holds the {classes} that it should and no other, and each "
         f"agrees with its children by the rules. That proves {words.listed(result.columns)} in "
-        f"positions, and all of {words.listed(result.tables)}."
+        f"positions{tables}{given}."
     )

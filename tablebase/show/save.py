@@ -16,9 +16,15 @@ from .tables import Format
 _GROUP_ROWS = 1 << 17
 
 
+def _values(column: pa.Array) -> list[Any]:
+    """Python has no nanoseconds, so such times become text."""
+    fine = getattr(column.type, "unit", None) == "ns"
+    return list((column.cast(pa.string()) if fine else column).to_pylist())
+
+
 def _rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Sequence[Any]]:
     for batch in batches:
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        yield from zip(*(_values(column) for column in batch.columns), strict=True)
 
 
 def write_text(
@@ -49,7 +55,7 @@ def _flat(column: pa.Array) -> pa.Array:
     simple = ("integer", "floating", "boolean", "string", "large_string", "decimal128", "date")
     if any(getattr(pa.types, f"is_{name}")(kind) for name in simple):
         return column
-    return pa.array([v if v is None else tables.plain(v) for v in column.to_pylist()], pa.string())
+    return pa.array([v if v is None else tables.plain(v) for v in _values(column)], pa.string())
 
 
 def _write_parquet(file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:

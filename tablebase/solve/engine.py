@@ -4,7 +4,7 @@ Each step is its own plain loop over a block, which the compiler turns into vect
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple, cast
 
@@ -51,6 +51,14 @@ def _spell(keys: Any, offsets: Any, letters: Any) -> None:
         at = offsets[i + 1] = rules.text(keys[i], letters, at)
 
 
+def _name(keys: Any, moves: Any, offsets: Any, letters: Any) -> None:
+    at = offsets[0] = 0
+    for i in range(len(keys)):
+        if moves[i] >= 0:
+            at = rules.name(keys[i], moves[i], letters, at)  # type: ignore[misc]
+        offsets[i + 1] = at
+
+
 def _turn(keys: Any, weights: Any, images: Any) -> None:
     at = 0
     for i in range(len(keys)):
@@ -88,15 +96,19 @@ class Engine:
         self.block_rows = max(1, _BLOCK_EDGES // max(1, game.most_moves))
         self.reduces = symmetric and game.symmetry_order > 1
         self.key_type = key_type(game)
-        kernels = game.kernels._asdict()
-        self._judge = Compiled(_judge, game, kernels)
-        self._expand = Compiled(_expand, game, kernels)
-        self._reduce = Compiled(_reduce, game, kernels)
-        self._weigh = Compiled(_weigh, game, kernels)
-        self._spell = Compiled(_spell, game, kernels)
-        self._turn = Compiled(_turn, game, kernels)
-        self._read = Compiled(_read, game, kernels)
+        self._judge, self._expand = self._compile(_judge), self._compile(_expand)
+        self._reduce, self._weigh = self._compile(_reduce), self._compile(_weigh)
+        self._spell, self._name = self._compile(_spell), self._compile(_name)
+        self._turn, self._read = self._compile(_turn), self._compile(_read)
         self._local = threading.local()
+
+    def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
+        return Compiled(loop, self.game, self.game.kernels._asdict())
+
+    def reduce(self, keys: Array) -> None:
+        """Replace each key by that of its class."""
+        if self.reduces:
+            self._reduce(keys)
 
     def pack(self, keys: Sequence[int]) -> Array:
         size = self.key_type.itemsize
@@ -118,8 +130,8 @@ class Engine:
             rows = slice(start, start + size)
             self._judge(parents[rows], outcomes)
             count = self._expand(parents[rows], outcomes, ends, children, moves)
-            if self.reduces and not as_played:
-                self._reduce(children[:count])
+            if not as_played:
+                self.reduce(children[:count])
             yield Block(
                 rows, outcomes[:size], ends[:size], children[:count], moves[:count], found[:count]
             )
@@ -131,8 +143,7 @@ class Engine:
 
     def classes(self, keys: Array) -> Array:
         classes = keys.copy()
-        if self.reduces:
-            self._reduce(classes)
+        self.reduce(classes)
         return classes
 
     def images(self, keys: Array, counts: Array) -> Array:
@@ -162,7 +173,18 @@ class Engine:
         self._spell(keys, offsets, letters)
         return offsets, letters[: offsets[-1]]
 
+    def names(self, keys: Array, moves: Array) -> tuple[Array, Array]:
+        """As `boards`, for a game with no `move_names`. A move of -1 has an empty name."""
+        offsets = np.empty(len(keys) + 1, np.int64)
+        letters = np.empty(len(keys) * self.game.longest_name, np.uint8)
+        self._name(keys, moves, offsets, letters)
+        return offsets, letters[: offsets[-1]]
+
 
 @cache
 def engine_for(game: Game, symmetric: bool) -> Engine:
+    if game.rules_sha256:
+        from .graph import GraphEngine
+
+        return GraphEngine(game, symmetric)
     return Engine(game, symmetric)

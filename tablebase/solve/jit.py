@@ -140,7 +140,7 @@ def _stamp(game: Game | None) -> str:
         sources += [
             Path(inspect.getfile(base)) for base in type(game).__mro__ if issubclass(base, Game)
         ]
-        digest.update(game.variant.encode())
+        digest.update(game.kernel_id.encode())
     for source in sorted(set(sources)):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]

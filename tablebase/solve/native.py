@@ -32,6 +32,36 @@ count_at_most: Callable[[Any, int, int], int] = intrinsic(_count_at_most)
 """`(keys, at, key)`: how many of the NODE keys from `at` on are at most `key`."""
 
 
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.gep(array.data, [arguments[1]])
+
+
+def _prefetch(context: Any, values: Any, at: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        place = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, *map(cgutils.int32_t, (0, 3, 1))])
+
+    return types.void(values, types.int64), build
+
+
+def _exchange(context: Any, values: Any, at: Any, old: Any, new: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        place = _address(context, builder, signature, arguments)
+        return builder.extract_value(builder.cmpxchg(place, *arguments[2:], "monotonic"), 0)
+
+    return values.dtype(values, types.int64, values.dtype, values.dtype), build
+
+
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
+"""`(values, at)`: start to load a value. `at` may lie outside the array."""
+
+exchange: Callable[[Any, int, int, int], int] = intrinsic(_exchange)
+"""`(values, at, old, new)`: atomically replace a value if it is still `old`; return what it was."""
+
+
 def _trailing_zeros(context: Any, bits: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.true_bit)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -82,15 +82,20 @@ class Column:
             error.filename = str(self.path)
             raise
 
-    def checksum(self, workers: Workers) -> int:
+    def checksum(self, workers: Workers, rows: range | None = None) -> int:
         """Notices a file that was cut short, zeroed or flipped, at the speed of reading."""
-        size = self.path.stat().st_size
-        raw = Column(self.path, np.uint64)
-        sums = workers.map(
-            lambda rows: int(raw.read(rows).sum()), pieces(range(size // 8), 1 << 18)
+        size, unit = self.path.stat().st_size, self.dtype.itemsize
+        whole = range(size)
+        raw, span = (
+            Column(self.path, np.uint8),
+            whole[rows.start * unit : rows.stop * unit] if rows else whole,
         )
-        tail = Column(self.path, np.uint8).read(range(size - size % 8, size))
-        return zlib.crc32(repr([size, *sums, *tail.tolist()]).encode())
+
+        def total(part: range) -> list[int]:
+            data, words = raw.read(part), len(part) // 8 * 8
+            return [int(data[:words].view(np.uint64).sum()), *data[words:].tolist()]
+
+        return zlib.crc32(repr([len(span), *workers.map(total, pieces(span, 1 << 21))]).encode())
 
 
 class Slice(NamedTuple):
@@ -105,6 +110,22 @@ class Slice(NamedTuple):
 
 def pieces(rows: range, length: int) -> list[range]:
     return [rows[start : start + length] for start in range(0, len(rows), length)]
+
+
+class Solved(Protocol):
+    """A finished table, as rows in the order of their keys."""
+
+    engine: Engine
+    slices: list[Slice]
+
+    @property
+    def rows(self) -> range: ...
+
+    def read(self, rows: range, full: bool) -> dict[str, Array]:
+        """`key` and `merit`, and for a full table whichever other COLUMNS its game has."""
+
+    def merit_of(self, key: int) -> int:
+        """Of a class in the table."""
 
 
 @dataclass
@@ -126,6 +147,14 @@ class Scratch:
     @property
     def rows(self) -> range:
         return range(self.slices[-1].stop)
+
+    def read(self, rows: range, full: bool) -> dict[str, Array]:
+        names = [name for name in COLUMNS if name != "reached"] if full else ("key", "merit")
+        return {name: self[name].read(rows) for name in names}
+
+    def merit_of(self, key: int) -> int:
+        row = int(self["key"].view(self.rows).searchsorted(key))
+        return int(self["merit"].read(range(row, row + 1))[0])
 
     def child_rows(self, parent: Slice) -> range:
         """The rows of every slice that one move from `parent` can reach."""

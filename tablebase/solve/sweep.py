@@ -1,14 +1,14 @@
 """The backward pass: each position's merit from those of its children."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..machine import Workers
 from ..progress import Advance
-from ..rules.game import DRAW, ONGOING, VALUES
-from ..rules.results import LookUp, Result
-from .engine import Array, Block
+from ..rules.game import DRAW, ONGOING
+from .engine import Array, Block, Engine
 from .index import Index
 from .jit import Compiled
 from .merit import MATE, sign
@@ -45,6 +45,23 @@ def _rate_moves(
         start = ends[i]
 
 
+def rate(
+    engine: Engine, keys: Array, find: Callable[[Block], Array], child_merits: Array, full: bool
+) -> dict[str, Array]:
+    """The column `merit` by the children's, and for a full table the MOVE_COLUMNS."""
+    merits = np.empty(len(keys), np.int16)
+    ratings = []
+    for block in engine.blocks(keys):
+        found, own = find(block), merits[block.rows]
+        _back_up(block.outcomes, block.ends, found, child_merits, own)
+        if full:
+            ratings.append(np.empty((len(MOVE_COLUMNS), len(own)), np.int16))
+            _rate_moves(block.ends, found, block.moves, child_merits, own, ratings[-1])
+    if not full:
+        return {"merit": merits}
+    return {"merit": merits, **dict(zip(MOVE_COLUMNS, np.hstack(ratings), strict=True))}
+
+
 class Sweep:
     """Rates rows of one slice by the merits of their children."""
 
@@ -59,18 +76,8 @@ class Sweep:
         return self.index.find(block)
 
     def rate(self, rows: range) -> dict[str, Array]:
-        """The column `merit`, and for a full table the MOVE_COLUMNS."""
-        merits = np.empty(len(rows), np.int16)
-        ratings = []
-        for block in self._table.engine.blocks(self._table["key"].read(rows)):
-            found, own = self.find(block), merits[block.rows]
-            _back_up(block.outcomes, block.ends, found, self._child_merits, own)
-            if self._full:
-                ratings.append(np.empty((len(MOVE_COLUMNS), len(own)), np.int16))
-                _rate_moves(block.ends, found, block.moves, self._child_merits, own, ratings[-1])
-        if not self._full:
-            return {"merit": merits}
-        return {"merit": merits, **dict(zip(MOVE_COLUMNS, np.hstack(ratings), strict=True))}
+        keys = self._table["key"].read(rows)
+        return rate(self._table.engine, keys, self.find, self._child_merits, self._full)
 
 
 def _sweep_slice(
@@ -91,17 +98,3 @@ def sweep(table: Scratch, full: bool, workers: Workers, advance: Advance) -> Non
     """Fill the columns of `Sweep.rate`, the last slice first."""
     for part in reversed(table.slices):
         _sweep_slice(table, part, full, workers, advance)
-
-
-def result_of(table: Scratch) -> LookUp:
-    """Looks up single positions, once the table is swept."""
-    game, keys = table.engine.game, table["key"].view(table.rows)
-
-    def look_up(key: int) -> Result:
-        row = int(keys.searchsorted(game.kernels.canonical(key) if table.engine.reduces else key))
-        merit = int(table["merit"].read(range(row, row + 1))[0])
-        known = merit or game.outcome(key) == DRAW
-        depth = MATE - abs(merit) if merit else 0
-        return Result(VALUES[DRAW + sign(merit)], depth if known else None)
-
-    return look_up

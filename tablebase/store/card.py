@@ -11,6 +11,8 @@ UNCOUNTED = (
     "DECIMAL(38,0) cannot hold. Probabilities are unaffected."
 )
 
+CYCLIC = "Positions can repeat, so games are not counted. Endless play is a draw, and has no depth."
+
 _EXAMPLES = """\
 Run these in this folder. Each gives the number of positions of each value.
 
@@ -46,6 +48,8 @@ In R, use the arrow package: nanoparquet misreads the delta-packed `key` column.
 def verdict(manifest: Manifest) -> str:
     """The result of the game, in a sentence."""
     start = manifest.start
+    if start is None:
+        return f"{manifest.variant} is an endgame table, and so has no start."
     if start.winner == "draw":
         return f"{manifest.variant} is a draw under perfect play."
     length = words.plies(start.depth or 0)
@@ -70,8 +74,17 @@ def _caveats(manifest: Manifest) -> list[str]:
         "A missing or damaged Parquet file can give wrong answers with no error. "
         "`manifest.json` lists each file's size and SHA-256.",
     ]
+    if manifest.needs:
+        caveats.append(
+            f"Play can lead into {words.listed(manifest.needs)}. Depths run on through those "
+            "tables, and SQL over this one does not need them."
+        )
+    if manifest.cycles:
+        caveats.append(CYCLIC)
     if manifest.lean:
         return [*caveats, "This table is lean: it has no boards, moves or counts of games."]
+    if manifest.cycles:
+        return caveats
     if manifest.uncounted:
         return [*caveats, UNCOUNTED]
     return [*caveats, "Counts are exact decimals. Converting one to a float rounds it above 2^53."]
@@ -79,21 +92,21 @@ def _caveats(manifest: Manifest) -> list[str]:
 
 def card(manifest: Manifest) -> str:
     counts = [
-        words.counted(manifest.positions, "reachable position"),
+        words.counted(manifest.positions, "reachable " * bool(manifest.start) + "position"),
         words.counted(manifest.classes, "row"),
     ]
     games = f", and {words.counted(manifest.games, 'game')}" if manifest.games else ""
-    start = f"The start is `{manifest.start.board}`."
+    start = f" The start is `{manifest.start.board}`." if manifest.start else ""
     sections = {
         f"# {manifest.variant}": (
             f"{verdict(manifest)} This tablebase holds the value of its {counts[0]}, "
             f"in {counts[1]}{games}. `tablebase` computed every figure here."
         ),
-        "## Rules": f"{manifest.rules}\n\n{manifest.notation} {start}",
+        "## Rules": f"{manifest.rules}\n\n{manifest.notation}{start}",
         "## Reading it": _EXAMPLES,
         "## Caveats": "\n".join(f"- {caveat}" for caveat in _caveats(manifest)),
-        "## `positions/*.parquet`": _table(schema.positions(manifest.lean)),
-        "## `plies.parquet`": "" if manifest.lean else _table(schema.PLIES),
-        "## `openings.parquet`": _table(schema.OPENINGS),
+        "## `positions/*.parquet`": _table(manifest.columns),
+        "## `plies.parquet`": _table(schema.PLIES) * bool(manifest.files_of("plies")),
+        "## `openings.parquet`": _table(schema.OPENINGS) * bool(manifest.start),
     }
     return "\n".join(f"{title}\n\n{body}\n" for title, body in sections.items() if body)

@@ -15,6 +15,7 @@ from ..errors import DamagedDatasetError, InputError
 from ..machine import Workers
 from ..rules import catalogue
 from ..rules.game import Game
+from ..rules.plain import Rulebook
 from . import files
 from .manifest import FORMAT, MANIFEST, NO_SYMMETRY, File, Manifest, NewerFormat
 
@@ -23,14 +24,19 @@ from .manifest import FORMAT, MANIFEST, NO_SYMMETRY, File, Manifest, NewerFormat
 class Folder:
     path: Path
     manifest: Manifest
+    library: Path | None = None
+    """Where else to look for the tables that this one needs."""
+    rulebook: Rulebook | None = None
 
     @classmethod
-    def open(cls, path: Path) -> Self:
+    def open(
+        cls, path: Path, library: Path | None = None, rulebook: Rulebook | None = None
+    ) -> Self:
         """Read the manifest, and check every data file's size."""
         source = path / MANIFEST
         again = "Generate the dataset again with --force, or restore it from a copy."
         try:
-            folder = cls(path, Manifest.from_json(source.read_bytes()))
+            folder = cls(path, Manifest.from_json(source.read_bytes()), library, rulebook)
         except FileNotFoundError:
             raise DamagedDatasetError(
                 f"{source} is missing: the dataset is not whole. {again}"
@@ -49,7 +55,9 @@ class Folder:
 
     def game(self) -> Game:
         """The rules that this dataset was solved by."""
-        game = catalogue.resolve(self.manifest.variant.removesuffix(NO_SYMMETRY))
+        if self.manifest.rules_sha256:
+            return self._own_game()
+        game = catalogue.resolve(self.manifest.game_variant)
         if game.key_version != self.manifest.key_encoding:
             raise InputError(
                 f"{self.path} uses key encoding {self.manifest.key_encoding}, and this tablebase "
@@ -58,7 +66,46 @@ class Folder:
             )
         return game
 
+    def _own_game(self) -> Game:
+        book, name = self.rulebook, self.manifest.game_variant
+        if book is None:
+            raise InputError(f"{name} was made from a file of rules. Give it: --rules FILE.py.")
+        if book.sha256 == self.manifest.rules_sha256 and name in book.classes:
+            game = book.game(name)
+            if game.key_version == self.manifest.key_encoding:
+                return game
+        raise self.changed_rules()
+
+    def changed_rules(self) -> InputError:
+        return InputError(
+            f"{self.path} was made from other rules than those in "
+            f"{self.rulebook and self.rulebook.path} now. Restore them, or solve it again: "
+            f"`{self.generate_command('--force')}`."
+        )
+
+    def needed(self, variant: str) -> "Folder":
+        """A table that play leads into. It lies beside this one, or in the library."""
+        name = variant + NO_SYMMETRY * (not self.manifest.symmetric)
+        homes = [self.path.parent, *filter(None, [self.library])]
+        home = next((home for home in homes if (home / name / MANIFEST).exists()), None)
+        lean = ["--lean"] * self.manifest.lean
+        if home is None:
+            raise InputError(
+                f"play in {self.manifest.variant} leads into {name}, which is not in "
+                f"{self.path.parent}. Make it with `{generate_command(name, homes[0], *lean)}`."
+            )
+        folder = Folder.open(home / name)
+        if (folder.manifest.results_sha256 or "?") != self.manifest.needs.get(name):
+            raise DamagedDatasetError(
+                f"{folder.path} is not the table that {self.manifest.variant} was solved from. "
+                f"Run `{folder.generate_command('--force', *lean)}`, and then, if this stays, "
+                f"`{self.generate_command('--force', *lean)}`."
+            )
+        return folder
+
     def generate_command(self, *flags: str) -> str:
+        if self.manifest.rules_sha256:
+            flags += ("--rules", str(self.rulebook.path) if self.rulebook else "FILE.py")
         return generate_command(self.manifest.variant, self.path.parent, *flags)
 
     def damaged(self, path: str, problem: str) -> DamagedDatasetError:

@@ -11,6 +11,7 @@ from .. import words
 from ..errors import InputError
 from ..rules import catalogue
 from ..rules.game import Game
+from ..rules.plain import Rulebook
 from .folder import Folder, default_library, dir_flag, generate_command
 from .manifest import MANIFEST, NO_SYMMETRY, POSITIONS
 
@@ -25,12 +26,21 @@ class Target(NamedTuple):
 
     @classmethod
     def named(cls, name: str, symmetric: bool = True) -> "Target":
-        variant, suffixes = re.subn(f"(?i){NO_SYMMETRY}$", "", name.strip())
-        return cls(catalogue.resolve(variant), symmetric and not suffixes)
+        """A built-in game."""
+        variant, suffix = _split_suffix(name)
+        return cls(catalogue.resolve(variant), symmetric and not suffix)
 
     @property
     def name(self) -> str:
         return self.game.variant + NO_SYMMETRY * (not self.symmetric)
+
+    def needs(self) -> list["Target"]:
+        return [Target(game, self.symmetric) for game in catalogue.needs(self.game)]
+
+
+def _split_suffix(name: str) -> tuple[str, str]:
+    variant, suffixes = re.subn(f"(?i){NO_SYMMETRY}$", "", name.strip())
+    return variant, NO_SYMMETRY * suffixes
 
 
 def _is_dataset(path: Path) -> bool:
@@ -44,10 +54,43 @@ def natural_order(path: Path) -> list[tuple[int, str]]:
 
 
 class Library:
-    def __init__(self, path: Location | None = None) -> None:
+    def __init__(self, path: Location | None = None, rules: Location | None = None) -> None:
+        self.rulebook = None if rules is None else Rulebook(Path(rules).expanduser())
         self.path = default_library() if path is None else Path(path).expanduser()
         if os.path.lexists(self.path) and not self.path.is_dir():
             raise InputError(f"the library {self.path} is not a folder. Give --dir a folder.")
+
+    def _own_name(self, name: str) -> str | None:
+        """The folder's name, if this means a game in the user's rules."""
+        variant, suffix = _split_suffix(name)
+        found = self.rulebook and self.rulebook.find(variant)
+        return found + suffix if found else None
+
+    def target(self, name: str, symmetric: bool = True, plies: int | None = None) -> Target:
+        """A built-in game or the user's own, which need be listed only `plies` deep."""
+        if self.rulebook and (own := self._own_name(name)):
+            variant, suffix = _split_suffix(own)
+            return Target(self.rulebook.game(variant, plies), symmetric and not suffix)
+        try:
+            return Target.named(name, symmetric)
+        except InputError as error:
+            if self.rulebook:
+                own = words.listed(self.rulebook.classes)
+                raise InputError(f"{error} {self.rulebook.path} has {own}.") from None
+            if name.endswith(".py") or self._open_literal(name) or Path(f"{name}.py").is_file():
+                raise InputError(f"{error} A game of your own needs --rules FILE.py.") from None
+            raise
+
+    def folder(self, path: Path) -> Folder:
+        return Folder.open(path, self.path, self.rulebook)
+
+    def generate_command(self, name: str, *flags: str) -> str:
+        if self.rulebook and self._own_name(name):
+            flags += ("--rules", str(self.rulebook.path))
+        return generate_command(name, self.path, *flags)
+
+    def has(self, target: Target) -> bool:
+        return _is_dataset(self.path / target.name)
 
     def work_folder(self, name: str) -> Path:
         """Where a solve keeps its files until the dataset is whole."""
@@ -71,7 +114,7 @@ class Library:
         if not isinstance(dataset, str) or _has_folder(name):
             return self._open_path(Path(name).expanduser())
         try:
-            target = Target.named(name)
+            meant = self._own_name(name) or Target.named(name).name
         except InputError:
             if folder := self._open_literal(name):
                 return folder
@@ -79,39 +122,42 @@ class Library:
                 raise InputError(
                     f"{words.echo(name)} is a glob, and one dataset is needed here."
                 ) from None
-            raise
-        if _is_dataset(self.path / target.name):
-            return self.open_target(target)
+            meant = self.target(name).name
+        if _is_dataset(self.path / meant):
+            return self._open_named(meant)
         if folder := self._open_literal(name):
             return folder
-        command = generate_command(target.name, self.path)
-        if self.work_folder(target.name).exists():
-            raise InputError(f"{target.name} is unfinished. Resume it with `{command}`.")
-        raise InputError(f"{target.name} is not in {self.path}. Make it with `{command}`.")
+        command = self.generate_command(meant)
+        if self.work_folder(meant).exists():
+            raise InputError(f"{meant} is unfinished. Resume it with `{command}`.")
+        raise InputError(f"{meant} is not in {self.path}. Make it with `{command}`.")
 
     def game_and_table(self, name: str) -> tuple[Game, Folder | None]:
         """For a command that can do without a table."""
         if not _has_folder(name) and not self._open_literal(name):
-            target = Target.named(name)
+            target = self.target(name)
             tables = (target, target._replace(symmetric=not target.symmetric))
-            found = (self.open_target(t) for t in tables if _is_dataset(self.path / t.name))
-            return target.game, next(found, None)
+            found = (self.open_target(t) for t in tables if self.has(t))
+            folder = next(found, None)
+            return folder.game() if folder else target.game, folder
         folder = self.open(name)
         return folder.game(), folder
 
     def open_target(self, target: Target) -> Folder:
-        folder = Folder.open(self.path / target.name)
-        if folder.manifest.variant != target.name:
+        return self._open_named(target.name)
+
+    def _open_named(self, name: str) -> Folder:
+        folder = self.folder(self.path / name)
+        if folder.manifest.variant != name:
             raise InputError(
-                f"{folder.path} holds {folder.manifest.variant}, not {target.name}. "
-                "Rename the folder."
+                f"{folder.path} holds {folder.manifest.variant}, not {name}. Rename the folder."
             )
         return folder
 
     def _open_literal(self, name: str) -> Folder | None:
         """A dataset whose folder was renamed, in the library or where we stand."""
         found = filter(_is_dataset, (self.path / name, Path(name)) if name else ())
-        return next(map(Folder.open, found), None)
+        return next(map(self.folder, found), None)
 
     def _open_path(self, path: Path) -> Folder:
         if path.name == MANIFEST:
@@ -124,7 +170,7 @@ class Library:
                 f"{words.echo(str(path))} is not a dataset: {problem}. "
                 "`tablebase info` lists the library."
             )
-        return Folder.open(path)
+        return self.folder(path)
 
     def glob(self, pattern: str) -> list[Path] | None:
         """The folders that a glob matches; None if this is no glob."""

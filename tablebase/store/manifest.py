@@ -8,6 +8,7 @@ from types import NoneType
 from typing import Any, Self, get_args, get_origin
 
 from ..rules.game import VALUES
+from . import schema
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -51,17 +52,24 @@ class Manifest:
     variant: str
     game: str
     rules: str
+    rules_sha256: str | None
+    """Of the file that holds a user's own game."""
     notation: str
     symmetry: str | None
     strength: str
+    cycles: bool
     lean: bool
     key_encoding: int
-    start: Start
+    start: Start | None
     classes: int
     positions: int
     positions_by_value: dict[str, int]
     games: int | None
-    """None in a lean dataset, and where the counts are too large to store."""
+    """None in a lean dataset, with cycles, and where the counts are too large to store."""
+    results_sha256: str | None
+    """Of an endgame table's values and depths."""
+    needs: dict[str, str]
+    """The `results_sha256` of every table that play can lead into."""
     files: list[File]
 
     @property
@@ -69,9 +77,18 @@ class Manifest:
         return not self.variant.endswith(NO_SYMMETRY)
 
     @property
+    def game_variant(self) -> str:
+        return self.variant.removesuffix(NO_SYMMETRY)
+
+    @property
+    def columns(self) -> tuple[schema.Column, ...]:
+        """Of `positions`."""
+        return schema.positions(self.lean, self.cycles)
+
+    @property
     def uncounted(self) -> bool:
         """Path and game counts are NULL, because a total reaches 10^38."""
-        return self.games is None and not self.lean
+        return self.games is None and not self.lean and not self.cycles
 
     @property
     def size(self) -> int:
@@ -87,7 +104,7 @@ class Manifest:
         return {
             **{name: getattr(self, name) for name in own},
             "bytes": self.size,
-            **{name: getattr(self.start, name) for name in start},
+            **{name: getattr(self.start, name, None) for name in start},
         }
 
     def to_json(self) -> str:
@@ -113,8 +130,10 @@ class Manifest:
         return manifest
 
     def _check_sense(self) -> None:
-        if not re.fullmatch(r"[a-z0-9-]+", self.variant) or self.start.value not in VALUES:
-            raise ValueError("its variant or start value is malformed")
+        if not all(re.fullmatch(r"[a-z0-9-]+", name) for name in (self.variant, *self.needs)):
+            raise ValueError("it has a malformed variant")
+        if self.strength not in schema.STRENGTHS or (self.start and self.start.value not in VALUES):
+            raise ValueError("its strength or start value is malformed")
         for file in self.files:
             folder, _, name = file.path.partition("/")
             part = folder == POSITIONS and PART.fullmatch(name) and file.first_key is not None
@@ -140,6 +159,8 @@ def _checked(kind: Any, value: Any, name: str) -> Any:
         return [_checked(get_args(kind)[0], item, name) for item in value]
     elif get_origin(kind) is dict and isinstance(value, dict):
         return {key: _checked(get_args(kind)[1], item, name) for key, item in value.items()}
-    elif type(value) is kind or (NoneType in get_args(kind) and type(value) in get_args(kind)):
+    elif NoneType in get_args(kind):
+        return None if value is None else _checked(get_args(kind)[0], value, name)
+    elif type(value) is kind:
         return value
     raise ValueError(f"its {name} entry is malformed")

@@ -44,11 +44,11 @@ def batch_of(columns: Sequence[Column], data: Mapping[str, pa.Array]) -> pa.Reco
     return pa.RecordBatch.from_arrays([data[c.name] for c in columns], schema=pa.schema(fields))
 
 
-def write_positions(path: Path, groups: Iterable[pa.RecordBatch]) -> None:
-    """One row group per batch. The caller syncs the file, while others are being written."""
+def write_positions(path: Path, groups: Iterable[pa.RecordBatch]) -> int:
+    """One row group per batch; returns the first key. The caller syncs the file."""
     groups = iter(groups)
     group = next(groups)
-    names = group.schema.names
+    names, first_key = group.schema.names, int(group["key"][0].as_py())
     with (
         path.open("wb") as file,
         pq.ParquetWriter(
@@ -68,6 +68,7 @@ def write_positions(path: Path, groups: Iterable[pa.RecordBatch]) -> None:
         while group is not None:
             writer.write_batch(group, row_group_size=GROUP_ROWS)
             group = next(groups, None)
+    return first_key
 
 
 def write_rows(path: Path, columns: Sequence[Column], rows: Sequence[Mapping[str, Any]]) -> None:

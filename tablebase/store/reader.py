@@ -19,6 +19,7 @@ class Reader:
         self.folder, self.game = folder, folder.game()
         self._files = folder.manifest.files_of(POSITIONS)
         self._open = lru_cache(64)(self._open_file)
+        self._other = lru_cache(None)(lambda variant: Reader(folder.needed(variant)))
         self._group = lru_cache(64)(self._read_group)
 
     def find(self, key: int) -> Result | None:
@@ -39,7 +40,12 @@ class Reader:
         return result
 
     def require(self, key: int) -> Result:
-        """As `find`, for a position that is known to be reachable."""
+        """As `find`, for a position that is known to be reachable, in this table or past it."""
+        home = self.game.home(key >> self.game.stage_shift)
+        if home is None:
+            return Result(VALUES[self.game.outcome(key)], 0)
+        if home != self.game.variant:
+            return self._other(home).require(key)
         result = self.find(key)
         if result is None:
             raise self.contradiction(key, "lacks")

@@ -13,7 +13,9 @@ class Column(NamedTuple):
 
 
 LEAN = (
-    Column("slice", "VARCHAR", "the part of the table: the stage of the game, zero-padded"),
+    Column(
+        "slice", "VARCHAR", "the part of the table: a stage of the game or a material; it sorts"
+    ),
     Column("key", "BIGINT", "sorted and unique; opaque, so use `board` to identify a position"),
     Column("value", "VARCHAR", "`win`, `draw` or `loss` for the side to move, under perfect play"),
     Column(
@@ -30,7 +32,9 @@ LEAN = (
 FULL = (
     *LEAN,
     Column("board", "VARCHAR", "one position of the class, as `probe` accepts it"),
-    Column("ply", "SMALLINT", "fewest plies from the start", nullable=True),
+    Column(
+        "ply", "SMALLINT", "fewest plies from the start; NULL in an endgame table", nullable=True
+    ),
     Column(
         "to_move",
         "VARCHAR",
@@ -50,15 +54,24 @@ FULL = (
     Column(
         "paths",
         COUNT,
-        "move sequences from the start to any position of the class (already weighted)",
+        "move sequences from the start to any position of the class (already weighted); "
+        "NULL in a game with cycles",
         nullable=True,
     ),
     Column(
         "probability",
         "DOUBLE",
-        "chance that uniformly random play passes through the class (already weighted)",
+        "chance that uniformly random play passes through the class (already weighted); "
+        "NULL in a game with cycles",
         nullable=True,
     ),
+)
+
+PASS_VALUE = Column(
+    "pass_value",
+    "VARCHAR",
+    "the opponent's value if it were their move on this board; NULL if that is not in the table",
+    nullable=True,
 )
 
 PLIES = (
@@ -88,16 +101,19 @@ OPENINGS = (
 DATASETS = (
     Column("variant", "VARCHAR", "the dataset's name"),
     Column("game", "VARCHAR", "its family"),
-    Column("strength", "VARCHAR", "`strong`: every reachable position"),
+    Column("strength", "VARCHAR", "`strong` (every reachable position) or `endgame`"),
     Column("classes", "BIGINT", "rows of `positions`"),
     Column("positions", "BIGINT", "the sum of their weights"),
     Column("bytes", "BIGINT", "size of the Parquet files"),
-    Column("value", "VARCHAR", "the start's value for the first player"),
-    Column("winner", "VARCHAR", "`first`, `second` or `draw` from the start"),
+    Column("value", "VARCHAR", "the start's value for the first player", nullable=True),
+    Column("winner", "VARCHAR", "`first`, `second` or `draw` from the start", nullable=True),
     Column("depth", "SMALLINT", "the start's depth", nullable=True),
     Column("score", "SMALLINT", "the start's score", nullable=True),
 )
 
 
-def positions(lean: bool) -> tuple[Column, ...]:
-    return LEAN if lean else FULL
+STRENGTHS = {"strong": "every reachable position", "endgame": "every position of some material"}
+
+
+def positions(lean: bool, cycles: bool) -> tuple[Column, ...]:
+    return LEAN if lean else (*FULL, PASS_VALUE) if cycles else FULL

@@ -33,7 +33,7 @@ def opened(folder: Folder, path: str, columns: Sequence[schema.Column]) -> Itera
 
 def results(folder: Folder, file: File) -> tuple[Array, Array, Array]:
     """Keys, values as indices into VALUES, and depths."""
-    with opened(folder, file.path, schema.positions(folder.manifest.lean)) as source:
+    with opened(folder, file.path, folder.manifest.columns) as source:
         rows = source.read(["key", "value", "depth"], use_threads=False)
         if len(rows) != file.rows or not file.rows or rows["key"].null_count:
             raise folder.damaged(file.path, "does not have the rows that are listed")

@@ -7,7 +7,7 @@ top left with Black at the top, so Black's men move towards larger y.
 import re
 from itertools import combinations, product
 
-VARIANTS = ["draughts-n2", "draughts-4x4", "draughts-2x6"]
+VARIANTS = ["draughts-n2", "draughts-4x4"]
 LARGE = ["draughts", "draughts-6x4", "draughts-4x6", "draughts-6x6", "draughts-n3", "draughts-n4"]
 
 FORWARDS = [(-1, 1), (1, 1)]

@@ -1,0 +1,327 @@
+"""English draughts. The mover is always Black, and plays towards the higher squares."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+
+from tablebase.rules.armies import ArmyGame
+from tablebase.rules.bits import shuffle
+from tablebase.rules.cyclic import Ranking, one, same
+from tablebase.rules.family import Family, NameProblem, Options
+from tablebase.rules.game import LOSS, ONGOING, Kernels, PositionError
+from tablebase.rules.kernel import Buffer, Table, buffer, kernel, lowest_bit
+
+_DIRECTIONS = ((-1, 1), (1, 1), (-1, -1), (1, -1))  # forwards first; d and 3 - d are opposite
+_MOST_MOVES, _STACK = 127, 3 * 64
+_PATH = 7  # a path is its first square, a bit for "jumps", and from here on its directions
+_BLACK, _WHITE, _KING, _COLON, _COMMA, _DASH, _CROSS, _ZERO = b"BWK:,-x0"
+_FEN = re.compile(r'(?:\[FEN)?"?([BW]):([BW])([-K\d,]*):([BW])([-K\d,]*)(?::[HF]\d+)*\.?"?\]?')
+
+
+@kernel
+def _write_square(square: int, out: Buffer, at: int) -> int:
+    if square >= 9:
+        out[at] = _ZERO + (square + 1) // 10
+        at += 1
+    out[at] = _ZERO + (square + 1) % 10
+    return at + 1
+
+
+@kernel
+def _write_side(colour: int, men: int, kings: int, out: Buffer, at: int) -> int:
+    out[at], out[at + 1] = _COLON, colour
+    at, rest = at + 2, men | kings
+    while rest:
+        out[at] = _KING
+        at = _write_square(lowest_bit(rest), out, at + (kings & rest & -rest != 0))
+        rest &= rest - 1
+        if rest:
+            out[at] = _COMMA
+            at += 1
+    return at
+
+
+class Draughts(ArmyGame):
+    symmetry, symmetry_order = "nothing", 1
+    most_moves = _MOST_MOVES
+    notation = (
+        "A board is a PDN FEN, such as B:W21,K30:B1,2; a table has Black to move, and turns the "
+        "board round for White. A move is 11-15, or 9x18x27 with every landing square."
+    )
+
+    def __init__(self, width: int, height: int, pieces: int | None) -> None:
+        self._cells = [(x, y) for y in range(height) for x in range(width) if (x + y) % 2]
+        self.crowning_points, self._men = width // 2, width // 2 * (height // 2 - 1)
+        super().__init__("draughts", len(self._cells), self._men, pieces)
+        size = f"-{width}x{height}" * ((width, height) != (8, 8))
+        self.variant = f"draughts-n{pieces}" if pieces else f"draughts{size}"
+        self.longest_text, self.longest_name = 6 + 4 * self.pieces, 3 * (self._men + 1)
+        self.rules = (
+            f"English draughts on {width}x{height}. Men move and capture forwards, and kings one "
+            "step either way. Capturing is compulsory, the choice is free, and a whole sequence of "
+            "jumps is one ply, which crowning ends. A player with no move loses, and endless play "
+            "is a draw."
+            + f" This table has up to {pieces} pieces, with both sides present."
+            * self.endgame
+        )
+
+    @cached_property
+    def start(self) -> int:  # type: ignore[override]
+        men = self.pieces // 2
+        return self.keys.pack((1 << men) - 1, (1 << men) - 1 << self.points - men, 0, 0)
+
+    @property
+    def kernel_id(self) -> str:
+        return "draughts-n" if self.endgame and self.fits_key else self.variant
+
+    @cached_property
+    def _steps(self) -> Table:
+        """The square in each direction from each square, or the empty bit above the board."""
+        number = {cell: square for square, cell in enumerate(self._cells)}
+        steps = [
+            number.get((x + dx, y + dy), self.points) for x, y in number for dx, dy in _DIRECTIONS
+        ]
+        return Table([*steps, *[self.points] * 4])
+
+    @cached_property
+    def _turn(self) -> Callable[[int], int]:
+        last = self.points - 1
+
+        @kernel
+        def turn(bits: int) -> int:
+            turned = 0
+            while bits:
+                turned |= 1 << last - lowest_bit(bits)
+                bits &= bits - 1
+            return turned
+
+        return turn
+
+    @cached_property
+    def _jumpers(self) -> Callable[[int, int, int, int], int]:
+        squares, steps = range(self.points), self._steps
+        # Each gives the squares from which a step in its direction lands on the given ones.
+        a, b, c, d = (
+            shuffle({steps[4 * s + way]: s for s in squares if steps[4 * s + way] in squares})
+            for way in range(4)
+        )
+
+        @kernel
+        def jumpers(men: int, kings: int, enemies: int, empty: int) -> int:
+            forwards = a(enemies & a(empty)) | b(enemies & b(empty))
+            return (men | kings) & forwards | kings & (
+                c(enemies & c(empty)) | d(enemies & d(empty))
+            )
+
+        return jumpers
+
+    def _build_paths(self) -> Callable[[int, Buffer, Buffer, int], int]:
+        """As `children`, with a path in place of each move's number."""
+        pack, unpack, steps, turn = self.keys.pack, self.keys.unpack, self._steps, self._turn
+        jumpers, last, full = self._jumpers, self.points - 1, (1 << self.points) - 1
+        crowning = self.points - self.crowning_points
+
+        @kernel
+        def paths(key: int, keys: Buffer, found: Buffer, at: int) -> int:
+            men, their_men, kings, their_kings = unpack(key)
+            enemies, end = their_men | their_kings, at + _MOST_MOVES
+            empty = full & ~(men | kings | enemies)
+            jumping = jumpers(men, kings, enemies, empty)
+            movers, stack = jumping or men | kings, buffer(_STACK)
+            men_after, kings_after, next_men, next_kings = (
+                turn(men),
+                turn(kings),
+                turn(their_men),
+                turn(their_kings),
+            )
+            while movers:
+                origin = lowest_bit(movers)
+                movers &= movers - 1
+                king, lifted = kings >> origin & 1, ~(1 << last - origin)
+                # An entry is a square, the pieces taken (as the child sees them) and a path.
+                stack[0], stack[1], stack[2], top = origin, 0, 1, 3
+                while top:
+                    top -= 3
+                    square, taken, path, bottom = stack[top], stack[top + 1], stack[top + 2], top
+                    for way in range(2 + 2 * king if jumping or path == 1 else 0):
+                        over = steps[4 * square + way]
+                        to = steps[4 * over + way] if jumping else over
+                        takes = (enemies >> over & 1) << last + 1 - over >> 1 & ~taken
+                        if (empty | 1 << origin) >> to & 1 and (takes or not jumping):
+                            stack[top], stack[top + 1] = to, taken | takes
+                            stack[top + 2] = path << 2 | way
+                            top += 3
+                    if top == bottom and path > 1:
+                        if at == end:
+                            raise OverflowError("a position has too many moves")
+                        landed, crowned = 1 << last - square, king | (square >= crowning)
+                        keys[at] = pack(
+                            next_men & ~taken,
+                            men_after & lifted | landed * (1 - crowned),
+                            next_kings & ~taken,
+                            kings_after & lifted | landed * crowned,
+                        )
+                        found[at] = (path << 1 | (jumping != 0)) << _PATH - 1 | origin
+                        at += 1
+            return at
+
+        return paths
+
+    def build_kernels(self) -> Kernels:
+        paths, unpack, steps = self._build_paths(), self.keys.unpack, self._steps
+        jumpers, full = self._jumpers, (1 << self.points) - 1
+
+        @kernel
+        def outcome(key: int) -> int:
+            men, their_men, kings, their_kings = unpack(key)
+            rest, empty = men | kings, full & ~(men | kings | their_men | their_kings)
+            while rest:
+                square = lowest_bit(rest)
+                for way in range(4 if kings >> square & 1 else 2):
+                    if empty >> steps[4 * square + way] & 1:
+                        return ONGOING
+                rest &= rest - 1
+            return ONGOING if jumpers(men, kings, their_men | their_kings, empty) else LOSS
+
+        @kernel
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            end = paths(key, keys, moves, at)
+            for edge in range(at, end):
+                moves[edge] = edge - at
+            return end
+
+        @kernel
+        def name(key: int, move: int, out: Buffer, at: int) -> int:
+            keys, found = buffer(_MOST_MOVES), buffer(_MOST_MOVES)
+            paths(key, keys, found, 0)
+            square, jumps, path = found[move] & 63, found[move] >> 6 & 1, found[move] >> _PATH
+            at, shift = _write_square(square, out, at), 0
+            while path >> shift > 1:
+                shift += 2
+            while shift:
+                shift -= 2
+                for _ in range(1 + jumps):
+                    square = steps[4 * square + (path >> shift & 3)]
+                out[at] = _CROSS if jumps else _DASH
+                at = _write_square(square, out, at + 1)
+            return at
+
+        @kernel
+        def text(key: int, out: Buffer, at: int) -> int:
+            men, their_men, kings, their_kings = unpack(key)
+            out[at] = _BLACK
+            at = _write_side(_WHITE, their_men, their_kings, out, at + 1)
+            return _write_side(_BLACK, men, kings, out, at)
+
+        return Kernels(outcome, children, same, one, text, same, name=name)
+
+    def build_ranking(self) -> Ranking:
+        pack, unpack, rank, page, unrank = self.keys
+        steps, turn, jumpers, full = self._steps, self._turn, self._jumpers, (1 << self.points) - 1
+        home_row = (1 << self.crowning_points) - 1
+
+        @kernel
+        def parents(key: int, keys: Buffer, at: int) -> int:
+            a, b, c, d = unpack(key)
+            men, their_men, kings, their_kings = turn(b), turn(a), turn(d), turn(c)
+            rest, enemies = men | kings, their_men | their_kings
+            empty = full & ~(rest | enemies)
+            while rest:
+                square = lowest_bit(rest)
+                king = kings >> square & 1
+                for way in range(2 - 2 * king, 4):
+                    origin = steps[4 * square + way]
+                    step = 1 << square | 1 << origin
+                    were, crowned = men ^ step * (1 - king), kings ^ step * king
+                    if empty >> origin & 1 and not jumpers(were, crowned, enemies, empty ^ step):
+                        keys[at] = pack(were, their_men, crowned, their_kings)
+                        at += 1
+                rest &= rest - 1
+            return at
+
+        @kernel
+        def passed(key: int) -> int:
+            men, their_men, kings, their_kings = unpack(key)
+            return pack(turn(their_men), turn(men), turn(their_kings), turn(kings))
+
+        @kernel
+        def legal(key: int) -> int:
+            return int(unpack(key)[1] & home_row == 0)
+
+        return Ranking(rank, page, unrank, parents, passed, legal)
+
+    def turned_move(self, move: str) -> str:
+        return re.sub(r"\d+", lambda square: str(self.points + 1 - int(square[0])), move)
+
+    def turned_board(self, board: str) -> str:
+        white, black = (side[1:].split(",") for side in self.turned_move(board).split(":")[1:])
+        return f"W:W{','.join(black[::-1])}:B{','.join(white[::-1])}"
+
+    def split_moves(self, text: str) -> list[str]:
+        """Move numbers, comments and a result are no moves."""
+        bare = re.sub(r"\{[^{}]*\}|\d+\.+|[!?*]|\s(1/2-1/2|[012]-0|0-[12])\s*$", " ", text)
+        return super().split_moves(bare)
+
+    def is_move(self, word: str) -> bool:
+        return bool(re.fullmatch(r"\d\d?([-x]\d\d?)+", word))
+
+    def find_move(self, typed: str, legal: Collection[str]) -> str | None:
+        """A jump may be written with a dash, and by its ends alone if they are enough."""
+        squares = re.split("[-x]", typed)
+        paths = {move: re.split("[-x]", move) for move in legal}
+        fitting = [move for move, path in paths.items() if squares == path]
+        fitting = fitting or [move for move, p in paths.items() if squares == [p[0], p[-1]]]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def parse_position(self, text: str) -> tuple[int, int]:
+        fen = _FEN.fullmatch(re.sub(r"\s", "", text.upper()))
+        if not fen or fen[2] == fen[4]:
+            raise PositionError("malformed", "it needs the side to move, then each side's squares")
+        sides = {fen[2]: self._read_side(fen[3]), fen[4]: self._read_side(fen[5])}
+        (black, black_kings), (white, white_kings) = sides["B"], sides["W"]
+        if (black | black_kings) & (white | white_kings):
+            raise PositionError("illegal", "both sides have a piece on one square")
+        if (self._turn(black) | white) & (1 << self.crowning_points) - 1:
+            raise PositionError("illegal", "a man stands on its last row, where it would be a king")
+        bitboards = [black, white, black_kings, white_kings]
+        if turn := int(fen[1] == "W"):
+            bitboards = list(map(self._turn, (white, black, white_kings, black_kings)))
+        own, other = ((bitboards[i] | bitboards[i + 2]).bit_count() for i in (0, 1))
+        self.check_counts(own, other, self._men)
+        return self.keys.pack(*bitboards), turn
+
+    def _read_side(self, text: str) -> tuple[int, int]:
+        """Men and kings."""
+        bitboards = [0, 0]
+        for entry in filter(None, text.split(",")):
+            found = re.fullmatch(r"(K?)(\d\d?)(?:-(\d\d?))?", entry)
+            if not found or not 1 <= int(found[2]) <= int(found[3] or found[2]) <= self.points:
+                raise PositionError("malformed", f"squares run from 1 to {self.points}")
+            bits = (1 << int(found[3] or found[2])) - (1 << int(found[2]) - 1)
+            if bits & (bitboards[0] | bitboards[1]):
+                raise PositionError("illegal", "a square is given twice")
+            bitboards[bool(found[1])] |= bits
+        return bitboards[0], bitboards[1]
+
+
+def build(given: Sequence[str]) -> Draughts:
+    options = Options(given)
+    pieces = options.pieces(most=24)
+    width, height = (8, 8) if pieces else options.size(most=10, default=(8, 8))
+    options.finish()
+    if width % 2 or height % 2 or min(width, height) < 4:
+        raise NameProblem("width and height are even, from 4 to 10")
+    return Draughts(width, height, pieces)
+
+
+FAMILY = Family(
+    name="draughts",
+    title="English draughts",
+    pattern="draughts[-nN | -WxH]",
+    example="draughts-n3",
+    build=build,
+    solves="endgames and small boards; from the 8x8 start, counts and sampled odds",
+    known="8x8 is a draw (published: Schaeffer and others, 2007)",
+    aliases=dict.fromkeys(("checkers", "chequers", "english-draughts"), "draughts"),
+    ladder=("draughts-4x4", "draughts-n4", "draughts-n5"),
+)

@@ -1,0 +1,306 @@
+"""Fanorona: capture a line of stones by stepping towards it or away from it."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from tablebase.rules.armies import ArmyGame
+from tablebase.rules.bits import shuffle
+from tablebase.rules.cyclic import Ranking, one, same
+from tablebase.rules.family import Family, NameProblem, Options
+from tablebase.rules.game import LOSS, ONGOING, Kernels
+from tablebase.rules.grid import STONE_MARKS, Grid, swap_colours
+from tablebase.rules.kernel import Buffer, Table, buffer, kernel, lowest_bit
+
+# d and 7 - d are opposite.
+_DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1), (1, -1), (-1, -1), (0, -1), (-1, 0))
+_MOST_MOVES, _MOST_POINTS = 1023, 45
+_PLAIN, _APPROACH, _WITHDRAWAL = range(3)
+_LETTERS = Table(b"-aw")
+_A, _ONE = b"a1"
+
+
+@kernel
+def _step_of(before: int, origin: int, way: int, kind: int) -> int:
+    """A move's last step. `before` is the move that it goes on from, plus 1, or else 0."""
+    return before << 11 | origin << 5 | way << 2 | kind
+
+
+class Fanorona(ArmyGame):
+    notation = (
+        "A board is its rows from the top, joined by /, with X (the side to move), O and . "
+        "(empty); add ' O' if O is to move. A move is e2-e3, with a (approach) or w (withdrawal) "
+        "after each step that captures: e2-e3a-d3w. a1 is at the bottom left."
+    )
+
+    def __init__(self, grid: Grid, pieces: int | None) -> None:
+        super().__init__("fanorona", grid.area, grid.area // 2, pieces)
+        self._grid = grid
+        self._slot = {(x, y): x + y * grid.width for x, y in grid.cells()}
+        size = f"-{grid.size}" * (grid.size != "9x5")
+        self.variant = f"fanorona-n{pieces}" if pieces else f"fanorona{size}"
+        # No reflection leaves the start as it is.
+        self.symmetry, self.symmetry_order = ("reflections", 4) if pieces else ("nothing", 1)
+        # Each step of a chain takes another stone, and a stone can be taken in only one way.
+        sides = [(own, self.pieces - own) for own in range(1, self.pieces)]
+        most = max(own * max(8, 3 * math.factorial(other)) for own, other in sides)
+        self.most_moves = min(most, _MOST_MOVES)
+        self.longest_text, self.longest_name = grid.text_length, 5 + 4 * (grid.area // 2)
+        self.rules = (
+            f"On {grid.size} points, with diagonals at every other one, a stone steps along a line "
+            "and captures the unbroken enemy line that it approaches or that it withdraws from. "
+            "A first capture is compulsory. The stone may go on capturing in the same ply, never "
+            "twice running in one direction, nor onto a point that it has stood on. A player with "
+            "no move loses, and endless play is a draw."
+            + f" This table has up to {pieces} stones, with both sides present."
+            * self.endgame
+        )
+
+    @cached_property
+    def start(self) -> int:  # type: ignore[override]
+        if self.endgame:
+            return self.keys.pack(1, 1 << self.points - 1, 0, 0)
+        width, rows = self._grid.width, self._grid.height // 2
+        left = ("OX" * width)[: width // 2]
+        middle = f"{left}.{swap_colours(left)[-3::-1]}"
+        return self.parse_board("O" * width * rows + middle + "X" * width * rows)
+
+    @property
+    def kernel_id(self) -> str:
+        return "fanorona-n" if self.endgame and self.fits_key else self.variant
+
+    @cached_property
+    def _steps(self) -> Table:
+        """The point in each direction from each point, or the empty bit above the board."""
+        slot, off = self._slot, self.points
+        steps = [
+            off if dx and dy and (x + y) % 2 else slot.get((x + dx, y + dy), off)
+            for x, y in sorted(slot, key=slot.__getitem__)
+            for dx, dy in _DIRECTIONS
+        ]
+        return Table([*steps, *[off] * 8])
+
+    @cached_property
+    def _can_capture(self) -> Callable[[int, int], bool]:
+        points, steps, full = range(self.points), self._steps, (1 << self.points) - 1
+        shifts = Table(dx + dy * self._grid.width for dx, dy in _DIRECTIONS[:4])
+        lines = Table(sum(1 << p for p in points if steps[8 * p + w] in points) for w in range(4))
+
+        @kernel
+        def can_capture(own: int, enemies: int) -> bool:
+            empty, found = full & ~(own | enemies), 0
+            for way in range(4):
+                # Three points in a line, named by the lowest, with an enemy at either end.
+                step = shifts[way]
+                near, far = own & empty >> step | empty & own >> step, enemies >> 2 * step
+                trio = near & far | enemies & near >> step
+                found |= trio & lines[way] & lines[way] >> step
+            return found != 0
+
+        return can_capture
+
+    def _build_chains(self) -> Callable[[int, Buffer, Buffer, int], int]:
+        """As `children`, with a `_step_of` in place of each move's number."""
+        pack, unpack, steps = self.keys.pack, self.keys.unpack, self._steps
+        can_capture, full = self._can_capture, (1 << self.points) - 1
+
+        @kernel
+        def line(enemies: int, point: int, way: int) -> int:
+            taken, point = 0, steps[8 * point + way]
+            while enemies >> point & 1:
+                taken, point = taken | 1 << point, steps[8 * point + way]
+            return taken
+
+        @kernel
+        def chains(key: int, keys: Buffer, found: Buffer, at: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            first, captures, rest = at, can_capture(own, enemies), own
+            # Every capture is a move, and waits here to be gone on from.
+            left, trails, lasts = buffer(_MOST_MOVES), buffer(_MOST_MOVES), buffer(_MOST_MOVES)
+            while rest:
+                origin = lowest_bit(rest)
+                rest &= rest - 1
+                others, waiting = own ^ 1 << origin, at - first
+                before, point, alive, trail, last = 0, origin, enemies, 1 << origin, -1
+                while True:
+                    for way in range(8):
+                        to = steps[8 * point + way]
+                        free = way != last and (full & ~(others | alive | trail)) >> to & 1
+                        for kind in range(int(captures), 1 + 2 * captures if free else 0):
+                            ahead, behind = line(alive, to, way), line(alive, point, 7 - way)
+                            taken = ahead if kind == _APPROACH else behind
+                            if taken or not captures:
+                                if at - first == _MOST_MOVES:
+                                    raise OverflowError("a position has too many moves")
+                                keys[at] = pack(alive ^ taken, others | 1 << to, 0, 0)
+                                found[at] = _step_of(before, point, way, kind)
+                                left[at - first], trails[at - first] = (
+                                    alive ^ taken,
+                                    trail | 1 << to,
+                                )
+                                lasts[at - first] = to << 3 | way
+                                at += 1
+                    if not captures or waiting == at - first:
+                        break
+                    point, last = lasts[waiting] >> 3, lasts[waiting] & 7
+                    before, alive, trail = waiting + 1, left[waiting], trails[waiting]
+                    waiting += 1
+            return at
+
+        return chains
+
+    def build_kernels(self) -> Kernels:
+        chains, unpack, steps = self._build_chains(), self.keys.unpack, self._steps
+        write, width = self._grid.build_writer(self._slot), self._grid.width
+        full = (1 << self.points) - 1
+
+        @kernel
+        def outcome(key: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            empty = full & ~(own | enemies)
+            while own:
+                for way in range(8):
+                    if empty >> steps[8 * lowest_bit(own) + way] & 1:
+                        return ONGOING
+                own &= own - 1
+            return LOSS
+
+        @kernel
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            end = chains(key, keys, moves, at)
+            for edge in range(at, end):
+                moves[edge] = edge - at
+            return end
+
+        @kernel
+        def name(key: int, move: int, out: Buffer, at: int) -> int:
+            keys, found = buffer(_MOST_MOVES), buffer(_MOST_MOVES)
+            chains(key, keys, found, 0)
+            step, end = found[move], at + 6
+            while step >> 11:
+                step, end = found[(step >> 11) - 1], end + 4
+            out[at], out[at + 1] = _A + (step >> 5) % width, _ONE + (step >> 5) // width
+            for place in range(end - 4, at, -4):
+                step = found[move]
+                to = steps[step >> 2 & 511]
+                out[place], out[place + 1] = _LETTERS[_PLAIN], _A + to % width
+                out[place + 2], out[place + 3] = _ONE + to // width, _LETTERS[step & 3]
+                move = (step >> 11) - 1
+            return end - (step & 3 == _PLAIN)
+
+        @kernel
+        def text(key: int, out: Buffer, at: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            return write(own, enemies, 0, out, at)
+
+        kernels = Kernels(outcome, children, same, one, text, same, name=name)
+        return kernels._replace(**self._build_symmetry()) if self.endgame else kernels
+
+    def _build_symmetry(self) -> dict[str, Any]:
+        pack, unpack, slot = self.keys.pack, self.keys.unpack, self._slot
+        mirror, flip = (
+            shuffle({slot[cell]: slot[image(*cell)] for cell in slot})
+            for image in self._grid.symmetries()[1:3]
+        )
+
+        @kernel
+        def images(bits: int) -> tuple[int, int, int, int]:
+            return bits, mirror(bits), flip(bits), flip(mirror(bits))
+
+        @kernel
+        def canonical(key: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            xs, os = images(own), images(enemies)
+            for i in range(1, 4):
+                if xs[i] < own or (xs[i] == own and os[i] < enemies):
+                    own, enemies = xs[i], os[i]
+            return pack(own, enemies, 0, 0)
+
+        @kernel
+        def weight(key: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            xs, os, fixed = images(own), images(enemies), 0
+            for i in range(4):
+                fixed += (xs[i] == own) & (os[i] == enemies)
+            return 4 // fixed
+
+        @kernel
+        def next_image(key: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            xs, os, above = images(own), images(enemies), key
+            for i in range(1, 4):
+                image = pack(xs[i], os[i], 0, 0)
+                if image > key and (above == key or image < above):
+                    above = image
+            return canonical(key) if above == key else above
+
+        return {"canonical": canonical, "weight": weight, "next_image": next_image}
+
+    def build_ranking(self) -> Ranking:
+        pack, unpack, rank, page, unrank = self.keys
+        steps, can_capture, full = self._steps, self._can_capture, (1 << self.points) - 1
+
+        @kernel
+        def parents(key: int, keys: Buffer, at: int) -> int:
+            enemies, own, _, _ = unpack(key)
+            rest, empty = own, full & ~(own | enemies)
+            while rest:
+                point = lowest_bit(rest)
+                for way in range(8):
+                    origin = steps[8 * point + way]
+                    were = own ^ 1 << point | 1 << origin
+                    if empty >> origin & 1 and not can_capture(were, enemies):
+                        keys[at] = pack(were, enemies, 0, 0)
+                        at += 1
+                rest &= rest - 1
+            return at
+
+        @kernel
+        def passed(key: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            return pack(enemies, own, 0, 0)
+
+        return Ranking(rank, page, unrank, parents, passed)
+
+    def is_move(self, word: str) -> bool:
+        return bool(re.fullmatch(r"[a-i]\d(-[a-i]\d[aw]?)+", word))
+
+    def cell_names(self) -> Sequence[str]:
+        return self._grid.names()
+
+    def turned_board(self, board: str) -> str:
+        return swap_colours(board)
+
+    def parse_position(self, text: str) -> tuple[int, int]:
+        text, turn = self._grid.split_turn(text, STONE_MARKS)
+        marks = self._grid.read(text, STONE_MARKS)
+        own, other = (
+            sum(1 << self._slot[cell] for cell in marks if marks[cell] == mark)
+            for mark in ("OX" if turn else "XO")
+        )
+        self.check_counts(own.bit_count(), other.bit_count(), self.points // 2)
+        return self.keys.pack(own, other, 0, 0), turn or 0
+
+
+def build(given: Sequence[str]) -> Fanorona:
+    options = Options(given)
+    pieces = options.pieces(most=44)
+    grid = Grid(*((9, 5) if pieces else options.size(most=9, default=(9, 5))))
+    options.finish()
+    if not grid.area % 2 or min(grid.width, grid.height) < 3 or grid.area > _MOST_POINTS:
+        raise NameProblem(f"width and height are odd, from 3, with up to {_MOST_POINTS} points")
+    return Fanorona(grid, pieces)
+
+
+FAMILY = Family(
+    name="fanorona",
+    title="Fanorona",
+    pattern="fanorona[-nN | -WxH]",
+    example="fanorona-n3",
+    build=build,
+    solves="endgames and small boards; from the 9x5 start, counts and sampled odds",
+    known="9x5 and 5x5 are draws (published: Schadd and others, 2008)",
+    ladder=("fanorona-3x3", "fanorona-n4", "fanorona-n5"),
+)

@@ -1,0 +1,125 @@
+"""Six and Nine Men's Morris: a mill of three takes a man, and two men lose."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise, product
+
+from tablebase import words
+from tablebase.rules.family import Family, NameProblem, Options
+from tablebase.rules.game import PositionError
+from tablebase.rules.grid import Cell, Grid, Symmetry
+from tablebase.rules.men import MenGame
+from tablebase.rules.men_kernels import FEWEST, counts_of, stage_of
+
+_ROUND = ((-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
+
+
+class Morris(MenGame):
+    takes = True
+    symmetry = "rotations, reflections and swapping the inner and outer rings"
+
+    def __init__(self, rings: int) -> None:
+        def point(ring: int, way: Cell) -> Cell:
+            return rings + ring * way[0], rings + ring * way[1]
+
+        every, side = range(1, rings + 1), 2 * rings + 1
+        inverse = {point(r, way): point(rings + 1 - r, way) for r in every for way in _ROUND}
+        grid = Grid(side, side, holes=frozenset(product(range(side), range(side))) - set(inverse))
+        lines = [[point(r, way) for way in _ROUND[i : i + 3]] for r in every for i in (0, 2, 4, 6)]
+        lines += [[point(r, way) for r in every] for way in _ROUND[1::2]]
+
+        def inside_out(image: Symmetry) -> Symmetry:
+            return lambda x, y: inverse[image(x, y)]
+
+        self.men, self.flies_at = 3 * rings, FEWEST * (rings == 3)
+        super().__init__(
+            grid,
+            [*grid.symmetries(), *map(inside_out, grid.symmetries())],
+            [link for line in lines for link in pairwise(line)],
+            [line for line in lines if len(line) == 3],
+        )
+        self.variant = f"morris{self.men}"
+        self.rules = (
+            f"On {rings} square rings joined at the middles of their sides, the players take turns "
+            f"to place {self.men} men each, then to move one a step along a line. "
+            + "A player with three men may move one to any empty point. "
+            * bool(self.flies_at)
+            + "A move that makes a mill, or two, takes one enemy man: one outside a mill, unless "
+            "all are in mills. A player with two men or no move loses; endless play is a draw."
+        )
+        self.notation = (
+            "A board is its points, row by row from the top, joined by /, with X (the side to "
+            "move), O and . (empty). Any men in hand follow, X's first, and then ' O' if O is to "
+            f"move. A move is a1, a1-a{rings + 1} or a1-a{rings + 1}xb2; a1 is at the bottom left."
+        )
+
+
+class Endgame(Morris):
+    endgame = True
+
+    def __init__(self, more: int, fewer: int) -> None:
+        super().__init__(3)
+        self._sides = sorted({(more, fewer), (fewer, more)})
+        self.variant = f"morris9-{more}v{fewer}"
+        self.rules += f" This table has {more} men against {fewer}, with none in hand."
+        row = "XO" * fewer + "X" * (more - fewer)
+        self.start = self.parse_board(row.ljust(self.grid.area, "."))
+
+    @property
+    def kernel_id(self) -> str:
+        return "morris9"
+
+    def groups(self) -> Sequence[Sequence[int]]:
+        return [[stage_of(own, other, 0) for own, other in self._sides]]
+
+    def home(self, stage: int) -> str | None:
+        own, other, hand = counts_of(stage)
+        if hand:
+            return "morris9"
+        return None if min(own, other) < FEWEST else f"morris9-{max(own, other)}v{min(own, other)}"
+
+    def borrowed(self) -> Mapping[int, str]:
+        stages = [stage_of(other - 1, own, 0) for own, other in self._sides]
+        return {stage: home for stage in stages if (home := self.home(stage))}
+
+    def check_stage(self, stage: int) -> None:
+        if not (home := self.home(stage)):
+            raise PositionError("not", "a side has fewer than three men, so the game is over")
+        if home != self.variant:
+            raise PositionError("not", f"its table is made by `{words.command('generate', home)}`")
+
+
+def build_six(given: Sequence[str]) -> Morris:
+    Options(given).finish()
+    return Morris(2)
+
+
+def build_nine(given: Sequence[str]) -> Morris:
+    options = Options(given)
+    material = options.material()
+    options.finish()
+    if material and not FEWEST <= material[1] <= material[0] <= 9:
+        raise NameProblem("each side has from 3 to 9 men")
+    return Endgame(*material) if material else Morris(3)
+
+
+SIX = Family(
+    name="morris6",
+    title="Six Men's Morris",
+    pattern="morris6",
+    example="morris6",
+    build=build_six,
+    solves="the whole game",
+    known="",
+    aliases={"six-mens-morris": "morris6"},
+)
+NINE = Family(
+    name="morris9",
+    title="Nine Men's Morris",
+    pattern="morris9[-AvB]",
+    example="morris9-4v3",
+    build=build_nine,
+    solves="endgames; from the start, counts and sampled odds",
+    known="a draw (published: Gasser)",
+    aliases=dict.fromkeys(("nine-mens-morris", "merels", "muhle", "mill"), "morris9"),
+    ladder=("morris9-3v3", "morris9-4v4", "morris9-5v5"),
+)

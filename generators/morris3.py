@@ -1,0 +1,59 @@
+"""Three Men's Morris and its kin: place your men on a 3x3 board, then slide them into a line."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tablebase.rules.family import Family, Options
+from tablebase.rules.grid import Grid
+from tablebase.rules.men import MenGame
+
+
+class Morris3(MenGame):
+    symmetry = "rotations and reflections"
+    notation = (
+        "A board is its rows from the top, joined by /, with X (the side to move), O and . "
+        "(empty); add ' O' if O is to move. A move is b2 or a1-a2; a1 is at the bottom left."
+    )
+
+    def __init__(self, men: int, diagonals: bool, fly: bool, nocentre: bool) -> None:
+        grid, three = Grid(3, 3), range(3)
+        lines = [*grid.rows(), *([(x, y) for y in three] for x in three)]
+        lines += [[(i, i) for i in three], [(i, 2 - i) for i in three]] * diagonals
+        self.men, self.flies_at, self.barred_opening = men, men * fly, [(1, 1)] * nocentre
+        super().__init__(grid, grid.symmetries(), [p for c in lines for p in pairwise(c)], lines)
+        name = "morris3" + "-diagonals" * diagonals + "-fly" * fly + "-nocentre" * nocentre
+        proper = {"morris3-diagonals-nocentre": "terni-lapilli"}
+        self.variant = "achi" if men == 4 else proper.get(name, name)
+        self.rules = (
+            f"On a 3x3 board whose lines are its rows{', ' if diagonals else ' and '}columns"
+            f"{' and two long diagonals' * diagonals}, the players take turns to place {men} men "
+            f"each, then to move one {'to any empty point' if fly else 'one step along a line'}. "
+            + "The first man may not go in the centre. " * nocentre
+            + "A full line wins, a player with no move loses, and endless play is a draw."
+        )
+
+
+def build(given: Sequence[str]) -> Morris3:
+    options = Options(given)
+    game = Morris3(3, *map(options.flag, ("diagonals", "fly", "nocentre")))
+    options.finish()
+    return game
+
+
+def build_achi(given: Sequence[str]) -> Morris3:
+    Options(given).finish()
+    return Morris3(4, diagonals=True, fly=False, nocentre=False)
+
+
+FAMILY = Family(
+    name="morris3",
+    title="Three Men's Morris",
+    pattern="morris3[-diagonals][-fly][-nocentre]",
+    example="morris3",
+    build=build,
+    solves="the whole game",
+    known="",
+    aliases={"three-mens-morris": "morris3", "terni-lapilli": "morris3-diagonals-nocentre"},
+    proper_names={"terni-lapilli": ""},
+)
+ACHI = Family("achi", "Achi", "achi", "achi", build_achi, solves="the whole game", known="")

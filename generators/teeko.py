@@ -1,0 +1,57 @@
+"""Teeko: drop four men each on a 5x5 board, then step them into a line or a square."""
+
+from collections.abc import Sequence
+
+from tablebase.rules.family import Family, Options
+from tablebase.rules.grid import Grid
+from tablebase.rules.men import MenGame
+
+_DIRECTIONS = ((1, 0), (0, 1), (1, 1), (1, -1))
+
+
+class Teeko(MenGame):
+    men = 4
+    goal = "a line or a square"
+    symmetry = "rotations and reflections"
+    notation = (
+        "A board is its rows from the top, joined by /, with X (the side to move), O and . "
+        "(empty); add ' O' if O is to move. A move is c3 or a1-b2; a1 is at the bottom left."
+    )
+
+    def __init__(self, advanced: bool, nocentre: bool) -> None:
+        grid = Grid(5, 5)
+        cells = grid.cells()
+        shapes = [[(i * dx, i * dy) for i in range(4)] for dx, dy in _DIRECTIONS]
+        shapes += [[(0, 0), (0, s), (s, 0), (s, s)] for s in range(1, 5 if advanced else 2)]
+        placed = [{(x + dx, y + dy) for dx, dy in shape} for shape in shapes for x, y in cells]
+        steps = [((x, y), (x + dx, y + dy)) for x, y in cells for dx, dy in _DIRECTIONS]
+        links = [step for step in steps if step[1] in cells]
+        super().__init__(grid, grid.symmetries(), links, [p for p in placed if p <= set(cells)])
+        self.barred_opening = [(2, 2)] * nocentre
+        self.variant = "teeko" + "-advanced" * advanced + "-nocentre" * nocentre
+        self.rules = (
+            "On a 5x5 board, the players take turns to drop four men each, then to move one a "
+            "step in any direction. "
+            + "The first man may not go in the centre. " * nocentre
+            + "Four in an unbroken row, column or diagonal win, and so do "
+            + ("the corners of any upright square. " if advanced else "four in a 2x2 square. ")
+            + "A player with no move loses, and endless play is a draw."
+        )
+
+
+def build(given: Sequence[str]) -> Teeko:
+    options = Options(given)
+    game = Teeko(options.flag("advanced"), options.flag("nocentre"))
+    options.finish()
+    return game
+
+
+FAMILY = Family(
+    name="teeko",
+    title="Teeko",
+    pattern="teeko[-advanced][-nocentre]",
+    example="teeko",
+    build=build,
+    solves="the whole game",
+    known="a draw; advanced is a first-player win, unless nocentre (published: Steele)",
+)

@@ -1,0 +1,134 @@
+"""Loading a dataset's keys and results into a solver's table, and checking that none is amiss."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from .. import progress
+from ..machine import Workers
+from ..pipeline.passes import Plies, borrow
+from ..solve import merit
+from ..solve.check import MissingChild, Unreachable, check_merits
+from ..solve.dense import TASK_PLACES, Dense
+from ..solve.engine import Engine
+from ..solve.flow import Flow
+from ..solve.index import PADDING
+from ..solve.reach import reach
+from ..solve.scratch import Scratch, Slice, Solved, pieces
+from ..store import stored
+from ..store.folder import Folder
+from ..store.manifest import MANIFEST, File
+
+
+def fault(folder: Folder, files: Mapping[File, range], row: int, problem: str) -> Exception:
+    file = next(file for file, rows in files.items() if row in rows)
+    return folder.damaged(file.path, problem)
+
+
+@dataclass
+class Proof:
+    """For a game without cycles."""
+
+    folder: Folder
+    rows: Mapping[File, range]
+    workers: Workers
+
+    def run(self, engine: Engine, work: Path) -> tuple[Solved, Plies]:
+        table, manifest = Scratch(engine, work, []), self.folder.manifest
+        self._load(table)
+        self._check_values(table)
+        if manifest.lean:
+            return table, []
+        with progress.bar("Counting", manifest.classes) as advance:
+            return table, Flow(table, self.workers).run(advance)
+
+    def _load(self, table: Scratch) -> None:
+        game, classes = table.engine.game, self.folder.manifest.classes
+        previous = -1
+        with progress.bar("Reading", classes) as advance:
+            loaded = self.workers.map(partial(self._load_file, table), self.rows)
+            for file, (first, last) in zip(self.rows, loaded, strict=True):
+                if first <= previous or first != file.first_key:
+                    raise self.folder.damaged(file.path, "has its keys out of order")
+                previous = last
+                advance(file.rows or 0)
+        table["key"].write(classes, PADDING)
+        keys, shift, start = table["key"].view(range(classes)), game.stage_shift, 0
+        if keys[0] != game.start:
+            raise self._fault(0, "does not begin with the start")
+        while start < classes:
+            stage = int(keys[start]) >> shift
+            stop = int(keys.searchsorted((stage + 1 << shift) - 1, "right"))
+            table.slices.append(Slice(stage, start, stop))
+            start = stop
+
+    def _load_file(self, table: Scratch, file: File) -> tuple[int, int]:
+        """Returns the first and the last key."""
+        keys, values, depths = stored.results(self.folder, file)
+        # A value or depth that no merit can express shows up in the comparison.
+        table["merit"].write(self.rows[file].start, merit.pack(values, depths))
+        table["key"].write(self.rows[file].start, keys)
+        return int(keys[0]), int(keys[-1])
+
+    def _check_values(self, table: Scratch) -> None:
+        game, manifest = table.engine.game, self.folder.manifest
+        try:
+            with progress.bar("Checking", manifest.classes) as advance:
+                row = check_merits(table, not manifest.lean, self.workers, advance)
+        except Unreachable as stray:
+            raise self._fault(stray.row, "has a row that no move leads to") from None
+        except MissingChild as gap:
+            raise self._fault(
+                gap.row, f"lacks the reachable position {game.text(gap.key)}"
+            ) from None
+        if row is not None:
+            board = game.text(int(table["key"].read(range(row, row + 1))[0]))
+            raise self._fault(row, f"has a value or depth at {board} that the rules contradict")
+
+    def _fault(self, row: int, problem: str) -> Exception:
+        return fault(self.folder, self.rows, row, problem)
+
+
+class CyclicProof(Proof):
+    """The rules say which rows there must be. Their results are checked as they are read back."""
+
+    def run(self, engine: Engine, work: Path) -> tuple[Solved, Plies]:
+        table, game, manifest = Dense(engine, work), engine.game, self.folder.manifest
+        borrow(table, list(map(self.folder.needed, set(game.borrowed().values()))), self.workers)
+        if not game.endgame:
+            with progress.bar("Finding", manifest.classes) as advance:
+                reach(table, self.workers, advance)
+        self.workers.run(partial(self._mark, table), pieces(table.space.own, TASK_PLACES))
+        table.number_rows(self.workers)
+        with progress.bar("Reading", manifest.classes) as advance:
+            for count in self.workers.map(partial(self._fill, table), self.rows):
+                advance(count)
+        if len(table.rows) > manifest.classes:
+            places, _ = table.places(table.rows[manifest.classes :][:1])
+            board = game.text(int(table.space.keys(places)[0]))
+            raise self.folder.damaged(MANIFEST, f"lists no row for the position {board}")
+        table.checking = True
+        return table, []
+
+    def _mark(self, table: Dense, places: range) -> None:
+        merits = np.full(len(places), merit.ABSENT, np.int16)
+        merits[table.members(places)[0] - places.start] = 0
+        table.merit.write(places.start, merits)
+
+    def _fill(self, table: Dense, file: File) -> int:
+        keys, values, depths = stored.results(self.folder, file)
+        rows = table.rows[self.rows[file].start : self.rows[file].stop]
+        places = table.places(rows)[0] if rows else np.empty(0, np.int64)
+        due = table.space.keys(places)
+        differing = np.flatnonzero(keys[: len(due)] != due)
+        if len(differing) and keys[differing[0]] > due[differing[0]]:
+            board = table.engine.game.text(int(due[differing[0]]))
+            raise self.folder.damaged(file.path, f"lacks the position {board}")
+        if len(differing) or len(due) < len(keys) or keys[0] != file.first_key:
+            raise self.folder.damaged(file.path, "has a row that is no position of this table")
+        merits = merit.pack(values, depths).clip(-merit.MATE)
+        table.merit.view(range(table.space.own.stop))[places] = merits
+        return len(keys)

@@ -1,0 +1,238 @@
+"""Calling a user's rules on every position, once, and saying where they go wrong.
+
+The loops are `map` and `chain`, which run in C, so that nearly all the time is the user's own.
+"""
+
+import gc
+import inspect
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, compress, count, islice, repeat
+from operator import is_, itemgetter, methodcaller
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from .. import machine, progress, words
+from ..errors import InputError
+from .game import VALUES
+from .plain import Rulebook, Rules
+
+Array = NDArray[Any]
+
+LONGEST_GAME = 32_000
+_BATCH = 1024
+_MOST_MOVES = 2**15 - 1
+_OUTCOMES = {result: outcome for outcome, result in enumerate([*VALUES, None])}
+_BYTES_TO_SOLVE = 200, 40  # for each position and each move, once they are listed
+
+
+def _numbers(values: Iterable[int], length: int = -1) -> Array:
+    return np.fromiter(values, np.int32, length)
+
+
+class Explorer:
+    """Positions are numbered as they are found, a ply at a time."""
+
+    def __init__(self, book: Rulebook, kind: type[Rules]) -> None:
+        self._book, self._kind = book, kind
+        for needed in ("moves", "result", "text"):
+            if getattr(kind, needed) is getattr(Rules, needed):
+                raise self._class_fault(f"needs a method {needed}(self, state)")
+        try:
+            self._rules = kind()
+            start = getattr(self._rules, "start", self)
+            self._states = [start() if inspect.isroutine(start) else start]
+        except Exception as error:
+            raise book.failure(error, "") from None
+        if start is self:
+            raise self._class_fault("needs a `start`: the first state")
+        self._number = defaultdict[Any, int](count().__next__)
+        try:
+            self._number[self._states[0]]
+        except TypeError as error:
+            raise self._class_fault(f"has a start that will not do ({error}); use tuples") from None
+        self._room = machine.resident_memory() + int(0.8 * machine.free_memory())
+        self._room, self._edges = book.memory or self._room, 0
+        self.layers = [0]
+        """Where each ply's new positions begin, and where the last ply's end."""
+        self.outcomes: list[Array] = []
+        self.counts: list[Array] = []
+        self.children: list[Array] = []
+        self.texts: list[pa.Array] = []
+        self.names: list[pa.Array] = []
+        """For each position, its moves with a space between them."""
+
+    def run(self, plies: int | None) -> None:
+        collecting = gc.isenabled()
+        gc.disable()  # it would walk all the states again and again
+        try:
+            with progress.bar("Listing", None, " positions") as advance:
+                while (first := self.layers[-1]) < (stop := len(self._states)):
+                    if len(self.layers) > LONGEST_GAME:
+                        raise self.fault(
+                            "moves", first, f"takes over {LONGEST_GAME:,} plies to reach"
+                        )
+                    for at in range(first, stop, _BATCH):
+                        batch = range(at, min(at + _BATCH, stop))
+                        self._visit(batch, expand=len(self.layers) - 1 != plies)
+                        advance(len(batch))
+                    self.layers.append(stop)
+        finally:
+            if collecting:
+                gc.enable()
+
+    def _visit(self, batch: range, expand: bool) -> None:
+        results, texts = self._call("result", batch), self._call("text", batch)
+        going = list(map(is_, results, repeat(None))) if expand else [False] * len(batch)
+        movers = list(compress(batch, going))
+        options = self._call("moves", movers)
+        try:
+            self.outcomes.append(_numbers(map(_OUTCOMES.__getitem__, results), len(batch)))
+            self.texts.append(_texts(texts))
+            counts = _numbers(map(len, options), len(options))
+            children = chain.from_iterable(map(methodcaller("values"), options))
+            self.children.append(_numbers(map(self._number.__getitem__, children), counts.sum()))
+            names = list(map(" ".join, options))
+            self.names.append(_texts(names))
+            joined = " ".join(names)
+            sound = all(texts) and joined.isprintable() and "  " not in f" {joined} "
+            sound = sound and joined.count(" ") + 1 == counts.sum() and counts.max() <= _MOST_MOVES
+        except Exception as error:
+            self._diagnose(batch, results, texts, dict(zip(movers, options, strict=True)))
+            raise self._book.failure(error, "") from None
+        if not sound:
+            self._diagnose(batch, results, texts, dict(zip(movers, options, strict=True)))
+        self.counts.append(np.zeros(len(batch), np.int32))
+        self.counts[-1][going] = counts
+        self._states += [*islice(reversed(self._number), len(self._number) - len(self._states))][
+            ::-1
+        ]
+        self._check_memory(batch[-1])
+
+    def _call(self, method: str, numbers: Sequence[int]) -> list[Any]:
+        answers: list[Any] = []
+        try:
+            # What is answered before an exception stays in the list.
+            answers.extend(
+                map(getattr(self._rules, method), map(self._states.__getitem__, numbers))
+            )
+        except (Exception, SystemExit) as error:
+            if isinstance(error, MemoryError):
+                raise
+            raise self._book.failure(error, f", at {self._show(numbers[len(answers)])}") from None
+        if len(answers) < len(numbers):
+            raise self.fault(method, numbers[len(answers)], f"makes {method}() raise StopIteration")
+        return answers
+
+    def _diagnose(
+        self, batch: range, results: list[Any], texts: list[Any], options: dict[int, Any]
+    ) -> None:
+        for number, result, text in zip(batch, results, texts, strict=True):
+            if result not in list(_OUTCOMES):
+                wanted = 'give None, or "win", "draw" or "loss" for the side to move'
+                raise self.fault("result", number, f"has the result {_brief(result)}; {wanted}")
+            if not isinstance(text, str) or not text:
+                raise self.fault("text", number, f"has the text {_brief(text)}; give a string")
+            if number in options and (problem := _problem_with(options[number])):
+                raise self.fault("moves", number, problem)
+
+    def _check_memory(self, number: int) -> None:
+        self._edges += len(self.children[-1])
+        to_come = len(self._states) * _BYTES_TO_SOLVE[0] + self._edges * _BYTES_TO_SOLVE[1]
+        if machine.resident_memory() + to_come > self._room:
+            found = words.counted(len(self._states), "position")
+            raise self.fault(
+                "moves",
+                number,
+                f"is where the game outgrew {words.size(self._room)} of memory, with {found} in "
+                f"{words.plies(len(self.layers))}; make it smaller, keep counters that only grow "
+                "out of the state, or allow more --memory",
+            )
+
+    def images(self) -> list[Array]:
+        """For each symmetry that keeps the start, each position's image; -1 if it is unreached."""
+        ((listed,), start) = self._call("symmetries", [0]), self._states[0]
+        if not isinstance(listed, list | tuple):
+            raise self.fault("symmetries", 0, f"has the images {_brief(listed)}; give a list")
+        kept = [i for i, image in enumerate(listed) if image == start]
+        if len(kept) < len(listed):
+            left = words.counted(len(listed) - len(kept), "symmetry", "symmetries")
+            progress.say(f"note: left out {left} under which the start is another position.")
+        return self._look_up("symmetries", [*map(itemgetter, kept)]) if kept else []
+
+    def passes(self) -> Array:
+        """Each position with the other side to move, or -1."""
+        if self._kind.passed is Rules.passed:
+            return np.full(len(self._states), -1, np.int32)
+        return self._look_up("passed", [lambda state: state])[0]
+
+    def _look_up(self, method: str, picks: Sequence[Callable[[Any], Any]]) -> list[Array]:
+        every = range(len(self._states))
+        found = [np.empty(len(every), np.int32) for _ in picks]
+        for at in every[::_BATCH]:
+            answers = self._call(method, every[at : at + _BATCH])
+            for pick, numbers in zip(picks, found, strict=True):
+                own: list[int] = []
+                try:
+                    own.extend(map(self._number.get, map(pick, answers), repeat(-1)))
+                except (TypeError, LookupError) as error:
+                    problem = f"gets no state from {method}() ({words.echo(str(error))})"
+                    raise self.fault(method, at + len(own), problem) from None
+                numbers[at : at + _BATCH] = own
+        return found
+
+    def state(self, number: int) -> str:
+        return _brief(self._states[number])
+
+    def _show(self, number: int) -> str:
+        with suppress(Exception):
+            if isinstance(text := self._rules.text(self._states[number]), str) and text:
+                return f"position {words.echo(text)}"
+        return f"state {self.state(number)}"
+
+    def fault(self, method: str, number: int, problem: str) -> InputError:
+        code = getattr(inspect.unwrap(getattr(self._kind, method)), "__code__", None)
+        own = code and code.co_filename == str(self._book.path)
+        line = code.co_firstlineno if code and own else None
+        return self._book.fault(line, f"{self._show(number)} {problem}")
+
+    def _class_fault(self, problem: str) -> InputError:
+        line = None
+        with suppress(OSError, TypeError, SyntaxError, ValueError):
+            line = inspect.getsourcelines(self._kind)[1]
+        return self._book.fault(line, f"{self._kind.__name__} {problem}")
+
+
+def _texts(values: list[str]) -> pa.Array:
+    """Unlike `pa.array`, this imports no pandas and takes nothing but text."""
+    letters = "".join(values).encode()
+    lengths = _numbers(map(len, values), len(values))
+    if lengths.sum() != len(letters):
+        lengths = _numbers(map(len, map(str.encode, values)), len(values))
+    offsets = np.append(0, lengths.cumsum(dtype=np.int64))
+    return pa.LargeStringArray.from_buffers(len(values), *map(pa.py_buffer, (offsets, letters)))
+
+
+def _brief(value: object) -> str:
+    return words.echo(repr(value))
+
+
+def _problem_with(moves: object) -> str | None:
+    if not isinstance(moves, Mapping):
+        return f"has the moves {_brief(moves)}; give a dict from each move's name to its state"
+    if not moves:
+        return "has no move, yet result() says that play goes on; end the game there, or add a pass"
+    if len(moves) > _MOST_MOVES:
+        return f"has more than {_MOST_MOVES:,} moves"
+    for name, state in moves.items():
+        if not isinstance(name, str) or name.split() != [name] or not name.isprintable():
+            return f"has a move called {_brief(name)}; a name is a string with no spaces"
+        try:
+            hash(state)
+        except TypeError as error:
+            return f"leads by {words.echo(name)} to a state that will not do ({error}); use tuples"
+    return None

@@ -1,0 +1,223 @@
+"""A user's game as a Game whose kernels read arrays, and the cache that keeps those arrays."""
+
+import bisect
+import hashlib
+import inspect
+import os
+import re
+import time
+import zipfile
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .cyclic import CyclicGame, Ranking
+from .game import PLAYERS, Census, Game, Kernels, PositionError
+from .kernel import Buffer, kernel
+from .plain import Rulebook, Rules
+
+Array = NDArray[Any]
+
+SHIFT = 32
+NUMBER = (1 << SHIFT) - 1
+"""A key is a stage above the position's number, which indexes most arrays of a Graph."""
+
+_WORTH_KEEPING = 2.0  # seconds to list
+
+
+class Graph(NamedTuple):
+    facts: Array
+    """The start, whether there are cycles, whether stages tell the mover, the longest step, and a
+    checksum of the game."""
+    keys: Array
+    outcomes: Array
+    classes: Array
+    """The number of the least image."""
+    passes: Array
+    starts: Array
+    counts: Array
+    """With `starts`, which of the `children` are this position's."""
+    children: Array
+    text_offsets: Array
+    text_letters: Array
+    name_lines: Array
+    """Which of the texts below has this position's moves, with spaces between them."""
+    name_offsets: Array
+    name_letters: Array
+
+
+@kernel
+def _rank(key: int) -> tuple[int, int]:
+    return 0, key & NUMBER
+
+
+@kernel
+def _page(stage: int, lead: int) -> int:
+    return stage << SHIFT
+
+
+@kernel
+def _unrank(page: int, tail: int) -> int:
+    return page | tail
+
+
+def _by_arrays(*arguments: Any) -> Any:
+    raise NotImplementedError("solve/graph.py does this from the arrays")
+
+
+class GraphGame(CyclicGame):
+    """With or without cycles. A move's number is its place in the order of its child's key."""
+
+    stage_shift, longest_text = SHIFT, 0
+    symmetry = "the symmetries in its rules"
+    notation = "Boards and moves are written as its rules write them."
+
+    def __init__(self, name: str, kind: type[Rules], sha256: str, graph: Graph) -> None:
+        self.variant, self.rules_sha256, self.graph = name, sha256, graph
+        self.rules = " ".join((inspect.cleandoc(kind.__doc__ or "Not stated.")).split())
+        self.start, cycles, coloured, self.longest_step, self.key_version = graph.facts.tolist()
+        self.cycles, self.from_movers_side = bool(cycles), not coloured
+        self.longest_step *= not cycles
+        self.last_stage, self.most_moves = int(graph.keys.max()) >> SHIFT, int(graph.counts.max())
+        self.weights = np.bincount(graph.classes)[graph.classes]
+        self.symmetry_order = int(self.weights.max())
+
+    @property
+    def kernel_id(self) -> str:
+        return "graph"
+
+    def build_kernels(self) -> Kernels:
+        graph = self.graph
+
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            for move, child in enumerate(sorted(self._children(key))):
+                keys[at + move], moves[at + move] = child, move
+            return at + int(graph.counts[key & NUMBER])
+
+        return Kernels(
+            outcome=lambda key: int(graph.outcomes[key & NUMBER]),
+            children=children,
+            canonical=lambda key: int(graph.keys[graph.classes[key & NUMBER]]),
+            weight=lambda key: int(self.weights[key & NUMBER]),
+            text=_by_arrays,
+            next_image=_by_arrays,
+        )
+
+    def build_ranking(self) -> Ranking:
+        return Ranking(_rank, _page, _unrank, _by_arrays, _by_arrays)
+
+    def groups(self) -> Sequence[Sequence[int]]:
+        return [range(self.last_stage + 1)]
+
+    def extent(self, stage: int) -> tuple[int, int]:
+        return 1, len(self.graph.keys)
+
+    def census(self, *, sample: bool) -> Census:
+        stages = self.graph.keys >> SHIFT
+        least = self.graph.classes == np.arange(len(stages))
+        return Census(np.bincount(stages).tolist(), "listed", np.bincount(stages[least]).tolist())
+
+    def slice_name(self, stage: int) -> str:
+        if not self.cycles:
+            return super().slice_name(stage)
+        return "all" if self.from_movers_side else PLAYERS[stage]
+
+    def _children(self, key: int) -> list[int]:
+        start, count = self.graph.starts[key & NUMBER], self.graph.counts[key & NUMBER]
+        return list(map(int, self.graph.children[start : start + count]))
+
+    def _letters(self, number: int) -> bytes:
+        start, stop = self.graph.text_offsets[number : number + 2]
+        return self.graph.text_letters[start:stop].tobytes()
+
+    def text(self, key: int, turn: int = 0) -> str:
+        return self._letters(key & NUMBER).decode()
+
+    def name(self, key: int, move: int, turn: int = 0) -> str:
+        graph, children = self.graph, self._children(key)
+        line = graph.name_lines[key & NUMBER]
+        names = graph.name_letters[graph.name_offsets[line] : graph.name_offsets[line + 1]]
+        return sorted(zip(children, names.tobytes().split(), strict=True))[move][1].decode()
+
+    def parse_board(self, text: str) -> int:
+        numbers = range(len(self.graph.keys))
+        for spelling in (text, text.strip(), text.strip().upper(), text.strip().lower()):
+            wanted = spelling.encode(errors="replace")
+            number = bisect.bisect_left(numbers, wanted, key=self._letters)
+            if number in numbers and self._letters(number) == wanted:
+                return int(self.graph.keys[number])
+        raise PositionError("unknown", "no position that can be reached is written so")
+
+    def split_moves(self, text: str) -> list[str]:
+        """Commas and numbering are left out, unless they are part of a move's name."""
+        moves: list[str] = []
+        for word in text.split():
+            whole = [own for own in (word, word.rstrip(",;")) if self.is_move(own.lower())]
+            moves += whole[:1] or re.findall(r"[^,;]+", re.sub(r"^\d+\.+$", "", word))
+        return moves
+
+    def find_move(self, typed: str, legal: Collection[str]) -> str | None:
+        alike = [move for move in legal if move.lower() == typed.lower()]
+        return typed if typed in legal else alike[0] if len(alike) == 1 else None
+
+    def is_move(self, word: str) -> bool:
+        return word.lower() in self._every_name
+
+    @cached_property
+    def _every_name(self) -> set[str]:
+        graph = self.graph
+        spaced = np.insert(
+            graph.name_letters[: graph.name_offsets[-1]], graph.name_offsets, ord(" ")
+        )
+        return {name.decode().lower() for name in set(spaced.tobytes().split())}
+
+
+def graph_game(book: Rulebook, name: str, plies: int | None) -> Game:
+    from platformdirs import user_cache_path
+
+    kind = book.classes[name]
+    owner = hashlib.sha256(os.fsencode(book.path.absolute())).hexdigest()[:16]
+    cache = user_cache_path("tablebase") / "graphs" / f"{name}-{owner}.npz"
+    stamp = _stamp(book)
+    graph = _load(cache, stamp) if plies is None else None
+    if graph is None:
+        from .explore import Explorer
+        from .survey import survey
+
+        started = time.monotonic()
+        graph = survey(Explorer(book, kind), plies)
+        if plies is None and time.monotonic() - started > _WORTH_KEEPING:
+            _save(cache, stamp, graph)
+    return GraphGame(name, kind, book.sha256, graph)
+
+
+def _stamp(book: Rulebook) -> str:
+    """Of the rules, the modules beside them that they may import, and the code that lists them."""
+    digest = hashlib.sha256(book.sha256.encode())
+    for folder in (book.path.absolute().parent, Path(__file__).parent):
+        for path in sorted(folder.glob("*.py")):
+            with suppress(OSError):
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def _load(cache: Path, stamp: str) -> Graph | None:
+    with (
+        suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
+        np.load(cache) as kept,
+    ):
+        if kept["stamp"] == stamp:
+            return Graph(*(kept[field] for field in Graph._fields))
+    return None
+
+
+def _save(cache: Path, stamp: str, graph: Graph) -> None:
+    """A zip file checks itself, so one that is cut short is only listed again."""
+    with suppress(OSError):
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        np.savez(cache, stamp=stamp, **graph._asdict())

@@ -1,0 +1,142 @@
+"""A user's own games, written in plain Python, and the file that holds them."""
+
+import hashlib
+import re
+import sys
+import traceback
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .. import words
+from ..errors import InputError
+from . import catalogue
+from .game import Game
+
+_NAME = r"[a-z0-9]+(-[a-z0-9]+)*"
+
+
+class Rules:
+    """Subclass this to write a game. The docstring goes on the data card, as the rules.
+
+    A state is any hashable value. The players take turns, and the first moves at `start`.
+    """
+
+    name: str
+    """For the command line. By default, the name of the class in lower case."""
+
+    start: Any
+
+    def moves(self, state: Any) -> Mapping[str, Hashable]:
+        """Each legal move's name, with no spaces, and the state that it leads to.
+
+        Called only while `result` is None, when there must be a move.
+        """
+        raise NotImplementedError
+
+    def result(self, state: Any) -> str | None:
+        """None while play goes on; else "win", "draw" or "loss" for the side to move."""
+        raise NotImplementedError
+
+    def text(self, state: Any) -> str:
+        """The state as people should read and type it. No two states may share one."""
+        raise NotImplementedError
+
+    def symmetries(self, state: Any) -> Sequence[Hashable]:
+        """Optional: the state's images, such as mirrored and turned, always in the same order.
+
+        What follows from repeating and combining them need not be listed.
+        """
+        return ()
+
+    def passed(self, state: Any) -> Hashable:
+        """Optional, for `pass_value`: the same board with the other side to move, or None."""
+        return None
+
+
+class Rulebook:
+    """The file given as --rules. It is run when a game is first asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.memory: int | None = None
+        """The most that listing a game's positions may take; by default, most of what is free."""
+        try:
+            self._source = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}. Check --rules.") from None
+        if self._source.startswith((b"\xff\xfe", b"\xfe\xff")):
+            self._source = self._source.decode("utf-16", "replace").encode()
+        # Git and editors change these behind people's backs.
+        plain = self._source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        self.sha256 = hashlib.sha256(plain).hexdigest()
+        self._games: dict[tuple[str, int | None], Game] = {}
+
+    @cached_property
+    def classes(self) -> dict[str, type[Rules]]:
+        module = ModuleType(f"rules_{self.sha256[:16]}")
+        module.__file__ = str(self.path)
+        sys.modules[module.__name__] = module  # dataclasses look for it there
+        sys.path.insert(0, folder := str(self.path.absolute().parent))
+        try:
+            exec(compile(self._source, str(self.path), "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            raise self.failure(error, "") from None
+        finally:
+            sys.path.remove(folder)
+        found: dict[str, type[Rules]] = {}
+        for kind in vars(module).values():
+            if isinstance(kind, type) and issubclass(kind, Rules) and kind is not Rules:
+                name = self._name_of(kind)
+                if found.setdefault(name, kind) is not kind:
+                    raise InputError(f"two games in {self.path} are called {name}. Rename one.")
+        if not found:
+            raise InputError(f"{self.path} has no game. Write a subclass of tablebase.Rules.")
+        return found
+
+    def _name_of(self, kind: type[Rules]) -> str:
+        name = str(vars(kind).get("name", kind.__name__)).lower().replace("_", "-").strip("-")
+        if not re.fullmatch(_NAME, name) or name.endswith("-nosym") or len(name) > 100:
+            problem = "is not letters, digits and hyphens"
+        elif catalogue.knows(name):
+            problem = "belongs to a built-in game"
+        else:
+            return name
+        raise InputError(
+            f"the name '{words.echo(name)}' in {self.path} {problem}. "
+            f'Give {kind.__name__} another: name = "my-game".'
+        )
+
+    def find(self, typed: str) -> str | None:
+        """The name of the game that is meant. A file's only game also goes by the file's name."""
+        spellings = {name.replace("-", ""): name for name in self.classes}
+        if len(spellings) == 1 and not catalogue.knows(self.path.stem):
+            spellings[_bare(self.path.stem)] = next(iter(self.classes))
+        return spellings.get(_bare(typed))
+
+    def game(self, name: str, plies: int | None = None) -> Game:
+        """With `plies`, only so many moves deep, which is enough to count them."""
+        from .graph import graph_game  # numpy is slow to import
+
+        if (name, plies) not in self._games:
+            self._games[name, plies] = graph_game(self, name, plies)
+        return self._games[name, plies]
+
+    def failure(self, error: BaseException, place: str) -> InputError:
+        """An exception from the user's code, with the last line of theirs that it passed."""
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(self.path)]
+        detail = str(error)
+        if isinstance(error, SyntaxError) and error.filename == str(self.path):
+            lines, detail = [error.lineno], error.msg
+        problem = type(error).__name__ + f": {words.echo(detail)}" * bool(detail)
+        return self.fault(lines[-1] if lines else None, f"{problem.rstrip('.')}{place}")
+
+    def fault(self, line: int | None, problem: str) -> InputError:
+        return InputError(f"{self.path}{f', line {line}' if line else ''}: {problem}.")
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[-_\s]", "", name.lower())

@@ -1,0 +1,149 @@
+"""A user's game as arrays: checked, numbered in the order of its texts, and cut into stages."""
+
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .explore import LONGEST_GAME, Array, Explorer
+from .graph import SHIFT, Graph
+
+
+class _Found(NamedTuple):
+    """Numbered as by the Explorer."""
+
+    outcomes: Array
+    counts: Array
+    starts: Array
+    children: Array
+    plies: Array
+
+    def edges_of(self, positions: Array) -> Array:
+        counts = self.counts[positions]
+        firsts = self.starts[positions] - (np.cumsum(counts) - counts)
+        edges: Array = np.repeat(firsts, counts) + np.arange(counts.sum())
+        return edges
+
+
+def survey(explorer: Explorer, plies: int | None) -> Graph:
+    explorer.run(plies)
+    counts = np.concatenate(explorer.counts)
+    found = _Found(
+        np.concatenate(explorer.outcomes),
+        counts,
+        np.append(0, np.cumsum(counts)),
+        np.concatenate(explorer.children),
+        np.repeat(np.arange(len(explorer.layers) - 1, dtype=np.int16), np.diff(explorer.layers)),
+    )
+    # By text, so that keys do not depend on the order in which the rules list their moves.
+    order, texts = _sorted_texts(explorer)
+    number = np.empty(len(order), np.int32)
+    number[order] = np.arange(len(order))
+    images = explorer.images()
+    for image in images:
+        _check_symmetry(explorer, found, image)
+    steps = found.plies[found.children] - np.repeat(found.plies, counts)
+    stages = found.plies if (steps == 1).all() else _longest_paths(found)
+    coloured, cycles = bool((steps & 1).all()), stages is None or plies is not None
+    if stages is None or cycles:
+        stages = found.plies & 1 if coloured else np.zeros_like(found.plies)
+    elif stages.max() > LONGEST_GAME:
+        raise explorer.fault("moves", int(stages.argmax()), f"can take over {LONGEST_GAME:,} plies")
+    keys, passes = stages.astype(np.int64) << SHIFT | number, explorer.passes()
+    longest = (stages[found.children] - np.repeat(stages, counts)).max(initial=1)
+    names = pa.concat_arrays(explorer.names)
+    _, name_offsets, name_letters = names.buffers()
+    arrays = {
+        "keys": keys[order],
+        "outcomes": found.outcomes[order].astype(np.int8),
+        "classes": _classes([number[image[order]] for image in images], len(order)),
+        "passes": np.where(passes < 0, -1, keys[passes])[order],
+        "starts": found.starts[:-1][order],
+        "counts": counts[order],
+        "children": keys[found.children],
+        "text_offsets": np.frombuffer(texts.buffers()[1], np.int64, len(order) + 1),
+        "text_letters": np.frombuffer(texts.buffers()[2], np.uint8),
+        "name_lines": (np.cumsum(counts > 0) - 1)[order],
+        "name_offsets": np.frombuffer(name_offsets, np.int64, len(names) + 1),
+        "name_letters": np.frombuffer(name_letters or b"", np.uint8),
+    }
+    moves = _sums(_scrambled(arrays["children"]), found)[order]
+    marks = (*(arrays[name] for name in ("keys", "outcomes", "classes", "text_offsets")), moves)
+    digest = _digest([*marks, arrays["text_letters"][: arrays["text_offsets"][-1]]])
+    return Graph(np.array([keys[0], cycles, coloured, longest, digest], np.int64), **arrays)
+
+
+def _digest(arrays: Iterable[Array]) -> int:
+    total = 0
+    for array in arrays:
+        total = zlib.crc32(array.data, total)
+    return total
+
+
+def _sorted_texts(explorer: Explorer) -> tuple[Array, pa.Array]:
+    texts = pa.concat_arrays(explorer.texts)
+    indices = pc.array_sort_indices(texts)
+    order, texts = np.frombuffer(indices.buffers()[1], np.int64, len(texts)), texts.take(indices)
+    if len(repeats := pc.indices_nonzero(pc.equal(texts[1:], texts[:-1]))):
+        places = np.array(repeats.to_pylist())
+        one, other = order[places[order[places + 1].argmin()] :][:2].tolist()
+        raise explorer.fault(
+            "text",
+            one,
+            f"is the text of two states, {explorer.state(one)} and {explorer.state(other)}; "
+            "put whatever tells them apart into the text",
+        )
+    return order, texts
+
+
+def _scrambled(numbers: Array) -> Array:
+    mixed = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray((mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9))
+
+
+def _sums(by_edge: Array, found: _Found) -> Array:
+    return np.diff(np.append(np.uint64(0), np.cumsum(by_edge))[found.starts])
+
+
+def _check_symmetry(explorer: Explorer, found: _Found, image: Array) -> None:
+    """The images of a position's children must be the children of its image."""
+    marks = _scrambled(np.arange(len(image) + 1))
+    own, turned = _sums(marks[found.children], found), _sums(marks[image][found.children], found)
+    wrong = (image < 0) | (found.outcomes[image] != found.outcomes) | (own[image] != turned)
+    if wrong.any():
+        first = int(wrong.argmax())
+        other = int(image[first])
+        what = "result" if found.outcomes[other] != found.outcomes[first] else "moves"
+        raise explorer.fault(
+            "symmetries",
+            first,
+            f"has an image, {explorer.state(other)}, whose {what} the symmetry changes; "
+            "drop or mend that symmetry",
+        )
+
+
+def _classes(images: list[Array], size: int) -> Array:
+    """The least position that the symmetries connect each one with."""
+    least = np.arange(size, dtype=np.int32)
+    while True:
+        before = least
+        for image in images:
+            least = np.minimum(least, least[image])
+        if np.array_equal(before, least):
+            return least
+
+
+def _longest_paths(found: _Found) -> Array | None:
+    """From the start to each position; None if a position can repeat."""
+    waiting = np.bincount(found.children, minlength=len(found.counts))
+    stages, ready = np.full(len(waiting), -1, np.int32), np.flatnonzero(waiting == 0)
+    stage = 0
+    while len(ready):
+        stages[ready] = stage
+        children = found.children[found.edges_of(ready)]
+        np.subtract.at(waiting, children, 1)
+        ready, stage = np.unique(children[waiting[children] == 0]), stage + 1
+    return None if stages.min() < 0 else stages

@@ -1,0 +1,201 @@
+"""Retrograde analysis of one group of stages, in which positions can repeat.
+
+Each class has one word: the best merit that it is sure of so far, above a count of its moves
+within the group that are not yet known to lose. Results are passed back to parents a level at a
+time, the nearest to the end first. Whatever is still open at the end is a draw.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..errors import DamagedDatasetError, InputError
+from ..machine import Workers
+from ..progress import Advance
+from ..rules.game import DRAW, ONGOING
+from ..rules.kernel import kernel
+from .dense import TASK_PLACES, Dense
+from .engine import Array
+from .jit import Compiled
+from .merit import ABSENT, MATE, sign
+from .native import exchange, prefetch
+from .scratch import pieces
+from .space import AHEAD
+
+CHUNK = 256
+"""Places that are searched together, and only at a level where one of them is due."""
+
+_BATCH_CHUNKS = 512
+_OPEN = 0xFFFF
+
+
+def batches(chunks: Array) -> Iterator[Array]:
+    return (chunks[at : at + _BATCH_CHUNKS] for at in range(0, len(chunks), _BATCH_CHUNKS))
+
+
+@Compiled
+def _sift(ends: Any, children: Any, shift: int, inside: Any, counts: Any) -> int:
+    """Count the children within the group, and keep only the others."""
+    start = kept = 0
+    for i in range(len(ends)):
+        before = kept
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            children[np.uint64(kept)] = child = children[edge]
+            kept += not inside[np.uint64(child >> shift)]
+        counts[i], start, ends[i] = ends[i] - start - kept + before, ends[i], kept
+    return kept
+
+
+@Compiled
+def _begin(
+    outcomes: Any, ends: Any, found: Any, merits: Any, counts: Any, at: Any, words: Any
+) -> bool:
+    """Returns whether every child outside the group was there."""
+    start, whole = 0, True
+    for i in range(len(ends)):
+        best = -MATE if outcomes[i] == ONGOING else (outcomes[i] - DRAW) * MATE
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            merit = merits[np.uint64(found[edge])]
+            best, whole = max(best, sign(merit) - merit), whole & (merit != ABSENT)
+        words[at[i]], start = best << 16 | counts[i], ends[i]
+    return whole
+
+
+@kernel
+def _level(word: Any) -> Any:
+    """At which this class's result is certain; 0 for one that may yet be drawn."""
+    merit = np.int32(word >> 16)
+    return np.int32(-merit if word & _OPEN == 0 and merit < 0 else max(merit, np.int32(0)))
+
+
+@Compiled
+def _collect(words: Any, chunks: Any, level: int, due: Any, at: Any) -> int:
+    """Find the classes of this level, and the next level at which each chunk has any."""
+    found, now = 0, np.int32(level)
+    for chunk in chunks:
+        own, hits, later = words[chunk * CHUNK : chunk * CHUNK + CHUNK], np.int32(0), np.int32(0)
+        for i in range(CHUNK):
+            its = _level(own[i])
+            hits = np.int32(hits + (its == now))
+            later = max(later, np.int32(its * (its < now)))
+        due[chunk], i = later, 0
+        while hits:
+            hit = _level(own[np.uint64(i)]) == now
+            at[np.uint64(found)] = chunk * CHUNK + i
+            found, hits, i = found + hit, np.int32(hits - hit), i + 1
+    return found
+
+
+@Compiled
+def _pass_back(
+    at: Any, shares: Any, ends: Any, places: Any, base: int, level: int, words: Any, touched: Any
+) -> None:
+    start, won = 0, level - 1 << 16
+    for i in range(len(ends)):
+        lost, share = words[at[i]] < 0, shares[i]
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            prefetch(words, places[edge + np.uint64(AHEAD)] - base)
+            parent = places[edge] - base
+            word = words[np.uint64(parent)] if np.uint64(parent) < np.uint64(len(words)) else 0
+            if lost:
+                # Nothing else can settle this parent now, so a plain store is safe.
+                if word & _OPEN and word < won:
+                    words[np.uint64(parent)] = won
+                    touched[np.uint64(parent) // np.uint64(CHUNK)] = True
+                continue
+            while word & _OPEN and word < 0:
+                less = word - share
+                new = less if less & _OPEN else max(less, -won)
+                seen = exchange(words, parent, word, new)
+                if seen == word:
+                    if not new & _OPEN:
+                        touched[np.uint64(parent) // np.uint64(CHUNK)] = True
+                    break
+                word = seen
+        start = ends[i]
+
+
+@Compiled
+def _close(words: Any, merits: Any) -> None:
+    for i in range(len(merits)):
+        merits[i] = max(words[i] >> 16, 0) if words[i] & _OPEN else words[i] >> 16
+
+
+class Retrograde:
+    """Fills the merits of one group. Those of the groups before it must be there."""
+
+    def __init__(self, table: Dense, number: int, workers: Workers) -> None:
+        self._table, self._space, self._workers = table, table.space, workers
+        game, self._places = table.space.game, table.space.groups[number]
+        self._inside = np.zeros(game.last_stage + 1, np.bool_)
+        self._inside[list(game.groups()[number])] = True
+        self._touched = np.zeros(len(self._places) // CHUNK + 1, np.bool_)
+        self._due = np.full(len(self._touched), MATE, np.int32)
+        self._words = np.empty(len(self._touched) * CHUNK, np.int32)
+        self._words[len(self._places) :] = ABSENT << 16
+
+    def run(self, advance: Advance) -> None:
+        """Moves on by one for each place, and by one more for each by the end."""
+        tasks, any_open = pieces(self._places, TASK_PLACES), False
+        earlier = self._table.merit.view(range(self._places.start))
+        for places, opened in zip(
+            tasks, self._workers.map(partial(self._open, earlier), tasks), strict=True
+        ):
+            any_open |= opened
+            advance(len(places))
+        del earlier
+        left = len(self._places)
+        while any_open and (level := int(self._due.max())):
+            if level == 1:
+                raise InputError(f"a win takes over {MATE - 2:,} plies, which `depth` cannot hold.")
+            chunks = np.flatnonzero(self._due == level)
+            for count in self._workers.map(partial(self._settle, level), batches(chunks)):
+                left -= count
+                advance(count)
+            self._due[self._touched], self._touched[:] = level - 1, False
+        self._workers.run(self._store, pieces(self._places, 16 * TASK_PLACES))
+        advance(left)
+
+    def _own(self, places: range) -> Array:
+        return self._words[places.start - self._places.start : places.stop - self._places.start]
+
+    def _open(self, earlier: Array, places: range) -> bool:
+        """Returns whether any class has a move within the group."""
+        space, engine, words = self._space, self._space.engine, self._own(places)
+        words.fill(ABSENT << 16)
+        members, keys = self._table.members(places)
+        at, shares, opened = members - places.start, space.shares(keys), False
+        for block in engine.blocks(keys, as_played=True):
+            counts = np.empty(len(block.ends), np.int64)
+            shift = engine.game.stage_shift
+            exits = block.children[: _sift(block.ends, block.children, shift, self._inside, counts)]
+            engine.reduce(exits)
+            found, counts = space.locate(exits, block.found), counts * shares[block.rows]
+            if not _begin(
+                block.outcomes, block.ends, found, earlier, counts, at[block.rows], words
+            ):
+                raise DamagedDatasetError(
+                    f"a table that {engine.game.variant} leads into lacks a position. "
+                    "`tablebase verify` names it."
+                )
+            opened |= bool(counts.any())
+        return opened
+
+    def _settle(self, level: int, chunks: Array) -> int:
+        space, base = self._space, self._places.start
+        at = np.empty(len(chunks) * CHUNK, np.int64)
+        at = at[: _collect(self._words, chunks, level, self._due, at)]
+        keys = space.keys(at + base)
+        shares = space.shares(keys)
+        for rows, ends, places in space.parents(keys):
+            _pass_back(
+                at[rows], shares[rows], ends, places, base, level, self._words, self._touched
+            )
+        return len(at)
+
+    def _store(self, places: range) -> None:
+        merits = np.empty(len(places), np.int16)
+        _close(self._own(places), merits)
+        self._table.merit.write(places.start, merits)

@@ -1,0 +1,176 @@
+"""A place for every class of a game with cycles, found from its key by arithmetic alone."""
+
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from ..rules.cyclic import CyclicGame, Ranking, one
+from ..rules.game import ONGOING
+from .engine import Array, Engine
+from .jit import Compiled
+
+AHEAD = 24
+"""How far a loop may look past the end of `Parents.places`, to prefetch."""
+
+rules = cast(Ranking, None)  # `Compiled` binds this name to each game's kernels
+
+
+def _open_pages(stage: int, pages: Any) -> None:
+    for lead in range(len(pages)):
+        pages[lead] = rules.page(stage, lead)
+
+
+def _locate(keys: Any, shift: int, books: Any, directory: Any, places: Any) -> int:
+    """Returns how many keys are of no stage in use. Their places are -1."""
+    strays, last = 0, np.uint64(len(directory) - 1)
+    for i in range(len(keys)):
+        book = books[np.uint64(keys[i] >> shift)]
+        if book:
+            lead, tail = rules.rank(keys[i])
+            places[i] = directory[min(np.uint64(book + lead), last)] + tail
+        else:
+            places[i] = -1
+            strays += 1
+    return strays
+
+
+def _recover(starts: Any, pages: Any, places: Any, keys: Any) -> None:
+    page = 0
+    for i in range(len(places)):
+        if not starts[page] <= places[i] < starts[page + 1]:
+            page, stop = 0, len(pages)
+            while stop - page > 1:
+                middle = page + stop >> 1
+                page, stop = (middle, stop) if starts[middle] <= places[i] else (page, middle)
+        keys[i] = rules.unrank(pages[page], places[i] - starts[page])
+
+
+def _retract(keys: Any, ends: Any, parents: Any, most: int) -> int:
+    """Returns how many keys there was room for."""
+    count = 0
+    for i in range(len(keys)):
+        if count + most > len(parents):
+            return i
+        count = ends[i] = rules.parents(keys[i], parents, count)
+    return len(keys)
+
+
+def _screen(keys: Any, legal: Any) -> None:
+    for i in range(len(keys)):
+        legal[i] = rules.legal(keys[i]) != 0
+
+
+def _pass(keys: Any) -> None:
+    for i in range(len(keys)):
+        keys[i] = rules.passed(keys[i])
+
+
+class Parents(NamedTuple):
+    """The parents of some classes. The arrays are reused for the thread's next block."""
+
+    rows: slice
+    ends: Array
+    places: Array
+
+
+class Space:
+    """Places 0 to 2 stand for finished games outside any table, by outcome.
+
+    Then come the stages that are borrowed from other tables, and then the game's own, by group.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.game = engine, cast(CyclicGame, engine.game)
+        game = self.game
+        self._locate, self._recover = self._compile(_locate), self._compile(_recover)
+        self._retract, self._screen = self._compile(_retract), self._compile(_screen)
+        self._pass, open_pages = self._compile(_pass), self._compile(_open_pages)
+        self._local, self._most_parents = threading.local(), 4 * game.most_moves
+
+        self.stages: dict[int, range] = {}
+        self._books = np.zeros(game.last_stage + 1, np.int64)
+        directory, starts, pages, book, end = [np.zeros(1, np.int64)], [], [], 1, ONGOING
+        for stage in (*game.borrowed(), *(stage for group in game.groups() for stage in group)):
+            leads, tails = game.extent(stage)
+            firsts = np.empty(leads, np.int64)
+            open_pages(stage, firsts)
+            live = engine.classes(firsts) == firsts
+            directory.append(np.where(live, end + (np.cumsum(live) - 1) * tails, -(2**62)))
+            starts.append(directory[-1][live])
+            pages.append(firsts[live])
+            self.stages[stage] = range(end, end + len(pages[-1]) * tails)
+            self._books[stage], book, end = book, book + leads, self.stages[stage].stop
+        self._directory, self._pages = np.concatenate(directory), np.concatenate(pages)
+        self._starts = np.append(np.concatenate(starts), end)
+        self.groups = [
+            range(self.stages[group[0]].start, self.stages[group[-1]].stop)
+            for group in game.groups()
+        ]
+        self.own = range(self.groups[0].start, end)
+
+    def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
+        return Compiled(loop, self.game, self.game.ranking._asdict())
+
+    def locate(self, classes: Array, out: Array | None = None) -> Array:
+        places = np.empty(len(classes), np.int64) if out is None else out
+        if self._locate(classes, self.game.stage_shift, self._books, self._directory, places):
+            strays = np.flatnonzero(places[: len(classes)] == -1)
+            places[strays] = self.engine.outcomes(classes[strays])
+        return places
+
+    def keys(self, places: Array) -> Array:
+        """Quickest for rising places."""
+        keys = np.empty(len(places), np.int64)
+        self._recover(self._starts, self._pages, places, keys)
+        return keys
+
+    def legal_classes(self, places: range) -> tuple[Array, Array]:
+        """The places and keys of an endgame table."""
+        every = np.arange(places.start, places.stop)
+        keys = self.keys(every)
+        kept = self.engine.classes(keys) == keys
+        if self.game.ranking.legal is not one:
+            legal = np.empty(len(keys), np.bool_)
+            self._screen(keys, legal)
+            kept &= legal
+        return (every, keys) if kept.all() else (every[kept], keys[kept])
+
+    def passed(self, keys: Array) -> Array:
+        """The place of each board with the other side to move, or 0 if that is not our own."""
+        others, places = keys.copy(), np.empty(len(keys), np.int64)
+        self._pass(others)
+        self.engine.reduce(others)
+        self._locate(others, self.game.stage_shift, self._books, self._directory, places)
+        return np.where(places < self.own.start, 0, places)
+
+    def shares(self, classes: Array) -> Array:
+        """What one move from or to each class counts for.
+
+        With symmetry, un-moves do not mirror moves one for one. But a class's moves into another
+        times its weight are as many as the other's un-moves into it times theirs.
+        """
+        return self.engine.weights(classes)
+
+    def parents(self, classes: Array) -> Iterator[Parents]:
+        if not hasattr(self._local, "buffers"):
+            edges = (1 << 16) + self._most_parents
+            self._local.buffers = [np.empty(edges + extra, np.int64) for extra in (0, AHEAD)]
+        keys, places = self._local.buffers
+        ends, start = np.empty(len(classes), np.int32), 0
+        while start < len(classes):
+            stop = start + self._retract(classes[start:], ends[start:], keys, self._most_parents)
+            found = keys[: ends[stop - 1]]
+            self.engine.reduce(found)
+            self._locate(found, self.game.stage_shift, self._books, self._directory, places)
+            yield Parents(slice(start, stop), ends[start:stop], places)
+            start = stop
+
+
+def space_for(engine: Engine) -> Space:
+    if engine.game.rules_sha256:
+        from .graph import GraphSpace
+
+        return GraphSpace(engine)
+    return Space(engine)
