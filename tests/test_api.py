@@ -12,6 +12,7 @@ def test_the_public_names():
         "InputError",
         "Move",
         "Probe",
+        "Rules",
         "TablebaseError",
         "generate",
         "open",

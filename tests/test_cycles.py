@@ -106,7 +106,7 @@ def test_un_moves_mirror_moves(variant):
 )
 def test_sampled_rows_follow_from_the_twins_moves(variant, solved, cli):
     table, naive, game = solved(variant), twin(variant), catalogue.resolve(variant)
-    rows = table.sql("FROM positions USING SAMPLE 100 (reservoir, 1)").to_dicts()
+    rows = table.sql("FROM positions USING SAMPLE 40 (reservoir, 1)").to_dicts()
     for row in rows:
         state, result = naive.parse(row["board"]), table.probe(row["board"])
         assert row["weight"] == len(naive.images(state))

@@ -123,7 +123,7 @@ def test_threads_and_interruptions_change_no_byte(solved, library, monkeypatch):
     assert len(calls) == len(calls[0]._space.groups) + 1
 
 
-@pytest.mark.parametrize("variant", ["achi", "draughts-n2", "fanorona-3x3"])
+@pytest.mark.parametrize("variant", ["chopsticks", "draughts-n2", "fanorona-3x3"])
 def test_zugzwang_and_by_slice_agree_with_the_twin(solved, variant):
     rows, table = expected(variant).rows.values(), solved(variant)
     worth = {"loss": -1, "draw": 0, "win": 1, None: 1}

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 import tablebase
 from tablebase import machine
-from tablebase.pipeline import build
+from tablebase.pipeline import build, passes
 from tablebase.solve import discover, engine, flow
 from tablebase.store import parquet
 
@@ -147,7 +147,7 @@ def test_bad_options(cli, library, flags):
 
 @pytest.mark.parametrize(
     ("owner", "name"),
-    [(build, "sweep"), (flow.Flow, "run"), (parquet, "write_positions"), (build, "card")],
+    [(passes, "sweep"), (flow.Flow, "run"), (parquet, "write_positions"), (build, "card")],
 )
 def test_an_interrupted_solve_is_no_dataset_and_resumes(
     cli, solved, library, monkeypatch, owner, name
@@ -158,7 +158,7 @@ def test_an_interrupted_solve_is_no_dataset_and_resumes(
         assert cli("generate", "tictactoe").code == 130
     cli("sql", "tictactoe", "FROM plies").refused("unfinished", "tablebase generate tictactoe")
     assert "unfinished" in cli("info").err
-    fail_in(monkeypatch, build, "discover", AssertionError("this step was already done"))
+    fail_in(monkeypatch, passes, "discover", AssertionError("this step was already done"))
     assert "Resuming" in cli("generate", "tictactoe").err
     assert digests(library) == {f"tictactoe/{path}": digest for path, digest in whole.items()}
 

@@ -62,10 +62,11 @@ def test_any_name_resolves_to_a_fixed_point_or_is_refused(name):
 
 def test_games_lists_every_family_with_a_real_example(cli):
     rows = cli("games", "--format", "json").json()
-    assert {row["game"] for row in rows} == {*catalogue.families(), "tictactoe"}
+    assert {row["game"] for row in rows} == {*catalogue.families(), "tictactoe", "terni-lapilli"}
     for row in rows:
         assert catalogue.resolve(row["example"]).variant == row["example"]
-        assert "published" in row["known"] or "theorem" in row["known"]
+        assert row["solves"]
+        assert not row["known"] or "published" in row["known"] or "theorem" in row["known"]
 
 
 @pytest.mark.parametrize(

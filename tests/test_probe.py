@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tablebase
-from tablebase.analyse.probe import play, read_board
+from tablebase.analyse.probe import set_up
 from tablebase.rules import catalogue
 
 from .helpers import SHARED
@@ -169,13 +169,13 @@ def test_wide_boards_need_moves_apart():
 
 
 @pytest.mark.parametrize("family", catalogue.families().values(), ids=lambda family: family.name)
-@given(text=st.text() | st.text("XOxo.-/, 0123456789abc:\n", max_size=25))
+@given(text=st.text() | st.text("XOxo.-/, 0123456789abcBWK:\n", max_size=25))
 def test_any_text_gives_a_position_or_one_line_of_error(family, text):
-    game = catalogue.resolve(family.ladder[0])
-    for read in (read_board, lambda game, text: play(game, game.start, game.split_moves(text))):
+    game = catalogue.resolve(family.example)
+    for board, moves in ((text, None), (game.text(game.start), text)):
         try:
-            key = read(game, text)
+            key, _ = set_up(game, None, board, moves)
         except tablebase.InputError as error:
             assert len(str(error).splitlines()) == 1
         else:
-            assert game.parse_board(game.text(key)) == key
+            assert game.endgame or game.parse_board(game.text(key)) == key

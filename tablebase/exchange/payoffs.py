@@ -129,7 +129,8 @@ class _Table:
         full = (n for n, row in lines.items() if len(row) == width and any(map(_is_number, row)))
         begun = (n for n, row in lines.items() if len(row) > 1 and _is_number(row[0]))
         first = min(wide[0], next(full), next(begun, wide[0]))
-        names = [row for n, row in lines.items() if n < first and len(row) >= width - 1]
+        above = [row for n, row in lines.items() if n < first]
+        names = [row for row in above if len(row) >= width - 1 or (len(row) > 2 and not row[0])]
         return names[-1] if names else [], {n: row for n, row in lines.items() if n >= first}
 
     def _is_header(self, body: dict[int, Row], left: int) -> bool:

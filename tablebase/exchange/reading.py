@@ -194,7 +194,7 @@ def every_trial(grader: Grader, rows: Sequence[Row]) -> Iterator[Trial]:
         if fit and len(run := list(group)) > 1:
             yield _series_within(Trial(grader, rows, run, True), grader)
     numbered = [i for i in columns if re.fullmatch(_NUMBERED, cell(rows[0], i))]
-    if not names and len(numbered) > 1:
+    if 1 < len(numbered) != len(names):
         yield Trial(grader, rows, numbered, False)
 
 

@@ -26,7 +26,7 @@ def wrap(text: str, indent: str = "", first: str | None = None) -> str:
 
 def facts(entries: Mapping[str, str]) -> str:
     """Labelled lines. A manifest's text may be a stranger's, so control codes are dropped."""
-    width = max(map(len, entries)) + 2
+    width = max(len(label) for label in entries if entries[label]) + 2
     return "\n".join(
         wrap("".join(filter(str.isprintable, text)), " " * (2 + width), f"  {label:{width}}")
         for label, text in entries.items()

@@ -169,6 +169,9 @@ class GraphSpace(Space):
         self._most_parents = int(np.diff(bounds).max())
         self._pass = partial(_fill, np.where(graph.passes < 0, graph.keys, graph.passes))
 
+    def _in_use(self, pages: Array) -> Array:
+        return np.ones(len(pages), np.bool_)
+
     def shares(self, classes: Array) -> Array:
         """The parents are listed class by class, and so do mirror the moves."""
         return np.ones(len(classes), np.int64)

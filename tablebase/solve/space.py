@@ -96,7 +96,7 @@ class Space:
             leads, tails = game.extent(stage)
             firsts = np.empty(leads, np.int64)
             open_pages(stage, firsts)
-            live = engine.classes(firsts) == firsts
+            live = self._in_use(firsts)
             directory.append(np.where(live, end + (np.cumsum(live) - 1) * tails, -(2**62)))
             starts.append(directory[-1][live])
             pages.append(firsts[live])
@@ -112,6 +112,9 @@ class Space:
 
     def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
         return Compiled(loop, self.game, self.game.ranking._asdict())
+
+    def _in_use(self, pages: Array) -> Array:
+        return np.asarray(self.engine.classes(pages) == pages)
 
     def locate(self, classes: Array, out: Array | None = None) -> Array:
         places = np.empty(len(classes), np.int64) if out is None else out

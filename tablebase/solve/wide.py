@@ -77,6 +77,7 @@ lower_constant(Wide)(_constant)
 lower_constant(_WideTable)(_constant)
 for _source in (*_INTEGERS, types.IntegerLiteral, types.BooleanLiteral):
     lower_cast(_source, Wide)(_widen)
+lower_cast(Wide, types.int64)(lambda context, builder, source, target, v: builder.trunc(v, _WORD))
 
 
 def _define(function: Any, result: Any, emit: Callable[..., Any]) -> None:
