@@ -77,9 +77,12 @@ def generate(variant: str, *flags: str) -> list[str]:
     return [*TABLEBASE, "generate", variant, "--force", *flags]
 
 
+def details(variant: str) -> dict[str, int]:
+    return json.loads(subprocess.check_output([*TABLEBASE, "info", variant, "--format", "json"]))
+
+
 def bytes_per_row(variant: str) -> float:
-    details = json.loads(subprocess.check_output([*TABLEBASE, "info", variant, "--format", "json"]))
-    return float(details["bytes"] / details["classes"])
+    return details(variant)["bytes"] / details(variant)["classes"]
 
 
 def lean_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
@@ -115,6 +118,34 @@ def query_rows(variants: Sequence[str], runs: int) -> Iterator[Row]:
     *costs, bare = side_by_side([*lines, [sys.executable, "-c", "import duckdb"]], 5 * runs)
     for name, cost in zip(commands, costs, strict=True):
         yield time_row(f"`{name}`", cost, "`import duckdb`", bare)
+
+
+def cyclic_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
+    """Tables that these lead into are made once, before the clock starts."""
+    games = ("teeko", "draughts-n5", "morris9-5v5", "fanorona-n5")
+    for warm in (variant, "teeko", "draughts-n3", "morris9-5v5", "fanorona-n3"):
+        measure(generate(warm, "--lean"))
+    *costs, theirs = side_by_side([*(generate(g, "--lean") for g in games), [baseline]], runs)
+    yield time_row("`generate teeko --lean`", costs[0], f"the C baseline, `{variant}`", theirs)
+    yield Row("its peak memory", f"{costs[0].megabytes:.0f} MB")
+    due = details(variant)["classes"] / theirs.seconds / 1e6
+    for game, cost in zip(games[1:], costs[1:], strict=True):
+        rate = details(game)["classes"] / cost.seconds / 1e6
+        ours = f"{rate:.1f} million classes a second, {cost.megabytes:.0f} MB"
+        what, ratio = f"`generate {game} --lean`", f"{rate / due:.2f}x"
+        yield Row(what, ours, "the same", f"{due:.1f} million", ratio)
+
+
+def own_game_rows(runs: int) -> Iterator[Row]:
+    rules = str(Path(__file__).with_name("own_game.py"))
+    solve, costs, bare = generate("trio", "--lean", "--rules", rules), [], []
+    for _ in range(runs + 1):
+        with tempfile.TemporaryDirectory() as cache:  # or the positions are listed only once
+            costs.append(measure(["env", f"XDG_CACHE_HOME={cache}", *solve]))
+        bare.append(Cost(float(subprocess.check_output([sys.executable, rules])), 0))
+    ours, theirs = statistics.median_low(costs[1:]), statistics.median_low(bare[1:])
+    what = f"a plain-Python game of {details('trio')['positions']:,} positions, lean"
+    yield time_row(what, ours, "its own functions", theirs)
 
 
 def label_rows(runs: int) -> Iterator[Row]:
@@ -154,7 +185,7 @@ def openspiel_rows(runs: int) -> Iterator[Row]:
     if all(map(importlib.util.find_spec, ("pyspiel", "cvxpy"))):
         ours = generate("connect4-4x4")
         measure(ours)
-        own, theirs = side_by_side([ours, [sys.executable, "-c", OPENSPIEL]], runs)
+        own, theirs = side_by_side([ours, [sys.executable, "-c", OPENSPIEL]], 1)  # it takes minutes
         yield time_row("`generate connect4-4x4`, full", own, "OpenSpiel `value_iteration`", theirs)
 
 
@@ -170,7 +201,9 @@ def main() -> None:
             parser.error(f"give {variant} the path of an existing program, as {variant}=PATH")
 
     sections = [partial(lean_rows, variant, path) for variant, path in baselines.items()]
-    sections += [partial(full_rows, *pair) for pair in list(baselines.items())[:1]]
+    for pair in list(baselines.items())[:1]:
+        sections += [partial(full_rows, *pair), partial(cyclic_rows, *pair)]
+    sections.append(partial(own_game_rows))
     sections += [
         partial(query_rows, list(baselines)),
         *map(partial, (label_rows, tableless_rows, openspiel_rows)),

@@ -24,7 +24,7 @@ from .plain import Rulebook, Rules
 Array = NDArray[Any]
 
 LONGEST_GAME = 32_000
-_BATCH = 1024
+_BATCH = 512
 _MOST_MOVES = 2**15 - 1
 _OUTCOMES = {result: outcome for outcome, result in enumerate([*VALUES, None])}
 _BYTES_TO_SOLVE = 200, 40  # for each position and each move, once they are listed

@@ -82,7 +82,6 @@ class GraphGame(CyclicGame):
         self.rules = " ".join((inspect.cleandoc(kind.__doc__ or "Not stated.")).split())
         self.start, cycles, coloured, self.longest_step, self.key_version = graph.facts.tolist()
         self.cycles, self.from_movers_side = bool(cycles), not coloured
-        self.longest_step *= not cycles
         self.last_stage, self.most_moves = int(graph.keys.max()) >> SHIFT, int(graph.counts.max())
         self.weights = np.bincount(graph.classes)[graph.classes]
         self.symmetry_order = int(self.weights.max())

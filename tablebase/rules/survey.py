@@ -53,7 +53,7 @@ def survey(explorer: Explorer, plies: int | None) -> Graph:
     elif stages.max() > LONGEST_GAME:
         raise explorer.fault("moves", int(stages.argmax()), f"can take over {LONGEST_GAME:,} plies")
     keys, passes = stages.astype(np.int64) << SHIFT | number, explorer.passes()
-    longest = (stages[found.children] - np.repeat(stages, counts)).max(initial=1)
+    longest = 0 if cycles else (stages[found.children] - np.repeat(stages, counts)).max(initial=1)
     names = pa.concat_arrays(explorer.names)
     _, name_offsets, name_letters = names.buffers()
     arrays = {
@@ -70,7 +70,7 @@ def survey(explorer: Explorer, plies: int | None) -> Graph:
         "name_offsets": np.frombuffer(name_offsets, np.int64, len(names) + 1),
         "name_letters": np.frombuffer(name_letters or b"", np.uint8),
     }
-    moves = _sums(_scrambled(arrays["children"]), found)[order]
+    moves = _sums(_scrambled(number)[found.children], found)[order]
     marks = (*(arrays[name] for name in ("keys", "outcomes", "classes", "text_offsets")), moves)
     digest = _digest([*marks, arrays["text_letters"][: arrays["text_offsets"][-1]]])
     return Graph(np.array([keys[0], cycles, coloured, longest, digest], np.int64), **arrays)
@@ -105,7 +105,9 @@ def _scrambled(numbers: Array) -> Array:
 
 
 def _sums(by_edge: Array, found: _Found) -> Array:
-    return np.diff(np.append(np.uint64(0), np.cumsum(by_edge))[found.starts])
+    sums, movers = np.zeros(len(found.counts), np.uint64), np.flatnonzero(found.counts)
+    sums[movers] = np.add.reduceat(by_edge, found.starts[movers])
+    return sums
 
 
 def _check_symmetry(explorer: Explorer, found: _Found, image: Array) -> None:

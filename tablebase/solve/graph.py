@@ -57,13 +57,13 @@ def _invert(keys: Any, starts: Any, counts: Any, targets: Any, bounds: Any, pare
     """A counting sort of these positions' moves by their targets."""
     for key in keys:
         for edge in range(starts[key & NUMBER], starts[key & NUMBER] + counts[key & NUMBER]):
-            bounds[targets[edge] + 2] += 1
+            bounds[(targets[edge] & NUMBER) + 2] += 1
     for i in range(2, len(bounds)):
         bounds[i] += bounds[i - 1]
     for key in keys:
         for edge in range(starts[key & NUMBER], starts[key & NUMBER] + counts[key & NUMBER]):
-            parents[bounds[targets[edge] + 1]] = key
-            bounds[targets[edge] + 1] += 1
+            parents[bounds[(targets[edge] & NUMBER) + 1]] = key
+            bounds[(targets[edge] & NUMBER) + 1] += 1
 
 
 @Compiled
@@ -161,7 +161,7 @@ class GraphSpace(Space):
         super().__init__(engine)
         self._graph = graph = cast(GraphEngine, engine).graph
         keys = graph.keys[engine.classes(graph.keys) == graph.keys]
-        targets = engine.classes(graph.children) & NUMBER
+        targets = engine.classes(graph.children) if engine.reduces else graph.children
         bounds = np.zeros(len(graph.keys) + 2, np.int64)
         parents = np.empty(graph.counts[keys & NUMBER].sum(), np.int64)
         _invert(keys, graph.starts, graph.counts, targets, bounds, parents)
