@@ -265,7 +265,7 @@ class Draughts(ArmyGame):
     def is_move(self, word: str) -> bool:
         return bool(re.fullmatch(r"\d\d?([-x]\d\d?)+", word))
 
-    def find_move(self, typed: str, legal: Collection[str]) -> str | None:
+    def find_move(self, key: int, turn: int, typed: str, legal: Collection[str]) -> str | None:
         """A jump may be written with a dash, and by its ends alone if they are enough."""
         squares = re.split("[-x]", typed)
         paths = {move: re.split("[-x]", move) for move in legal}

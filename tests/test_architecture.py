@@ -17,7 +17,7 @@ def test_imports_follow_the_data():
 
 
 def test_games_import_only_the_rules():
-    for path in (ROOT / "generators").glob("*.py"):
+    for path in (ROOT / "generators").rglob("*.py"):
         imported = re.findall(r"^from (tablebase\S*) import (\w+)", path.read_text(), re.MULTILINE)
         assert all(m.startswith("tablebase.rules") or name == "words" for m, name in imported)
 

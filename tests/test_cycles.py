@@ -14,8 +14,16 @@ from .naive.solver import preference
 
 SMALL = [variant for variant in listed_by_twins("VARIANTS") if catalogue.resolve(variant).cycles]
 EVERY = SMALL + listed_by_twins("LARGE")
-QUICK = ["lgame", "morris9-4v3", "draughts-n3", "fanorona-n3"]
-SLOW = ["morris6", "teeko", "teeko-advanced-nocentre", "draughts-4x6", "fanorona-5x3"]
+QUICK = ["lgame", "morris9-4v3", "draughts-n3", "fanorona-n3", "chess-kpvk"]
+SLOW = [
+    "chess-kpvkp",
+    "chess-3x3",
+    "morris6",
+    "teeko",
+    "teeko-advanced-nocentre",
+    "draughts-4x6",
+    "fanorona-5x3",
+]
 
 
 @cache
@@ -28,7 +36,7 @@ def some_keys(variant):
             stage = rng.choice(sorted(game.stages))
             lead, tail = map(rng.randrange, game.extent(stage))
             key = game.ranking.unrank(game.ranking.page(stage, lead), tail)
-            if game.ranking.legal(key):
+            if key >= 0 and game.ranking.legal(key):
                 break
         for _ in range(70):
             if key >> game.stage_shift not in game.stages:
@@ -51,7 +59,8 @@ def test_moves_and_symmetries_agree_with_the_twin(variant):
     for key in some_keys(variant):
         state = naive.parse(game.text(key))
         due = {move: naive.text(child) for move, child in naive.moves(state).items()}
-        assert {move: game.text(child) for move, child in game.moves(key).items()} == due
+        turn = None if game.from_movers_side else 1 - game.to_move(key)
+        assert {move: game.text(child, turn) for move, child in game.moves(key).items()} == due
         images = {naive.text(image) for image in naive.images(state)}
         assert game.kernels.weight(key) == len(images)
         assert game.kernels.canonical(key) == min(map(game.parse_board, images))
@@ -61,9 +70,13 @@ def test_moves_and_symmetries_agree_with_the_twin(variant):
 def test_both_sides_views_round_trip(variant):
     game = catalogue.resolve(variant)
     for key in some_keys(variant):
-        assert game.parse_position(game.text(key)) == (key, 0)
-        turned = game.text(key, 1)
-        assert game.parse_position(turned) == (key, int(turned != game.text(key)))
+        stored = game.to_move(key) or 0
+        assert game.parse_position(game.text(key)) == (key, stored)
+        turned = game.text(key, 1 - stored)
+        found, turn = game.parse_position(turned)
+        # With equal material, either colouring is in the table.
+        assert game.text(found, turn) == turned
+        assert found == key or game.to_move(found) == turn
         assert all(map(game.is_move, game.moves(key, 1)))
 
 
@@ -97,8 +110,19 @@ def test_un_moves_mirror_moves(variant):
             if group_of(child) == group_of(key):
                 assert parents_of(game, child).count(key) == moves
         for parent, moves in Counter(parents_of(game, key)).items():
-            if group_of(parent) == group_of(key) and (children := game.moves(parent)):
+            legal = group_of(parent) == group_of(key) and game.ranking.legal(parent)
+            if legal and (children := game.moves(parent)):
                 assert list(children.values()).count(key) == moves
+
+
+@pytest.mark.parametrize("variant", [v for v in EVERY if catalogue.resolve(v).ranking.leaving])
+def test_the_shortcut_for_moves_that_leave_agrees_with_the_moves(variant):
+    game = catalogue.resolve(variant)
+    for key in some_keys(variant):
+        found, children = [0] * game.most_moves, game.moves(key).values()
+        end, staying = game.ranking.leaving(key, found, 0)
+        due = [child for child in children if child >> game.stage_shift not in game.stages]
+        assert (sorted(found[:end]), staying) == (sorted(due), len(children) - len(due))
 
 
 @pytest.mark.parametrize(
@@ -120,7 +144,9 @@ def test_sampled_rows_follow_from_the_twins_moves(variant, solved, cli):
         if row["pass_value"]:
             assert table.probe(naive.text(naive.passed(state))).value == row["pass_value"]
         for ply, move in enumerate(result.line):
-            state = naive.moves(state)[game.turned_move(move) if ply % 2 else move]
+            state = naive.moves(state)[
+                game.turned_move(move) if ply % 2 and game.from_movers_side else move
+            ]
         assert row["depth"] is None or (len(result.line), naive.result(state)) == (
             row["depth"],
             "loss",

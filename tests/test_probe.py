@@ -94,10 +94,10 @@ def test_the_cases_that_users_brought(cli, solved):
     if not source.exists():
         pytest.skip("the shared cases are not beside this checkout")
     cases = csv.DictReader(source.read_text().splitlines(), delimiter="\t")
-    cases = [case for case in cases if not case["dataset"].startswith("chess")]
+    cases = list(cases)
     assert cases
     for case in cases:
-        solved(case["dataset"])
+        solved(case["dataset"], lean=True)
         outcome = probe(cli, case["dataset"], case["board"], case["moves"])
         if case["value"] == "refuse":
             outcome.refused()
@@ -174,7 +174,7 @@ def test_any_text_gives_a_position_or_one_line_of_error(family, text):
     game = catalogue.resolve(family.example)
     for board, moves in ((text, None), (game.text(game.start), text)):
         try:
-            key, _ = set_up(game, None, board, moves)
+            key = set_up(game, None, board, moves).key
         except tablebase.InputError as error:
             assert len(str(error).splitlines()) == 1
         else:

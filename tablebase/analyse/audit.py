@@ -26,7 +26,7 @@ from ..rules.results import opening_rows, start_row
 from ..solve.engine import engine_for
 from ..store import parquet, schema, stored
 from ..store.folder import Folder
-from ..store.manifest import MANIFEST, OPENINGS, PLIES, POSITIONS, File
+from ..store.manifest import MANIFEST, OPENINGS, PLIES, POSITIONS, File, own_columns
 from .induction import CyclicProof, Proof, fault
 
 _TOLERANCE = 1e-9  # the order of a sum of doubles is not part of the format
@@ -44,7 +44,8 @@ class Audit:
     def run(self) -> None:
         """Raises DamagedDatasetError."""
         manifest, game = self._manifest, self._game
-        if (manifest.cycles, manifest.start is None) != (game.cycles, game.endgame):
+        kind = (game.cycles, game.endgame, own_columns(game, manifest.lean))
+        if (manifest.cycles, manifest.start is None, manifest.own_columns) != kind:
             raise self._folder.damaged(MANIFEST, "is wrong about the kind of table")
         proof = (CyclicProof if game.cycles else Proof)(self._folder, self._rows, self._workers)
         self._table, plies = proof.run(self._engine, self._work)

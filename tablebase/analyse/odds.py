@@ -144,4 +144,4 @@ def _table(folder: Folder) -> Iterator["Table"]:
     from .table import Table, work_folder  # numba is slow to import
 
     with work_folder() as work:
-        yield Table(folder, work)
+        yield Table.of(folder, work)

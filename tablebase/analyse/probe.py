@@ -1,7 +1,8 @@
 """One position's value, its moves ranked, and its best line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .. import words
 from ..errors import InputError
@@ -43,6 +44,33 @@ class Probe:
     terminal: bool
     line: list[str]
     moves: list[Move]
+    mate_in: int | None = None
+    """In chess, the depth of a win or loss as the winner's moves."""
+    warning: str | None = None
+    """In chess, if the fifty-move rule would cut `line` short."""
+
+
+class Setup(NamedTuple):
+    key: int
+    turn: int
+    played: list[str]
+
+
+def mate_in(depth: int) -> int:
+    return (depth + 1) // 2
+
+
+def clock_warning(game: Game, board: str, moves: Sequence[str]) -> str | None:
+    """`moves` lead from a board to the end."""
+    clock = game.read_clock(board)
+    for ply, move in enumerate(moves):
+        if game.clock_limit and clock >= game.clock_limit:
+            return (
+                f"on this line the fifty-move clock runs out after {words.plies(ply)}, before "
+                "mate. The table ignores that rule, so the game may be drawn."
+            )
+        clock = 0 if game.resets_clock(move) else clock + 1
+    return None
 
 
 def read_board(game: Game, board: str) -> tuple[int, int]:
@@ -63,35 +91,43 @@ def _example(game: Game) -> str:
     return words.echo(game.text(game.start))
 
 
-def play(game: Game, key: int, turn: int, moves: list[str]) -> int:
+def play(game: Game, key: int, turn: int, moves: list[str]) -> Setup:
     """The position after some moves. Raises InputError, which names the first bad one."""
+    played = []
     for number, typed in enumerate(moves, 1):
         legal = game.moves(key, turn)
-        if (move := game.find_move(typed, legal)) is None:
+        if (move := game.find_move(key, turn, typed, legal)) is None:
             reason = f"it comes after the end of the game, at {words.echo(game.text(key, turn))}"
             if legal:
                 reason = game.explain_illegal(key, typed)
                 reason = reason or f"the legal moves are {words.echo(' '.join(legal))}"
             raise InputError(f"move {number} ({words.echo(typed)}) is illegal: {reason}.")
         key, turn = legal[move], 1 - turn
-    return key
+        played.append(move)
+    return Setup(key, turn, played)
 
 
 def set_up(
     game: Game, folder: Folder | None, board: str | None, moves: str | Iterable[str | int] | None
-) -> tuple[int, int]:
-    """The key and the turn after `moves` from `board`."""
+) -> Setup:
+    """The position after `moves` from `board`."""
     if board is None and game.endgame:
         raise InputError(f"{game.variant} has no start. Give a board, such as {_example(game)}.")
     origin, turn = (game.start, 0) if board is None else read_board(game, board)
     played = game.split_moves(moves if isinstance(moves, str) else " ".join(map(str, moves or ())))
-    key = play(game, origin, turn, played)
+    setup = play(game, origin, turn, played)
     if folder and board is not None:
         from ..store.reader import Reader  # only now, so that bad input is answered at once
 
         if Reader(folder).find(origin) is None:
             raise unreachable(game, board)
-    return key, turn + len(played) & 1
+    return setup
+
+
+def table_for(game: Game, board: str | None) -> str:
+    """For a game from `catalogue.any_table`."""
+    stage = set_up(game, None, board, None).key >> game.stage_shift
+    return game.table_of(stage) or game.variant
 
 
 def unreachable(game: Game, board: str) -> InputError:
@@ -102,13 +138,13 @@ def unreachable(game: Game, board: str) -> InputError:
 
 def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | None) -> Probe:
     game = folder.game()
-    key, turn = set_up(game, folder, board, moves)
+    key, turn, played = set_up(game, folder, board, moves)
 
     from ..store.reader import Reader
 
     reader = Reader(folder)
     result = reader.require(key)
-    to_move = game.to_move(key) if board is not None or not game.from_movers_side else turn
+    to_move = None if board is not None and game.from_movers_side else turn
     rated = [
         (reader.require(child).before(), m, child) for m, child in game.moves(key, turn).items()
     ]
@@ -129,6 +165,7 @@ def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | 
                 raise reader.contradiction(key, "contradicts the rules at")
         return line
 
+    line, decided = best_line(key, result), game.mates and result.value != "draw"
     return Probe(
         variant=folder.manifest.variant,
         board=game.text(key, turn),
@@ -138,6 +175,8 @@ def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | 
         depth=result.depth,
         score=None,
         terminal=game.outcome(key) != ONGOING,
-        line=best_line(key, result),
+        line=line,
+        mate_in=mate_in(result.depth or 0) if decided else None,
+        warning=clock_warning(game, board, played + line) if decided and board else None,
         moves=[Move(move, *gets, None, game.text(child, 1 - turn)) for gets, move, child in rated],
     )

@@ -2,15 +2,16 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from ..errors import InputError
 from ..rules import catalogue
-from ..rules.game import ONGOING
+from ..rules.game import Game
 from ..solve import choice, merit
 from ..solve.engine import Array, Block, engine_for
 from ..solve.index import search
@@ -38,16 +39,20 @@ class Table:
     """Each file is unpacked into `work` when it is first needed. Threads may share a table.
 
     The rows are the dataset's, then those of the tables that it leads into, and then one for each
-    outcome of a game that ends outside them all.
+    outcome of a position that needs no table.
     """
 
-    def __init__(self, folder: Folder, work: Path) -> None:
-        self.folder, self.game, self.work = folder, folder.game(), work
-        self.engine = engine_for(self.game, folder.manifest.symmetric)
-        others = [other.variant for other in catalogue.needs(self.game)]
+    def __init__(self, game: Game, folders: Sequence[Folder], work: Path) -> None:
+        """The folders are one dataset of the game, or any number of its family's."""
+        self.game, self.folders, self.work = game, folders, work
+        self.engine = engine_for(game, all(folder.manifest.symmetric for folder in folders))
+        sources = {folder.manifest.game_variant: folder for folder in folders}
+        for folder in folders:
+            for other in catalogue.needs(folder.game()):
+                sources.setdefault(other.variant, folder.needed(other.variant))
         self._files: list[tuple[Folder, File]] = []
         self._files_of: dict[str | None, range] = {}
-        for source in (folder, *map(folder.needed, others)):
+        for source in sources.values():
             first = len(self._files)
             self._files += [(source, file) for file in source.manifest.files_of(POSITIONS)]
             self._files_of[source.manifest.game_variant] = range(first, len(self._files))
@@ -56,15 +61,19 @@ class Table:
         self._locks = [threading.Lock() for _ in self._files]
         self._loaded = np.zeros(len(self._files), np.bool_)
         self._scratch, rows = Scratch(self.engine, work, []), int(self._starts[-1])
-        self.keys = self._scratch["key"].blank(rows + ONGOING)
-        self.merits = self._scratch["merit"].blank(rows + ONGOING)
-        self._scratch["key"].write(rows, np.zeros(ONGOING, np.int64))
+        self.keys = self._scratch["key"].blank(rows + len(merit.ENDINGS))
+        self.merits = self._scratch["merit"].blank(rows + len(merit.ENDINGS))
+        self._scratch["key"].write(rows, np.zeros(len(merit.ENDINGS), np.int64))
         self._scratch["merit"].write(rows, merit.ENDINGS)
 
+    @classmethod
+    def of(cls, folder: Folder, work: Path) -> Self:
+        return cls(folder.game(), [folder], work)
+
     def holds(self, keys: Array) -> Array:
-        """Which positions are in the dataset itself."""
+        """Which positions are in the datasets themselves."""
         rows = self.find(keys)
-        own: Array = (rows >= 0) & (rows < self.folder.manifest.classes)
+        own: Array = (rows >= 0) & (rows < sum(folder.manifest.classes for folder in self.folders))
         return own
 
     def find(self, keys: Array) -> Array:
@@ -74,13 +83,14 @@ class Table:
             return self._search(classes, self._files_of[game.variant])
         stages, rows = classes >> game.stage_shift, np.full(len(keys), -1)
         found, which = np.unique(stages, return_inverse=True)
-        homes = [game.home(stage) for stage in found.tolist()]
+        homes = [
+            (game.table_of if game.table_of(s) in self._files_of else game.home)(s)
+            for s in found.tolist()
+        ]
         for home in set(homes):
             own = np.flatnonzero(np.array([other == home for other in homes])[which])
             if home is None:
-                outcomes = self.engine.outcomes(classes[own])
-                own, outcomes = own[outcomes != ONGOING], outcomes[outcomes != ONGOING]
-                rows[own] = self._starts[-1] + outcomes
+                rows[own] = self._starts[-1] + self.engine.outcomes(classes[own])
                 self.keys[rows[own]] = classes[own]
             elif home in self._files_of:
                 rows[own] = self._search(classes[own], self._files_of[home])
@@ -98,7 +108,7 @@ class Table:
         rows = self.find(keys)
         if len(rows) and rows.min() < 0:
             board = self.game.text(int(keys[rows.argmin()]))
-            raise self.folder.damaged(POSITIONS, f"lacks the position {board}")
+            raise self.folders[0].damaged(POSITIONS, f"lacks the position {board}")
         return rows
 
     def rated(self, keys: Array) -> Iterator[tuple[Block, Array]]:
@@ -107,13 +117,14 @@ class Table:
             block.found[:] = self.require(block.children)
             yield block, merit.before(self.merits[block.found])
 
-    def best_moves(self, keys: Array) -> Array:
-        """The move that `best_move` would hold for each position as given; -1 if it has none."""
-        best = np.full(len(keys), -1, np.int16)
+    def best_moves(self, keys: Array) -> tuple[Array, Array]:
+        """The move that `best_move` would hold for each position as given, and its child; or -1."""
+        best, children = np.full(len(keys), -1, np.int16), np.full(len(keys), -1)
         for block, gets in self.rated(keys):
             picks = choice.preferred(block, gets)
             best[block.rows][picks >= 0] = block.moves[picks[picks >= 0]]
-        return best
+            children[block.rows][picks >= 0] = block.children[picks[picks >= 0]]
+        return best, children
 
     def _load(self, number: int) -> None:
         with self._locks[number]:

@@ -2,8 +2,10 @@
 
 import glob
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
+from ..errors import InputError
 from ..store import schema
 from ..store.folder import Folder
 
@@ -31,9 +33,9 @@ class Views:
 
     def columns(self) -> dict[str, list[str]]:
         """Each view that exists. If any dataset is lean, so is `positions`."""
-        widest = max((folder.manifest.columns for folder in self.folders), key=len)
+        every = {c.name: c for folder in self.folders for c in folder.manifest.columns}
         tables = {
-            "positions": schema.LEAN if self.lean else widest,
+            "positions": schema.LEAN if self.lean else tuple(every.values()),
             **{view: table for view, table in _SMALL.items() if self._having(view)},
         }
         views = {view: ["variant", *(c.name for c in table)] for view, table in tables.items()}
@@ -74,6 +76,9 @@ class Views:
         in_full = name in ("plies", schema.PASS_VALUE.name, *(c.name for c in schema.FULL))
         for folder in self.folders:
             manifest, variant = folder.manifest, folder.manifest.variant
+            if manifest.lean and not in_full and not manifest.rules_sha256:
+                with suppress(InputError):
+                    in_full = any(detail.name == name for detail in folder.game().details())
             if name == "openings" and not manifest.start:
                 return f"{variant} is an endgame table, and {wanted} needs a start."
             if name == "plies" and manifest.cycles:

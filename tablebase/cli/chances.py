@@ -71,14 +71,13 @@ def odds(
     """Give the chance of each result and game length, between two kinds of player."""
     library, policies = Library(dir, rules), (Policy.named(first), Policy.named(second))
     game, folder = library.game_and_table(variant)
-    origin, turn = set_up(game, folder, board, moves)
-    opener = game.to_move(origin)
+    origin, turn, _ = set_up(game, folder, board, moves)
     small = folder and folder.manifest.classes < _QUICK_CLASSES // (100 if game.cycles else 1)
     # With cycles, every ply of exact odds may visit the whole table.
     exactly = folder and (small or not game.cycles or max_plies is not None)
     if game.cycles and max_plies is None:
         max_plies = _CYCLIC_PLIES
-    match = Match(game, *policies, origin, turn if opener is None else opener, max_plies)
+    match = Match(game, *policies, origin, turn, max_plies)
     solve = library.generate_command(game.variant)
     if not folder and not match.random:
         raise InputError(f"perfect play needs the table of {game.variant}. Run `{solve}`.")

@@ -13,6 +13,7 @@ from .. import progress, words
 from ..errors import InputError
 from ..exchange import textfile
 from ..machine import Workers
+from ..rules import catalogue
 from ..show.tables import Format
 from ..store.library import Library
 from .options import Dataset, Dir, RulesFile, Threads, check_out
@@ -47,7 +48,16 @@ def label(
     ] = None,
 ) -> None:
     """Add value, winner, depth and best move to a file of boards or move lists."""
-    folder = Library(dir, rules).open(dataset)
+    library = Library(dir, rules)
+    if game := catalogue.any_table(dataset):
+        folders = library.open_family(game)
+    else:
+        folders = [library.open(dataset)]
+        game = folders[0].game()
+    if not folders:
+        raise InputError(
+            f"{library.path} has no {dataset} table. `tablebase games` has their names."
+        )
     if out:
         check_out(out, style, file)
     with textfile.opened(file) as source:
@@ -56,10 +66,10 @@ def label(
         from ..exchange.label import Labeller
         from ..show import save
 
-        grader = reading.Grader(folder.game())
+        grader = reading.Grader(game)
         rows = sheet.load(source, grader, layout.Request(str(file), column, header))
         with work_folder() as work, Workers(threads) as workers:
-            labeller = Labeller(Table(folder, work), grader, rows)
+            labeller = Labeller(Table(game, folders, work), grader, rows)
             if out:
                 save.save(out, style, labeller.schema, labeller.batches(workers))
             else:
@@ -122,7 +132,7 @@ def export(
         Workers(threads) as workers,
         nullcontext() if where is None else filtering(folder, where) as condition,
     ):
-        rows = Export(Table(folder, work), choices, workers)
+        rows = Export(Table.of(folder, work), choices, workers)
         meanings = {column.name: column.meaning for column in rows.columns}
         about = {name: getattr(manifest, name) for name in ("variant", "rules", "notation")}
         about |= {"symmetry": manifest.symmetry or "none", "export": json.dumps(asdict(choices))}

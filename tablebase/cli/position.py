@@ -1,14 +1,18 @@
 """The command for one position: `probe`."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from ..api import open as open_dataset
+from .. import progress
+from ..analyse import probe as lookup
+from ..rules import catalogue
 from ..show import prose, tables
 from ..show.tables import Format
+from ..store.library import Library
 from .options import Dataset, Dir, RulesFile, Style, refuse_unknown_options
 
 
@@ -25,11 +29,15 @@ def probe(
 ) -> None:
     """Give a position's value and depth, every move ranked, and the best line."""
     refuse_unknown_options(context, dataset, *(board or ()))
-    result = open_dataset(dataset, dir, rules=rules).probe(
-        " ".join(board) if board else None, moves
-    )
+    library, text = Library(dir, rules), " ".join(board) if board else None
+    family = catalogue.any_table(dataset)
+    folder = library.open(lookup.table_for(family, text) if family else dataset)
+    game, result = folder.game(), lookup.probe(folder, text, moves)
+    if result.warning:
+        progress.say(f"warning: {result.warning}")
     if style is Format.json:
-        print(tables.to_json(asdict(result)))
+        hidden = () if game.mates else ("mate_in", "warning")
+        print(tables.to_json({n: v for n, v in asdict(result).items() if n not in hidden}))
     elif style is Format.csv:
         # The position itself comes first, with no move, so that a finished game has a row too.
         own = {
@@ -38,10 +46,16 @@ def probe(
         }
         tables.write_records(sys.stdout, style, [own, *map(asdict, result.moves)])
     else:
-        print(prose.probe(result))
+        print(prose.probe(game, result))
         if result.moves:
             print()
-            rows = [
-                (m.move, m.value, "" if m.depth is None else m.depth, m.board) for m in result.moves
-            ]
-            tables.write(sys.stdout, style, ("move", "value", "plies", "board"), rows)
+            columns: dict[str, Sequence[object]] = {
+                "move": [move.move for move in result.moves],
+                "value": [move.value for move in result.moves],
+                "plies": [move.depth or "" for move in result.moves],
+                "mate in": [lookup.mate_in(move.depth or 0) or "" for move in result.moves],
+                "board": [move.board for move in result.moves],
+            }
+            if not game.mates:
+                del columns["mate in"]
+            tables.write(sys.stdout, style, list(columns), zip(*columns.values(), strict=True))

@@ -10,6 +10,7 @@ from .. import progress
 from ..analyse import verify as verification
 from ..pipeline.estimate import Planner
 from ..pipeline.generate import Generator
+from ..rules import catalogue
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.folder import Folder
@@ -41,7 +42,8 @@ def generate(
     """Solve games, and write their datasets."""
     library = Library(dir, rules)
     generator = Generator(library, lean=lean, threads=threads, memory=memory, force=force)
-    targets = list(dict.fromkeys(library.target(name, not no_symmetry) for name in variants))
+    names = [name for given in variants for name in catalogue.expand(given)]
+    targets = list(dict.fromkeys(library.target(name, not no_symmetry) for name in names))
     if dry_run:
         due = (wanted for target in targets for wanted in (*generator.missing(target), target))
         _estimate(generator.planner, list(dict.fromkeys(due)), lean, style)

@@ -15,7 +15,7 @@ from ..analyse.session import Filter
 from ..analyse.table import Table
 from ..errors import InputError
 from ..machine import Workers
-from ..pipeline.rows import move_texts
+from ..pipeline.rows import details, move_texts
 from ..rules.game import VALUES
 from ..solve import merit
 from ..solve.chance import uniform
@@ -70,7 +70,7 @@ def split_bounds(split: str) -> list[float]:
 class Export:
     def __init__(self, table: Table, choices: Choices, workers: Workers) -> None:
         self._table, self._choices, self._workers = table, choices, workers
-        self._manifest, self._engine = table.folder.manifest, table.engine
+        self._manifest, self._engine = table.folders[0].manifest, table.engine
         self._bounds = None if choices.split is None else split_bounds(choices.split)
         stored = [*self._manifest.columns]
         decoded = [_BY_NAME["board"], _BY_NAME["terminal"]] * self._manifest.lean
@@ -104,7 +104,8 @@ class Export:
 
     def _settled(self) -> pa.Schema:
         """The columns that no later step adds or changes."""
-        changed = _OF_ONE_IMAGE if self._choices.expand else set()
+        own = {column.name for column in self._manifest.own_columns}
+        changed = _OF_ONE_IMAGE | own if self._choices.expand else set()
         changed = changed | ({"board"} if self._manifest.lean else set())
         if self._choices.edges:
             changed |= {column.name for column in _EDGES}
@@ -116,7 +117,7 @@ class Export:
             yield batch
 
     def _read(self) -> Batches:
-        folder, columns = self._table.folder, self._manifest.columns
+        folder, columns = self._table.folders[0], self._manifest.columns
         folder.check(self._manifest.files_of(POSITIONS))
         with progress.bar("Exporting", self._manifest.classes) as advance:
             for file in self._manifest.files_of(POSITIONS):
@@ -178,8 +179,8 @@ class Export:
         if self._choices.edges:
             batch = self._edges(batch, keys)
         elif expand and not lean:
-            best = self._table.best_moves(keys)
-            batch = _with(batch, {"best_move": move_texts(self._engine, keys, best)})
+            best = move_texts(self._engine, keys, self._table.best_moves(keys)[0])
+            batch = _with(batch, {"best_move": best, **details(self._engine, keys)})
         return batch.select(self.schema.names).cast(self.schema)
 
     def _edges(self, batch: pa.RecordBatch, keys: Array) -> pa.RecordBatch:
@@ -194,13 +195,22 @@ class Export:
         edges = {
             "parent": rows["board"],
             "move": move_texts(self._engine, keys[parents], moves[order]),
-            "child": arrays.strings(*self._engine.boards(children[order])),
+            "child": self._children(keys[parents], children[order]),
             "value": arrays.named(arrays.texts(VALUES), values),
             "depth": arrays.numbers(pa.int16(), depths, known),
             "parent_value": rows["value"],
             "parent_depth": rows["depth"],
         }
         return _with(rows, edges)
+
+    def _children(self, parents: Array, children: Array) -> pa.Array:
+        """A capture can make the other colour the stronger, which a key reverses."""
+        game, boards = self._engine.game, arrays.strings(*self._engine.boards(children))
+        turned = np.flatnonzero(~(parents ^ children) >> game.stage_shift & 1)
+        if game.from_movers_side or not len(turned):
+            return boards
+        texts = pl.Series(boards)
+        return texts.scatter(turned, list(map(game.turned_board, texts.gather(turned)))).to_arrow()
 
     def _sampled(self, source: Callable[[], Batches]) -> Batches:
         """Exactly so many rows, in the table's order. A first pass counts them all."""

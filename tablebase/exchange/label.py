@@ -26,8 +26,10 @@ _COLUMNS = {
     "value": pa.string(),
     "winner": pa.string(),
     "depth": pa.int16(),
+    "mate_in": pa.int16(),
     "best_move": pa.string(),
     "first_mistake": pa.int16(),
+    "warning": pa.large_string(),
     "error": pa.large_string(),
 }
 
@@ -45,7 +47,9 @@ class _Positions:
 class Labeller:
     def __init__(self, table: Table, grader: Grader, sheet: Sheet) -> None:
         self._table, self._game, self._grader, self._sheet = table, table.game, grader, sheet
-        self._own = [name for name in _COLUMNS if name != "first_mistake" or sheet.reading.moves]
+        wanted = dict.fromkeys(("mate_in", "warning"), table.game.mates)
+        wanted["first_mistake"] = sheet.reading.moves
+        self._own = [name for name in _COLUMNS if wanted.get(name, True)]
         taken, self.renamed = {name.strip().lower() for name in sheet.schema.names}, {}
         for name in self._own:
             free = name
@@ -78,18 +82,21 @@ class Labeller:
         kinds = zip(failed.tolist(), texts.gather(failed), other, strict=True)
         if bad := {i: self._reason(t, moves != flip) for i, t, flip in kinds if found.keys[i] < 0}:
             errors = errors.scatter(list(bad), list(bad.values()))
-        own = {**self._results(found), "error": errors.to_arrow()}
+        own = {**self._results(texts, found), "error": errors.to_arrow()}
         added = [own[name].cast(_COLUMNS[name]) for name in self._own]
         return pa.RecordBatch.from_arrays([*columns, *added], schema=self.schema)
 
     def _read_boards(self, texts: pl.Series, rows: Array, found: _Positions) -> None:
         keys = self._table.engine.read(*arrays.letters_of(texts.to_arrow()))
-        unread = np.flatnonzero(keys < 0)
+        unread, found.turns[rows] = np.flatnonzero(keys < 0), self._stored_turns(keys)
         parsed = np.array([self._parse(text) for text in texts.gather(unread)], np.int64)
         keys[unread], found.turns[rows[unread]] = parsed.reshape(-1, 2).T
         read = np.flatnonzero(keys >= 0)
         keys[read[~self._table.holds(keys[read])]] = -1
         found.keys[rows] = keys
+
+    def _stored_turns(self, keys: Array) -> Array:
+        return keys >> self._game.stage_shift & (not self._game.from_movers_side)
 
     def _parse_board(self, text: str) -> tuple[int, int]:
         try:
@@ -112,7 +119,7 @@ class Labeller:
 
     def _play_move(self, key: int, turn: int, typed: str) -> int:
         legal = self._game.moves(key, turn)
-        return legal.get(self._game.find_move(typed, legal) or "", -1)
+        return legal.get(self._game.find_move(key, turn, typed, legal) or "", -1)
 
     def _after(self, keys: Array, turn: int, wanted: Array) -> Array:
         """Each key's child by a move from `_split`, or -1."""
@@ -152,32 +159,52 @@ class Labeller:
                 return f"there is no {'move' if moves else 'board'} in this row."
             if moves:
                 probe.play(game, game.start, 0, game.split_moves(text))
-            else:
-                probe.read_board(game, text)
+            elif (home := probe.table_for(game, text)) != game.variant:
+                return f"its table is not in the library. Make it with `tablebase generate {home}`."
         except InputError as error:
             return str(error)
         return str(probe.unreachable(game, text))
 
-    def _results(self, found: _Positions) -> dict[str, pa.Array]:
+    def _results(self, texts: pl.Series, found: _Positions) -> dict[str, pa.Array]:
         table, game, good = self._table, self._game, found.keys >= 0
-        keys = np.where(good, found.keys, game.start)
+        keys = np.where(good, found.keys, table.folders[0].manifest.files[0].first_key or 0)
         ended = table.engine.outcomes(keys) == DRAW
         values, depths, known = merit.unpack(table.merits[table.require(keys)], ended)
-        best = move_texts(table.engine, keys, np.where(good, table.best_moves(keys), np.int16(-1)))
-        if not game.names and found.turns.any():
-            named = zip(best.to_pylist(), found.turns, strict=True)
+        moves = np.where(good, table.best_moves(keys)[0], np.int16(-1))
+        best, turns = move_texts(table.engine, keys, moves), found.turns != self._stored_turns(keys)
+        if not game.names and turns.any():
+            named = zip(best.to_pylist(), turns, strict=True)
             turned = [game.turned_move(name) if name and turn else name for name, turn in named]
             best = pl.Series(turned, dtype=pl.String).to_arrow()
-        if game.from_movers_side:
-            winner = winners(found.turns, values, found.from_start)
-        else:
-            winner = winners(keys >> game.stage_shift & 1, values, good)
+        winner = winners(found.turns, values, found.from_start if game.from_movers_side else good)
+        decided = good & (values != DRAW)
         return {
             "value": arrays.named(arrays.texts(VALUES), values, good),
             "winner": winner,
             "depth": arrays.numbers(pa.int16(), depths, good & known),
+            "mate_in": arrays.numbers(pa.int16(), (depths + 1) // 2, decided),
             "best_move": best,
+            "warning": self._warnings(texts, keys, depths * decided) if game.mates else None,
             "first_mistake": arrays.numbers(
                 pa.int16(), found.mistakes, good & (found.mistakes > 0)
             ),
         }
+
+    def _warnings(self, texts: pl.Series, keys: Array, depths: Array) -> pa.Array:
+        """Lines are played out only where they are long enough for the clock to matter."""
+        game, limit = self._game, self._game.clock_limit or 0
+        decided = np.flatnonzero(depths)
+        clocks = np.array(list(map(game.read_clock, texts.gather(decided))), np.int64)
+        live = decided[clocks + depths[decided] > limit]
+        lines: dict[int, list[str]] = {row: [] for row in live.tolist()}
+        keys = keys[live]
+        while len(live):
+            moves, children = self._table.best_moves(keys)
+            names = move_texts(self._table.engine, keys, moves).to_pylist()
+            for row, name in zip(live.tolist(), names, strict=True):
+                lines[row] += [name] * bool(name)
+            live, keys = live[children >= 0], children[children >= 0]
+        warnings: list[str | None] = [None] * len(texts)
+        for row, line in lines.items():
+            warnings[row] = probe.clock_warning(game, texts[row], line)
+        return pl.Series(warnings, dtype=pl.String).to_arrow()

@@ -16,7 +16,17 @@ from ..store import files, parquet, schema
 from ..store.card import card
 from ..store.folder import Folder
 from ..store.library import Target
-from ..store.manifest import CARD, OPENINGS, PLIES, POSITIONS, File, Manifest, Start
+from ..store.manifest import (
+    CARD,
+    OPENINGS,
+    PLIES,
+    POSITIONS,
+    File,
+    Manifest,
+    Start,
+    columns_of,
+    own_columns,
+)
 from .journal import Journal
 from .passes import Passes, Plies
 from .rows import Rows, Tally, results_hash
@@ -47,7 +57,8 @@ class Build:
         else:
             table, plies = self._passes.without_cycles(not self._lean)
         games = total_games(plies)
-        source = Rows(table, schema.positions(self._lean, game.cycles), games is not None)
+        own = own_columns(game, self._lean)
+        source = Rows(table, columns_of(self._lean, game.cycles, own), games is not None)
         written = self._write_positions(source, table.rows)
         small = [self._write_rows(PLIES, schema.PLIES, plies)] if plies else []
         if not game.endgame:
@@ -64,6 +75,7 @@ class Build:
             strength="endgame" if game.endgame else "strong",
             cycles=game.cycles,
             lean=self._lean,
+            own_columns=own,
             key_encoding=game.key_version,
             start=None if game.endgame else Start(**start_row(game, source.look_up)),
             classes=len(table.rows),

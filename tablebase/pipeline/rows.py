@@ -51,6 +51,17 @@ def move_texts(engine: Engine, keys: Array, moves: Array) -> pa.Array:
     return texts if len(names) < 1000 else texts.dictionary_decode()
 
 
+def details(engine: Engine, keys: Array) -> dict[str, pa.Array]:
+    """The game's own columns."""
+    columns = {}
+    for name, _, number, texts in engine.game.details():
+        values = engine.details(keys, number)
+        columns[name] = (
+            arrays.named(arrays.texts(texts), values) if texts else arrays.flags(values != 0)
+        )
+    return columns
+
+
 class Tally:
     """What the manifest says of one file's rows."""
 
@@ -100,7 +111,9 @@ class Rows:
             "weight": arrays.numbers(pa.int64(), weights),
         }
         if self._full:
-            columns |= self._players_of(keys, values) | self._details(found)
+            columns |= (
+                self._players_of(keys, values) | self._rest(found) | details(self._engine, keys)
+            )
         nulls = {n: pa.nulls(len(rows), t) for n, t in self._types.items() if n not in columns}
         return parquet.batch_of(self._columns, columns | nulls)
 
@@ -123,7 +136,7 @@ class Rows:
         movers = (keys >> self._game.stage_shift & 1).astype(np.int8)
         return {"to_move": arrays.named(self._players, movers), "winner": winners(movers, values)}
 
-    def _details(self, found: dict[str, Array]) -> dict[str, pa.Array]:
+    def _rest(self, found: dict[str, Array]) -> dict[str, pa.Array]:
         plain = ["moves", "good_moves", "ply", "probability", *["paths"] * self._counted]
         columns = {
             "board": arrays.strings(*self._engine.boards(found["key"])),

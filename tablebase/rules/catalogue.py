@@ -4,7 +4,8 @@ import importlib
 import pkgutil
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 
 from .. import words
@@ -44,6 +45,21 @@ def needs(game: Game) -> list[Game]:
 
     visit(game)
     return list(found)
+
+
+def expand(name: str) -> Sequence[str]:
+    """The variants that a shorthand stands for; any other name stands for itself."""
+    with suppress(InputError):
+        head, rest = _split(name[:_LONGEST_NAME])
+        return families()[head].shorthand(rest) or [name]
+    return [name]
+
+
+@cache
+def any_table(name: str) -> Game | None:
+    """For the bare name of a family whose boards say which table they are in."""
+    family = families().get(name.strip().lower())
+    return family.any_table() if family and family.any_table else None
 
 
 def knows(name: str) -> bool:

@@ -34,7 +34,7 @@ class Ranking(NamedTuple):
     rank: Callable[[int], tuple[int, int]]
 
     page: Callable[[int, int], int]
-    """`(stage, lead)`: the key whose tail is 0."""
+    """`(stage, lead)`: the key whose tail is 0, or -1 if the page has no position."""
 
     unrank: Callable[[int, int], int]
     """`(page, tail)`: the key."""
@@ -51,6 +51,10 @@ class Ranking(NamedTuple):
 
     legal: Callable[[int], int] = one
     """Whether a key from `unrank` is a position. Only an endgame table needs it."""
+
+    leaving: Callable[[int, Buffer, int], tuple[int, int]] | None = None
+    """Optional, for speed. As `parents`, but the children outside the group; it returns the end,
+    and how many moves stay inside. The game may be over."""
 
 
 class CyclicGame(Game):
@@ -96,5 +100,6 @@ class CyclicGame(Game):
         rng, ranking, legal = random.Random(0), self.ranking, 0
         for stage in rng.choices(stages, bounds, k=_SAMPLES):
             lead, tail = map(rng.randrange, self.extent(stage))
-            legal += ranking.legal(ranking.unrank(ranking.page(stage, lead), tail))
+            page = ranking.page(stage, lead)
+            legal += page >= 0 and ranking.legal(ranking.unrank(page, tail))
         return Census([bound * legal // _SAMPLES for bound in bounds], "sampled")

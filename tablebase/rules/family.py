@@ -32,6 +32,10 @@ class Family:
     """Variants that go by a name of their own, and what is known of each."""
     ladder: Sequence[str] = ()
     """Variants by rising cost, to offer in place of one that does not fit."""
+    shorthand: Callable[[Sequence[str]], Sequence[str]] = lambda given: ()
+    """The variants, if the words after the name stand for several."""
+    any_table: Callable[[], Game] | None = None
+    """A game that reads the boards of every variant, for commands given the bare name."""
 
 
 class Options:

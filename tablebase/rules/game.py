@@ -53,6 +53,19 @@ class Kernels(NamedTuple):
     name: Callable[[int, int, Buffer, int], int] | None = None
     """`(key, move, out, at)`: as `text`, for a game whose moves are too many for `move_names`."""
 
+    detail: Callable[[int, int], int] | None = None
+    """`(key, number)`: the value of a Detail."""
+
+
+class Detail(NamedTuple):
+    """A column of a game's own, in a full table."""
+
+    name: str
+    meaning: str
+    number: int
+    texts: Sequence[str] | None
+    """What each value stands for; None if they are false and true."""
+
 
 class Census(NamedTuple):
     """The likely size of each slice, without solving."""
@@ -104,6 +117,12 @@ class Game(ABC):
     rules_sha256: str | None = None
     """Of the file that holds a user's own game."""
 
+    players = PLAYERS
+    mates = False
+    """Players also count a depth as "mate in N"."""
+    clock_limit: int | None = None
+    """Plies after which a draw can be claimed, by a rule that the table ignores."""
+
     start: int
     most_moves: int
     longest_text: int
@@ -143,17 +162,22 @@ class Game(ABC):
         """The key of a board as people type it. Raises PositionError."""
 
     def parse_position(self, text: str) -> tuple[int, int]:
-        """The key, and the turn: 1 if the text has the colours that `turned_board` gives."""
-        return self.parse_board(text), 0
+        """The key, and the turn: 0 or 1 for the side to move, in the text's own colours."""
+        key = self.parse_board(text)
+        return key, self.to_move(key) or 0
+
+    def turned(self, key: int, turn: int | None) -> bool:
+        """Whether the user's colours are the reverse of the key's."""
+        return turn not in (None, self.to_move(key) or 0)
 
     def turned_board(self, board: str) -> str:
-        """Where keys hold no colours but players do: a board's text if the mover is second."""
+        """The same position with the colours reversed."""
         return board
 
     def turned_move(self, move: str) -> str:
         return move
 
-    def find_move(self, typed: str, legal: Collection[str]) -> str | None:
+    def find_move(self, key: int, turn: int, typed: str, legal: Collection[str]) -> str | None:
         """Which of the legal moves a word from `split_moves` means."""
         return typed if typed in legal else None
 
@@ -161,9 +185,23 @@ class Game(ABC):
         """Why `move` is not among the moves of an unfinished position, if that can be said."""
         return ""
 
+    def read_clock(self, board: str) -> int:
+        """The plies towards `clock_limit` that a sound board's text says have passed."""
+        return 0
+
+    def resets_clock(self, move: str) -> bool:
+        return False
+
+    def details(self) -> Sequence[Detail]:
+        return ()
+
     def home(self, stage: int) -> str | None:
-        """The variant whose table holds a stage; None if every game there is over."""
+        """The variant whose table holds a stage; None if its games are all over, or all drawn."""
         return self.variant
+
+    def table_of(self, stage: int) -> str | None:
+        """As `home`, but also for a stage that has a table and needs none."""
+        return self.home(stage)
 
     def borrowed(self) -> Mapping[int, str]:
         """The stages of other variants' tables that one move can reach, with their homes."""
@@ -188,7 +226,7 @@ class Game(ABC):
     def outcome(self, key: int) -> int:
         return self.kernels.outcome(key)
 
-    def moves(self, key: int, turn: int = 0) -> dict[str, int]:
+    def moves(self, key: int, turn: int | None = None) -> dict[str, int]:
         """Each legal move's notation and the key that it leads to, in order of preference."""
         if self.outcome(key) != ONGOING:
             return {}
@@ -197,18 +235,18 @@ class Game(ABC):
         pairs = sorted(zip(moves[:end], keys[:end], strict=True))
         return {self.name(key, move, turn): int(child) for move, child in pairs}
 
-    def name(self, key: int, move: int, turn: int = 0) -> str:
+    def name(self, key: int, move: int, turn: int | None = None) -> str:
         if self.kernels.name:
             out = [0] * self.longest_name
             name = bytes(out[: self.kernels.name(key, move, out, 0)]).decode()
         else:
             name = self.names[move]
-        return self.turned_move(name) if turn else name
+        return self.turned_move(name) if self.turned(key, turn) else name
 
-    def text(self, key: int, turn: int = 0) -> str:
+    def text(self, key: int, turn: int | None = None) -> str:
         out = [0] * self.longest_text
         board = bytes(out[: self.kernels.text(key, out, 0)]).decode()
-        return self.turned_board(board) if turn else board
+        return self.turned_board(board) if self.turned(key, turn) else board
 
     def to_move(self, key: int) -> int | None:
         """An index into PLAYERS, or None if keys hold no colours."""

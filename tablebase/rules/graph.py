@@ -134,10 +134,10 @@ class GraphGame(CyclicGame):
         start, stop = self.graph.text_offsets[number : number + 2]
         return self.graph.text_letters[start:stop].tobytes()
 
-    def text(self, key: int, turn: int = 0) -> str:
+    def text(self, key: int, turn: int | None = None) -> str:
         return self._letters(key & NUMBER).decode()
 
-    def name(self, key: int, move: int, turn: int = 0) -> str:
+    def name(self, key: int, move: int, turn: int | None = None) -> str:
         graph, children = self.graph, self._children(key)
         line = graph.name_lines[key & NUMBER]
         names = graph.name_letters[graph.name_offsets[line] : graph.name_offsets[line + 1]]
@@ -160,7 +160,7 @@ class GraphGame(CyclicGame):
             moves += whole[:1] or re.findall(r"[^,;]+", re.sub(r"^\d+\.+$", "", word))
         return moves
 
-    def find_move(self, typed: str, legal: Collection[str]) -> str | None:
+    def find_move(self, key: int, turn: int, typed: str, legal: Collection[str]) -> str | None:
         alike = [move for move in legal if move.lower() == typed.lower()]
         return typed if typed in legal else alike[0] if len(alike) == 1 else None
 

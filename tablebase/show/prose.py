@@ -8,6 +8,7 @@ from .. import words
 from ..analyse.probe import Probe
 from ..analyse.verify import Verified
 from ..pipeline.estimate import Estimate
+from ..rules.game import PLAYERS, Game
 from ..store.card import UNCOUNTED, verdict
 from ..store.manifest import Manifest
 
@@ -73,17 +74,20 @@ def extent(estimate: Estimate) -> str:
     )
 
 
-def probe(result: Probe) -> str:
-    mover = f"the {result.to_move} player" if result.to_move else "the side to move"
+def probe(game: Game, result: Probe) -> str:
+    player = result.to_move and game.players[PLAYERS.index(result.to_move)]
     if result.terminal:
+        mover = f"the {player} player" if player in PLAYERS else player or "the side to move"
         ending = "drawn" if result.value == "draw" else f"{mover} has {_PARTICIPLES[result.value]}"
         return f"{result.board}\nThe game is over: {ending} (depth 0 plies)."
     outlook = (
         "a draw" if result.depth is None else f"a {result.value} in {words.plies(result.depth)}"
     )
-    turn = (
-        f"{result.to_move.capitalize()} to move: " if result.to_move else "For the side to move: "
-    )
+    if result.mate_in:
+        outlook += (
+            f" ({'' if result.value == 'win' else 'the other side has '}mate in {result.mate_in})"
+        )
+    turn = f"{player.capitalize()} to move: " if player else "For the side to move: "
     line = f"{'A drawing' if result.depth is None else 'Best'} line: {' '.join(result.line)}"
     return f"{result.board}\n{turn}{outlook}.\n{wrap(line)}"
 

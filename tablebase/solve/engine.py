@@ -59,6 +59,11 @@ def _name(keys: Any, moves: Any, offsets: Any, letters: Any) -> None:
         offsets[i + 1] = at
 
 
+def _describe(keys: Any, number: int, values: Any) -> None:
+    for i in range(len(keys)):
+        values[i] = rules.detail(keys[i], number)  # type: ignore[misc]
+
+
 def _turn(keys: Any, weights: Any, images: Any) -> None:
     at = 0
     for i in range(len(keys)):
@@ -100,6 +105,7 @@ class Engine:
         self._reduce, self._weigh = self._compile(_reduce), self._compile(_weigh)
         self._spell, self._name = self._compile(_spell), self._compile(_name)
         self._turn, self._read = self._compile(_turn), self._compile(_read)
+        self._describe = self._compile(_describe)
         self._local = threading.local()
 
     def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
@@ -165,6 +171,11 @@ class Engine:
         weights = np.empty(len(keys), np.int64)
         self._weigh(keys, weights)
         return weights
+
+    def details(self, keys: Array, number: int) -> Array:
+        values = np.empty(len(keys), np.int16)
+        self._describe(keys, number, values)
+        return values
 
     def boards(self, keys: Array) -> tuple[Array, Array]:
         """Each key's text, laid out as Arrow does: offsets, then the letters end to end."""

@@ -140,6 +140,9 @@ def _stamp(game: Game | None) -> str:
         sources += [
             Path(inspect.getfile(base)) for base in type(game).__mro__ if issubclass(base, Game)
         ]
+        # A game that is a package has its kernels in any of its modules.
+        folders = {path.parent for path in sources if path.parent.parent.name == "generators"}
+        sources += [path for folder in folders for path in folder.glob("*.py")]
         digest.update(game.kernel_id.encode())
     for source in sorted(set(sources)):
         digest.update(source.read_bytes())

@@ -15,8 +15,8 @@ from .jit import Compiled
 MATE = 2**15 - 1
 ABSENT = -(2**15)
 """Of a rank that is no class of the table."""
-ENDINGS = np.array([-MATE, 0, MATE], np.int16)
-"""Of a finished game, by outcome."""
+ENDINGS = np.array([-MATE, 0, MATE, 0], np.int16)
+"""Of a position that needs no table, by outcome."""
 
 
 @kernel

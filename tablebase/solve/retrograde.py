@@ -36,19 +36,6 @@ def batches(chunks: Array) -> Iterator[Array]:
 
 
 @Compiled
-def _sift(ends: Any, children: Any, shift: int, inside: Any, counts: Any) -> int:
-    """Count the children within the group, and keep only the others."""
-    start = kept = 0
-    for i in range(len(ends)):
-        before = kept
-        for edge in range(np.uint64(start), np.uint64(ends[i])):
-            children[np.uint64(kept)] = child = children[edge]
-            kept += not inside[np.uint64(child >> shift)]
-        counts[i], start, ends[i] = ends[i] - start - kept + before, ends[i], kept
-    return kept
-
-
-@Compiled
 def _begin(
     outcomes: Any, ends: Any, found: Any, merits: Any, counts: Any, at: Any, words: Any
 ) -> bool:
@@ -167,15 +154,9 @@ class Retrograde:
         words.fill(ABSENT << 16)
         members, keys = self._table.members(places)
         at, shares, opened = members - places.start, space.shares(keys), False
-        for block in engine.blocks(keys, as_played=True):
-            counts = np.empty(len(block.ends), np.int64)
-            shift = engine.game.stage_shift
-            exits = block.children[: _sift(block.ends, block.children, shift, self._inside, counts)]
-            engine.reduce(exits)
-            found, counts = space.locate(exits, block.found), counts * shares[block.rows]
-            if not _begin(
-                block.outcomes, block.ends, found, earlier, counts, at[block.rows], words
-            ):
+        for rows, outcomes, ends, found, inside in space.exits(keys, self._inside):
+            counts = inside * shares[rows]
+            if not _begin(outcomes, ends, found, earlier, counts, at[rows], words):
                 raise DamagedDatasetError(
                     f"a table that {engine.game.variant} leads into lacks a position. "
                     "`tablebase verify` names it."

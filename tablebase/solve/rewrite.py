@@ -21,9 +21,11 @@ _SHIFTS = (operator.lshift, operator.rshift, operator.ilshift, operator.irshift)
 
 def _constant(value: Any, bits: int) -> Any:
     numbers = value if isinstance(value, tuple) else (value,)
-    if any(type(number) is int and number.bit_length() > KEY_BITS for number in numbers):
-        return Constant(value, bits) if bits > 64 else value
-    return np.array(value, np.int64) if isinstance(value, Table) else value
+    if bits > 64 and any(type(n) is int and n.bit_length() > KEY_BITS for n in numbers):
+        return Constant(value, bits)
+    if isinstance(value, Table):
+        return np.array([number % 2**64 for number in value], np.uint64).view(np.int64)
+    return value
 
 
 class _Kernel(Rewrite):  # type: ignore[misc]

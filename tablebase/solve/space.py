@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ..rules.cyclic import CyclicGame, Ranking, one
+from ..rules.cyclic import CyclicGame
 from ..rules.game import ONGOING
 from .engine import Array, Engine
 from .jit import Compiled
@@ -14,7 +14,9 @@ from .jit import Compiled
 AHEAD = 24
 """How far a loop may look past the end of `Parents.places`, to prefetch."""
 
-rules = cast(Ranking, None)  # `Compiled` binds this name to each game's kernels
+_EXIT_ROWS = 1 << 13
+
+rules: Any = None  # `Compiled` binds this name to each game's Kernels and Ranking
 
 
 def _open_pages(stage: int, pages: Any) -> None:
@@ -57,9 +59,38 @@ def _retract(keys: Any, ends: Any, parents: Any, most: int) -> int:
     return len(keys)
 
 
-def _screen(keys: Any, legal: Any) -> None:
+def _list(starts: Any, pages: Any, start: int, stop: int, reduce: bool, out: Any) -> int:
+    """Store the place and the key of each legal class, from these pages on."""
+    count = page = 0
+    while starts[page] < stop:
+        for place in range(max(start, starts[page]), min(stop, starts[page + 1])):
+            key = rules.unrank(pages[page], place - starts[page])
+            out[0, count], out[1, count] = place, key
+            count += (not reduce or rules.canonical(key) == key) and rules.legal(key) != 0
+        page += 1
+    return count
+
+
+def _leave(keys: Any, outcomes: Any, ends: Any, counts: Any, children: Any) -> int:
+    at = 0
     for i in range(len(keys)):
-        legal[i] = rules.legal(keys[i]) != 0
+        end, counts[i] = rules.leaving(keys[i], children, at)
+        outcomes[i] = ONGOING if end > at or counts[i] else rules.outcome(keys[i])
+        at = ends[i] = end
+    return at
+
+
+@Compiled
+def _sift(ends: Any, children: Any, shift: int, inside: Any, counts: Any) -> int:
+    """Count the children within the group, and keep only the others."""
+    start = kept = 0
+    for i in range(len(ends)):
+        before = kept
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            children[np.uint64(kept)] = child = children[edge]
+            kept += not inside[np.uint64(child >> shift)]
+        counts[i], start, ends[i] = ends[i] - start - kept + before, ends[i], kept
+    return kept
 
 
 def _pass(keys: Any) -> None:
@@ -75,8 +106,19 @@ class Parents(NamedTuple):
     places: Array
 
 
+class Exits(NamedTuple):
+    """The places of the children that lie outside some classes' group."""
+
+    rows: slice
+    outcomes: Array
+    ends: Array
+    places: Array
+    counts: Array
+    """Of the other children."""
+
+
 class Space:
-    """Places 0 to 2 stand for finished games outside any table, by outcome.
+    """The first places stand for positions outside any table, by outcome.
 
     Then come the stages that are borrowed from other tables, and then the game's own, by group.
     """
@@ -85,13 +127,14 @@ class Space:
         self.engine, self.game = engine, cast(CyclicGame, engine.game)
         game = self.game
         self._locate, self._recover = self._compile(_locate), self._compile(_recover)
-        self._retract, self._screen = self._compile(_retract), self._compile(_screen)
+        self._retract, self._list = self._compile(_retract), self._compile(_list)
+        self._leave = self._compile(_leave)
         self._pass, open_pages = self._compile(_pass), self._compile(_open_pages)
         self._local, self._most_parents = threading.local(), 4 * game.most_moves
 
         self.stages: dict[int, range] = {}
         self._books = np.zeros(game.last_stage + 1, np.int64)
-        directory, starts, pages, book, end = [np.zeros(1, np.int64)], [], [], 1, ONGOING
+        directory, starts, pages, book, end = [np.zeros(1, np.int64)], [], [], 1, ONGOING + 1
         for stage in (*game.borrowed(), *(stage for group in game.groups() for stage in group)):
             leads, tails = game.extent(stage)
             firsts = np.empty(leads, np.int64)
@@ -111,10 +154,10 @@ class Space:
         self.own = range(self.groups[0].start, end)
 
     def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
-        return Compiled(loop, self.game, self.game.ranking._asdict())
+        return Compiled(loop, self.game, self.game.kernels._asdict() | self.game.ranking._asdict())
 
     def _in_use(self, pages: Array) -> Array:
-        return np.asarray(self.engine.classes(pages) == pages)
+        return np.asarray((self.engine.classes(pages) == pages) & (pages >= 0))
 
     def locate(self, classes: Array, out: Array | None = None) -> Array:
         places = np.empty(len(classes), np.int64) if out is None else out
@@ -131,14 +174,32 @@ class Space:
 
     def legal_classes(self, places: range) -> tuple[Array, Array]:
         """The places and keys of an endgame table."""
-        every = np.arange(places.start, places.stop)
-        keys = self.keys(every)
-        kept = self.engine.classes(keys) == keys
-        if self.game.ranking.legal is not one:
-            legal = np.empty(len(keys), np.bool_)
-            self._screen(keys, legal)
-            kept &= legal
-        return (every, keys) if kept.all() else (every[kept], keys[kept])
+        first = self._starts.searchsorted(places.start, "right") - 1
+        pages, out = (
+            (self._starts[first:], self._pages[first:]),
+            np.empty((2, len(places)), np.int64),
+        )
+        count = self._list(*pages, places.start, places.stop, self.engine.reduces, out)
+        return out[0, :count], out[1, :count]
+
+    def exits(self, keys: Array, inside: Array) -> Iterator[Exits]:
+        """`inside` says which stages are of the keys' own group."""
+        engine, counts = self.engine, np.empty(len(keys), np.int64)
+        if not self.game.ranking.leaving:
+            for block in engine.blocks(keys, as_played=True):
+                own, shift = counts[block.rows], self.game.stage_shift
+                children = block.children[: _sift(block.ends, block.children, shift, inside, own)]
+                engine.reduce(children)
+                yield Exits(block.rows, block.outcomes, block.ends, self.locate(children), own)
+            return
+        children = np.empty(_EXIT_ROWS * self.game.most_moves + 1, np.int64)
+        outcomes, ends = np.empty(len(keys), np.int8), np.empty(len(keys), np.int32)
+        for rows in (slice(at, at + _EXIT_ROWS) for at in range(0, len(keys), _EXIT_ROWS)):
+            found = children[
+                : self._leave(keys[rows], outcomes[rows], ends[rows], counts[rows], children)
+            ]
+            engine.reduce(found)
+            yield Exits(rows, outcomes[rows], ends[rows], self.locate(found), counts[rows])
 
     def passed(self, keys: Array) -> Array:
         """The place of each board with the other side to move, or 0 if that is not our own."""

@@ -132,6 +132,12 @@ class Library:
             raise InputError(f"{meant} is unfinished. Resume it with `{command}`.")
         raise InputError(f"{meant} is not in {self.path}. Make it with `{command}`.")
 
+    def open_family(self, game: Game) -> list[Folder]:
+        """Every dataset whose positions a game from `catalogue.any_table` can read."""
+        paths = [path for path in self.paths() if path.name.startswith(f"{game.variant}-")]
+        folders = [self._open_named(p.name) for p in paths if catalogue.knows(p.name)]
+        return [folder for folder in folders if folder.game().kernel_id == game.kernel_id]
+
     def game_and_table(self, name: str) -> tuple[Game, Folder | None]:
         """For a command that can do without a table."""
         if not _has_folder(name) and not self._open_literal(name):

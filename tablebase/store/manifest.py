@@ -3,11 +3,11 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, fields
 from types import NoneType
 from typing import Any, Self, get_args, get_origin
 
-from ..rules.game import VALUES
+from ..rules.game import VALUES, Game
 from . import schema
 
 FORMAT = 1
@@ -18,6 +18,7 @@ PLIES = "plies.parquet"
 OPENINGS = "openings.parquet"
 PART = re.compile(r"part-\d+\.parquet")
 NO_SYMMETRY = "-nosym"
+_OWN_TYPES = ("VARCHAR", "BOOLEAN")
 
 
 class NewerFormat(Exception):
@@ -48,6 +49,13 @@ class Start:
 
 
 @dataclass(frozen=True)
+class OwnColumn:
+    name: str
+    type: str
+    meaning: str
+
+
+@dataclass(frozen=True)
 class Manifest:
     variant: str
     game: str
@@ -59,6 +67,8 @@ class Manifest:
     strength: str
     cycles: bool
     lean: bool
+    own_columns: list[OwnColumn]
+    """Those that the game adds to `positions`."""
     key_encoding: int
     start: Start | None
     classes: int
@@ -83,7 +93,7 @@ class Manifest:
     @property
     def columns(self) -> tuple[schema.Column, ...]:
         """Of `positions`."""
-        return schema.positions(self.lean, self.cycles)
+        return columns_of(self.lean, self.cycles, self.own_columns)
 
     @property
     def uncounted(self) -> bool:
@@ -134,6 +144,9 @@ class Manifest:
             raise ValueError("it has a malformed variant")
         if self.strength not in schema.STRENGTHS or (self.start and self.start.value not in VALUES):
             raise ValueError("its strength or start value is malformed")
+        for column in self.own_columns:
+            if not re.fullmatch(r"[a-z0-9_]+", column.name) or column.type not in _OWN_TYPES:
+                raise ValueError("it has a malformed column")
         for file in self.files:
             folder, _, name = file.path.partition("/")
             part = folder == POSITIONS and PART.fullmatch(name) and file.first_key is not None
@@ -141,6 +154,15 @@ class Manifest:
                 raise ValueError("it lists a file that is no part of a dataset")
         if self.classes < 1 or self.classes != sum(f.rows or 0 for f in self.files_of(POSITIONS)):
             raise ValueError("the rows of its files do not add up")
+
+
+def own_columns(game: Game, lean: bool) -> list[OwnColumn]:
+    details = () if lean else game.details()
+    return [OwnColumn(d.name, "VARCHAR" if d.texts else "BOOLEAN", d.meaning) for d in details]
+
+
+def columns_of(lean: bool, cycles: bool, own: list[OwnColumn]) -> tuple[schema.Column, ...]:
+    return (*schema.positions(lean, cycles), *(schema.Column(*astuple(column)) for column in own))
 
 
 def _digest(content: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..rules.game import VALUES
+from ..rules.game import ONGOING, VALUES
 from ..rules.results import Result
 from .folder import Folder
 from .manifest import POSITIONS, File
@@ -43,7 +43,8 @@ class Reader:
         """As `find`, for a position that is known to be reachable, in this table or past it."""
         home = self.game.home(key >> self.game.stage_shift)
         if home is None:
-            return Result(VALUES[self.game.outcome(key)], 0)
+            outcome = self.game.outcome(key)
+            return Result("draw", None) if outcome == ONGOING else Result(VALUES[outcome], 0)
         if home != self.game.variant:
             return self._other(home).require(key)
         result = self.find(key)

@@ -1,0 +1,279 @@
+"""Moves and un-moves on 8x8. With so few pieces, each can simply cast its shadow on the others.
+
+Bitboards use all 64 bits, so they are only masked, counted and compared with 0.
+"""
+
+from tablebase.rules.game import DRAW, LOSS, ONGOING
+from tablebase.rules.kernel import Buffer, buffer, count_bits, kernel, lowest_bit
+
+from .keys import (
+    BLACK_TO_MOVE,
+    PAWNS,
+    SHIFT,
+    SLOTS,
+    assemble,
+    code_of,
+    count_of,
+    exposing,
+    pawn_fits,
+    plain,
+    square_of,
+    tidy,
+)
+from .pieces import (
+    BLACK_KING,
+    BLACK_KNIGHT,
+    BLACK_PAWN,
+    PROMOTIONS,
+    WHITE_KNIGHT,
+    colour,
+    geometry,
+    move_number,
+)
+
+MOST_MOVES = 96
+_REACH, _BETWEEN, _SHADOW = geometry(8)
+
+
+@kernel
+def _belongs(key: int, slot: int, side: int) -> bool:
+    return (code_of(key, slot) != 0) & (colour(code_of(key, slot)) == side)
+
+
+@kernel
+def _occupied(key: int, side: int) -> int:
+    bits = 0
+    for slot in range(SLOTS):
+        bits |= int(_belongs(key, slot, side)) << square_of(key, slot)
+    return bits
+
+
+@kernel
+def _king(key: int, side: int) -> int:
+    """Its slot."""
+    found = 0
+    for slot in range(1, SLOTS):
+        found += slot * (code_of(key, slot) == BLACK_KING)
+    return found * side
+
+
+@kernel
+def _attacks(key: int, slot: int, ignored: int) -> int:
+    square, hidden = square_of(key, slot), 0
+    for other in range(SLOTS):
+        if other != slot and other != ignored and code_of(key, other):
+            hidden |= _SHADOW[square << 6 | square_of(key, other)]
+    return _REACH[code_of(key, slot) << 6 | square] & ~hidden
+
+
+@kernel
+def _answers(key: int, side: int, blockers: int) -> int:
+    """Where one more piece would stop every attack on a king; -1 if there is no attack."""
+    king, squares = square_of(key, _king(key, side)), -1
+    for slot in range(SLOTS):
+        if _belongs(key, slot, 1 - side):
+            square = square_of(key, slot)
+            path = _BETWEEN[king << 6 | square]
+            aims = _REACH[code_of(key, slot) << 6 | square] >> king & 1
+            squares &= path | 1 << square | (aims & (path & blockers == 0)) - 1
+    return squares
+
+
+@kernel
+def _attacked(key: int, side: int) -> bool:
+    return _answers(key, side, _occupied(key, 0) | _occupied(key, 1)) != -1
+
+
+@kernel
+def in_check(key: int) -> bool:
+    return _attacked(plain(key)[0], key >> SHIFT & 1)
+
+
+@kernel
+def _king_targets(key: int, side: int, own: int) -> int:
+    king, guarded = _king(key, side), own
+    for slot in range(SLOTS):
+        if _belongs(key, slot, 1 - side):
+            guarded |= _attacks(key, slot, king)
+    return _REACH[BLACK_KING << 6 | square_of(key, king)] & ~guarded
+
+
+@kernel
+def _targets(key: int, slot: int, side: int, own: int, enemies: int) -> int:
+    """For a piece other than the king, en passant aside."""
+    square, occupied = square_of(key, slot), own | enemies
+    targets = _attacks(key, slot, slot) & ~own
+    if code_of(key, slot) >= BLACK_PAWN:
+        step = 8 - 16 * side
+        targets = targets & enemies | 1 << square + step & ~occupied
+        if square >> 3 == 1 + 5 * side and not occupied >> square + step & 1:
+            targets |= 1 << square + 2 * step & ~occupied
+    return targets & _answers(key, side, occupied ^ 1 << square)
+
+
+@kernel
+def _converted(key: int, slot: int, target: int, taken: int, promotion: int) -> int:
+    """The child after a capture on the square `taken`, a promotion, or both."""
+    pieces, count, side = buffer(SLOTS), 0, key >> SHIFT & 1
+    for other in range(count_of(key)):
+        code, square = code_of(key, other), square_of(key, other)
+        if other == slot and promotion:
+            code = (BLACK_KNIGHT if side else WHITE_KNIGHT) + promotion - 1
+        pieces[count] = code << 6 | (target if other == slot else square)
+        count += square != taken
+    return assemble(pieces, count, 1 - side)
+
+
+@kernel
+def _takers(key: int, passed: int) -> int:
+    """A bit for each slot whose pawn may capture en passant on the square `passed`."""
+    side, found = key >> SHIFT & 1, 0
+    victim, king = passed - 8 + 16 * side, square_of(key, _king(key, side))
+    for slot in range(1, SLOTS):
+        square, code = square_of(key, slot), code_of(key, slot)
+        if code >= BLACK_PAWN and colour(code) == side and _REACH[code << 6 | square] >> passed & 1:
+            after = (
+                _occupied(key, 0) | _occupied(key, 1)
+            ) ^ 1 << square ^ 1 << victim | 1 << passed
+            safe = True
+            for other in range(SLOTS):
+                at = square_of(key, other)
+                if _belongs(key, other, 1 - side) and at != victim:
+                    aims = _REACH[code_of(key, other) << 6 | at] >> king & 1
+                    safe &= not aims or _BETWEEN[king << 6 | at] & after != 0
+            found |= int(safe) << slot
+    return found
+
+
+@kernel
+def _moved(key: int, slot: int, target: int) -> int:
+    return key ^ BLACK_TO_MOVE ^ (square_of(key, slot) ^ target) << 6 * slot
+
+
+@kernel
+def _generate(key: int, keys: Buffer, moves: Buffer, at: int, every: bool) -> tuple[int, int]:
+    """Moves that keep the material are counted, and stored only if `every` one is wanted."""
+    key, passed = plain(key)
+    side, quiet_moves = key >> SHIFT & 1, 0
+    own, enemies, king = _occupied(key, side), _occupied(key, 1 - side), _king(key, side)
+    for slot in range(count_of(key)):
+        if not _belongs(key, slot, side):
+            continue
+        square, pawn = square_of(key, slot), code_of(key, slot) >= BLACK_PAWN
+        if slot == king:
+            targets = _king_targets(key, side, own)
+        else:
+            targets = _targets(key, slot, side, own, enemies)
+        promotes = pawn and square >> 3 == 6 - 5 * side
+        quiet = 0 if promotes else targets & ~enemies
+        quiet_moves += count_bits(quiet)
+        targets ^= quiet
+        if passed >= 0 and _takers(key, passed) >> slot & 1:
+            targets |= 1 << passed
+        while targets:
+            target = lowest_bit(targets)
+            taken = target - 8 + 16 * side if target == passed else target
+            for promotion in range(int(promotes), 1 + PROMOTIONS * promotes):
+                keys[at] = _converted(key, slot, target, taken, promotion)
+                if every:
+                    moves[at] = move_number(square, target, promotion)
+                at += 1
+            targets &= targets - 1
+        while every and quiet:
+            target = lowest_bit(quiet)
+            child = _moved(key, slot, target)
+            if pawn and abs(target - square) == 16 and _takers(child, target + square >> 1):
+                child = exposing(child, slot)
+            keys[at], moves[at] = tidy(child), move_number(square, target, 0)
+            at += 1
+            quiet &= quiet - 1
+    return at, quiet_moves
+
+
+@kernel
+def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+    return _generate(key, keys, moves, at, True)[0]
+
+
+@kernel
+def leaving(key: int, keys: Buffer, at: int) -> tuple[int, int]:
+    return _generate(key, keys, keys, at, False)
+
+
+@kernel
+def outcome(key: int) -> int:
+    key, passed = plain(key)
+    side = key >> SHIFT & 1
+    own, enemies = _occupied(key, side), _occupied(key, 1 - side)
+    if _king_targets(key, side, own) or passed >= 0:
+        return ONGOING
+    for slot in range(1, count_of(key)):
+        moves = _belongs(key, slot, side) and slot != _king(key, side)
+        if moves and _targets(key, slot, side, own, enemies):
+            return ONGOING
+    return LOSS if _attacked(key, side) else DRAW
+
+
+@kernel
+def legal(key: int) -> int:
+    side, true, passed = key >> SHIFT & 1, key, -1
+    if key & PAWNS:
+        marked = 0
+        true, passed = plain(key)
+        for slot in range(1, SLOTS):
+            marked += square_of(key, slot) != square_of(true, slot)
+            if not pawn_fits(key, slot) or marked > 1:
+                return 0
+    occupied = _occupied(true, 0) | _occupied(true, 1)
+    if passed >= 0:
+        behind = 1 << passed | 1 << passed + 8 - 16 * side
+        if occupied & behind or not _takers(true, passed):
+            return 0
+    apart = (count_bits(occupied) == count_of(key)) & (tidy(key) == key)
+    return int(apart & (_answers(true, 1 - side, occupied) == -1))
+
+
+@kernel
+def parents(key: int, keys: Buffer, at: int) -> int:
+    key, passed = plain(key)
+    side, first = ~key >> SHIFT & 1, at
+    occupied = _occupied(key, 0) | _occupied(key, 1)
+    for slot in range(count_of(key)):
+        if not _belongs(key, slot, side):
+            continue
+        square, back = square_of(key, slot), 16 * side - 8
+        origins = _attacks(key, slot, slot) & ~occupied if passed < 0 else 0
+        if code_of(key, slot) >= BLACK_PAWN:
+            origins, free = 0, square >> 3 != 1 + 5 * side and not occupied >> square + back & 1
+            if free and passed < 0:
+                origins = 1 << square + back
+            if free and square >> 3 == 3 + side:
+                due = square + back if _takers(key, square + back) else -1
+                origins |= int(due == passed) << square + 2 * back & ~occupied
+        while origins:
+            keys[at] = tidy(_moved(key, slot, lowest_bit(origins)))
+            at += 1
+            origins &= origins - 1
+    # The player who moved may also have passed up a capture en passant.
+    end = at
+    for slot in range(1, count_of(key) if key & PAWNS else 0):
+        pawn = code_of(key, slot) >= BLACK_PAWN and _belongs(key, slot, 1 - side)
+        for edge in range(first, end if pawn and square_of(key, slot) >> 3 == 4 - side else 0):
+            keys[at] = tidy(exposing(keys[edge], slot))
+            at += 1
+    return at
+
+
+@kernel
+def lay_out(key: int, cells: Buffer) -> int:
+    """Put each piece's code on its square, and return the square passed by a pawn, or -1."""
+    key, passed = plain(key)
+    for slot in range(count_of(key)):
+        cells[square_of(key, slot)] = code_of(key, slot)
+    return passed
+
+
+@kernel
+def detail(key: int, number: int) -> int:
+    """The square in a slot, or after the last slot whether the mover is in check."""
+    return square_of(plain(key)[0], number) if number < SLOTS else int(in_check(key))

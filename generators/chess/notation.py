@@ -1,0 +1,204 @@
+"""FEN, EPD, SAN and UCI, for a board of any size."""
+
+import re
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from tablebase.rules.cyclic import CyclicGame
+from tablebase.rules.game import LOSS, PositionError
+from tablebase.rules.kernel import Buffer, Table, buffer, kernel
+
+from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, WHITE_KING, WHITE_KNIGHT
+
+_LETTERS, _CAPITALS = Table(LETTERS.encode()), Table(LETTERS.upper().encode())
+_SIDES, _CLOCKS = Table(b" w -  b - "), Table(b" 0 1")
+_A, _ZERO, _ONE, _SLASH, _DASH, _TAKES, _EQUALS, _CHECK, _MATE = b"a01/-x=+#"
+_MOST_MOVES = 128
+_FIELDS = re.compile(
+    r"(?:\[FEN\s*\"|position fen\s+|fen:?\s+)?(?P<rows>[^\s]+)\s+(?P<side>[wb])(?![^\s\"])"
+    r"(?:\s+(?P<castling>-|[A-HKQa-hkq]{1,4})(?![^\s\";]))?"
+    r"(?:\s+(?P<passed>-|[a-h][1-8])(?![^\s\";]))?(?P<rest>.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_REST = re.compile(
+    r"(?:\s+([0-9]{1,9})(?:\s+[0-9]{1,9})?)?(?:\"?\]?|\s*;.*|\s+[a-z]\w*\s.*)", re.DOTALL
+)
+_MOVE = re.compile(
+    r"([KQRBNP]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])[=(/]?([QRBN]?)\)?", re.IGNORECASE
+)
+
+
+class Fen(NamedTuple):
+    pieces: dict[int, int]
+    """The code on each square."""
+    mover: int
+    passed: int | None
+    clock: int
+
+
+def read_fen(text: str, size: int) -> Fen:
+    fields = _FIELDS.fullmatch(text.strip().replace("\u2013", "-"))
+    rest = fields and _REST.fullmatch(fields["rest"])
+    if not fields or not rest:
+        raise PositionError("malformed", "a FEN is the rows, then w or b for the side to move")
+    rows = [re.sub("[1-8]", lambda n: "." * int(n[0]), row) for row in fields["rows"].split("/")]
+    if list(map(len, rows)) != [size] * size or set("".join(rows)) - set(LETTERS):
+        raise PositionError("malformed", f"a FEN has {size} rows of {size} squares, with KQRBNP")
+    pieces = {at: LETTERS.index(letter) for at, letter in enumerate("".join(rows[::-1]))}
+    if [list(pieces.values()).count(king) for king in (WHITE_KING, BLACK_KING)] != [1, 1]:
+        raise PositionError("illegal", "each side has one king")
+    if fields["castling"] not in (None, "-"):
+        raise PositionError("not", "it has castling rights, which no table holds")
+    passed = None if fields["passed"] in (None, "-") else fields["passed"].lower()
+    clock = rest[1] or next(iter(re.findall(r"\bhmvc\s+([0-9]{1,9})", fields["rest"])), 0)
+    return Fen(
+        {square: code for square, code in pieces.items() if code},
+        "wb".index(fields["side"].lower()),
+        None if passed is None else ord(passed[0]) - _A + size * (int(passed[1]) - 1),
+        int(clock),
+    )
+
+
+def refuse_check(fen: Fen, size: int) -> PositionError:
+    """For a position in which the side that has moved is in check."""
+    one, other = (divmod(s, size) for s, code in fen.pieces.items() if LETTERS[code] in "Kk")
+    if max(abs(one[0] - other[0]), abs(one[1] - other[1])) == 1:
+        return PositionError("illegal", "the kings touch")
+    return PositionError("illegal", "the side not to move is in check")
+
+
+def build_text(
+    size: int, lay_out: Callable[[int, Buffer], int], mover: Callable[[int], int]
+) -> Callable[[int, Buffer, int], int]:
+    area = size * size
+
+    @kernel
+    def text(key: int, out: Buffer, at: int) -> int:
+        cells = buffer(area)
+        for square in range(area):
+            cells[square] = 0
+        passed = lay_out(key, cells)
+        for y in range(size - 1, -1, -1):
+            gap = 0
+            for square in range(y * size, y * size + size):
+                # Each empty square writes the count so far over that of the one before.
+                at -= (gap > 0) & (cells[square] == 0)
+                gap = 0 if cells[square] else gap + 1
+                out[at] = _ZERO + gap if gap else _LETTERS[cells[square]]
+                at += 1
+            out[at] = _SLASH
+            at += y > 0
+        for i in range(5):
+            out[at + i] = _SIDES[5 * mover(key) + i]
+        out[at + 5] = _DASH if passed < 0 else _A + passed % size
+        out[at + 6] = _ONE + max(passed, 0) // size
+        at += 6 + (passed >= 0)
+        for i in range(4):
+            out[at + i] = _CLOCKS[i]
+        return at + 4
+
+    return text
+
+
+def build_name(
+    size: int,
+    lay_out: Callable[[int, Buffer], int],
+    children: Callable[[int, Buffer, Buffer, int], int],
+    in_check: Callable[[int], bool],
+    outcome: Callable[[int], int],
+) -> Callable[[int, int, Buffer, int], int]:
+    area = size * size
+
+    @kernel
+    def name(key: int, move: int, out: Buffer, at: int) -> int:
+        cells, keys, moves = buffer(area), buffer(_MOST_MOVES), buffer(_MOST_MOVES)
+        for square in range(area):
+            cells[square] = 0
+        lay_out(key, cells)
+        origin, target, child = move >> 9, move >> 3 & 63, 0
+        code, rival, same_file, same_rank = cells[origin], False, False, False
+        for edge in range(children(key, keys, moves, 0)):
+            other = moves[edge] >> 9
+            if moves[edge] == move:
+                child = keys[edge]
+            elif moves[edge] & 511 == move & 511 and cells[other] == code:
+                rival = True
+                same_file |= other % size == origin % size
+                same_rank |= other // size == origin // size
+        pawn = code >= BLACK_PAWN
+        takes = origin % size != target % size if pawn else cells[target] != 0
+        out[at] = _CAPITALS[code]
+        at += not pawn
+        out[at] = _A + origin % size
+        at += takes if pawn else rival and (same_rank or not same_file)
+        out[at] = _ONE + origin // size
+        at += same_file and not pawn
+        out[at] = _TAKES
+        at += takes
+        out[at], out[at + 1] = _A + target % size, _ONE + target // size
+        out[at + 2], out[at + 3] = _EQUALS, _CAPITALS[WHITE_KNIGHT + (move & 7) - 1]
+        at += 4 if move & 7 else 2
+        if in_check(child):
+            out[at] = _MATE if outcome(child) == LOSS else _CHECK
+            at += 1
+        return at
+
+    return name
+
+
+class ChessGame(CyclicGame):
+    """What chess shares on every board."""
+
+    size: int
+    endgame = mates = True
+    longest_name, clock_limit = 10, 100
+    players = ("White", "Black")
+
+    def parse_board(self, text: str) -> int:
+        return self.parse_position(text)[0]
+
+    def turned_move(self, move: str) -> str:
+        ranks = "12345678"[: self.size]
+        return move.translate(str.maketrans(ranks, ranks[::-1]))
+
+    def turned_board(self, board: str) -> str:
+        rows, side, castling, passed, clocks = board.split(" ", 4)
+        turned = "/".join(rows.swapcase().split("/")[::-1])
+        return f"{turned} {'wb'[side == 'w']} {castling} {self.turned_move(passed)} {clocks}"
+
+    def split_moves(self, text: str) -> list[str]:
+        """Letters keep their case: bxc3 is not Bxc3."""
+        noise = r"\{[^{}]*\}|(?<![a-h\d])\d+\.+|\.\.+|\$\d+|e\.p\.|1/2-1/2|1-0|0-1|[!?*,;]"
+        figures = str.maketrans("♔♕♖♗♘♚♛♜♝♞", "KQRBN" * 2)
+        return re.sub(noise, " ", text.translate(figures)).split()
+
+    def is_move(self, word: str) -> bool:
+        return bool(_MOVE.fullmatch(word.rstrip("+#")))
+
+    def find_move(self, key: int, turn: int, typed: str, legal: Collection[str]) -> str | None:
+        """SAN, strict or loose, long algebraic, or UCI."""
+        bare, turned = typed.rstrip("+#"), self.turned(key, turn)
+        if exact := [name for name in legal if name.rstrip("+#") == bare]:
+            return exact[0]
+        keys, numbers, fitting = [0] * _MOST_MOVES, [0] * _MOST_MOVES, []
+        for move in sorted(numbers[: self.kernels.children(key, keys, numbers, 0)]):
+            name = self.name(key, move, turn)
+            squares = [self.square_name(move >> shift & 63) for shift in (9, 3)]
+            (file, rank), target = map(self.turned_move, squares) if turned else squares
+            piece = name[0] if name[0].isupper() else "P"
+            origin = f"{piece}{file}?{rank}?|{file}{rank}" + f"|{file}?" * (piece == "P")
+            promotion = f"[=(/]?{name.partition('=')[2][0]}\\)?" if "=" in name else ""
+            if re.fullmatch(f"({origin})[-x:]?{target}{promotion}", bare, re.IGNORECASE):
+                fitting.append(name)
+        if len(fitting) > 1 and bare[0] in "bB":
+            fitting = [name for name in fitting if name[0] == bare[0]]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def square_name(self, square: int) -> str:
+        return f"{chr(_A + square % self.size)}{square // self.size + 1}"
+
+    def read_clock(self, board: str) -> int:
+        return read_fen(board, self.size).clock if "/" in board else 0
+
+    def resets_clock(self, move: str) -> bool:
+        return "x" in move or move[0].islower()
