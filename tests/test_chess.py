@@ -147,7 +147,7 @@ def test_columns_name_each_square(solved, cli, tmp_path):
 
 def test_edges_keep_their_colours(solved, cli, tmp_path):
     table, out = solved("chess-kqvkr", lean=True), tmp_path / "edges.parquet"
-    where = "slice LIKE '%second' AND parent_depth = 31"
+    where = "slice LIKE '%second' AND weight = 4"
     assert cli("export", table.path, out, "--edges", "--where", where, "--sample", 500).code == 0
     rows = pl.read_parquet(out).select("parent", "move", "child").rows()
     assert any("x" in move for _, move, _ in rows)

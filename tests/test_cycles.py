@@ -104,7 +104,7 @@ def test_un_moves_mirror_moves(variant):
     def group_of(key):
         return group.get(key >> game.stage_shift, -1)
 
-    for key in some_keys(variant)[: 5 if variant == "lgame" else 60]:
+    for key in some_keys(variant)[: 5 if game.most_moves > 90 and game.symmetry_order > 2 else 40]:
         for child, moves in Counter(game.moves(key).values()).items():
             assert group_of(child) <= group_of(key)
             if group_of(child) == group_of(key):

@@ -11,6 +11,7 @@ from .pieces import BLACK_PAWN, LETTERS, SWAPPED, WHITE_KING, WHITE_PAWN
 
 SLOTS, SHIFT = 5, 30
 BLACK_TO_MOVE, PAWNS, TWINS = (1 << SHIFT + bit for bit in range(3))
+SQUARES = (1 << SHIFT) - 1
 _COUNT, _CODES = SHIFT + 3, SHIFT + 6
 LAST_STAGE = (1 << _CODES - SHIFT + 4 * (SLOTS - 1)) - 1
 
@@ -22,7 +23,7 @@ _STRENGTH = Table(_WORTH.get(letter, 0) - _WORTH.get(letter.swapcase(), 0) for l
 @kernel
 def code_of(key: int, slot: int) -> int:
     """0 if the slot is empty."""
-    return key >> _CODES - 4 + 4 * slot & 15 if slot else WHITE_KING
+    return (key >> _CODES << 4 | WHITE_KING) >> 4 * slot & 15
 
 
 @kernel
@@ -77,15 +78,15 @@ def exposing(key: int, slot: int) -> int:
 @kernel
 def plain(key: int) -> tuple[int, int]:
     """The key with every pawn on its true square, and the square that one has passed, or -1."""
-    passed = -1
+    stage, passed = key & ~SQUARES, -1
     if key & PAWNS:
         for slot in range(1, SLOTS):
-            code, square = code_of(key, slot), square_of(key, slot)
+            code, square = code_of(stage, slot), square_of(key, slot)
             if code == WHITE_PAWN and square < 8:
                 key, passed = key + (24 << 6 * slot), square + 16
             elif code == BLACK_PAWN and square >= 56:
                 key, passed = key - (24 << 6 * slot), square - 16
-    return key, passed
+    return stage | key & SQUARES, passed  # so the compiler sees that the stage is unchanged
 
 
 @kernel
@@ -122,10 +123,14 @@ def canonical(key: int) -> int:
         for number in range(1, _order(key)):
             least = min(least, tidy(_image(key, number)))
         return least
-    least = mirrored = min(key, _image(key, 1))
-    for number in range(2, 8):
-        least = min(least, _image(key, number))
-    return mirrored if key & PAWNS else least
+    if key & PAWNS:
+        return min(key, _image(key, 1))
+    # The top slot's square mostly decides, and most moves leave it alone.
+    top = square_of(key, count_of(key) - 1)
+    if top >> 3 < top & 7 < 4:
+        return key
+    key = _image(key, (top >> 2 & 1) | (top >> 4 & 2))
+    return min(key, _image(key, 4))
 
 
 @kernel
@@ -169,7 +174,7 @@ def page(stage: int, lead: int) -> int:
 
 @kernel
 def unrank(page: int, tail: int) -> int:
-    return page | tail
+    return page | tail & SQUARES
 
 
 @kernel

@@ -216,10 +216,9 @@ def outcome(key: int) -> int:
 
 @kernel
 def legal(key: int) -> int:
-    side, true, passed = key >> SHIFT & 1, key, -1
+    side, (true, passed) = key >> SHIFT & 1, plain(key)
     if key & PAWNS:
         marked = 0
-        true, passed = plain(key)
         for slot in range(1, SLOTS):
             marked += square_of(key, slot) != square_of(true, slot)
             if not pawn_fits(key, slot) or marked > 1:

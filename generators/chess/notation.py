@@ -184,7 +184,8 @@ class ChessGame(CyclicGame):
         for move in sorted(numbers[: self.kernels.children(key, keys, numbers, 0)]):
             name = self.name(key, move, turn)
             squares = [self.square_name(move >> shift & 63) for shift in (9, 3)]
-            (file, rank), target = map(self.turned_move, squares) if turned else squares
+            source, target = map(self.turned_move, squares) if turned else squares
+            file, rank = source[0], source[1]
             piece = name[0] if name[0].isupper() else "P"
             origin = f"{piece}{file}?{rank}?|{file}{rank}" + f"|{file}?" * (piece == "P")
             promotion = f"[=(/]?{name.partition('=')[2][0]}\\)?" if "=" in name else ""

@@ -6,24 +6,48 @@ Each step is its own plain loop over a block, which the compiler turns into vect
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..rules.game import ONGOING, Game, Kernels
+from ..rules.game import ONGOING, Game
+from ..rules.kernel import kernel
 from .jit import Compiled, key_type
 
 Array = NDArray[Any]
 
 _BLOCK_EDGES = 1 << 17  # enough to dwarf a call from Python, yet mostly in the L2 cache
 
-rules = cast(Kernels, None)  # `Compiled` binds this name to each game's kernels
+rules: Any = None  # `Compiled` binds this name to each game's Kernels, and to `_by_stage`
+
+
+def _by_stage(game: Game) -> dict[str, Any]:
+    """`run` gives a key's stage bits, and where the keys that share them end.
+
+    A loop that puts those bits back into each key lets the compiler work out once whatever depends
+    on the stage alone. That pays where the stage is a material.
+    """
+    shift, pays = game.stage_shift, game.cycles and game.fits_key
+
+    @kernel
+    def run(keys: Any, start: int) -> tuple[int, int]:
+        stage, stop = keys[start] >> shift, start + 1
+        while stop < len(keys) and keys[np.uint64(stop)] >> shift == stage:
+            stop += 1
+        return stage << shift, stop
+
+    whole = kernel(lambda keys, start: (0, len(keys)))
+    return {"run": run if pays else whole, "low": (1 << shift) - 1 if pays else -1, "shift": shift}
 
 
 def _judge(keys: Any, outcomes: Any) -> None:
-    for i in range(len(keys)):
-        outcomes[i] = rules.outcome(keys[i])
+    stop = 0
+    while stop < len(keys):
+        start = stop
+        stage, stop = rules.run(keys, start)
+        for i in range(np.uint64(start), np.uint64(stop)):
+            outcomes[i] = rules.outcome(stage | keys[i] & rules.low)
 
 
 def _expand(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any) -> int:
@@ -36,13 +60,21 @@ def _expand(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any) -
 
 
 def _reduce(keys: Any) -> None:
-    for i in range(len(keys)):
-        keys[i] = rules.canonical(keys[i])
+    stop = 0
+    while stop < len(keys):
+        start = stop
+        stage, stop = rules.run(keys, start)
+        for i in range(np.uint64(start), np.uint64(stop)):
+            keys[i] = rules.canonical(stage | keys[i] & rules.low)
 
 
 def _weigh(keys: Any, weights: Any) -> None:
-    for i in range(len(keys)):
-        weights[i] = rules.weight(keys[i])
+    stop = 0
+    while stop < len(keys):
+        start = stop
+        stage, stop = rules.run(keys, start)
+        for i in range(np.uint64(start), np.uint64(stop)):
+            weights[i] = rules.weight(stage | keys[i] & rules.low)
 
 
 def _spell(keys: Any, offsets: Any, letters: Any) -> None:
@@ -55,13 +87,13 @@ def _name(keys: Any, moves: Any, offsets: Any, letters: Any) -> None:
     at = offsets[0] = 0
     for i in range(len(keys)):
         if moves[i] >= 0:
-            at = rules.name(keys[i], moves[i], letters, at)  # type: ignore[misc]
+            at = rules.name(keys[i], moves[i], letters, at)
         offsets[i + 1] = at
 
 
 def _describe(keys: Any, number: int, values: Any) -> None:
     for i in range(len(keys)):
-        values[i] = rules.detail(keys[i], number)  # type: ignore[misc]
+        values[i] = rules.detail(keys[i], number)
 
 
 def _turn(keys: Any, weights: Any, images: Any) -> None:
@@ -75,7 +107,7 @@ def _turn(keys: Any, weights: Any, images: Any) -> None:
 
 def _read(offsets: Any, letters: Any, keys: Any) -> None:
     for i in range(len(keys)):
-        keys[i] = rules.read(letters, offsets[i], offsets[i + 1])  # type: ignore[misc]
+        keys[i] = rules.read(letters, offsets[i], offsets[i + 1])
 
 
 class Block(NamedTuple):
@@ -101,6 +133,7 @@ class Engine:
         self.block_rows = max(1, _BLOCK_EDGES // max(1, game.most_moves))
         self.reduces = symmetric and game.symmetry_order > 1
         self.key_type = key_type(game)
+        self.rules = game.kernels._asdict() | _by_stage(game)
         self._judge, self._expand = self._compile(_judge), self._compile(_expand)
         self._reduce, self._weigh = self._compile(_reduce), self._compile(_weigh)
         self._spell, self._name = self._compile(_spell), self._compile(_name)
@@ -109,7 +142,7 @@ class Engine:
         self._local = threading.local()
 
     def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
-        return Compiled(loop, self.game, self.game.kernels._asdict())
+        return Compiled(loop, self.game, self.rules)
 
     def reduce(self, keys: Array) -> None:
         """Replace each key by that of its class."""

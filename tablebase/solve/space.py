@@ -24,11 +24,11 @@ def _open_pages(stage: int, pages: Any) -> None:
         pages[lead] = rules.page(stage, lead)
 
 
-def _locate(keys: Any, shift: int, books: Any, directory: Any, places: Any) -> int:
+def _locate(keys: Any, books: Any, directory: Any, places: Any) -> int:
     """Returns how many keys are of no stage in use. Their places are -1."""
     strays, last = 0, np.uint64(len(directory) - 1)
     for i in range(len(keys)):
-        book = books[np.uint64(keys[i] >> shift)]
+        book = books[np.uint64(keys[i] >> rules.shift)]
         if book:
             lead, tail = rules.rank(keys[i])
             places[i] = directory[min(np.uint64(book + lead), last)] + tail
@@ -63,20 +63,30 @@ def _list(starts: Any, pages: Any, start: int, stop: int, reduce: bool, out: Any
     """Store the place and the key of each legal class, from these pages on."""
     count = page = 0
     while starts[page] < stop:
-        for place in range(max(start, starts[page]), min(stop, starts[page + 1])):
-            key = rules.unrank(pages[page], place - starts[page])
-            out[0, count], out[1, count] = place, key
-            count += (not reduce or rules.canonical(key) == key) and rules.legal(key) != 0
+        first, stage = max(start, starts[page]), pages[page] & ~rules.low
+        tail, keys, kept = first - starts[page], out[1, first - start :], out[0, first - start :]
+        size = min(stop, starts[page + 1]) - first
+        for i in range(size):
+            keys[i] = key = stage | rules.unrank(pages[page], tail + i) & rules.low
+            kept[i] = ((not reduce) | (rules.canonical(key) == key)) & (rules.legal(key) != 0)
+        for i in range(size):
+            keep = kept[i]
+            out[0, np.uint64(count)], out[1, np.uint64(count)] = first + i, keys[i]
+            count += keep
         page += 1
     return count
 
 
 def _leave(keys: Any, outcomes: Any, ends: Any, counts: Any, children: Any) -> int:
-    at = 0
-    for i in range(len(keys)):
-        end, counts[i] = rules.leaving(keys[i], children, at)
-        outcomes[i] = ONGOING if end > at or counts[i] else rules.outcome(keys[i])
-        at = ends[i] = end
+    at = stop = 0
+    while stop < len(keys):
+        start = stop
+        stage, stop = rules.run(keys, start)
+        for i in range(np.uint64(start), np.uint64(stop)):
+            key = stage | keys[i] & rules.low
+            end, counts[i] = rules.leaving(key, children, at)
+            outcomes[i] = ONGOING if end > at or counts[i] else rules.outcome(key)
+            at = ends[i] = end
     return at
 
 
@@ -154,14 +164,14 @@ class Space:
         self.own = range(self.groups[0].start, end)
 
     def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
-        return Compiled(loop, self.game, self.game.kernels._asdict() | self.game.ranking._asdict())
+        return Compiled(loop, self.game, self.engine.rules | self.game.ranking._asdict())
 
     def _in_use(self, pages: Array) -> Array:
         return np.asarray((self.engine.classes(pages) == pages) & (pages >= 0))
 
     def locate(self, classes: Array, out: Array | None = None) -> Array:
         places = np.empty(len(classes), np.int64) if out is None else out
-        if self._locate(classes, self.game.stage_shift, self._books, self._directory, places):
+        if self._locate(classes, self._books, self._directory, places):
             strays = np.flatnonzero(places[: len(classes)] == -1)
             places[strays] = self.engine.outcomes(classes[strays])
         return places
@@ -206,7 +216,7 @@ class Space:
         others, places = keys.copy(), np.empty(len(keys), np.int64)
         self._pass(others)
         self.engine.reduce(others)
-        self._locate(others, self.game.stage_shift, self._books, self._directory, places)
+        self._locate(others, self._books, self._directory, places)
         return np.where(places < self.own.start, 0, places)
 
     def shares(self, classes: Array) -> Array:
@@ -227,7 +237,7 @@ class Space:
             stop = start + self._retract(classes[start:], ends[start:], keys, self._most_parents)
             found = keys[: ends[stop - 1]]
             self.engine.reduce(found)
-            self._locate(found, self.game.stage_shift, self._books, self._directory, places)
+            self._locate(found, self._books, self._directory, places)
             yield Parents(slice(start, stop), ends[start:stop], places)
             start = stop
 
