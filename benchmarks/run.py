@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 TABLEBASE = [str(Path(sys.executable).with_name("tablebase"))]
+GAVIOTA_MB = 27.4
 OPENSPIEL = (
     "import pyspiel; from open_spiel.python.algorithms.value_iteration import value_iteration; "
     "value_iteration(pyspiel.load_game('connect_four(rows=4,columns=4)'), -1, 0.01)"
@@ -64,7 +65,7 @@ def side_by_side(commands: Sequence[Sequence[str]], runs: int) -> list[Cost]:
 
 
 def time_row(what: str, ours: Cost, against: str, theirs: Cost) -> Row:
-    ratio = f"{ours.seconds / theirs.seconds:.2f}x"
+    ratio = f"{ours.seconds / theirs.seconds:.3g}x"
     return Row(what, f"{ours.seconds:.2f} s", against, f"{theirs.seconds:.2f} s", ratio)
 
 
@@ -136,6 +137,24 @@ def cyclic_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
         yield Row(what, ours, "the same", f"{due:.1f} million", ratio)
 
 
+def chess_rows(peer: str, runs: int) -> Iterator[Row]:
+    """`peer` is de Man's pawnless generator. Both have the smaller tables before the clock starts."""
+    folder, threads = Path(os.environ["TABLEBASE_DIR"]), str(os.cpu_count())
+    measure([*generate("chess-n3", "--lean"), "chess-n4"])
+    size = sum(details(path.name)["bytes"] for path in folder.glob("chess-*")) / 1e6
+    what, ratio = "the 35 lean chess tables of 3 and 4 pieces", f"{size / GAVIOTA_MB:.2f}x"
+    yield Row(what, f"{size:.1f} MB", "Gaviota's, as published", f"{GAVIOTA_MB} MB", ratio)
+    theirs = ["env", "-C", str(folder), "RTBPATH=.", str(Path(peer).absolute()), "-t", threads]
+    for material in ("KQvK", "KRvK", "KBvK", "KNvK", "KRBvK", "KRvKB", "KRvKR"):
+        measure([*theirs, material])
+    for material, flags in (("KQvKR", []), ("KBNvK", []), ("KRvKN", []), ("KRBvKR", ["-g"])):
+        variant = f"chess-{material.lower()}"
+        own, other = side_by_side([generate(variant, "--lean"), [*theirs, *flags, material]], runs)
+        against = "de Man's, solving alone" if flags else "de Man's, files written"
+        yield time_row(f"`generate {variant} --lean`", own, against, other)
+    yield Row("its peak memory", f"{own.megabytes:.0f} MB")
+
+
 def own_game_rows(runs: int) -> Iterator[Row]:
     rules = str(Path(__file__).with_name("own_game.py"))
     solve, costs, bare = generate("trio", "--lean", "--rules", rules), [], []
@@ -192,6 +211,7 @@ def openspiel_rows(runs: int) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--baseline", action="append", default=[], metavar="VARIANT=PATH")
+    parser.add_argument("--rtbgen", metavar="PATH", help="an existing binary from syzygy1/tb")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", default="", help="a pattern for the sections, such as lean|label")
     options = parser.parse_args()
@@ -203,6 +223,7 @@ def main() -> None:
     sections = [partial(lean_rows, variant, path) for variant, path in baselines.items()]
     for pair in list(baselines.items())[:1]:
         sections += [partial(full_rows, *pair), partial(cyclic_rows, *pair)]
+    sections += [partial(chess_rows, options.rtbgen)] * bool(options.rtbgen)
     sections.append(partial(own_game_rows))
     sections += [
         partial(query_rows, list(baselines)),
