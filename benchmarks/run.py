@@ -138,7 +138,7 @@ def cyclic_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
 
 
 def chess_rows(peer: str, runs: int) -> Iterator[Row]:
-    """`peer` is de Man's pawnless generator. Both have the smaller tables before the clock starts."""
+    """`peer` is de Man's pawnless generator. Both sides make the smaller tables beforehand."""
     folder, threads = Path(os.environ["TABLEBASE_DIR"]), str(os.cpu_count())
     measure([*generate("chess-n3", "--lean"), "chess-n4"])
     size = sum(details(path.name)["bytes"] for path in folder.glob("chess-*")) / 1e6

@@ -5,10 +5,9 @@ The loops are `map` and `chain`, which run in C, so that nearly all the time is 
 
 import gc
 import inspect
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, compress, count, islice, repeat
+from itertools import chain, compress, repeat
 from operator import is_, itemgetter, methodcaller
 from typing import Any
 
@@ -19,6 +18,7 @@ from numpy.typing import NDArray
 from .. import machine, progress, words
 from ..errors import InputError
 from .game import VALUES
+from .numbering import Numbering
 from .plain import Rulebook, Rules
 
 Array = NDArray[Any]
@@ -45,14 +45,15 @@ class Explorer:
         try:
             self._rules = kind()
             start = getattr(self._rules, "start", self)
-            self._states = [start() if inspect.isroutine(start) else start]
+            start = start() if inspect.isroutine(start) else start
         except Exception as error:
             raise book.failure(error, "") from None
         if start is self:
             raise self._class_fault("needs a `start`: the first state")
-        self._number = defaultdict[Any, int](count().__next__)
+        self._numbering = Numbering()
+        self._states = self._numbering.states
         try:
-            self._number[self._states[0]]
+            self._numbering.numbers([start])
         except TypeError as error:
             raise self._class_fault(f"has a start that will not do ({error}); use tuples") from None
         self._room = machine.resident_memory() + int(0.8 * machine.free_memory())
@@ -95,7 +96,7 @@ class Explorer:
             self.texts.append(_texts(texts))
             counts = _numbers(map(len, options), len(options))
             children = chain.from_iterable(map(methodcaller("values"), options))
-            self.children.append(_numbers(map(self._number.__getitem__, children), counts.sum()))
+            self.children.append(self._numbering.numbers(list(children)))
             names = list(map(" ".join, options))
             self.names.append(_texts(names))
             joined = " ".join(names)
@@ -108,9 +109,6 @@ class Explorer:
             self._diagnose(batch, results, texts, dict(zip(movers, options, strict=True)))
         self.counts.append(np.zeros(len(batch), np.int32))
         self.counts[-1][going] = counts
-        self._states += [*islice(reversed(self._number), len(self._number) - len(self._states))][
-            ::-1
-        ]
         self._check_memory(batch[-1])
 
     def _call(self, method: str, numbers: Sequence[int]) -> list[Any]:
@@ -178,7 +176,7 @@ class Explorer:
             for pick, numbers in zip(picks, found, strict=True):
                 own: list[int] = []
                 try:
-                    own.extend(map(self._number.get, map(pick, answers), repeat(-1)))
+                    own.extend(map(self._numbering.number.get, map(pick, answers), repeat(-1)))
                 except (TypeError, LookupError) as error:
                     problem = f"gets no state from {method}() ({words.echo(str(error))})"
                     raise self.fault(method, at + len(own), problem) from None
