@@ -3,7 +3,7 @@
 The keys, values and depths are taken as stored, and each row is checked against its children.
 Going from the start, that shows each row to be reachable and each child to be present; going from
 the end, it proves every value and depth by induction. That holds with cycles too, since depths
-fall along best play, and a draw has no lost child. The other columns follow from these, so they
+fall along best play, and a draw has no lost child. So no cycle can agree on a score other than 0. The other columns follow from these, so they
 are worked out again and compared.
 """
 
@@ -26,7 +26,7 @@ from ..rules.results import opening_rows, start_row
 from ..solve.engine import engine_for
 from ..store import parquet, schema, stored
 from ..store.folder import Folder
-from ..store.manifest import MANIFEST, OPENINGS, PLIES, POSITIONS, File, own_columns
+from ..store.manifest import MANIFEST, OPENINGS, PLIES, POSITIONS, File, own_columns, scores_of
 from .induction import CyclicProof, Proof, fault
 
 _TOLERANCE = 1e-9  # the order of a sum of doubles is not part of the format
@@ -44,8 +44,8 @@ class Audit:
     def run(self) -> None:
         """Raises DamagedDatasetError."""
         manifest, game = self._manifest, self._game
-        kind = (game.cycles, game.endgame, own_columns(game, manifest.lean))
-        if (manifest.cycles, manifest.start is None, manifest.own_columns) != kind:
+        kind = (game.cycles, game.endgame, own_columns(game, manifest.lean), scores_of(game))
+        if (manifest.cycles, manifest.start is None, manifest.own_columns, manifest.scores) != kind:
             raise self._folder.damaged(MANIFEST, "is wrong about the kind of table")
         proof = (CyclicProof if game.cycles else Proof)(self._folder, self._rows, self._workers)
         self._table, plies = proof.run(self._engine, self._work)

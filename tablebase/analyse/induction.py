@@ -14,10 +14,10 @@ from ..solve import merit
 from ..solve.check import MissingChild, Unreachable, check_merits
 from ..solve.dense import TASK_PLACES, Dense
 from ..solve.engine import Engine
-from ..solve.flow import Flow
 from ..solve.index import PADDING
 from ..solve.reach import reach
 from ..solve.scratch import Scratch, Slice, Solved, pieces
+from ..solve.tide import count_paths
 from ..store import stored
 from ..store.folder import Folder
 from ..store.manifest import MANIFEST, File
@@ -43,7 +43,7 @@ class Proof:
         if manifest.lean:
             return table, []
         with progress.bar("Counting", manifest.classes) as advance:
-            return table, Flow(table, self.workers).run(advance)
+            return table, count_paths(table, self.workers, advance)
 
     def _load(self, table: Scratch) -> None:
         game, classes = table.engine.game, self.folder.manifest.classes
@@ -67,9 +67,9 @@ class Proof:
 
     def _load_file(self, table: Scratch, file: File) -> tuple[int, int]:
         """Returns the first and the last key."""
-        keys, values, depths = stored.results(self.folder, file)
+        keys, scores, depths = stored.results(self.folder, file)
         # A value or depth that no merit can express shows up in the comparison.
-        table["merit"].write(self.rows[file].start, merit.pack(values, depths))
+        table["merit"].write(self.rows[file].start, table.engine.scale.pack(scores, depths))
         table["key"].write(self.rows[file].start, keys)
         return int(keys[0]), int(keys[-1])
 
@@ -119,7 +119,7 @@ class CyclicProof(Proof):
         table.merit.write(places.start, merits)
 
     def _fill(self, table: Dense, file: File) -> int:
-        keys, values, depths = stored.results(self.folder, file)
+        keys, scores, depths = stored.results(self.folder, file)
         rows = table.rows[self.rows[file].start : self.rows[file].stop]
         places = table.places(rows)[0] if rows else np.empty(0, np.int64)
         due = table.space.keys(places)
@@ -129,6 +129,6 @@ class CyclicProof(Proof):
             raise self.folder.damaged(file.path, f"lacks the position {board}")
         if len(differing) or len(due) < len(keys) or keys[0] != file.first_key:
             raise self.folder.damaged(file.path, "has a row that is no position of this table")
-        merits = merit.pack(values, depths).clip(-merit.MATE)
+        merits = table.engine.scale.pack(scores, depths).clip(-merit.MATE)
         table.merit.view(range(table.space.own.stop))[places] = merits
         return len(keys)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..machine import Workers
+from ..rules.game import Step
 from ..store.folder import Folder
 from ..store.manifest import PLIES
 from .policy import Match
@@ -119,11 +120,11 @@ class Experiment:
                 yield number, int(plies), ENDINGS[ending], " ".join(self._names(moves[:plies]))
 
     def _names(self, moves: Sequence[int]) -> Iterator[str]:
-        game, key = self._match.game, self._match.origin
-        for ply, move in enumerate(moves):
-            yield (name := game.name(key, move, self._match.mover(ply)))
-            if not game.names:
-                key = game.moves(key, self._match.mover(ply))[name]
+        game, key, turn = self._match.game, self._match.origin, self._match.opener
+        for move in moves:
+            yield (name := game.name(key, move, turn))
+            key, _, again = Step(key, 0, False) if game.names else game.steps(key, turn)[name]
+            turn ^= not again
 
     def _play(self, *, moves: bool) -> Iterator["Games"]:
         from .playout import sample

@@ -4,7 +4,7 @@ Both give a row per ply of four numbers: games that end there as a win for first
 and a draw, and those cut off there unfinished.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 
 from .. import progress
 from ..machine import Workers
-from ..rules.game import DRAW, LOSS, ONGOING, WIN
+from ..rules.game import DRAW, ONGOING
 from ..solve import choice
 from ..solve.chance import uniform
 from ..solve.engine import Array, engine_for
@@ -22,11 +22,15 @@ from .policy import Match
 from .table import Table
 
 _TASK_ROWS = 1 << 16
+_ENDINGS = np.array([[1, 2, 0, 3], [0, 2, 1, 3]])
+"""By the side to move and its outcome: which of the four numbers."""
 
 
-def _endings(match: Match, ply: int) -> Array:
-    """The outcome, for the side to move, that each of the four numbers counts."""
-    return np.array([*((WIN, LOSS), (LOSS, WIN))[match.mover(ply)], DRAW, ONGOING])
+def _by_mover(match: Match, movers: Array, choose: Callable[[float], Array]) -> Array:
+    """`movers` has an entry for each of the entries that `choose` gives for a policy."""
+    if match.slips[0] == match.slips[1] or movers.min(initial=1) == movers.max(initial=0):
+        return choose(match.slips[movers.max(initial=0)])
+    return np.where(movers, *map(choose, match.slips[::-1]))
 
 
 def exact(match: Match, table: Table, workers: Workers) -> Iterator[Array]:
@@ -36,24 +40,24 @@ def exact(match: Match, table: Table, workers: Workers) -> Iterator[Array]:
     now[row], live = 1.0, range(row, row + 1)
     with progress.bar("Playing", None) as advance:
         for ply in count():
-            by_outcome, low, high = np.zeros(ONGOING + 1), len(now), 0
-            push = partial(_push, table, now, match.slip(ply))
+            by_ending, low, high = np.zeros(ONGOING + 1), len(now), 0
+            push = partial(_push, table, now, match, ply)
             for blocks in workers.map(push, pieces(live, _TASK_ROWS)):
                 for classes, chances, rows, shares in blocks:
-                    by_outcome += chances
+                    by_ending += chances
                     advance(classes)
                     if len(rows):
                         choice.deposit(rows, shares, after)
                         low, high = min(low, rows.min()), max(high, rows.max() + 1)
             now, after, live = after, now, range(low, high)
-            by_outcome[ONGOING] *= ply == match.max_plies
-            yield by_outcome[_endings(match, ply)]
+            by_ending[ONGOING] *= ply == match.max_plies
+            yield by_ending
             if not live or ply == match.max_plies:
                 return
 
 
 def _push(
-    table: Table, now: Array, slip: float, rows: range
+    table: Table, now: Array, match: Match, ply: int, rows: range
 ) -> list[tuple[int, Array, Array, Array]]:
     """Takes the chances out of some rows, and says where they end or go."""
     live = np.flatnonzero(now[rows.start : rows.stop]) + rows.start
@@ -61,9 +65,13 @@ def _push(
     blocks = []
     for block, gets in table.rated(table.keys[live]):
         own = chances[block.rows]
-        shares = choice.shares(block, gets, slip, own)
-        by_outcome = np.bincount(block.outcomes, own, ONGOING + 1)
-        blocks.append((len(own), by_outcome, block.found[shares > 0], shares[shares > 0]))
+        movers = np.full(len(own), match.opener + ply & 1)
+        if match.game.extra_turns:
+            movers = table.engine.movers(table.keys[live[block.rows]])
+        by_edge = np.repeat(movers, np.diff(block.ends, prepend=0))
+        shares = _by_mover(match, by_edge, partial(choice.shares, block, gets, own))
+        by_ending = np.bincount(_ENDINGS[movers, block.outcomes], own, ONGOING + 1)
+        blocks.append((len(own), by_ending, block.found[shares > 0], shares[shares > 0]))
     return blocks
 
 
@@ -87,21 +95,31 @@ def sample(
         played = Games(np.empty(len(numbers), np.int64), np.empty(len(numbers), np.int64), [])
         live = np.arange(len(numbers))
         keys, ply = engine.pack([match.origin]).repeat(len(numbers)), 0
+        movers, leads = np.full(len(live), match.opener, np.int8), np.full(len(live), match.lead)
         while len(live):
-            if table and match.slip(ply) < 1:
+            if table and not match.random:
                 block, gets = next(table.rated(keys))
             else:
                 block, gets = next(engine.blocks(keys, as_played=True)), np.empty(0, np.int16)
             draws = uniform(live + numbers.start, seed, ply)
-            picks = choice.drawn(block, gets, match.slip(ply), draws)
+            picks = _by_mover(match, movers, partial(choice.drawn, block, gets, draws))
             if (over := (picks < 0) | (ply == match.max_plies)).any():
-                played.plies[live[over]] = ply
-                played.endings[live[over]] = _endings(match, ply).argsort()[block.outcomes[over]]
-                live, picks = live[~over], picks[~over]
+                outcomes, ended = block.outcomes[over], movers[over]
+                if match.game.gains:
+                    margins = engine.scores(keys[over]) + leads[over] * (1 - 2 * ended)
+                    outcomes = np.where(outcomes == ONGOING, ONGOING, DRAW + np.sign(margins))
+                played.plies[live[over]], played.endings[live[over]] = (
+                    ply,
+                    _ENDINGS[ended, outcomes],
+                )
+                live, picks, movers, leads = (own[~over] for own in (live, picks, movers, leads))
             if moves:
                 played.moves.append(np.zeros(len(numbers), np.int16))
                 played.moves[-1][live] = block.moves[picks]
-            keys, ply = block.children[picks], ply + 1
+            if mask := (1 << match.game.effect_bits) - 1:
+                effects = block.moves[picks] & mask
+                leads, movers = leads + (effects >> 1) * (1 - 2 * movers), movers ^ effects & 1
+            keys, movers, ply = block.children[picks], movers ^ 1, ply + 1
         return played
 
     with progress.bar("Playing", games, " games") as advance:

@@ -37,13 +37,13 @@ class Match:
     opener: int
     """Who moves at `origin`, as an index into PLAYERS."""
     max_plies: int | None
+    lead: int = 0
+    """First's, in points that `origin` leaves out."""
 
     @property
     def random(self) -> bool:
         return self.first.slip == self.second.slip == 1
 
-    def mover(self, ply: int) -> int:
-        return self.opener + ply & 1
-
-    def slip(self, ply: int) -> float:
-        return (self.first, self.second)[self.mover(ply)].slip
+    @property
+    def slips(self) -> tuple[float, float]:
+        return self.first.slip, self.second.slip

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .. import words
 from ..errors import InputError
-from ..rules.game import ONGOING, PLAYERS, Game, PositionError
+from ..rules.game import ONGOING, PLAYERS, Game, PositionError, Step
 from ..rules.results import Result
 from ..store.folder import Folder
 
@@ -48,12 +48,16 @@ class Probe:
     """In chess, the depth of a win or loss as the winner's moves."""
     warning: str | None = None
     """In chess, if the fifty-move rule would cut `line` short."""
+    final_score: int | None = None
+    """If the board gave the points already won: the margin at the end, which decides `winner`."""
 
 
 class Setup(NamedTuple):
     key: int
     turn: int
     played: list[str]
+    gained: int
+    """By the moves played, for the side that is now to move."""
 
 
 def mate_in(depth: int) -> int:
@@ -93,18 +97,19 @@ def _example(game: Game) -> str:
 
 def play(game: Game, key: int, turn: int, moves: list[str]) -> Setup:
     """The position after some moves. Raises InputError, which names the first bad one."""
-    played = []
+    played, gained = [], 0
     for number, typed in enumerate(moves, 1):
-        legal = game.moves(key, turn)
+        legal = game.steps(key, turn)
         if (move := game.find_move(key, turn, typed, legal)) is None:
             reason = f"it comes after the end of the game, at {words.echo(game.text(key, turn))}"
             if legal:
                 reason = game.explain_illegal(key, typed)
                 reason = reason or f"the legal moves are {words.echo(' '.join(legal))}"
             raise InputError(f"move {number} ({words.echo(typed)}) is illegal: {reason}.")
-        key, turn = legal[move], 1 - turn
+        key, gain, again = legal[move]
+        turn, gained = turn ^ (not again), (gained + gain) * (2 * again - 1)
         played.append(move)
-    return Setup(key, turn, played)
+    return Setup(key, turn, played, gained)
 
 
 def set_up(
@@ -138,45 +143,46 @@ def unreachable(game: Game, board: str) -> InputError:
 
 def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | None) -> Probe:
     game = folder.game()
-    key, turn, played = set_up(game, folder, board, moves)
+    key, turn, played, gained = set_up(game, folder, board, moves)
 
     from ..store.reader import Reader
 
     reader = Reader(folder)
     result = reader.require(key)
     to_move = None if board is not None and game.from_movers_side else turn
-    rated = [
-        (reader.require(child).before(), m, child) for m, child in game.moves(key, turn).items()
-    ]
+    overall, lead = result, None if board is None else game.banked(board)
+    if lead is not None:
+        overall, to_move = result.before(Step(key, gained + lead * (1 - 2 * turn), True)), turn
+    rated = [(reader.require(s.child).before(s), m, s) for m, s in game.steps(key, turn).items()]
     rated.sort(key=lambda entry: entry[0].preference())
 
-    def best_line(key: int, result: Result) -> list[str]:
+    def best_line(key: int, turn: int, result: Result) -> list[str]:
         line: list[str] = []
-        endless = game.cycles and result.depth is None
-        while options := game.moves(key, turn + len(line) & 1):
-            if endless and len(line) == _DRAWING_PLIES:
-                break
-            for move, child in options.items():
-                if (after := reader.require(child)).before() == result:
+        drifting = 0
+        while (steps := game.steps(key, turn)) and drifting < _DRAWING_PLIES:
+            drifting += game.cycles and result.depth is None
+            for move, step in steps.items():
+                if (after := reader.require(step.child)).before(step) == result:
                     line.append(move)
-                    key, result = child, after
+                    key, turn, result = step.child, turn ^ (not step.again), after
                     break
             else:
                 raise reader.contradiction(key, "contradicts the rules at")
         return line
 
-    line, decided = best_line(key, result), game.mates and result.value != "draw"
+    line, decided = best_line(key, turn, result), game.mates and result.value != "draw"
     return Probe(
         variant=folder.manifest.variant,
         board=game.text(key, turn),
         to_move=None if to_move is None else PLAYERS[to_move],
         value=result.value,
-        winner=result.winner(to_move),
+        winner=overall.winner(to_move),
         depth=result.depth,
-        score=None,
+        score=result.score,
+        final_score=None if lead is None else overall.score,
         terminal=game.outcome(key) != ONGOING,
         line=line,
         mate_in=mate_in(result.depth or 0) if decided else None,
         warning=clock_warning(game, board, played + line) if decided and board else None,
-        moves=[Move(move, *gets, None, game.text(child, 1 - turn)) for gets, move, child in rated],
+        moves=[Move(m, *gets, game.text(s.child, turn ^ (not s.again))) for gets, m, s in rated],
     )

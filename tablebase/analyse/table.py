@@ -115,7 +115,7 @@ class Table:
         """Blocks of children as played, with their rows, and what each move gets its player."""
         for block in self.engine.blocks(keys, as_played=True):
             block.found[:] = self.require(block.children)
-            yield block, merit.before(self.merits[block.found])
+            yield block, self.engine.scale.gets(block.found, block.moves, self.merits)
 
     def best_moves(self, keys: Array) -> tuple[Array, Array]:
         """The move that `best_move` would hold for each position as given, and its child; or -1."""
@@ -131,7 +131,9 @@ class Table:
             if not self._loaded[number]:
                 folder, file = self._files[number]
                 folder.check([file], threads=1)
-                keys, values, depths = stored.results(folder, file)
+                keys, scores, depths = stored.results(folder, file)
                 self._scratch["key"].write(int(self._starts[number]), keys)
-                self._scratch["merit"].write(int(self._starts[number]), merit.pack(values, depths))
+                self._scratch["merit"].write(
+                    int(self._starts[number]), self.engine.scale.pack(scores, depths)
+                )
                 self._loaded[number] = True

@@ -79,8 +79,10 @@ class Views:
             if manifest.lean and not in_full and not manifest.rules_sha256:
                 with suppress(InputError):
                     in_full = any(detail.name == name for detail in folder.game().details())
-            if name == "openings" and not manifest.start:
+            if name in _SMALL and not manifest.start:
                 return f"{variant} is an endgame table, and {wanted} needs a start."
+            if name == "score" and not manifest.scores:
+                return f"{variant} is not decided by points, so {wanted} is NULL."
             if name == "plies" and manifest.cycles:
                 return (
                     f"{variant} has cycles, and {wanted} needs a game that must end. "

@@ -71,13 +71,18 @@ def odds(
     """Give the chance of each result and game length, between two kinds of player."""
     library, policies = Library(dir, rules), (Policy.named(first), Policy.named(second))
     game, folder = library.game_and_table(variant)
-    origin, turn, _ = set_up(game, folder, board, moves)
-    small = folder and folder.manifest.classes < _QUICK_CLASSES // (100 if game.cycles else 1)
+    origin, turn, _, gained = set_up(game, folder, board, moves)
+    lead = gained * (1 - 2 * turn) + ((board and game.banked(board)) or 0)
+    small = (
+        folder
+        and not game.gains
+        and folder.manifest.classes < _QUICK_CLASSES // (100 if game.cycles else 1)
+    )
     # With cycles, every ply of exact odds may visit the whole table.
-    exactly = folder and (small or not game.cycles or max_plies is not None)
+    exactly = folder and not game.gains and (small or not game.cycles or max_plies is not None)
     if game.cycles and max_plies is None:
         max_plies = _CYCLIC_PLIES
-    match = Match(game, *policies, origin, turn, max_plies)
+    match = Match(game, *policies, origin, turn, max_plies, lead)
     solve = library.generate_command(game.variant)
     if not folder and not match.random:
         raise InputError(f"perfect play needs the table of {game.variant}. Run `{solve}`.")
@@ -88,9 +93,11 @@ def odds(
         size = games or (_LISTED_GAMES if listed else _SAMPLED_GAMES // (10 if game.cycles else 1))
         if not games and not listed:
             why, way = ("cycles", "--max-plies") if folder else ("no table", f"`{solve}`")
+            sampling = f"this samples {words.counted(size, 'game')}."
             progress.say(
-                f"note: with {why}, this samples {words.counted(size, 'game')}. "
-                f"Exact odds need {way}."
+                f"note: the table leaves out the points won so far, so {sampling}"
+                if game.gains
+                else f"note: with {why}, {sampling} Exact odds need {way}."
             )
         experiment = matches.Experiment(match, folder, size, seed, threads)
         result = experiment.odds if listed else experiment.run()

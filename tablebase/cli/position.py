@@ -36,7 +36,7 @@ def probe(
     if result.warning:
         progress.say(f"warning: {result.warning}")
     if style is Format.json:
-        hidden = () if game.mates else ("mate_in", "warning")
+        hidden = ["mate_in", "warning"] * (not game.mates) + ["final_score"] * (not game.gains)
         print(tables.to_json({n: v for n, v in asdict(result).items() if n not in hidden}))
     elif style is Format.csv:
         # The position itself comes first, with no move, so that a finished game has a row too.
@@ -52,10 +52,13 @@ def probe(
             columns: dict[str, Sequence[object]] = {
                 "move": [move.move for move in result.moves],
                 "value": [move.value for move in result.moves],
+                "score": [move.score for move in result.moves],
                 "plies": [move.depth or "" for move in result.moves],
                 "mate in": [lookup.mate_in(move.depth or 0) or "" for move in result.moves],
                 "board": [move.board for move in result.moves],
             }
+            if result.score is None:
+                del columns["score"]
             if not game.mates:
                 del columns["mate in"]
             tables.write(sys.stdout, style, list(columns), zip(*columns.values(), strict=True))

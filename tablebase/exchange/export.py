@@ -15,9 +15,7 @@ from ..analyse.session import Filter
 from ..analyse.table import Table
 from ..errors import InputError
 from ..machine import Workers
-from ..pipeline.rows import details, move_texts
-from ..rules.game import VALUES
-from ..solve import merit
+from ..pipeline.rows import details, move_texts, result_columns
 from ..solve.chance import uniform
 from ..solve.engine import Array, engine_for
 from ..store import arrays, parquet, schema, stored
@@ -189,15 +187,14 @@ class Export:
         children, moves = block.children.copy(), block.moves.copy()
         parents = np.repeat(np.arange(len(keys)), np.diff(block.ends, prepend=0))
         order = np.argsort(parents << 16 | moves)
-        values, depths, known = merit.unpack(gets[order], np.zeros(len(gets), np.bool_))
+        results = self._engine.scale.unpack(gets[order], np.zeros(len(gets), np.bool_))
         kept = [name for name in batch.schema.names if name in (*self.schema.names, "board")]
         rows = batch.select(kept).take(arrays.numbers(pa.int64(), parents))
         edges = {
             "parent": rows["board"],
             "move": move_texts(self._engine, keys[parents], moves[order]),
             "child": self._children(keys[parents], children[order]),
-            "value": arrays.named(arrays.texts(VALUES), values),
-            "depth": arrays.numbers(pa.int16(), depths, known),
+            **result_columns(results),
             "parent_value": rows["value"],
             "parent_depth": rows["depth"],
         }
@@ -207,7 +204,7 @@ class Export:
         """A capture can make the other colour the stronger, which a key reverses."""
         game, boards = self._engine.game, arrays.strings(*self._engine.boards(children))
         turned = np.flatnonzero(~(parents ^ children) >> game.stage_shift & 1)
-        if game.from_movers_side or not len(turned):
+        if game.from_movers_side or game.extra_turns or not len(turned):
             return boards
         texts = pl.Series(boards)
         return texts.scatter(turned, list(map(game.turned_board, texts.gather(turned)))).to_arrow()

@@ -13,9 +13,9 @@ from ..analyse import probe
 from ..analyse.table import Table
 from ..errors import InputError
 from ..machine import Workers
-from ..pipeline.rows import move_texts, winners
-from ..rules.game import DRAW, MOVE_NUMBER, VALUES
-from ..solve import choice, merit
+from ..pipeline.rows import move_texts, result_columns, winners
+from ..rules.game import DRAW, MOVE_NUMBER
+from ..solve import choice
 from ..solve.engine import Array
 from ..store import arrays
 from .reading import Grader
@@ -26,6 +26,7 @@ _COLUMNS = {
     "value": pa.string(),
     "winner": pa.string(),
     "depth": pa.int16(),
+    "score": pa.int16(),
     "mate_in": pa.int16(),
     "best_move": pa.string(),
     "first_mistake": pa.int16(),
@@ -48,7 +49,7 @@ class Labeller:
     def __init__(self, table: Table, grader: Grader, sheet: Sheet) -> None:
         self._table, self._game, self._grader, self._sheet = table, table.game, grader, sheet
         wanted = dict.fromkeys(("mate_in", "warning"), table.game.mates)
-        wanted["first_mistake"] = sheet.reading.moves
+        wanted |= {"first_mistake": sheet.reading.moves, "score": table.engine.scale.scored}
         self._own = [name for name in _COLUMNS if wanted.get(name, True)]
         taken, self.renamed = {name.strip().lower() for name in sheet.schema.names}, {}
         for name in self._own:
@@ -136,21 +137,20 @@ class Labeller:
         lengths, played = self._split(texts)
         starts, live = np.cumsum(lengths) - lengths, np.flatnonzero(lengths)
         keys, ply = np.full(len(live), game.start), 0
-        values = np.sign(table.merits[table.require(keys)])
+        values = np.sign(table.merits[table.require(keys)])  # for the first player
+        turns = np.zeros(len(live), np.int64)
         while len(live):
             after = self._after(keys, ply & 1, played[starts[live] + ply])
-            live, keys, had, ply = live[after >= 0], after[after >= 0], values[after >= 0], ply + 1
-            values = np.sign(table.merits[table.require(keys)])
-            erred = rows[live[-values < had]]
+            live, keys, had, movers = (own[after >= 0] for own in (live, after, values, turns))
+            turns, ply = self._stored_turns(keys) if game.extra_turns else 1 - movers, ply + 1
+            values = np.sign(table.merits[table.require(keys)]) * (1 - 2 * turns)
+            erred = rows[live[(values - had) * (1 - 2 * movers) < 0]]
             found.mistakes[erred[found.mistakes[erred] == 0]] = ply
             done = lengths[live] == ply
             ended = rows[live[done]]
-            found.keys[ended], found.turns[ended], found.from_start[ended] = (
-                keys[done],
-                ply & 1,
-                True,
-            )
-            live, keys, values = live[~done], keys[~done], values[~done]
+            found.keys[ended], found.turns[ended] = keys[done], turns[done]
+            found.from_start[ended] = True
+            live, keys, values, turns = (own[~done] for own in (live, keys, values, turns))
 
     def _reason(self, text: str, moves: bool) -> str:
         game = self._game
@@ -169,7 +169,8 @@ class Labeller:
         table, game, good = self._table, self._game, found.keys >= 0
         keys = np.where(good, found.keys, table.folders[0].manifest.files[0].first_key or 0)
         ended = table.engine.outcomes(keys) == DRAW
-        values, depths, known = merit.unpack(table.merits[table.require(keys)], ended)
+        results = table.engine.scale.unpack(table.merits[table.require(keys)], ended)
+        values, depths = results.values, results.depths
         moves = np.where(good, table.best_moves(keys)[0], np.int16(-1))
         best, turns = move_texts(table.engine, keys, moves), found.turns != self._stored_turns(keys)
         if not game.names and turns.any():
@@ -179,9 +180,8 @@ class Labeller:
         winner = winners(found.turns, values, found.from_start if game.from_movers_side else good)
         decided = good & (values != DRAW)
         return {
-            "value": arrays.named(arrays.texts(VALUES), values, good),
+            **result_columns(results, good),
             "winner": winner,
-            "depth": arrays.numbers(pa.int16(), depths, good & known),
             "mate_in": arrays.numbers(pa.int16(), (depths + 1) // 2, decided),
             "best_move": best,
             "warning": self._warnings(texts, keys, depths * decided) if game.mates else None,

@@ -26,6 +26,7 @@ from ..store.manifest import (
     Start,
     columns_of,
     own_columns,
+    scores_of,
 )
 from .journal import Journal
 from .passes import Passes, Plies
@@ -74,6 +75,7 @@ class Build:
             symmetry=game.symmetry if table.engine.reduces else None,
             strength="endgame" if game.endgame else "strong",
             cycles=game.cycles,
+            scores=scores_of(game),
             lean=self._lean,
             own_columns=own,
             key_encoding=game.key_version,

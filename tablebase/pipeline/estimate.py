@@ -23,7 +23,7 @@ _MOVE_TIME = {True: 14, False: 26}
 _BASE_MEMORY = 230_000_000
 _LOOKUP_BYTES = 11
 _CELL_BYTES = 24
-_CELL_TIME = 3
+_CELL_TIME, _UNEVEN_SPREAD = 3, 30
 _CYCLIC_TIME = {True: 700, False: 1400}
 
 Cost = tuple[int, int, int]
@@ -137,11 +137,12 @@ class Planner:
 def _without_cycles(game: Game, sizes: Sequence[int], lean: bool, dataset: int) -> Cost:
     rows = {stage: count for stage, count in enumerate(sizes) if count}
     classes, plan = sum(sizes), CellPlan(rows, game.longest_step)
-    cells = 0 if lean else plan.cells * _CELL_BYTES
+    cells = 0 if lean else (3 * classes if game.uneven else plan.cells) * _CELL_BYTES
     time = classes * _ROW_TIME[lean]
     for stage, count in rows.items():
+        spread = _UNEVEN_SPREAD if game.uneven else len(plan.ply_range[stage])
         moves = count * min(game.most_moves, game.last_stage - stage)
-        time += moves * (_MOVE_TIME[lean] + (not lean) * len(plan.ply_range[stage]) * _CELL_TIME)
+        time += moves * (_MOVE_TIME[lean] + (not lean) * spread * _CELL_TIME)
     in_reach = min(classes, max(sizes) * game.longest_step)
     disk = classes * _SCRATCH_BYTES[lean] + max(dataset, cells)
     return disk, in_reach * _LOOKUP_BYTES + cells, time

@@ -7,15 +7,15 @@ from typing import Any
 
 from .. import progress
 from ..machine import Workers
-from ..solve import merit
 from ..solve.dense import Dense
 from ..solve.discover import discover
 from ..solve.engine import Engine
-from ..solve.flow import FLOW_COLUMNS, Flow
+from ..solve.flow import FLOW_COLUMNS
 from ..solve.reach import reach
 from ..solve.retrograde import Retrograde
 from ..solve.scratch import Column, Scratch, Slice, Solved
 from ..solve.sweep import MOVE_COLUMNS, sweep
+from ..solve.tide import count_paths
 from ..store import stored
 from ..store.folder import Folder
 from ..store.manifest import POSITIONS, File
@@ -29,8 +29,8 @@ def borrow(table: Dense, others: Sequence[Folder], workers: Workers) -> None:
 
     def load(source: tuple[Folder, File]) -> int:
         source[0].check([source[1]], threads=1)
-        keys, values, depths = stored.results(*source)
-        table.borrow(keys, merit.pack(values, depths))
+        keys, scores, depths = stored.results(*source)
+        table.borrow(keys, table.engine.scale.pack(scores, depths))
         return len(keys)
 
     table.clear_borrowed()
@@ -60,7 +60,7 @@ class Passes:
 
         def count() -> Plies:
             with progress.bar("Counting", len(table.rows)) as advance:
-                return Flow(table, workers).run(advance)
+                return count_paths(table, workers, advance)
 
         table.slices = [Slice(*part) for part in self._step("find", [table["key"]], find)]
         rated = [table[name] for name in ("merit", *MOVE_COLUMNS * full)]

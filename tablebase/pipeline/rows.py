@@ -51,6 +51,19 @@ def move_texts(engine: Engine, keys: Array, moves: Array) -> pa.Array:
     return texts if len(names) < 1000 else texts.dictionary_decode()
 
 
+def result_columns(results: merit.Unpacked, valid: Array | None = None) -> dict[str, pa.Array]:
+    values, depths, known, scores = results
+    return {
+        "value": arrays.named(arrays.texts(VALUES), values, valid),
+        "depth": arrays.numbers(pa.int16(), depths, known if valid is None else known & valid),
+        "score": (
+            pa.nulls(len(values), pa.int16())
+            if scores is None
+            else arrays.numbers(pa.int16(), scores, valid)
+        ),
+    }
+
+
 def details(engine: Engine, keys: Array) -> dict[str, pa.Array]:
     """The game's own columns."""
     columns = {}
@@ -90,15 +103,17 @@ class Rows:
     def look_up(self, key: int) -> Result:
         """For any position of the table."""
         stored = int(self._engine.classes(self._engine.pack([key]))[0])
-        found = self._table.merit_of(stored)
-        depth = merit.MATE - abs(found) if found else 0
-        known = found or self._game.outcome(key) == DRAW
-        return Result(VALUES[DRAW + merit.sign(found)], depth if known else None)
+        merits = np.array([self._table.merit_of(stored)], np.int16)
+        ended = np.array([self._game.outcome(key) == DRAW])
+        values, depths, known, scores = self._engine.scale.unpack(merits, ended)
+        score = None if scores is None else int(scores[0])
+        return Result(VALUES[values[0]], int(depths[0]) if known[0] else None, score)
 
     def build(self, rows: range, tally: Tally) -> pa.RecordBatch:
         found = self._table.read(rows, self._full)
         keys = found["key"]
-        values, depths, known = merit.unpack(found["merit"], self._engine.outcomes(keys) == DRAW)
+        results = self._engine.scale.unpack(found["merit"], self._engine.outcomes(keys) == DRAW)
+        values = results.values
         weights = self._engine.weights(keys)
         _sum_by_value(values, weights, tally.by_value)
         if self._game.endgame:
@@ -106,8 +121,7 @@ class Rows:
         columns = {
             "slice": self._slices(rows),
             "key": arrays.numbers(pa.int64(), keys),
-            "value": arrays.named(self._values, values),
-            "depth": arrays.numbers(pa.int16(), depths, known),
+            **result_columns(results),
             "weight": arrays.numbers(pa.int64(), weights),
         }
         if self._full:

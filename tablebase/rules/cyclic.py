@@ -63,6 +63,8 @@ class CyclicGame(Game):
     cycles = True
     from_movers_side = True
     longest_step = 0
+    most_parents: int | None = None
+    """By default, four times `most_moves`."""
 
     @abstractmethod
     def groups(self) -> Sequence[Sequence[int]]:

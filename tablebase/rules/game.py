@@ -56,6 +56,17 @@ class Kernels(NamedTuple):
     detail: Callable[[int, int], int] | None = None
     """`(key, number)`: the value of a Detail."""
 
+    score: Callable[[int], int] | None = None
+    """In a game with scores: the margin for the side to move, once the game is over."""
+
+
+class Step(NamedTuple):
+    """What a move does."""
+
+    child: int
+    gain: int
+    again: bool
+
 
 class Detail(NamedTuple):
     """A column of a game's own, in a full table."""
@@ -72,7 +83,7 @@ class Census(NamedTuple):
 
     positions: Sequence[int]
     method: str
-    """`formula`, `listed`, `sampled` or `upper bound`."""
+    """`formula`, `listed`, `sampled`, `fitted` or `upper bound`."""
     classes: Sequence[int] | None = None
     """Needed only where many positions are their own mirror images."""
 
@@ -117,6 +128,15 @@ class Game(ABC):
     rules_sha256: str | None = None
     """Of the file that holds a user's own game."""
 
+    top_score: int | None = None
+    """The largest margin, in a game with scores."""
+    effect_bits = 0
+    """So many low bits of a move's number hold twice its gain, plus 1 if its player moves again."""
+    gains = False
+    """Keys leave out the points already won."""
+    extra_turns = False
+    uneven = False
+    """One position arises at few plies, and its stage says little about which."""
     players = PLAYERS
     mates = False
     """Players also count a depth as "mate in N"."""
@@ -185,6 +205,10 @@ class Game(ABC):
         """Why `move` is not among the moves of an unfinished position, if that can be said."""
         return ""
 
+    def banked(self, board: str) -> int | None:
+        """The mover's lead in points already won, if a sound board's text gives it."""
+        return None
+
     def read_clock(self, board: str) -> int:
         """The plies towards `clock_limit` that a sound board's text says have passed."""
         return 0
@@ -228,12 +252,19 @@ class Game(ABC):
 
     def moves(self, key: int, turn: int | None = None) -> dict[str, int]:
         """Each legal move's notation and the key that it leads to, in order of preference."""
+        return {name: step.child for name, step in self.steps(key, turn).items()}
+
+    def steps(self, key: int, turn: int | None = None) -> dict[str, Step]:
         if self.outcome(key) != ONGOING:
             return {}
         keys, moves = [0] * (self.most_moves + 1), [0] * (self.most_moves + 1)
         end = self.kernels.children(key, keys, moves, 0)
         pairs = sorted(zip(moves[:end], keys[:end], strict=True))
-        return {self.name(key, move, turn): int(child) for move, child in pairs}
+        mask = (1 << self.effect_bits) - 1
+        return {
+            self.name(key, move, turn): Step(int(child), (move & mask) >> 1, bool(move & mask & 1))
+            for move, child in pairs
+        }
 
     def name(self, key: int, move: int, turn: int | None = None) -> str:
         if self.kernels.name:

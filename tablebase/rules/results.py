@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .game import PLAYERS, VALUES, Game
+from .game import PLAYERS, VALUES, Game, Step
 
 
 class Result(NamedTuple):
@@ -11,17 +11,22 @@ class Result(NamedTuple):
 
     value: str
     depth: int | None
+    score: int | None = None
 
-    def before(self) -> "Result":
-        """What a player gets by moving to a position with this result, the move counted."""
-        if self.value == "draw" or self.depth is None:
-            return Result("draw", None)
-        return Result("loss" if self.value == "win" else "win", self.depth + 1)
+    def before(self, step: Step) -> "Result":
+        """What a player gets by a move to a position with this result, the move counted."""
+        own = (VALUES.index(self.value) - 1 if self.score is None else self.score) * (
+            2 * step.again - 1
+        )
+        total = own + step.gain
+        depth = 1 if step.gain else (self.depth or 0) + 1
+        value = VALUES[1 + (total > 0) - (total < 0)]
+        return Result(value, depth if total else None, None if self.score is None else total)
 
-    def preference(self) -> tuple[int, int]:
-        """Sorts the best first: quick wins, then draws, then slow losses."""
+    def preference(self) -> tuple[int, int, int]:
+        """Sorts the best first: large scores, then quick wins, draws, and slow losses."""
         badness = 1 - VALUES.index(self.value)
-        return badness, -badness * (self.depth or 0)
+        return -(self.score or 0), badness, -badness * (self.depth or 0)
 
     def winner(self, to_move: int | None) -> str | None:
         if to_move is None:
@@ -36,7 +41,7 @@ LookUp = Callable[[int], Result]
 def start_row(game: Game, look_up: LookUp) -> dict[str, Any]:
     result = look_up(game.start)
     board = game.text(game.start)
-    return {"board": board, **result._asdict(), "winner": result.winner(0), "score": None}
+    return {"board": board, **result._asdict(), "winner": result.winner(0)}
 
 
 def opening_rows(game: Game, look_up: LookUp) -> list[dict[str, Any]]:
@@ -45,10 +50,9 @@ def opening_rows(game: Game, look_up: LookUp) -> list[dict[str, Any]]:
     return [
         {
             "move": move,
-            "board": game.text(child, 1),
-            "class": classes.setdefault(game.kernels.canonical(child), len(classes) + 1),
-            **look_up(child).before()._asdict(),
-            "score": None,
+            "board": game.text(step.child, 1 - step.again),
+            "class": classes.setdefault(game.kernels.canonical(step.child), len(classes) + 1),
+            **look_up(step.child).before(step)._asdict(),
         }
-        for move, child in game.moves(game.start).items()
+        for move, step in game.steps(game.start).items()
     ]

@@ -42,7 +42,7 @@ def dataset(manifest: Manifest, path: str, extra: Mapping[str, str]) -> str:
     if manifest.games is not None:
         games = f"{manifest.games:,} (move sequences from the start to the end)"
     elif manifest.cycles:
-        games = "not counted: positions can repeat"
+        games = "not counted: " + ("positions can repeat" if manifest.start else "it has no start")
     else:
         games = "not counted in a lean table" if manifest.lean else UNCOUNTED
     entries = {
@@ -74,22 +74,41 @@ def extent(estimate: Estimate) -> str:
     )
 
 
+def _in_all(result: Probe) -> str:
+    if result.final_score is None:
+        return ""
+    verdict = (
+        f"{result.winner} wins by {abs(result.final_score)}" if result.final_score else "a draw"
+    )
+    return f"\nWith what is already captured, and the row given first as first: {verdict}."
+
+
 def probe(game: Game, result: Probe) -> str:
     player = result.to_move and game.players[PLAYERS.index(result.to_move)]
     if result.terminal:
         mover = f"the {player} player" if player in PLAYERS else player or "the side to move"
         ending = "drawn" if result.value == "draw" else f"{mover} has {_PARTICIPLES[result.value]}"
-        return f"{result.board}\nThe game is over: {ending} (depth 0 plies)."
+        margin = f" by {abs(result.score)}" if result.score else ""
+        return (
+            f"{result.board}\nThe game is over: {ending}{margin} (depth 0 plies).{_in_all(result)}"
+        )
     outlook = (
         "a draw" if result.depth is None else f"a {result.value} in {words.plies(result.depth)}"
     )
+    if result.score is not None and game.gains:
+        outlook = f"a margin of {result.score:+} still to gain"
+        outlook += (
+            f"; the next gain or the end is in {words.plies(result.depth)}" if result.depth else ""
+        )
+    elif result.score:
+        outlook = outlook.replace(" in ", f" by {abs(result.score)}, in ")
     if result.mate_in:
         outlook += (
             f" ({'' if result.value == 'win' else 'the other side has '}mate in {result.mate_in})"
         )
     turn = f"{player.capitalize()} to move: " if player else "For the side to move: "
     line = f"{'A drawing' if result.depth is None else 'Best'} line: {' '.join(result.line)}"
-    return f"{result.board}\n{turn}{outlook}.\n{wrap(line)}"
+    return f"{result.board}\n{turn}{outlook}.{_in_all(result)}\n{wrap(line)}"
 
 
 def verified(result: Verified) -> str:

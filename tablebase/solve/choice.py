@@ -88,14 +88,14 @@ def matching(block: Block, wanted: Array) -> Array:
     return picks
 
 
-def drawn(block: Block, gets: Array, slip: float, draws: Array) -> Array:
+def drawn(block: Block, gets: Array, draws: Array, slip: float) -> Array:
     """With the chance `slip` any edge, else one of the best. A slip of 1 needs no `gets`."""
     picks = np.empty(len(block.ends), np.int64)
     _draw(block.ends, gets, slip, draws, picks)
     return picks
 
 
-def shares(block: Block, gets: Array, slip: float, chances: Array) -> Array:
+def shares(block: Block, gets: Array, chances: Array, slip: float) -> Array:
     """The parents' chances, split among their edges as `drawn` would."""
     split = np.empty(len(gets))
     _share(block.ends, gets, slip, chances, split)

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..rules.game import ONGOING, Game
+from ..rules.game import LOSS, ONGOING, WIN, Game
 from ..rules.kernel import kernel
 from .jit import Compiled, key_type
+from .merit import Scale
 
 Array = NDArray[Any]
 
@@ -96,6 +97,11 @@ def _describe(keys: Any, number: int, values: Any) -> None:
         values[i] = rules.detail(keys[i], number)
 
 
+def _tally(keys: Any, scores: Any) -> None:
+    for i in range(len(keys)):
+        scores[i] = rules.score(keys[i])
+
+
 def _turn(keys: Any, weights: Any, images: Any) -> None:
     at = 0
     for i in range(len(keys)):
@@ -138,7 +144,8 @@ class Engine:
         self._reduce, self._weigh = self._compile(_reduce), self._compile(_weigh)
         self._spell, self._name = self._compile(_spell), self._compile(_name)
         self._turn, self._read = self._compile(_turn), self._compile(_read)
-        self._describe = self._compile(_describe)
+        self._describe, self._tally = self._compile(_describe), self._compile(_tally)
+        self.scale = Scale(game)
         self._local = threading.local()
 
     def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
@@ -179,6 +186,25 @@ class Engine:
         outcomes = np.empty(len(keys), np.int8)
         self._judge(keys, outcomes)
         return outcomes
+
+    def scores(self, keys: Array) -> Array:
+        """Of finished games, in a game with scores."""
+        scores = np.empty(len(keys), np.int16)
+        self._tally(keys, scores)
+        return scores
+
+    def movers(self, keys: Array) -> Array:
+        """0 or 1, in a game whose keys have colours. They may be wide."""
+        byte, bit = divmod(self.game.stage_shift, 8)
+        movers: Array = keys.view(np.uint8)[byte :: keys.itemsize] >> bit & 1
+        return movers
+
+    def by_parity(self, outcomes: Array, keys: Array, ply: int) -> Array:
+        """Outcomes for the player who would move at this ply, if nobody had extra turns."""
+        if not self.game.extra_turns:
+            return outcomes
+        reverse = (self.movers(keys) != ply & 1) & (outcomes != ONGOING)
+        return np.where(reverse, WIN + LOSS - outcomes, outcomes)
 
     def classes(self, keys: Array) -> Array:
         classes = keys.copy()

@@ -256,7 +256,7 @@ class Flow:
         for ply, (classes, positions, paths, chances) in enumerate(by_ply):
             if not any(classes):
                 break
-            first, second = _winning_outcomes(ply)
+            first, second = winning_outcomes(ply)
             yield {
                 **ply_row(ply, sum(classes), positions, paths, exact),
                 "p_first": chances[first],
@@ -265,7 +265,7 @@ class Flow:
             }
 
 
-def _winning_outcomes(ply: int) -> tuple[int, int]:
+def winning_outcomes(ply: int) -> tuple[int, int]:
     """For the first player, and for the second."""
     return (LOSS, WIN) if ply & 1 else (WIN, LOSS)
 
@@ -274,7 +274,7 @@ def ply_row(
     ply: int, classes: int, positions: list[int], paths: list[int], exact: bool
 ) -> dict[str, Any]:
     """The counting columns of `plies`, from positions and paths by outcome."""
-    first, second = _winning_outcomes(ply)
+    first, second = winning_outcomes(ply)
     counts = {
         "paths": sum(paths),
         "games": sum(paths) - paths[ONGOING],

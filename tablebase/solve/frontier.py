@@ -137,7 +137,8 @@ class Frontier:
         classes = self._merge(keys, paths, np.full(2 << records.bit_length(), -1, np.int32))
         keys, paths = keys[:classes], paths[:classes]
         positions, totals = np.zeros(ONGOING + 1, np.int64), np.zeros(ONGOING + 1, _PATHS)
-        _total(self._engine.outcomes(keys), self._engine.weights(keys), paths, positions, totals)
+        outcomes = self._engine.by_parity(self._engine.outcomes(keys), keys, self._ply)
+        _total(outcomes, self._engine.weights(keys), paths, positions, totals)
         onward = sum(self._expand(keys, paths)) if self._next.files else 0.0
         exact = [int.from_bytes(total.tobytes(), "little") for total in totals]
         return _Tally(records, classes, positions.tolist(), exact, onward)

@@ -1,16 +1,19 @@
-"""Value and depth as one number, the merit, where more is better for the side to move.
+"""A result as one number, the merit, where more is better for the side to move.
 
-A win in d plies is MATE - d, a loss in d plies is d - MATE, and a draw is 0.
+A win in d plies is MATE - d, a loss in d plies is d - MATE, and a draw is 0. In a game with
+scores, the depth has only the low bits, and the size of the score, less 1, lies above it.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..rules.game import DRAW
+from ..rules.game import DRAW, Game
 from ..rules.kernel import kernel
-from .engine import Array
 from .jit import Compiled
+
+Array = NDArray[Any]
 
 MATE = 2**15 - 1
 ABSENT = -(2**15)
@@ -24,27 +27,73 @@ def sign(number: int) -> int:
     return (number > 0) - (number < 0)
 
 
-def before(merits: Array) -> Array:
-    """What a player gets by moving to each of these, the move counted."""
-    gets: Array = np.sign(merits) - merits
-    return gets
-
-
-def pack(values: Array, depths: Array) -> Array:
-    return np.asarray((values - DRAW) * (MATE - depths), np.int16)
+@kernel
+def score_of(merit: int, bits: int) -> int:
+    """In a game with no scores, -1, 0 or 1."""
+    return sign(merit) * ((abs(merit) >> bits) + 1)
 
 
 @Compiled
-def _unpack(merits: Any, ended: Any, values: Any, depths: Any, known: Any) -> None:
+def _unpack(merits: Any, ended: Any, bits: int, values: Any, depths: Any, known: Any) -> None:
     for i in range(len(merits)):
         merit = merits[i]
         values[i] = DRAW + sign(merit)
-        depths[i] = MATE - abs(merit) if merit else 0
+        depths[i] = ~abs(merit) & (1 << bits) - 1 if merit else 0
         known[i] = (merit != 0) | ended[i]
 
 
-def unpack(merits: Array, ended: Array) -> tuple[Array, Array, Array]:
-    """Values, depths, and which depths are known: a draw has one only where the game `ended`."""
-    values, depths, known = (np.empty(len(merits), t) for t in (np.int8, np.int16, np.bool_))
-    _unpack(merits, ended, values, depths, known)
-    return values, depths, known
+@Compiled
+def _absorb(found: Any, moves: Any, mask: int, bits: int, merits: Any, out: Any) -> None:
+    for edge in range(len(out)):
+        out[edge] = merits[np.uint64(found[edge])]
+    for edge in range(len(out)):
+        merit, effect = out[edge], moves[edge] & mask
+        theirs = -merit if effect & 1 else merit
+        score = score_of(theirs, bits) - (effect >> 1)
+        ended = sign(score) * ((abs(score) << bits) - 1)
+        out[edge] = merit if merit == ABSENT else ended if effect > 1 else theirs
+
+
+class Unpacked(NamedTuple):
+    values: Array
+    depths: Array
+    known: Array
+    """Which depths are: a draw has one only where the game is over."""
+    scores: Array | None
+
+
+class Scale:
+    """The merits of one game."""
+
+    def __init__(self, game: Game) -> None:
+        self.scored, self._effects = game.top_score is not None, (1 << game.effect_bits) - 1
+        self.bits = 15 - (max(game.top_score or 1, 1) - 1).bit_length()
+        self.deepest = (1 << self.bits) - 2
+
+    def pack(self, scores: Array, depths: Array | int) -> Array:
+        """With no scores, give -1, 0 or 1."""
+        sizes = (np.abs(scores).astype(np.int32) << self.bits) - 1 - depths
+        return np.asarray(np.sign(scores) * sizes, np.int16)
+
+    def unpack(self, merits: Array, ended: Array) -> Unpacked:
+        values, depths, known = (np.empty(len(merits), t) for t in (np.int8, np.int16, np.bool_))
+        _unpack(merits, ended, self.bits, values, depths, known)
+        scores = np.sign(merits) * ((np.abs(merits) >> self.bits) + 1) if self.scored else None
+        return Unpacked(values, depths, known, scores)
+
+    def children(self, found: Array, moves: Array, merits: Array) -> tuple[Array, Array]:
+        """Where each child's merit is, and the merits, as if every move simply passed the turn.
+
+        So a move with a gain leads to a finished game, and an extra turn to the opposite result.
+        """
+        if not self._effects:
+            return found, merits
+        out = np.empty(len(found), np.int16)
+        _absorb(found, moves, self._effects, self.bits, merits, out)
+        return np.arange(len(out)), out
+
+    def gets(self, found: Array, moves: Array, merits: Array) -> Array:
+        """What a player gets by each move, the move counted."""
+        places, theirs = self.children(found, moves, merits)
+        gets: Array = np.sign(theirs := theirs[places]) - theirs
+        return gets

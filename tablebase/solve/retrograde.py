@@ -133,10 +133,10 @@ class Retrograde:
             any_open |= opened
             advance(len(places))
         del earlier
-        left = len(self._places)
+        left, deepest = len(self._places), self._space.engine.scale.deepest
         while any_open and (level := int(self._due.max())):
-            if level == 1:
-                raise InputError(f"a win takes over {MATE - 2:,} plies, which `depth` cannot hold.")
+            if level & deepest + 1 == 1:
+                raise InputError(f"a win takes {deepest:,} plies or more, which we cannot hold.")
             chunks = np.flatnonzero(self._due == level)
             for count in self._workers.map(partial(self._settle, level), batches(chunks)):
                 left -= count
@@ -154,13 +154,18 @@ class Retrograde:
         words.fill(ABSENT << 16)
         members, keys = self._table.members(places)
         at, shares, opened = members - places.start, space.shares(keys), False
-        for rows, outcomes, ends, found, inside in space.exits(keys, self._inside):
+        for rows, outcomes, ends, found, moves, inside in space.exits(keys, self._inside):
+            found, theirs = engine.scale.children(found, moves, earlier)
             counts = inside * shares[rows]
-            if not _begin(outcomes, ends, found, earlier, counts, at[rows], words):
+            if not _begin(outcomes, ends, found, theirs, counts, at[rows], words):
                 raise DamagedDatasetError(
                     f"a table that {engine.game.variant} leads into lacks a position. "
                     "`tablebase verify` names it."
                 )
+            if engine.scale.scored:
+                ended = outcomes != ONGOING
+                merits = engine.scale.pack(engine.scores(keys[rows][ended]), 0)
+                words[at[rows][ended]] = merits.astype(np.int32) << 16
             opened |= bool(counts.any())
         return opened
 

@@ -91,13 +91,14 @@ def _leave(keys: Any, outcomes: Any, ends: Any, counts: Any, children: Any) -> i
 
 
 @Compiled
-def _sift(ends: Any, children: Any, shift: int, inside: Any, counts: Any) -> int:
+def _sift(ends: Any, children: Any, moves: Any, shift: int, inside: Any, counts: Any) -> int:
     """Count the children within the group, and keep only the others."""
     start = kept = 0
     for i in range(len(ends)):
         before = kept
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             children[np.uint64(kept)] = child = children[edge]
+            moves[np.uint64(kept)] = moves[edge]
             kept += not inside[np.uint64(child >> shift)]
         counts[i], start, ends[i] = ends[i] - start - kept + before, ends[i], kept
     return kept
@@ -123,6 +124,8 @@ class Exits(NamedTuple):
     outcomes: Array
     ends: Array
     places: Array
+    moves: Array
+    """Empty where no move has an effect."""
     counts: Array
     """Of the other children."""
 
@@ -140,7 +143,10 @@ class Space:
         self._retract, self._list = self._compile(_retract), self._compile(_list)
         self._leave = self._compile(_leave)
         self._pass, open_pages = self._compile(_pass), self._compile(_open_pages)
-        self._local, self._most_parents = threading.local(), 4 * game.most_moves
+        self._local, self._most_parents = (
+            threading.local(),
+            game.most_parents or 4 * game.most_moves,
+        )
 
         self.stages: dict[int, range] = {}
         self._books = np.zeros(game.last_stage + 1, np.int64)
@@ -198,9 +204,12 @@ class Space:
         if not self.game.ranking.leaving:
             for block in engine.blocks(keys, as_played=True):
                 own, shift = counts[block.rows], self.game.stage_shift
-                children = block.children[: _sift(block.ends, block.children, shift, inside, own)]
+                kept = _sift(block.ends, block.children, block.moves, shift, inside, own)
+                children, moves = block.children[:kept], block.moves[:kept]
                 engine.reduce(children)
-                yield Exits(block.rows, block.outcomes, block.ends, self.locate(children), own)
+                yield Exits(
+                    block.rows, block.outcomes, block.ends, self.locate(children), moves, own
+                )
             return
         children = np.empty(_EXIT_ROWS * self.game.most_moves + 1, np.int64)
         outcomes, ends = np.empty(len(keys), np.int8), np.empty(len(keys), np.int32)
@@ -209,7 +218,9 @@ class Space:
                 : self._leave(keys[rows], outcomes[rows], ends[rows], counts[rows], children)
             ]
             engine.reduce(found)
-            yield Exits(rows, outcomes[rows], ends[rows], self.locate(found), counts[rows])
+            yield Exits(
+                rows, outcomes[rows], ends[rows], self.locate(found), found[:0], counts[rows]
+            )
 
     def passed(self, keys: Array) -> Array:
         """The place of each board with the other side to move, or 0 if that is not our own."""

@@ -11,7 +11,7 @@ from ..rules.game import DRAW, ONGOING
 from .engine import Array, Block, Engine
 from .index import Index
 from .jit import Compiled
-from .merit import MATE, sign
+from .merit import MATE, score_of, sign
 from .scratch import Scratch, Slice
 
 MOVE_COLUMNS = ("moves", "good_moves", "best_move")
@@ -31,14 +31,14 @@ def _back_up(outcomes: Any, ends: Any, found: Any, child_merits: Any, merits: An
 
 @Compiled
 def _rate_moves(
-    ends: Any, found: Any, moves: Any, child_merits: Any, merits: Any, ratings: Any
+    ends: Any, found: Any, moves: Any, child_merits: Any, merits: Any, bits: int, ratings: Any
 ) -> None:
     start = 0
     for i in range(len(ends)):
-        good, best, keeps = 0, MATE << 16 | 0xFFFF, -sign(merits[i])
+        good, best, keeps = 0, MATE << 16 | 0xFFFF, -score_of(merits[i], bits)
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             merit = child_merits[np.uint64(found[edge])]
-            good += sign(merit) == keeps
+            good += score_of(merit, bits) == keeps
             best = min(best, merit << 16 | moves[edge])
         # With no move, the low 16 bits of `best` stay -1.
         ratings[0, i], ratings[1, i], ratings[2, i] = ends[i] - start, good, best
@@ -52,11 +52,15 @@ def rate(
     merits = np.empty(len(keys), np.int16)
     ratings = []
     for block in engine.blocks(keys):
-        found, own = find(block), merits[block.rows]
-        _back_up(block.outcomes, block.ends, found, child_merits, own)
+        own, scale = merits[block.rows], engine.scale
+        found, theirs = scale.children(find(block), block.moves, child_merits)
+        _back_up(block.outcomes, block.ends, found, theirs, own)
+        if scale.scored:
+            ended = block.outcomes != ONGOING
+            own[ended] = scale.pack(engine.scores(keys[block.rows][ended]), 0)
         if full:
             ratings.append(np.empty((len(MOVE_COLUMNS), len(own)), np.int16))
-            _rate_moves(block.ends, found, block.moves, child_merits, own, ratings[-1])
+            _rate_moves(block.ends, found, block.moves, theirs, own, scale.bits, ratings[-1])
     if not full:
         return {"merit": merits}
     return {"merit": merits, **dict(zip(MOVE_COLUMNS, np.hstack(ratings), strict=True))}

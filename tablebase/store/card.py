@@ -11,7 +11,7 @@ UNCOUNTED = (
     "DECIMAL(38,0) cannot hold. Probabilities are unaffected."
 )
 
-CYCLIC = "Positions can repeat, so games are not counted. Endless play is a draw, and has no depth."
+CYCLIC = "Games are not counted in this kind of table. Endless play is a draw, and has no depth."
 
 _EXAMPLES = """\
 Run these in this folder. Each gives the number of positions of each value.
@@ -53,7 +53,8 @@ def verdict(manifest: Manifest) -> str:
     if start.winner == "draw":
         return f"{manifest.variant} is a draw under perfect play."
     length = words.plies(start.depth or 0)
-    return f"{manifest.variant} is a win for the {start.winner} player in {length}."
+    margin = f" by {abs(start.score)}," if start.score else ""
+    return f"{manifest.variant} is a win for the {start.winner} player{margin} in {length}."
 
 
 def _table(columns: Sequence[schema.Column]) -> str:
@@ -74,6 +75,11 @@ def _caveats(manifest: Manifest) -> list[str]:
         "A missing or damaged Parquet file can give wrong answers with no error. "
         "`manifest.json` lists each file's size and SHA-256.",
     ]
+    if manifest.scores:
+        caveats.append(
+            "`value` is the sign of `score`. For `depth`, both sides keep the score, while the "
+            "side ahead hurries and the other stalls."
+        )
     if manifest.needs:
         caveats.append(
             f"Play can lead into {words.listed(manifest.needs)}. Depths run on through those "

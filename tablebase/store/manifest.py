@@ -66,6 +66,8 @@ class Manifest:
     symmetry: str | None
     strength: str
     cycles: bool
+    scores: str | None
+    """What `score` holds: the `final` margin, or what is still `to gain`."""
     lean: bool
     own_columns: list[OwnColumn]
     """Those that the game adds to `positions`."""
@@ -154,6 +156,10 @@ class Manifest:
                 raise ValueError("it lists a file that is no part of a dataset")
         if self.classes < 1 or self.classes != sum(f.rows or 0 for f in self.files_of(POSITIONS)):
             raise ValueError("the rows of its files do not add up")
+
+
+def scores_of(game: Game) -> str | None:
+    return None if game.top_score is None else "to gain" if game.gains else "final"
 
 
 def own_columns(game: Game, lean: bool) -> list[OwnColumn]:

@@ -32,7 +32,7 @@ class Reader:
             row = bisect.bisect_left(keys, key)
             if row == len(keys) or keys[row] != key:
                 return None
-            result = Result(results["value"][row].as_py(), results["depth"][row].as_py())
+            result = Result(*(results[name][row].as_py() for name in Result._fields))
         except (pa.ArrowException, OSError, KeyError, AttributeError, TypeError):
             raise self.folder.damaged(file.path, "is not a table of positions") from None
         if result.value not in VALUES or (result.depth is None and result.value != "draw"):
@@ -73,7 +73,7 @@ class Reader:
 
     def _read_group(self, file: File, group: int) -> tuple[memoryview, pa.Table]:
         rows = self._open(file)[0].read_row_group(
-            group, ["key", "value", "depth"], use_threads=False
+            group, ["key", *Result._fields], use_threads=False
         )
         keys = rows["key"].chunk(0)
         return memoryview(keys.buffers()[1]).cast("B").cast("q")[: len(keys)], rows

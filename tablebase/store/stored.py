@@ -32,18 +32,22 @@ def opened(folder: Folder, path: str, columns: Sequence[schema.Column]) -> Itera
 
 
 def results(folder: Folder, file: File) -> tuple[Array, Array, Array]:
-    """Keys, values as indices into VALUES, and depths."""
+    """Keys, scores and depths. In a game with no scores, a win is 1 and a loss is -1."""
+    scored = folder.manifest.scores is not None
     with opened(folder, file.path, folder.manifest.columns) as source:
-        rows = source.read(["key", "value", "depth"], use_threads=False)
+        rows = source.read(["key", "score" if scored else "value", "depth"], use_threads=False)
         if len(rows) != file.rows or not file.rows or rows["key"].null_count:
             raise folder.damaged(file.path, "does not have the rows that are listed")
-        codes = [recode(chunk, arrays.texts(VALUES)) for chunk in rows["value"].chunks]
         keys = arrays.to_numpy(rows["key"], np.int64)
-        values = arrays.to_numpy(pa.chunked_array(codes), np.int32, DRAW)
+        if scored:
+            scores = arrays.to_numpy(rows["score"], np.int16)
+        else:
+            codes = [recode(chunk, arrays.texts(VALUES)) for chunk in rows["value"].chunks]
+            scores = arrays.to_numpy(pa.chunked_array(codes), np.int32, DRAW) - DRAW
         depths = arrays.to_numpy(rows["depth"], np.int16)
     if np.any(keys[1:] <= keys[:-1]):
         raise folder.damaged(file.path, "has its keys out of order")
-    return keys, values, depths
+    return keys, scores, depths
 
 
 def recode(text: pa.DictionaryArray, names: pa.Array) -> pa.Array:

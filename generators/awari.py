@@ -1,0 +1,116 @@
+"""Awari, under the rules by which Romein and Bal solved it."""
+
+from collections.abc import Sequence
+
+from tablebase.rules.cyclic import Ranking, one, same
+from tablebase.rules.family import Family, Options
+from tablebase.rules.game import Kernels
+from tablebase.rules.kernel import Buffer, buffer, kernel
+from tablebase.rules.seeds import SeedsEndgame, move_number, pit_name, total
+
+_PITS, _LENGTH, _SEEDS = 6, 12, 48
+
+
+@kernel
+def _sow(cells: Buffer, pit: int, after: Buffer) -> int:
+    """Returns the seeds captured."""
+    laps, rest = cells[pit] // (_LENGTH - 1), cells[pit] % (_LENGTH - 1)
+    for cell in range(_LENGTH):
+        distance = cell - pit if cell > pit else cell - pit + _LENGTH
+        after[cell] = cells[cell] + laps + (distance <= rest)
+    after[pit], last, gain = 0, (pit + rest if rest else pit + _LENGTH - 1) % _LENGTH, 0
+    while last >= _PITS and after[last] >> 1 == 1:
+        gain, after[last] = gain + after[last], 0
+        last -= 1
+    return gain
+
+
+class Awari(SeedsEndgame):
+    def __init__(self, seeds: int) -> None:
+        super().__init__("awari-n{}", _PITS, seeds)
+        self.rules = (
+            "Awari, under Romein and Bal's rules. Sowing skips the emptied pit. A last seed that "
+            "makes 2 or 3 in an enemy pit captures it, and the unbroken run of such pits before it. "
+            "A move may leave the opponent nothing only if every move does. A player with no move "
+            "loses what is on the board, and endless play splits it evenly. This table has every "
+            f"board of up to {seeds} seeds."
+        )
+
+    def build_kernels(self) -> Kernels:
+        unpack, rank, shift = self.unpack, self.shares.rank, self.stage_shift
+        outcome, score = self.build_ending(kernel(lambda own, other: own == 0))
+
+        @kernel
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            cells, after, first, fed = buffer(_LENGTH), buffer(_LENGTH), at, False
+            unpack(key, cells)
+            for pit in range(_PITS):
+                if cells[pit]:
+                    gain = _sow(cells, pit, after)
+                    feeds = total(after, _PITS, _LENGTH) > 0
+                    if feeds and not fed:
+                        at, fed = first, True
+                    keys[at] = (key >> shift) - gain << shift | rank(after, _PITS)
+                    moves[at] = move_number(pit, gain, False)
+                    at += feeds or not fed
+            return at
+
+        text = self.build_text()
+        return Kernels(outcome, children, same, one, text, same, name=pit_name, score=score)
+
+    def build_ranking(self) -> Ranking:
+        unpack, rank, shift = self.unpack, self.shares.rank, self.stage_shift
+        children = self.kernels.children
+
+        @kernel
+        def starves(parent: int, key: int) -> bool:
+            """Whether a move that leaves the opponent nothing is allowed."""
+            keys, moves = buffer(_LENGTH), buffer(_LENGTH)
+            for edge in range(children(parent, keys, moves, 0)):  # noqa: SIM110 (a kernel)
+                if keys[edge] == key:
+                    return True
+            return False
+
+        @kernel
+        def parents(key: int, keys: Buffer, at: int) -> int:
+            cells, before = buffer(_LENGTH), buffer(_LENGTH)
+            unpack(key, cells)
+            fed = total(cells, 0, _PITS) > 0
+            for pit in range(_PITS, _LENGTH):
+                if cells[pit]:
+                    continue
+                for cell in range(_LENGTH):
+                    before[cell] = cells[cell]
+                last = pit
+                while True:
+                    last = (last + 1 + ((last + 1) % _LENGTH == pit)) % _LENGTH
+                    if not before[last]:
+                        break
+                    before[last] -= 1
+                    before[pit] += 1
+                    if last >= _PITS or cells[last] >> 1 != 1:
+                        keys[at] = parent = key >> shift << shift | rank(before, _PITS)
+                        at += fed or starves(parent, key)
+            return at
+
+        return self.ranking_with(parents)
+
+
+def build(given: Sequence[str]) -> Awari:
+    options = Options(given)
+    seeds = options.pieces(most=_SEEDS)
+    options.finish()
+    return Awari(seeds or _SEEDS)
+
+
+FAMILY = Family(
+    name="awari",
+    title="Awari",
+    pattern="awari[-nN]",
+    example="awari-n8",
+    build=build,
+    solves="every board of up to about 26 seeds; `awari` is all 48",
+    known="a draw (published: Romein and Bal, 2002)",
+    aliases=dict.fromkeys(("oware", "awele", "wari"), "awari"),
+    ladder=("awari-n12", "awari-n18", "awari-n24"),
+)

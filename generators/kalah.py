@@ -1,0 +1,259 @@
+"""Kalah, under the rules of Irving, Donkers and Uiterwijk: whole games, and endgame tables."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from tablebase.rules.cyclic import Ranking, one, same
+from tablebase.rules.family import Family, NameProblem, Options
+from tablebase.rules.game import ONGOING, Census, Game, Kernels, PositionError
+from tablebase.rules.kernel import Buffer, buffer, kernel
+from tablebase.rules.seeds import (
+    EFFECT_BITS,
+    MOST_SEEDS,
+    SeedsEndgame,
+    move_number,
+    outcome_of,
+    pit_name,
+    read_numbers,
+    shares,
+    total,
+    write_number,
+    write_pits,
+)
+
+_MOST_PITS, _MOST_IN_A_PIT = 6, 6
+_COLON, _SLASH, _SPACE, _X, _O = b":/ XO"
+
+
+def _rules(pits: int, noempty: bool) -> str:
+    return (
+        f"Kalah with {pits} pits a side. Sowing runs through your own store, not the other's. "
+        "Ending in your store gives another move, and each sowing is a ply. Ending in an empty pit "
+        "of your own captures that seed and the pit opposite, "
+        + ("if that has seeds. " if noempty else "even if that is empty. ")
+        + "The game ends once either row is empty, and the rest go to their owner."
+    )
+
+
+def _build_sow(pits: int, noempty: bool) -> Callable[[Buffer, int, Buffer], tuple[int, bool]]:
+    """A kernel over the mover's pits and the other's, which gives the gain and any extra turn."""
+    length, lap = 2 * pits, 2 * pits + 1
+
+    @kernel
+    def sow(cells: Buffer, pit: int, after: Buffer) -> tuple[int, bool]:
+        laps, rest = cells[pit] // lap, cells[pit] % lap
+        for cell in range(length):
+            distance = cell + (cell >= pits) - pit + lap * (cell <= pit)
+            after[cell] = cells[cell] + laps + (distance <= rest)
+        after[pit] = laps
+        last, gain = (pit + rest) % lap, laps + (pits - pit <= rest)
+        if last < pits and after[last] == 1 and (after[length - 1 - last] > 0 or not noempty):
+            gain += 1 + after[length - 1 - last]
+            after[last] = after[length - 1 - last] = 0
+        return gain, last == pits
+
+    return sow
+
+
+class Endgame(SeedsEndgame):
+    """No position repeats, but the solver for cycles needs no order of the positions."""
+
+    def __init__(self, pits: int, seeds: int, noempty: bool) -> None:
+        super().__init__(f"kalah-{pits}-n{{}}" + "-noempty" * noempty, pits, seeds)
+        self._noempty = noempty
+        self.rules = f"{_rules(pits, noempty)} This table has up to {seeds} seeds in the pits."
+
+    def build_kernels(self) -> Kernels:
+        unpack, rank, shift = self.unpack, self.shares.rank, self.stage_shift
+        pits, length, sow = self.pits, 2 * self.pits, _build_sow(self.pits, self._noempty)
+        outcome, score = self.build_ending(kernel(lambda own, other: own * other == 0))
+
+        @kernel
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            cells, after = buffer(length), buffer(length)
+            unpack(key, cells)
+            for pit in range(pits):
+                if cells[pit]:
+                    gain, again = sow(cells, pit, after)
+                    place = rank(after, 0) if again else rank(after, pits)
+                    keys[at] = (key >> shift) - gain << shift | place
+                    moves[at] = move_number(pit, gain, again)
+                    at += 1
+            return at
+
+        text = self.build_text()
+        return Kernels(outcome, children, same, one, text, same, name=pit_name, score=score)
+
+    def build_ranking(self) -> Ranking:
+        unpack, rank, shift = self.unpack, self.shares.rank, self.stage_shift
+        pits, length, noempty = self.pits, 2 * self.pits, self._noempty
+
+        @kernel
+        def parents(key: int, keys: Buffer, at: int) -> int:
+            # A move with no gain stays in its own row, so it ends before the next empty pit.
+            cells, pit = buffer(length), -1
+            unpack(key, cells)
+            for last in range(pits, length):
+                if not cells[last]:
+                    for cell in range(pit + 1 if pit >= 0 else last, last):
+                        cells[cell] += 1
+                        cells[pit] = 0
+                    pit = last
+                elif pit >= 0:
+                    captures = cells[last] == 1 and (cells[length - 1 - last] > 0 or not noempty)
+                    cells[last] -= 1
+                    cells[pit] += 1
+                    keys[at] = key >> shift << shift | rank(cells, pits)
+                    at += not captures
+            return at
+
+        return self.ranking_with(parents)
+
+
+class Kalah(Game):
+    """The cells are first's pits, second's pits, and then their stores.
+
+    The stage is the side to move, below a sum that every move raises: each seed counts the number
+    of its pit, and in a store more than any sowing can lose.
+    """
+
+    symmetry, symmetry_order = "nothing", 1
+    effect_bits, longest_name, extra_turns, uneven = EFFECT_BITS, 3, True, True
+    move_pattern = SeedsEndgame.move_pattern
+    notation = (
+        "A board is first's pits and store, then second's, each from its owner's left, and then X "
+        "(first) or O to move: 3,3,3:0/3,3,3:0 X. A move is a pit, from 1. `score` is the final margin."
+    )
+
+    def __init__(self, pits: int, each: int, noempty: bool) -> None:
+        self._pits, self._seeds, self._noempty = pits, 2 * pits * each, noempty
+        self.variant = f"kalah-{pits}x{each}" + "-noempty" * noempty
+        self.rules = f"{_rules(pits, noempty)} Each pit starts with {each}."
+        self._ways = math.comb(self._seeds + 2 * pits + 1, self._seeds)
+        self.stage_shift, self.top_score = self._ways.bit_length(), self._seeds
+        self.last_stage = self.longest_step = 2 * self._seeds * pits * pits + 1
+        self.most_moves, self.longest_text = pits, 6 * pits + 12
+        self.start = self._pack([each] * 2 * pits + [0, 0], 0)
+
+    @cached_property
+    def _pack(self) -> Callable[[Buffer, int], int]:
+        rank, pits, shift = (
+            shares(2 * self._pits + 2, self._seeds).rank,
+            self._pits,
+            self.stage_shift,
+        )
+
+        @kernel
+        def pack(cells: Buffer, side: int) -> int:
+            progress = (cells[2 * pits] + cells[2 * pits + 1]) * pits * pits
+            for pit in range(pits):
+                progress += pit * (cells[pit] + cells[pits + pit])
+            return (progress << 1 | side) << shift | rank(cells, 0)
+
+        return pack
+
+    def build_kernels(self) -> Kernels:
+        pits, seeds, shift, pack = self._pits, self._seeds, self.stage_shift, self._pack
+        length, size, sow = 2 * pits, 2 * pits + 2, _build_sow(pits, self._noempty)
+        unrank = shares(size, seeds).unrank
+
+        @kernel
+        def unpack(key: int, cells: Buffer) -> int:
+            """Returns the side to move."""
+            unrank(key & (1 << shift) - 1, seeds, cells)
+            return key >> shift & 1
+
+        @kernel
+        def score(key: int) -> int:
+            cells = buffer(size)
+            side = unpack(key, cells)
+            return (2 * (total(cells, 0, pits) + cells[length]) - seeds) * (1 - 2 * side)
+
+        @kernel
+        def outcome(key: int) -> int:
+            cells = buffer(size)
+            unpack(key, cells)
+            over = total(cells, 0, pits) * total(cells, pits, length) == 0
+            return outcome_of(score(key)) if over else ONGOING
+
+        @kernel
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            cells, seen, after = buffer(size), buffer(size), buffer(size)
+            side = unpack(key, cells)
+            for cell in range(length):
+                seen[cell] = cells[(cell + side * pits) % length]
+            stores = cells[length], cells[length + 1]
+            for pit in range(pits):
+                if seen[pit]:
+                    gain, again = sow(seen, pit, after)
+                    for cell in range(length):
+                        cells[(cell + side * pits) % length] = after[cell]
+                    cells[length], cells[length + 1] = stores
+                    cells[length + side] += gain
+                    keys[at], moves[at] = (
+                        pack(cells, side ^ (not again)),
+                        move_number(pit, 0, again),
+                    )
+                    at += 1
+            return at
+
+        @kernel
+        def text(key: int, out: Buffer, at: int) -> int:
+            cells = buffer(size)
+            side = unpack(key, cells)
+            for row in range(2):
+                at = write_pits(cells, row * pits, row * pits + pits, out, at)
+                out[at] = _COLON
+                at = write_number(cells[length + row], out, at + 1)
+                out[at] = _SPACE if row else _SLASH
+                at += 1
+            out[at] = _O if side else _X
+            return at + 1
+
+        return Kernels(outcome, children, same, one, text, same, name=pit_name, score=score)
+
+    def is_move(self, word: str) -> bool:
+        return word in map(str, range(1, self._pits + 1))
+
+    def parse_board(self, text: str) -> int:
+        shape, pits = f"{self._pits} pits and a store a side, and then X or O", self._pits
+        if not (found := re.fullmatch(r"(.*)\s([xo])\s*", text.lower(), re.DOTALL)):
+            raise PositionError("malformed", f"it needs {shape}")
+        cells = read_numbers(found[1], [2 * pits + 2], shape)
+        if sum(cells) != self._seeds:
+            raise PositionError("illegal", f"it has {sum(cells)} seeds, not {self._seeds}")
+        cells.insert(-1, cells.pop(pits))
+        return self._pack(cells, "xo".index(found[2]))
+
+    def census(self, *, sample: bool) -> Census:
+        stages = self.last_stage + 1
+        return Census([-(-2 * self._ways // stages)] * stages, "upper bound")
+
+
+def build(given: Sequence[str]) -> Game:
+    options = Options(given)
+    noempty, seeds = options.flag("noempty"), options.pieces(most=MOST_SEEDS)
+    if seeds:
+        pits, *extra = options.numbers() or [_MOST_PITS]
+        each = 0 if extra else 1
+    else:
+        pits, each = options.size(most=99, default=(_MOST_PITS, 4))
+    options.finish()
+    if not (1 <= pits <= _MOST_PITS and 1 <= each <= _MOST_IN_A_PIT):
+        raise NameProblem(f"it has 1 to {_MOST_PITS} pits a side, of 1 to {_MOST_IN_A_PIT} seeds")
+    return Endgame(pits, seeds, noempty) if seeds else Kalah(pits, each, noempty)
+
+
+FAMILY = Family(
+    name="kalah",
+    title="Kalah",
+    pattern="kalah-(PxS | P-nN)[-noempty]",
+    example="kalah-3x3",
+    build=build,
+    solves="small whole games, and endgames of up to about 26 seeds",
+    known="6x4 is a first-player win by 10 (published: Irving, Donkers and Uiterwijk, 2000)",
+    aliases={"mancala": "kalah"},
+    ladder=("kalah-3x3", "kalah-4x3", "kalah-6-n20"),
+)

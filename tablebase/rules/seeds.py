@@ -1,0 +1,215 @@
+"""Games of seeds in pits. A key is a stage above the rank of a way to share out the seeds."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from .. import words
+from .cyclic import CyclicGame, Ranking
+from .game import DRAW, ONGOING, PositionError
+from .kernel import Buffer, Table, buffer, kernel
+
+EFFECT_BITS = 7
+MOST_SEEDS = 63
+"""That one move may gain."""
+
+_ZERO, _COMMA, _SLASH = b"0,/"
+
+
+class Shares(NamedTuple):
+    """Kernels over a row of cells with so many seeds in each."""
+
+    rank: Callable[[Buffer, int], int]
+    """`(cells, first)`, of the row that begins at `first`, and wraps round."""
+    unrank: Callable[[int, int, Buffer], int]
+    """`(rank, seeds, cells)`"""
+
+
+def shares(length: int, most: int) -> Shares:
+    stride = most + 1
+    ways = Table(math.comb(n + i, i + 1) for i in range(length - 1) for n in range(stride))
+
+    @kernel
+    def rank(cells: Buffer, first: int) -> int:
+        total = seeds = 0
+        for i in range(length - 1):
+            seeds += cells[i + first if i + first < length else i + first - length]
+            total += ways[i * stride + seeds]
+        return total
+
+    @kernel
+    def unrank(rank: int, seeds: int, cells: Buffer) -> int:
+        for i in range(length - 2, -1, -1):
+            before = seeds
+            while ways[i * stride + seeds] > rank:
+                seeds -= 1
+            cells[i + 1], rank = before - seeds, rank - ways[i * stride + seeds]
+        cells[0] = seeds
+        return 0
+
+    return Shares(rank, unrank)
+
+
+@kernel
+def move_number(pit: int, gain: int, again: bool) -> int:
+    return pit << EFFECT_BITS | gain << 1 | again
+
+
+@kernel
+def write_number(number: int, out: Buffer, at: int) -> int:
+    for power in (100, 10):
+        out[at] = _ZERO + number // power % 10
+        at += number >= power
+    out[at] = _ZERO + number % 10
+    return at + 1
+
+
+@kernel
+def write_pits(cells: Buffer, start: int, stop: int, out: Buffer, at: int) -> int:
+    for cell in range(start, stop):
+        at = write_number(cells[cell], out, at)
+        out[at] = _COMMA
+        at += 1
+    return at - 1
+
+
+@kernel
+def pit_name(key: int, move: int, out: Buffer, at: int) -> int:
+    return write_number((move >> EFFECT_BITS) + 1, out, at)
+
+
+@kernel
+def total(cells: Buffer, start: int, stop: int) -> int:
+    seeds = 0
+    for cell in range(start, stop):
+        seeds += cells[cell]
+    return seeds
+
+
+@kernel
+def outcome_of(score: int) -> int:
+    return DRAW + (score > 0) - (score < 0)
+
+
+def read_numbers(text: str, counts: Sequence[int], shape: str) -> list[int]:
+    found = re.findall(r"[^\s,;:/|()\[\]]+", text)
+    if len(found) not in counts or not all(re.fullmatch("[0-9]{1,4}", word) for word in found):
+        raise PositionError("malformed", f"it needs {shape}")
+    return list(map(int, found))
+
+
+class SeedsEndgame(CyclicGame):
+    """Every board of up to so many seeds, from the mover's side, with captured seeds left out.
+
+    The stage is the seeds. The mover's pits come first, and sowing runs on into the other's.
+    """
+
+    endgame = gains = True
+    symmetry, symmetry_order = "nothing", 1
+    effect_bits, longest_name = EFFECT_BITS, 3
+    last_stage, top_score = MOST_SEEDS, MOST_SEEDS
+    move_pattern = r"[^\s,;]"
+    notation = (
+        "A board is the mover's pits, then the other's, each from its owner's left: 1,0,2/0,3,1. "
+        "The seeds that each has captured may follow. A move is a pit, from 1. `score` is the margin "
+        "still to be gained, and `depth` runs to the next gain or the end."
+    )
+
+    def __init__(self, series: str, pits: int, seeds: int) -> None:
+        """`series` is the variant's name, with {} for the seeds."""
+        self._series, self.pits, self.seeds = series, pits, seeds
+        self.variant, self.most_moves, self.longest_text = series.format(seeds), pits, 6 * pits + 2
+        self.stage_shift, self.most_parents = 57, pits * MOST_SEEDS
+        self.start = self.parse_board(",".join(map(str, self._spread(seeds))))
+
+    def _spread(self, seeds: int) -> list[int]:
+        turns = [pit // 2 + pit % 2 * self.pits for pit in range(2 * self.pits)]
+        return [(seeds + len(turns) - 1 - turns.index(pit)) // len(turns) for pit in sorted(turns)]
+
+    @property
+    def kernel_id(self) -> str:
+        return self._series
+
+    @cached_property
+    def shares(self) -> Shares:
+        return shares(2 * self.pits, MOST_SEEDS)
+
+    @cached_property
+    def unpack(self) -> Callable[[int, Buffer], int]:
+        unrank, shift = self.shares.unrank, self.stage_shift
+        return kernel(lambda key, cells: unrank(key & (1 << shift) - 1, key >> shift, cells))
+
+    def build_ending(
+        self, over: Callable[[int, int], bool]
+    ) -> tuple[Callable[[int], int], Callable[[int], int]]:
+        """`outcome` and `score`, from whether the seeds in each row mean that the game is over."""
+        unpack, pits, length, shift = self.unpack, self.pits, 2 * self.pits, self.stage_shift
+
+        @kernel
+        def score(key: int) -> int:
+            cells = buffer(length)
+            unpack(key, cells)
+            return 2 * total(cells, 0, pits) - (key >> shift)
+
+        @kernel
+        def outcome(key: int) -> int:
+            margin, seeds = score(key), key >> shift
+            return outcome_of(margin) if over(seeds + margin >> 1, seeds - margin >> 1) else ONGOING
+
+        return outcome, score
+
+    def build_text(self) -> Callable[[int, Buffer, int], int]:
+        unpack, pits, length = self.unpack, self.pits, 2 * self.pits
+
+        @kernel
+        def text(key: int, out: Buffer, at: int) -> int:
+            cells = buffer(length)
+            unpack(key, cells)
+            at = write_pits(cells, 0, pits, out, at)
+            out[at] = _SLASH
+            return write_pits(cells, pits, length, out, at + 1)
+
+        return text
+
+    def ranking_with(self, parents: Callable[[int, Buffer, int], int]) -> Ranking:
+        unpack, rank_cells, shift = self.unpack, self.shares.rank, self.stage_shift
+        pits, length = self.pits, 2 * self.pits
+
+        @kernel
+        def passed(key: int) -> int:
+            cells = buffer(length)
+            unpack(key, cells)
+            return key >> shift << shift | rank_cells(cells, pits)
+
+        rank = kernel(lambda key: (0, key & (1 << shift) - 1))
+        page, unrank = (
+            kernel(lambda stage, lead: stage << shift),
+            kernel(lambda page, tail: page | tail),
+        )
+        return Ranking(rank, page, unrank, parents, passed)
+
+    def groups(self) -> Sequence[Sequence[int]]:
+        return [[seeds] for seeds in range(self.seeds + 1)]
+
+    def extent(self, stage: int) -> tuple[int, int]:
+        return 1, math.comb(stage + 2 * self.pits - 1, stage)
+
+    def is_move(self, word: str) -> bool:
+        return word in map(str, range(1, self.pits + 1))
+
+    def _numbers(self, text: str) -> list[int]:
+        shape = f"{self.pits} pits a side, and then, if you like, the seeds that each has captured"
+        return read_numbers(text, (2 * self.pits, 2 * self.pits + 2), shape)
+
+    def parse_board(self, text: str) -> int:
+        cells = self._numbers(text)[: 2 * self.pits]
+        if (seeds := sum(cells)) > self.seeds:
+            command = words.command("generate", self._series.format(seeds))
+            raise PositionError("not", f"it has {seeds} seeds, and needs `{command}`")
+        return seeds << self.stage_shift | self.shares.rank(cells, 0)
+
+    def banked(self, board: str) -> int | None:
+        captured = self._numbers(board)[2 * self.pits :]
+        return captured[0] - captured[1] if captured else None
