@@ -161,6 +161,9 @@ def test_count_needs_no_end(rules, cli):
         ("{str(i): board[:i] + mark + board[i + 1 :] for", "{i for", 10, ["give a dict"]),
         ("mark = ", "mark == ", 11, ["NameError", "at position ........."]),
         ("def text(self, board):", "def text(self, board)", 19, ["SyntaxError"]),
+        ("def moves(self, board)", "def moves(board)", 10, ["TypeError"]),
+        ("return board\n", "return board + ' '\n", 19, ["a space at one end"]),
+        ('["".join(board', "[list(board", 22, ["a list of states"]),
         ("def text", "def show", 6, ["needs a method text"]),
         ("start =", "begin =", 6, ["needs a `start`"]),
     ],
@@ -201,7 +204,7 @@ def test_a_changed_import_is_noticed_despite_the_cache(rules, tmp_path, monkeypa
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     assert process("generate", "mine", "--rules", path).code == 0
     (tmp_path / "size.py").write_text("N = 12")
-    process("probe", "mine", "--rules", path).refused("other rules")
+    process("probe", "mine", "--rules", path).refused("a module that it imports")
 
 
 def test_a_long_listing_is_kept(rules, cli, monkeypatch):
@@ -209,7 +212,7 @@ def test_a_long_listing_is_kept(rules, cli, monkeypatch):
     monkeypatch.setattr(graph, "_WORTH_KEEPING", 0)
     tablebase.generate("mine", rules=path)
     monkeypatch.delattr("tablebase.rules.survey.survey")
-    assert tablebase.open("mine", rules=path).probe("xo.......").depth == 5
+    assert tablebase.open("mine", rules=path).probe("XO.......").depth == 5
 
 
 def test_the_order_of_moves_changes_no_byte(rules, tmp_path):
@@ -239,3 +242,16 @@ def test_states_are_numbered_alike_however_they_are_found(monkeypatch, wrap):
         batch = [wrap(rng.randint(-40, 40) << rng.choice((0, 61))) for _ in range(30)]
         assert ours.numbers(batch).tolist() == [due.setdefault(s, len(due)) for s in batch]
     assert ours.states == list(due)
+
+
+@pytest.mark.parametrize("text", ["f'{n:03}'", "f'-{n} A'"])
+def test_an_export_can_be_labelled_and_nothing_else_is_guessed(rules, cli, tmp_path, text):
+    source = RACE.replace("700", "20").replace("str(n)", f"print('hello') or {text}")
+    path, out = rules(source.replace('"-"', '"1"').replace('"+"', '"2"')), tmp_path / "all.csv"
+    assert cli("generate", "mine", "--rules", path, "--format", "json").json()
+    assert cli("export", "mine", out, "--rules", path).code == 0
+    rows = cli("label", "mine", out, "--rules", path, "--format", "json").json()
+    assert [int(row["depth"]) for row in rows] == [row["tablebase_depth"] for row in rows]
+    out.write_text(f"board\n{rows[0]['board']}\n{rows[1]['board']}\n1\n")
+    assert cli("label", "mine", out, "--rules", path, "--format", "json").json()[-1]["error"]
+    assert "is unknown" in cli("probe", "mine", "--rules", path, "-3 a").err

@@ -73,9 +73,9 @@ class Labeller:
         texts, moves = self._sheet.texts(columns), self._sheet.reading.moves
         found, readers = _Positions(len(texts)), (self._read_boards, self._play_lists)
         readers[moves](texts, np.arange(len(texts)), found)
-        # One file may hold both kinds.
-        failed = np.flatnonzero(found.keys < 0)
-        other = [bool(self._grader.grade(text, not moves)) for text in texts.gather(failed)]
+        # One file may hold both kinds; but in a user's game, a mistyped board may be a move.
+        failed, mixed = np.flatnonzero(found.keys < 0), not self._game.rules_sha256
+        other = [mixed and self._grader.grade(text, not moves) > 0 for text in texts.gather(failed)]
         if len(others := failed[np.array(other, np.bool_)]):
             readers[not moves](texts.gather(others), others, found)
         errors = pl.Series([None], dtype=pl.String).new_from_index(0, len(texts))

@@ -30,6 +30,7 @@ class Request(NamedTuple):
 
 
 _PREFERENCES: Sequence[Callable[[Trial], object]] = (
+    lambda trial: trial.named and not trial.reading.moves,
     lambda trial: not trial.numeric,
     lambda trial: trial.named,
     lambda trial: not trial.reading.moves,

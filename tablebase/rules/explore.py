@@ -100,7 +100,8 @@ class Explorer:
             names = list(map(" ".join, options))
             self.names.append(_texts(names))
             joined = " ".join(names)
-            sound = all(texts) and joined.isprintable() and "  " not in f" {joined} "
+            sound = all(texts) and list(map(str.strip, texts)) == texts
+            sound = sound and joined.isprintable() and "  " not in f" {joined} "
             sound = sound and joined.count(" ") + 1 == counts.sum() and counts.max() <= _MOST_MOVES
         except Exception as error:
             self._diagnose(batch, results, texts, dict(zip(movers, options, strict=True)))
@@ -121,7 +122,8 @@ class Explorer:
         except (Exception, SystemExit) as error:
             if isinstance(error, MemoryError):
                 raise
-            raise self._book.failure(error, f", at {self._show(numbers[len(answers)])}") from None
+            place = f", at {self._show(numbers[len(answers)])}"
+            raise self._book.failure(error, place, self._line_of(method)) from None
         if len(answers) < len(numbers):
             raise self.fault(method, numbers[len(answers)], f"makes {method}() raise StopIteration")
         return answers
@@ -135,6 +137,9 @@ class Explorer:
                 raise self.fault("result", number, f"has the result {_brief(result)}; {wanted}")
             if not isinstance(text, str) or not text:
                 raise self.fault("text", number, f"has the text {_brief(text)}; give a string")
+            if text != text.strip():
+                why = "a space at one end, which files lose; give empty cells a mark"
+                raise self.fault("text", number, f"has the text {text[:60]!r}, with {why}")
             if number in options and (problem := _problem_with(options[number])):
                 raise self.fault("moves", number, problem)
 
@@ -154,8 +159,9 @@ class Explorer:
     def images(self) -> list[Array]:
         """For each symmetry that keeps the start, each position's image; -1 if it is unreached."""
         ((listed,), start) = self._call("symmetries", [0]), self._states[0]
-        if not isinstance(listed, list | tuple):
-            raise self.fault("symmetries", 0, f"has the images {_brief(listed)}; give a list")
+        if not isinstance(listed, list | tuple) or any(type(i) is not type(start) for i in listed):
+            problem = f"has the images {_brief(listed)}; give a list of states like the start"
+            raise self.fault("symmetries", 0, problem)
         kept = [i for i, image in enumerate(listed) if image == start]
         if len(kept) < len(listed):
             left = words.counted(len(listed) - len(kept), "symmetry", "symmetries")
@@ -193,10 +199,12 @@ class Explorer:
         return f"state {self.state(number)}"
 
     def fault(self, method: str, number: int, problem: str) -> InputError:
+        return self._book.fault(self._line_of(method), f"{self._show(number)} {problem}")
+
+    def _line_of(self, method: str) -> int | None:
         code = getattr(inspect.unwrap(getattr(self._kind, method)), "__code__", None)
         own = code and code.co_filename == str(self._book.path)
-        line = code.co_firstlineno if code and own else None
-        return self._book.fault(line, f"{self._show(number)} {problem}")
+        return code.co_firstlineno if code and own else None
 
     def _class_fault(self, problem: str) -> InputError:
         line = None

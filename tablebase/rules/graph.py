@@ -5,10 +5,11 @@ import hashlib
 import inspect
 import os
 import re
+import sys
 import time
 import zipfile
 from collections.abc import Collection, Sequence
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -145,7 +146,8 @@ class GraphGame(CyclicGame):
 
     def parse_board(self, text: str) -> int:
         numbers = range(len(self.graph.keys))
-        for spelling in (text, text.strip(), text.strip().upper(), text.strip().lower()):
+        # Our CSV puts an apostrophe before text that a spreadsheet would run.
+        for spelling in (text.strip(), re.sub(r"^'(?=[-+=@])", "", text.strip())):
             wanted = spelling.encode(errors="replace")
             number = bisect.bisect_left(numbers, wanted, key=self._letters)
             if number in numbers and self._letters(number) == wanted:
@@ -189,7 +191,8 @@ def graph_game(book: Rulebook, name: str, plies: int | None) -> Game:
         from .survey import survey
 
         started = time.monotonic()
-        graph = survey(Explorer(book, kind), plies)
+        with redirect_stdout(sys.stderr):  # what the rules print is no result
+            graph = survey(Explorer(book, kind), plies)
         if plies is None and time.monotonic() - started > _WORTH_KEEPING:
             _save(cache, stamp, graph)
     return GraphGame(name, kind, book.sha256, graph)

@@ -5,6 +5,7 @@ import re
 import sys
 import traceback
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import redirect_stdout
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -52,7 +53,7 @@ class Rules:
         return ()
 
     def passed(self, state: Any) -> Hashable:
-        """Optional, for `pass_value`: the same board with the other side to move, or None."""
+        """Optional, with cycles: the same board with the other side to move, or None."""
         return None
 
 
@@ -81,7 +82,8 @@ class Rulebook:
         sys.modules[module.__name__] = module  # dataclasses look for it there
         sys.path.insert(0, folder := str(self.path.absolute().parent))
         try:
-            exec(compile(self._source, str(self.path), "exec"), vars(module))
+            with redirect_stdout(sys.stderr):
+                exec(compile(self._source, str(self.path), "exec"), vars(module))
         except (Exception, SystemExit) as error:
             raise self.failure(error, "") from None
         finally:
@@ -124,7 +126,7 @@ class Rulebook:
             self._games[name, plies] = graph_game(self, name, plies)
         return self._games[name, plies]
 
-    def failure(self, error: BaseException, place: str) -> InputError:
+    def failure(self, error: BaseException, place: str, line: int | None = None) -> InputError:
         """An exception from the user's code, with the last line of theirs that it passed."""
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(self.path)]
@@ -132,7 +134,7 @@ class Rulebook:
         if isinstance(error, SyntaxError) and error.filename == str(self.path):
             lines, detail = [error.lineno], error.msg
         problem = type(error).__name__ + f": {words.echo(detail)}" * bool(detail)
-        return self.fault(lines[-1] if lines else None, f"{problem.rstrip('.')}{place}")
+        return self.fault(lines[-1] if lines else line, f"{problem.rstrip('.')}{place}")
 
     def fault(self, line: int | None, problem: str) -> InputError:
         return InputError(f"{self.path}{f', line {line}' if line else ''}: {problem}.")

@@ -74,13 +74,14 @@ class Folder:
             game = book.game(name)
             if game.key_version == self.manifest.key_encoding:
                 return game
-        raise self.changed_rules()
-
-    def changed_rules(self) -> InputError:
-        return InputError(
-            f"{self.path} was made from other rules than those in "
-            f"{self.rulebook and self.rulebook.path} now. Restore them, or solve it again: "
-            f"`{self.generate_command('--force')}`."
+            raise InputError(
+                f"{book.path} is unchanged, but gives other positions than {self.path} has. Either "
+                "a module that it imports has changed, or text() varies between runs, as the order "
+                f"of a set does. Mend that, and run `{self.generate_command('--force')}`."
+            )
+        raise InputError(
+            f"{self.path} was made from other rules than those in {book.path} now. Restore them, "
+            f"or solve it again: `{self.generate_command('--force')}`."
         )
 
     def needed(self, variant: str) -> "Folder":

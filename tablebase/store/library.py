@@ -127,6 +127,11 @@ class Library:
             return self._open_named(meant)
         if folder := self._open_literal(name):
             return folder
+        if not self._own_name(name) and not (game := Target.named(name).game).fits_key:
+            family = catalogue.family_of(game)
+            raise InputError(
+                f"{meant} is too large to have a table. Name a smaller one, as in {family.example}."
+            )
         command = self.generate_command(meant)
         if self.work_folder(meant).exists():
             raise InputError(f"{meant} is unfinished. Resume it with `{command}`.")
