@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -129,12 +129,24 @@ def cyclic_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
     *costs, theirs = side_by_side([*(generate(g, "--lean") for g in games), [baseline]], runs)
     yield time_row("`generate teeko --lean`", costs[0], f"the C baseline, `{variant}`", theirs)
     yield Row("its peak memory", f"{costs[0].megabytes:.0f} MB")
+    yield from rate_rows(dict(zip(games[1:], costs[1:], strict=True)), variant, theirs)
+
+
+def score_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
+    games = ("kalah-6-n20", "awari-n18", "go-4x4")
+    for warm in (variant, "kalah-6-n4", "awari-n4", "go-4x4"):
+        measure(generate(warm, "--lean"))
+    *costs, theirs = side_by_side([*(generate(g, "--lean") for g in games), [baseline]], runs)
+    yield from rate_rows(dict(zip(games, costs, strict=True)), variant, theirs)
+
+
+def rate_rows(costs: Mapping[str, Cost], variant: str, theirs: Cost) -> Iterator[Row]:
     due = details(variant)["classes"] / theirs.seconds / 1e6
-    for game, cost in zip(games[1:], costs[1:], strict=True):
+    for game, cost in costs.items():
         rate = details(game)["classes"] / cost.seconds / 1e6
         ours = f"{rate:.1f} million classes a second, {cost.megabytes:.0f} MB"
         what, ratio = f"`generate {game} --lean`", f"{rate / due:.2f}x"
-        yield Row(what, ours, "the same", f"{due:.1f} million", ratio)
+        yield Row(what, ours, f"the C baseline, `{variant}`", f"{due:.1f} million", ratio)
 
 
 def chess_rows(peer: str, runs: int) -> Iterator[Row]:
@@ -222,7 +234,7 @@ def main() -> None:
 
     sections = [partial(lean_rows, variant, path) for variant, path in baselines.items()]
     for pair in list(baselines.items())[:1]:
-        sections += [partial(full_rows, *pair), partial(cyclic_rows, *pair)]
+        sections += [partial(rows, *pair) for rows in (full_rows, cyclic_rows, score_rows)]
     sections += [partial(chess_rows, options.rtbgen)] * bool(options.rtbgen)
     sections.append(partial(own_game_rows))
     sections += [

@@ -30,10 +30,10 @@ class Awari(SeedsEndgame):
         super().__init__("awari-n{}", _PITS, seeds)
         self.rules = (
             "Awari, under Romein and Bal's rules. Sowing skips the emptied pit. A last seed that "
-            "makes 2 or 3 in an enemy pit captures it, and the unbroken run of such pits before it. "
-            "A move may leave the opponent nothing only if every move does. A player with no move "
-            "loses what is on the board, and endless play splits it evenly. This table has every "
-            f"board of up to {seeds} seeds."
+            "makes 2 or 3 in an enemy pit captures it, and the unbroken run of such pits before "
+            "it. A move may leave the opponent nothing only if every move does. A player with no "
+            "move loses what is on the board, and endless play splits it evenly. This table has "
+            f"every board of up to {seeds} seeds."
         )
 
     def build_kernels(self) -> Kernels:

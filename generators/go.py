@@ -25,9 +25,9 @@ class Go(CyclicGame):
 
     move_pattern = CELL_PATTERN
     notation = (
-        "A board is its rows from the top, joined by /, with X (the side to move), O and . (empty). "
-        "Then come ko:b2 for a point barred by ko, pass for each pass just made, and ' O' if O is "
-        "to move. A move is a point or pass; a1 is at the bottom left."
+        "A board is its rows from the top, joined by /, with X (the side to move), O and . "
+        "(empty). Then come ko:b2 for a point barred by ko, pass for each pass just made, and ' O' "
+        "if O is to move. A move is a point or pass; a1 is at the bottom left."
     )
 
     def __init__(self, grid: Grid) -> None:
@@ -42,9 +42,9 @@ class Go(CyclicGame):
         self.start, self.most_moves, self.longest_text = 0, grid.area + 1, grid.text_length + 10
         self.most_parents = 16 * grid.area * grid.area
         self.rules = (
-            f"Go on {grid.size}, with area scoring, no komi and no suicide. Two passes end the game. "
-            "The only rule against repetition is simple ko, and endless play scores 0. Other rules, "
-            "such as superko, give other scores."
+            f"Go on {grid.size}, with area scoring, no komi and no suicide. Two passes end the "
+            "game. The only rule against repetition is simple ko, and endless play scores 0. Other "
+            "rules, such as superko, give other scores."
         )
 
     @cached_property
@@ -97,7 +97,7 @@ class Go(CyclicGame):
         return place
 
     def build_kernels(self) -> Kernels:
-        (pack, beside, flood), unpack, place = self._board, self._unpack, self._place
+        (pack, _, flood), unpack, place = self._board, self._unpack, self._place
         area, shift, full, slot = self._area, self.stage_shift, (1 << self._area) - 1, self._slot
         write, width = self._grid.build_writer(slot), self._grid.width
 

@@ -124,7 +124,8 @@ class Kalah(Game):
     move_pattern = SeedsEndgame.move_pattern
     notation = (
         "A board is first's pits and store, then second's, each from its owner's left, and then X "
-        "(first) or O to move: 3,3,3:0/3,3,3:0 X. A move is a pit, from 1. `score` is the final margin."
+        "(first) or O to move: 3,3,3:0/3,3,3:0 X. A move is a pit, from 1. `score` is the final "
+        "margin."
     )
 
     def __init__(self, pits: int, each: int, noempty: bool) -> None:

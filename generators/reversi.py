@@ -22,8 +22,8 @@ class Reversi(Game):
     longest_step, uneven = 7, True
     move_pattern = CELL_PATTERN
     notation = (
-        "A board is its rows from the top, joined by /, with X (Black, first), O and . (empty), and "
-        "then the side to move. A move is a cell or pass; a1 is at the top left."
+        "A board is its rows from the top, joined by /, with X (Black, first), O and . (empty), "
+        "and then the side to move. A move is a cell or pass; a1 is at the top left."
     )
 
     def __init__(self, width: int, height: int) -> None:

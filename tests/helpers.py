@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from tablebase.rules import catalogue
 from tablebase.store.manifest import Manifest
 
-from .naive import MODULE_OF_PROPER_NAME, retrograde, solver, twin
+from .naive import MODULE_OF_PROPER_NAME, retrograde, scores, solver, twin
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -43,6 +43,8 @@ class Outcome(NamedTuple):
 @cache
 def expected(variant):
     game = twin(variant)
+    if getattr(game, "scored", False):
+        return scores.solve(game)
     return (retrograde if getattr(game, "cycles", False) else solver).solve(game)
 
 

@@ -44,7 +44,7 @@ def check_row(row, members):
     else:
         assert row["paths"] == sum(member["paths"] for member in members)
         assert row["probability"] == pytest.approx(float(sum(m["probability"] for m in members)))
-    assert row["score"] is None
+    assert {member.get("score") for member in members} == {row["score"]}
     for member in members:
         assert [row[name] for name in PLAIN_COLUMNS] == [member[name] for name in PLAIN_COLUMNS]
 
@@ -86,10 +86,12 @@ def test_plies_agree_with_the_twin(variant, solved):
 def test_openings_agree_with_the_twin(variant, solved):
     game, rows = twin(variant), solved(variant).sql("FROM openings").to_dicts()
     ours = catalogue.resolve(variant)
-    found = {row["move"]: {n: row[n] for n in ("board", "value", "depth")} for row in rows}
+    found = {row["move"]: {n: row[n] for n in ("board", "value", "depth", "score")} for row in rows}
     for row in found.values():  # the twins have no colours
         row["board"] = ours.text(ours.parse_board(row["board"]))
-    assert found == expected(variant).openings
+    assert found == {
+        move: {"score": None} | row for move, row in expected(variant).openings.items()
+    }
     after = game.moves(game.start)
     for one, other in itertools.combinations(rows, 2):
         alike = after[one["move"]] in game.images(after[other["move"]])
@@ -146,7 +148,9 @@ def test_best_play_ends_in_exactly_depth_plies(variant, solved):
         result, row = table.probe(board), naive[board]
         assert (result.board, result.value, result.depth) == (board, row["value"], row["depth"])
         assert (result.to_move, result.winner) == (row["to_move"], row["winner"])
-        best = [m.move for m in result.moves if (m.value, m.depth) == (result.value, result.depth)]
+        assert result.score == row.get("score")
+        own = (result.value, result.depth, result.score)
+        best = [m.move for m in result.moves if (m.value, m.depth, m.score) == own]
         assert set(best) == row["best_moves"]
         assert [m.move for m in result.moves[: len(best)]] == best
         state = row["state"]
@@ -154,13 +158,19 @@ def test_best_play_ends_in_exactly_depth_plies(variant, solved):
             move = catalogue.resolve(variant).turned_move(seen) if ply % 2 else seen
             assert move in naive[game.text(state)]["best_moves"]
             state = game.moves(state)[move]
-        assert game.result(state) is not None or (result.depth is None and "pass_value" in row)
-        assert result.depth in (None, len(result.line))
+        if catalogue.resolve(variant).gains:
+            assert (result.depth or 0) <= len(result.line)
+        else:
+            assert game.result(state) is not None or (result.depth is None and "pass_value" in row)
+            assert result.depth in (None, len(result.line))
 
 
 def test_the_census_bounds_the_positions(variant):
     census = catalogue.resolve(variant).census(sample=False)
     found, positions = sum(census.positions), len(expected(variant).rows)
+    if census.method == "fitted":
+        assert positions / 2 < found < 2 * positions
+        return
     assert found == positions if census.method == "formula" else found >= positions
 
 

@@ -13,7 +13,7 @@ from .naive import twin
 from .naive.solver import preference
 
 SMALL = [variant for variant in listed_by_twins("VARIANTS") if catalogue.resolve(variant).cycles]
-EVERY = SMALL + listed_by_twins("LARGE")
+EVERY = SMALL + [v for v in listed_by_twins("LARGE") if catalogue.resolve(v).cycles]
 QUICK = ["lgame", "morris9-4v3", "draughts-n3", "fanorona-n3", "chess-kpvk"]
 SLOW = [
     "chess-kpvkp",
@@ -47,7 +47,7 @@ def some_keys(variant):
 
 
 def parents_of(game, key):
-    found = [0] * 4 * game.most_moves
+    found = [0] * (game.most_parents or 4 * game.most_moves)
     return found[: game.ranking.parents(key, found, 0)]
 
 

@@ -137,11 +137,11 @@ def test_zugzwang_and_by_slice_agree_with_the_twin(solved, variant):
 
 
 def test_every_question_answers_or_says_why_not(cli, copy_of):
-    for variant in ("achi", "draughts-n2", "tictactoe"):
+    for variant in ("achi", "draughts-n2", "tictactoe", "go-2x2", "awari-n5"):
         copy_of(variant)
     for question in [row["question"] for row in cli("ask", "--format", "json").json()]:
         assert cli("ask", "*", question).code == 0
-        for variant in ("achi", "draughts-n2", "tictactoe"):
+        for variant in ("achi", "draughts-n2", "tictactoe", "go-2x2", "awari-n5"):
             if (outcome := cli("ask", variant, question)).code:
                 outcome.refused(variant, question)
     cli("sql", "achi", "FROM plies").refused("has cycles", "`count`")

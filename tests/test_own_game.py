@@ -94,6 +94,48 @@ def test_a_twin_as_a_users_game(variant, rules, cli):
     assert cli("verify", "mine", "--rules", path).code == 0
 
 
+@pytest.mark.parametrize("variant", ["kalah-2x4", "go-2x2"])
+def test_a_users_game_with_scores(variant, rules, cli):
+    source = TWIN.replace(
+        "self.game.result(state)", "self.game.result(state) and self.game.score(state)"
+    )
+    source += "    def player(self, state): return self.game.to_move(state)\n" * (
+        "kalah" in variant
+    )
+    path, naive = rules(source.format(variant=variant)), expected(variant)
+    table = tablebase.generate("mine", rules=path)
+    for row in table.positions().collect().to_dicts():
+        due = naive.rows[row["board"]]
+        assert all(row[name] == due[name] for name in (*PLAIN_COLUMNS, "score", "paths"))
+        assert row["best_move"] in (due["best_moves"] or {None})
+    if naive.plies:
+        assert table.sql("FROM plies")["games_first"].to_list() == [
+            r["games_first"] for r in naive.plies
+        ]
+    assert cli("verify", "mine", "--rules", path).code == 0
+
+
+def test_extra_turns_among_cycles(rules, cli):
+    # From n, step down and go again, or step up and hand over; 0 is worth 3 to the side to move.
+    source = """
+import tablebase
+
+class Mine(tablebase.Rules):
+    start = (5, "a")
+    def player(self, s): return s[1]
+    def result(self, s): return {0: 3, 9: -1}.get(s[0])
+    def text(self, s): return f"{s[0]}{s[1]}"
+    def moves(self, s):
+        down = {"down": (s[0] - 1, s[1])} if s[0] != 7 else {}
+        return {"up": (s[0] + 1, "ab"[s[1] == "a"])} | down
+"""
+    table = tablebase.generate("mine", rules=(path := rules(source)))
+    result = table.probe()
+    assert (result.score, result.winner, result.line) == (3, "first", ["down"] * 5)
+    assert [(table.probe(b).score, table.probe(b).depth) for b in ("8a", "7b")] == [(1, 1), (-1, 2)]
+    assert cli("verify", "mine", "--rules", path).code == 0
+
+
 def test_symmetries_need_only_generators(rules, cli, solved, tmp_path):
     path = rules(TICTACTOE)
     table, built_in = tablebase.generate("mine", rules=path), solved("tictactoe")

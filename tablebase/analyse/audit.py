@@ -3,8 +3,8 @@
 The keys, values and depths are taken as stored, and each row is checked against its children.
 Going from the start, that shows each row to be reachable and each child to be present; going from
 the end, it proves every value and depth by induction. That holds with cycles too, since depths
-fall along best play, and a draw has no lost child. So no cycle can agree on a score other than 0. The other columns follow from these, so they
-are worked out again and compared.
+fall along best play and a draw has no lost child; so no cycle can agree on a score but 0. The other
+columns follow from these, so they are worked out again and compared.
 """
 
 import math

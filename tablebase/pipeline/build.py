@@ -49,12 +49,12 @@ class Build:
         self.staged = work / "dataset"
         (self.staged / POSITIONS).mkdir(parents=True, exist_ok=True)
 
-    def run(self, others: Sequence[Folder]) -> Manifest:
-        """`others` are the tables that this one leads into."""
+    def run(self, others: Sequence[Folder], smaller: Sequence[Folder]) -> Manifest:
+        """`others` are the tables that this one leads into, and `smaller` has part of it."""
         game = self._target.game
         plies: Plies = []
         if game.cycles:
-            table = self._passes.with_cycles(others)
+            table = self._passes.with_cycles([*others, *smaller])
         else:
             table, plies = self._passes.without_cycles(not self._lean)
         games = total_games(plies)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .. import progress, words
-from ..errors import InputError
+from ..errors import InputError, TablebaseError
 from ..machine import Workers
 from ..store import files
 from ..store.folder import Folder
@@ -97,6 +97,17 @@ class Generator:
         folder.check([file for file in folder.manifest.files if file.view], threads=self._threads)
         return folder
 
+    def _smaller(self, target: Target) -> list[Folder]:
+        """The largest sound table in the library that is part of this one, if there is any."""
+        for name in target.game.smaller():
+            with suppress(TablebaseError):
+                folder = self._library.open_target(Target.named(name, target.symmetric))
+                folder.game()
+                folder.check(folder.manifest.files_of(POSITIONS), threads=self._threads)
+                progress.say(f"Reusing {folder.manifest.variant}.")
+                return [folder]
+        return []
+
     def _build(self, target: Target, others: list[Folder], work: Path) -> None:
         from .build import Build  # numba is slow to import, and a finished dataset needs none
 
@@ -113,7 +124,7 @@ class Generator:
             progress.say(f"Resuming {target.name}.")
         with Workers(self._threads) as workers:
             build = Build(target, self._lean, work, journal, workers)
-            manifest = build.run(others)
+            manifest = build.run(others, [] if self._force else self._smaller(target))
         _publish(build.staged, self._library.path / target.name, manifest)
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from .. import progress
 from ..machine import Workers
+from ..rules.cyclic import CyclicGame
 from ..solve.dense import Dense
 from ..solve.discover import discover
 from ..solve.engine import Engine
@@ -24,22 +25,27 @@ from .journal import Journal
 Plies = list[dict[str, Any]]
 
 
-def borrow(table: Dense, others: Sequence[Folder], workers: Workers) -> None:
-    """Fill in the merits of the stages that other tables hold."""
+def borrow(table: Dense, others: Sequence[Folder], workers: Workers) -> set[int]:
+    """Fill in the merits of the stages that other tables hold, and return those stages."""
+    game = table.space.game
+    homes = dict(game.borrowed())
+    for folder in others:
+        if (variant := folder.manifest.game_variant) in game.smaller():
+            homes |= dict.fromkeys(cast(CyclicGame, folder.game()).stages, variant)
 
     def load(source: tuple[Folder, File]) -> int:
         source[0].check([source[1]], threads=1)
         keys, scores, depths = stored.results(*source)
-        table.borrow(keys, table.engine.scale.pack(scores, depths))
+        table.borrow(homes, keys, table.engine.scale.pack(scores, depths))
         return len(keys)
 
-    table.clear_borrowed()
-    homes = set(table.engine.game.borrowed().values())
-    needed = [folder for folder in others if folder.manifest.game_variant in homes]
+    table.clear(homes)
+    needed = [folder for folder in others if folder.manifest.game_variant in homes.values()]
     sources = [(folder, file) for folder in needed for file in folder.manifest.files_of(POSITIONS)]
     with progress.bar("Reading", sum(folder.manifest.classes for folder in needed)) as advance:
         for count in workers.map(load, sources):
             advance(count)
+    return set(homes)
 
 
 class Passes:
@@ -81,9 +87,12 @@ class Passes:
 
         if not self._engine.game.endgame:
             self._step("find", [table.ply], find)
-        borrow(table, others, workers)
+        finished, groups = borrow(table, others, workers), table.space.game.groups()
         with progress.bar("Solving", 2 * len(table.space.own), " steps") as advance:
             for number, places in enumerate(table.space.groups):
+                if groups[number][0] in finished:
+                    advance(2 * len(places))
+                    continue
                 self._step(f"solve {number}", [table.merit], partial(solve, number), places)
         table.number_rows(workers)
         return table

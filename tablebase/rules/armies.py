@@ -150,6 +150,10 @@ class ArmyGame(CyclicGame):
     def home(self, stage: int) -> str | None:
         return self.variant if stage in self.stages else None
 
+    def smaller(self) -> Sequence[str]:
+        fewer = range(self.pieces - 1, 1, -1) if self.endgame else ()
+        return [f"{self._family}-n{pieces}" for pieces in fewer]
+
     def slice_name(self, stage: int) -> str:
         men, enemies, kings, enemy_kings = counts_of(stage)
         digits = len(str(self._army))

@@ -8,7 +8,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, compress, repeat
-from operator import is_, itemgetter, methodcaller
+from operator import is_, is_not, itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
@@ -25,8 +25,8 @@ Array = NDArray[Any]
 
 LONGEST_GAME = 32_000
 _BATCH = 512
-_MOST_MOVES = 2**15 - 1
-_OUTCOMES = {result: outcome for outcome, result in enumerate([*VALUES, None])}
+_MOST_MOVES = 2**14
+_MOST_POINTS = 1000
 _BYTES_TO_SOLVE = 200, 40  # for each position and each move, once they are listed
 
 
@@ -60,7 +60,7 @@ class Explorer:
         self._room, self._edges = book.memory or self._room, 0
         self.layers = [0]
         """Where each ply's new positions begin, and where the last ply's end."""
-        self.outcomes: list[Array] = []
+        self.endings: dict[int, str | int] = {}
         self.counts: list[Array] = []
         self.children: list[Array] = []
         self.texts: list[pa.Array] = []
@@ -92,7 +92,10 @@ class Explorer:
         movers = list(compress(batch, going))
         options = self._call("moves", movers)
         try:
-            self.outcomes.append(_numbers(map(_OUTCOMES.__getitem__, results), len(batch)))
+            ended = dict(
+                compress(zip(batch, results, strict=True), map(is_not, results, repeat(None)))
+            )
+            self.endings |= ended
             self.texts.append(_texts(texts))
             counts = _numbers(map(len, options), len(options))
             children = chain.from_iterable(map(methodcaller("values"), options))
@@ -100,7 +103,8 @@ class Explorer:
             names = list(map(" ".join, options))
             self.names.append(_texts(names))
             joined = " ".join(names)
-            sound = all(texts) and list(map(str.strip, texts)) == texts
+            sound = all(map(self._is_result, ended.values()))
+            sound = sound and all(texts) and list(map(str.strip, texts)) == texts
             sound = sound and joined.isprintable() and "  " not in f" {joined} "
             sound = sound and joined.count(" ") + 1 == counts.sum() and counts.max() <= _MOST_MOVES
         except Exception as error:
@@ -132,8 +136,11 @@ class Explorer:
         self, batch: range, results: list[Any], texts: list[Any], options: dict[int, Any]
     ) -> None:
         for number, result, text in zip(batch, results, texts, strict=True):
-            if result not in list(_OUTCOMES):
-                wanted = 'give None, or "win", "draw" or "loss" for the side to move'
+            if result is not None and not self._is_result(result):
+                wanted = (
+                    'give None, or for the side to move either "win", "draw" or "loss" throughout, '
+                    f"or a margin of up to {_MOST_POINTS:,}"
+                )
                 raise self.fault("result", number, f"has the result {_brief(result)}; {wanted}")
             if not isinstance(text, str) or not text:
                 raise self.fault("text", number, f"has the text {_brief(text)}; give a string")
@@ -142,6 +149,28 @@ class Explorer:
                 raise self.fault("text", number, f"has the text {text[:60]!r}, with {why}")
             if number in options and (problem := _problem_with(options[number])):
                 raise self.fault("moves", number, problem)
+
+    @property
+    def scored(self) -> bool:
+        return isinstance(next(iter(self.endings.values()), None), int)
+
+    def _is_result(self, result: object) -> bool:
+        return (
+            type(result) is int and abs(result) <= _MOST_POINTS if self.scored else result in VALUES
+        )
+
+    def movers(self) -> Array | None:
+        """0 where the first player is to move, else 1; None if they simply take turns."""
+        if self._kind.player is Rules.player:
+            return None
+        labels: list[Any] = []
+        movers = np.empty(len(self._states), np.int16)
+        for number, label in enumerate(self._call("player", range(len(movers)))):
+            labels += [label] * (label not in labels)
+            if len(labels) > 2:
+                raise self.fault("player", number, f"has a third player, {_brief(label)}")
+            movers[number] = labels.index(label)
+        return movers
 
     def _check_memory(self, number: int) -> None:
         self._edges += len(self.children[-1])

@@ -227,6 +227,10 @@ class Game(ABC):
         """As `home`, but also for a stage that has a table and needs none."""
         return self.home(stage)
 
+    def smaller(self) -> Sequence[str]:
+        """Variants whose tables are part of this one's, the largest first."""
+        return ()
+
     def borrowed(self) -> Mapping[int, str]:
         """The stages of other variants' tables that one move can reach, with their homes."""
         return {}

@@ -33,10 +33,11 @@ _WORTH_KEEPING = 2.0  # seconds to list
 
 class Graph(NamedTuple):
     facts: Array
-    """The start, whether there are cycles, whether stages tell the mover, the longest step, and a
-    checksum of the game."""
+    """The start, whether there are cycles, whether stages tell the mover, the longest step, a
+    checksum of the game, the top score or -1, and whether there are extra turns."""
     keys: Array
     outcomes: Array
+    scores: Array
     classes: Array
     """The number of the least image."""
     passes: Array
@@ -81,9 +82,15 @@ class GraphGame(CyclicGame):
     def __init__(self, name: str, kind: type[Rules], sha256: str, graph: Graph) -> None:
         self.variant, self.rules_sha256, self.graph = name, sha256, graph
         self.rules = " ".join((inspect.cleandoc(kind.__doc__ or "Not stated.")).split())
-        self.start, cycles, coloured, self.longest_step, self.key_version = graph.facts.tolist()
+        self.start, cycles, coloured, self.longest_step, self.key_version = graph.facts[:5].tolist()
+        top, self.effect_bits = graph.facts[5:].tolist()
+        self.top_score = None if top < 0 else top
+        self.extra_turns = self.uneven = bool(self.effect_bits)
         self.cycles, self.from_movers_side = bool(cycles), not coloured
-        self.last_stage, self.most_moves = int(graph.keys.max()) >> SHIFT, int(graph.counts.max())
+        self.last_stage, self.most_moves = (
+            int(graph.keys.max()) >> SHIFT | 1,
+            int(graph.counts.max()),
+        )
         self.weights = np.bincount(graph.classes)[graph.classes]
         self.symmetry_order = int(self.weights.max())
 
@@ -96,7 +103,8 @@ class GraphGame(CyclicGame):
 
         def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
             for move, child in enumerate(sorted(self._children(key))):
-                keys[at + move], moves[at + move] = child, move
+                again = ~(key ^ child) >> SHIFT & self.effect_bits
+                keys[at + move], moves[at + move] = child, move << self.effect_bits | again
             return at + int(graph.counts[key & NUMBER])
 
         return Kernels(
@@ -106,13 +114,14 @@ class GraphGame(CyclicGame):
             weight=lambda key: int(self.weights[key & NUMBER]),
             text=_by_arrays,
             next_image=_by_arrays,
+            score=lambda key: int(graph.scores[key & NUMBER]),
         )
 
     def build_ranking(self) -> Ranking:
         return Ranking(_rank, _page, _unrank, _by_arrays, _by_arrays)
 
     def groups(self) -> Sequence[Sequence[int]]:
-        return [range(self.last_stage + 1)]
+        return [range(2 - self.from_movers_side)]
 
     def extent(self, stage: int) -> tuple[int, int]:
         return 1, len(self.graph.keys)
@@ -142,7 +151,9 @@ class GraphGame(CyclicGame):
         graph, children = self.graph, self._children(key)
         line = graph.name_lines[key & NUMBER]
         names = graph.name_letters[graph.name_offsets[line] : graph.name_offsets[line + 1]]
-        return sorted(zip(children, names.tobytes().split(), strict=True))[move][1].decode()
+        return sorted(zip(children, names.tobytes().split(), strict=True))[
+            move >> self.effect_bits
+        ][1].decode()
 
     def parse_board(self, text: str) -> int:
         numbers = range(len(self.graph.keys))

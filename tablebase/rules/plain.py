@@ -37,12 +37,19 @@ class Rules:
         """
         raise NotImplementedError
 
-    def result(self, state: Any) -> str | None:
-        """None while play goes on; else "win", "draw" or "loss" for the side to move."""
+    def result(self, state: Any) -> str | int | None:
+        """None while play goes on; else "win", "draw" or "loss" for the side to move.
+
+        In a game of points, give that side's margin as a whole number instead.
+        """
         raise NotImplementedError
 
     def text(self, state: Any) -> str:
         """The state as people should read and type it. No two states may share one."""
+        raise NotImplementedError
+
+    def player(self, state: Any) -> Hashable:
+        """Optional, where a player can move twice running: any one label for each of the two."""
         raise NotImplementedError
 
     def symmetries(self, state: Any) -> Sequence[Hashable]:

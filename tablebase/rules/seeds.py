@@ -113,8 +113,8 @@ class SeedsEndgame(CyclicGame):
     move_pattern = r"[^\s,;]"
     notation = (
         "A board is the mover's pits, then the other's, each from its owner's left: 1,0,2/0,3,1. "
-        "The seeds that each has captured may follow. A move is a pit, from 1. `score` is the margin "
-        "still to be gained, and `depth` runs to the next gain or the end."
+        "The seeds that each has captured may follow. A move is a pit, from 1. `score` is the "
+        "margin still to be gained, and `depth` runs to the next gain or the end."
     )
 
     def __init__(self, series: str, pits: int, seeds: int) -> None:
@@ -195,6 +195,9 @@ class SeedsEndgame(CyclicGame):
 
     def extent(self, stage: int) -> tuple[int, int]:
         return 1, math.comb(stage + 2 * self.pits - 1, stage)
+
+    def smaller(self) -> Sequence[str]:
+        return [self._series.format(seeds) for seeds in range(self.seeds - 1, 1, -1)]
 
     def is_move(self, word: str) -> bool:
         return word in map(str, range(1, self.pits + 1))

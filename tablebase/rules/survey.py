@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .explore import LONGEST_GAME, Array, Explorer
+from .game import DRAW, ONGOING, VALUES
 from .graph import SHIFT, Graph
 
 
@@ -16,6 +17,7 @@ class _Found(NamedTuple):
     """Numbered as by the Explorer."""
 
     outcomes: Array
+    scores: Array
     counts: Array
     starts: Array
     children: Array
@@ -32,7 +34,7 @@ def survey(explorer: Explorer, plies: int | None) -> Graph:
     explorer.run(plies)
     counts = np.concatenate(explorer.counts)
     found = _Found(
-        np.concatenate(explorer.outcomes),
+        *_endings(explorer, len(counts)),
         counts,
         np.append(0, np.cumsum(counts)),
         np.concatenate(explorer.children),
@@ -42,16 +44,10 @@ def survey(explorer: Explorer, plies: int | None) -> Graph:
     order, texts = _sorted_texts(explorer)
     number = np.empty(len(order), np.int32)
     number[order] = np.arange(len(order))
-    images = explorer.images()
+    images, movers = explorer.images(), explorer.movers()
     for image in images:
-        _check_symmetry(explorer, found, image)
-    steps = found.plies[found.children] - np.repeat(found.plies, counts)
-    stages = found.plies if (steps == 1).all() else _longest_paths(found)
-    coloured, cycles = bool((steps & 1).all()), stages is None or plies is not None
-    if stages is None or cycles:
-        stages = found.plies & 1 if coloured else np.zeros_like(found.plies)
-    elif stages.max() > LONGEST_GAME:
-        raise explorer.fault("moves", int(stages.argmax()), f"can take over {LONGEST_GAME:,} plies")
+        _check_symmetry(explorer, found, movers, image)
+    stages, cycles, coloured = _stages(explorer, found, movers, plies is not None)
     keys, passes = stages.astype(np.int64) << SHIFT | number, explorer.passes()
     longest = 0 if cycles else (stages[found.children] - np.repeat(stages, counts)).max(initial=1)
     names = pa.concat_arrays(explorer.names)
@@ -59,6 +55,7 @@ def survey(explorer: Explorer, plies: int | None) -> Graph:
     arrays = {
         "keys": keys[order],
         "outcomes": found.outcomes[order].astype(np.int8),
+        "scores": found.scores[order],
         "classes": _classes([number[image[order]] for image in images], len(order)),
         "passes": np.where(passes < 0, -1, keys[passes])[order],
         "starts": found.starts[:-1][order],
@@ -71,9 +68,39 @@ def survey(explorer: Explorer, plies: int | None) -> Graph:
         "name_letters": np.frombuffer(name_letters or b"", np.uint8),
     }
     moves = _sums(_scrambled(number)[found.children], found)[order]
-    marks = (*(arrays[name] for name in ("keys", "outcomes", "classes", "text_offsets")), moves)
+    marks = (
+        *(arrays[name] for name in ("keys", "outcomes", "scores", "classes", "text_offsets")),
+        moves,
+    )
     digest = _digest([*marks, arrays["text_letters"][: arrays["text_offsets"][-1]]])
-    return Graph(np.array([keys[0], cycles, coloured, longest, digest], np.int64), **arrays)
+    top = np.abs(found.scores).max() if explorer.scored else -1
+    facts = [keys[0], cycles, coloured, longest, digest, top, movers is not None]
+    return Graph(np.array(facts, np.int64), **arrays)
+
+
+def _endings(explorer: Explorer, size: int) -> tuple[Array, Array]:
+    """Outcomes and scores."""
+    ended, results = list(explorer.endings), explorer.endings.values()
+    outcomes, scores = np.full(size, ONGOING), np.zeros(size, np.int16)
+    scores[ended] = [VALUES.index(r) - DRAW if isinstance(r, str) else r for r in results]
+    outcomes[ended] = DRAW + np.sign(scores[ended])
+    return outcomes, scores
+
+
+def _stages(
+    explorer: Explorer, found: _Found, movers: Array | None, cut_short: bool
+) -> tuple[Array, bool, bool]:
+    """Each position's stage, whether there are cycles, and whether odd stages are second's."""
+    steps = found.plies[found.children] - np.repeat(found.plies, found.counts)
+    depths = found.plies if (steps == 1).all() else _longest_paths(found)
+    coloured = movers is not None or bool((steps & 1).all())
+    if depths is None or cut_short:
+        return (found.plies & coloured if movers is None else movers), True, coloured
+    # A depth shares 15 bits with the score.
+    score_bits = (max(int(np.abs(found.scores).max()), 1) - 1).bit_length()
+    if depths.max() > (longest := LONGEST_GAME >> score_bits):
+        raise explorer.fault("moves", int(depths.argmax()), f"can take over {longest:,} plies")
+    return (depths if movers is None else 2 * depths.astype(np.int32) + movers), False, coloured
 
 
 def _digest(arrays: Iterable[Array]) -> int:
@@ -110,15 +137,18 @@ def _sums(by_edge: Array, found: _Found) -> Array:
     return sums
 
 
-def _check_symmetry(explorer: Explorer, found: _Found, image: Array) -> None:
+def _check_symmetry(explorer: Explorer, found: _Found, movers: Array | None, image: Array) -> None:
     """The images of a position's children must be the children of its image."""
     marks = _scrambled(np.arange(len(image) + 1))
     own, turned = _sums(marks[found.children], found), _sums(marks[image][found.children], found)
     wrong = (image < 0) | (found.outcomes[image] != found.outcomes) | (own[image] != turned)
+    wrong |= found.scores[image] != found.scores
+    if movers is not None:
+        wrong |= movers[image] != movers
     if wrong.any():
         first = int(wrong.argmax())
         other = int(image[first])
-        what = "result" if found.outcomes[other] != found.outcomes[first] else "moves"
+        what = "moves" if other < 0 or own[other] != turned[first] else "result or player"
         raise explorer.fault(
             "symmetries",
             first,

@@ -1,6 +1,7 @@
 """The table of a game with cycles while it is solved: columns with an entry for every place."""
 
 import bisect
+from collections.abc import Iterable
 from itertools import accumulate
 from pathlib import Path
 
@@ -24,20 +25,19 @@ class Dense:
         self.checking = False
         """`read` then gives the merit that follows from the children, not the stored one."""
 
-    def clear_borrowed(self) -> None:
-        """Ready the places before our own for `borrow`."""
+    def clear(self, stages: Iterable[int]) -> None:
+        """Ready some stages for `borrow`."""
         self.merit.blank(self.space.own.stop)
-        for places in pieces(range(self.space.own.start), 1 << 22):
-            self.merit.write(places.start, np.full(len(places), ABSENT, np.int16))
         self.merit.write(0, ENDINGS)
+        for stage in stages:
+            for places in pieces(self.space.stages[stage], 1 << 22):
+                self.merit.write(places.start, np.full(len(places), ABSENT, np.int16))
 
-    def borrow(self, keys: Array, merits: Array) -> None:
-        """Take what is needed of some rows of another table."""
-        game, view = self.engine.game, self.merit.view(range(self.space.own.start))
-        for stage in game.borrowed():
-            rows = slice(
-                *keys.searchsorted([stage << game.stage_shift, stage + 1 << game.stage_shift])
-            )
+    def borrow(self, stages: Iterable[int], keys: Array, merits: Array) -> None:
+        """Take these stages from some rows of another table."""
+        shift, view = self.engine.game.stage_shift, self.merit.view(range(self.space.own.stop))
+        for stage in stages:
+            rows = slice(*keys.searchsorted([stage << shift, stage + 1 << shift]))
             places, room = self.space.locate(keys[rows]), self.space.stages[stage]
             view[places.clip(room.start, room.stop - 1)] = merits[rows]
 

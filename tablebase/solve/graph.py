@@ -1,16 +1,17 @@
 """The steps of the solvers for a user's game, which read its arrays and so suit every such game."""
 
+from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any, cast
 
 import numpy as np
 
 from ..rules.game import Game
-from ..rules.graph import NUMBER, GraphGame
+from ..rules.graph import NUMBER, SHIFT, GraphGame
 from ..rules.kernel import kernel
 from .engine import Array, Engine
 from .jit import Compiled
-from .space import Space
+from .space import AHEAD, Parents, Space
 
 _SPACE = ord(" ")
 
@@ -23,10 +24,8 @@ def _copy(source: Any, start: int, count: int, out: Any, at: int) -> int:
 
 
 @Compiled
-def _expand(
-    starts: Any, counts: Any, edges: Any, parents: Any, _: Any, ends: Any, children: Any, moves: Any
-) -> int:
-    at = 0
+def _expand(graph: Any, parents: Any, _: Any, ends: Any, children: Any, moves: Any) -> int:
+    (starts, counts, edges, effects), at = graph, 0
     for i in range(len(parents)):
         first, number = at, parents[i] & NUMBER
         for move in range(counts[number]):
@@ -37,6 +36,8 @@ def _expand(
                 place -= 1
             children[place], moves[at] = child, move
             at += 1
+        for edge in range(first, at if effects else 0):
+            moves[edge] = moves[edge] << 1 | ~(parents[i] ^ children[edge]) >> SHIFT & 1
         ends[i] = at
     return at
 
@@ -115,7 +116,10 @@ class GraphEngine(Engine):
         super().__init__(game, symmetric)
         self.graph = graph = cast(GraphGame, game).graph
         self._judge = partial(_fill, graph.outcomes)
-        self._expand = partial(_expand, graph.starts, graph.counts, graph.children)
+        self._expand = partial(
+            _expand, (graph.starts, graph.counts, graph.children, game.effect_bits)
+        )
+        self._tally = partial(_fill, graph.scores)
         self._reduce = partial(_fill, graph.keys[graph.classes])
         self._weigh = partial(_fill, cast(GraphGame, game).weights)
 
@@ -125,12 +129,13 @@ class GraphEngine(Engine):
 
     def names(self, keys: Array, moves: Array) -> tuple[Array, Array]:
         graph, numbers, letters = self.graph, keys & NUMBER, _frozen(self.graph.name_letters)
+        bits = self.game.effect_bits
         wanted, repeats = np.full(len(keys), -1), np.zeros(len(keys), np.int64)
         for block in self.blocks(keys, as_played=True):
             own = np.flatnonzero(moves[block.rows] >= 0)
-            picks = np.append(0, block.ends)[own] + moves[block.rows][own]
+            picks = np.append(0, block.ends)[own] + (moves[block.rows][own] >> bits)
             wanted[block.rows][own] = block.children[picks]
-            new = (block.moves == 0) | (np.diff(block.children, prepend=-1) != 0)
+            new = (block.moves >> bits == 0) | (np.diff(block.children, prepend=-1) != 0)
             repeats[block.rows][own] = (
                 picks - np.maximum.accumulate(new * np.arange(len(new)))[picks]
             )
@@ -168,6 +173,19 @@ class GraphSpace(Space):
         self._retract = partial(_retract, bounds, parents)
         self._most_parents = int(np.diff(bounds).max())
         self._pass = partial(_fill, np.where(graph.passes < 0, graph.keys, graph.passes))
+
+    def parents(self, classes: Array) -> Iterator[Parents]:
+        for block in super().parents(classes):
+            if not self.game.extra_turns:
+                yield block
+                continue
+            owners = np.repeat(np.arange(len(block.ends)), np.diff(block.ends, prepend=0))
+            places, movers = block.places[: len(owners)], self.engine.movers(classes[block.rows])
+            same = (places >= self.stages[1].start) == movers[owners]
+            for again in (False, True):
+                ends = np.bincount(owners[same == again], minlength=len(movers)).cumsum()
+                own = np.append(places[same == again], np.zeros(AHEAD, np.int64))
+                yield Parents(block.rows, ends.astype(np.int32), own, again)
 
     def _in_use(self, pages: Array) -> Array:
         return np.ones(len(pages), np.bool_)

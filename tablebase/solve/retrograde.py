@@ -77,11 +77,11 @@ def _collect(words: Any, chunks: Any, level: int, due: Any, at: Any) -> int:
 
 @Compiled
 def _pass_back(
-    at: Any, shares: Any, ends: Any, places: Any, base: int, level: int, words: Any, touched: Any
+    at: Any, shares: Any, parents: Any, base: int, level: int, words: Any, touched: Any
 ) -> None:
-    start, won = 0, level - 1 << 16
+    (ends, places, again), start, won = parents, 0, level - 1 << 16
     for i in range(len(ends)):
-        lost, share = words[at[i]] < 0, shares[i]
+        lost, share = (words[at[i]] < 0) != again, shares[i]
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             prefetch(words, places[edge + np.uint64(AHEAD)] - base)
             parent = places[edge] - base
@@ -175,9 +175,9 @@ class Retrograde:
         at = at[: _collect(self._words, chunks, level, self._due, at)]
         keys = space.keys(at + base)
         shares = space.shares(keys)
-        for rows, ends, places in space.parents(keys):
+        for rows, *parents in space.parents(keys):
             _pass_back(
-                at[rows], shares[rows], ends, places, base, level, self._words, self._touched
+                at[rows], shares[rows], tuple(parents), base, level, self._words, self._touched
             )
         return len(at)
 

@@ -115,6 +115,8 @@ class Parents(NamedTuple):
     rows: slice
     ends: Array
     places: Array
+    again: bool = False
+    """These parents keep the turn."""
 
 
 class Exits(NamedTuple):

@@ -49,7 +49,7 @@ FULL = (
     ),
     Column("terminal", "BOOLEAN", "the game is over"),
     Column("moves", "SMALLINT", "legal moves"),
-    Column("good_moves", "SMALLINT", "legal moves that keep the value"),
+    Column("good_moves", "SMALLINT", "legal moves that keep the value, and any score"),
     Column("best_move", "VARCHAR", "one best move on `board`", nullable=True),
     Column(
         "paths",

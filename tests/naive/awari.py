@@ -4,7 +4,7 @@ import re
 
 from .scores import Scored
 
-VARIANTS = ["awari-n1", "awari-n5"]
+VARIANTS = ["awari-n2", "awari-n5"]
 LARGE = ["awari-n8", "awari-n13"]
 
 

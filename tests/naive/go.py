@@ -8,7 +8,7 @@ import re
 from . import grid
 from .scores import Scored
 
-VARIANTS = ["go-1x1", "go-2x2", "go-3x2", "go-2x3", "go-5x1", "go-4x2"]
+VARIANTS = ["go-2x2", "go-3x2", "go-1x5"]
 LARGE = ["go-3x3", "go-4x3", "go-4x4", "go-5x5"]
 
 

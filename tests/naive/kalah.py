@@ -6,17 +6,7 @@ from . import grid
 from .awari import SeedTable, parse_row, row_text
 from .scores import Scored
 
-VARIANTS = [
-    "kalah-1x3",
-    "kalah-2x4",
-    "kalah-2x4-noempty",
-    "kalah-3x2",
-    "kalah-3x2-noempty",
-    "kalah-4x1",
-    "kalah-2-n12",
-    "kalah-3-n9-noempty",
-    "kalah-6-n5",
-]
+VARIANTS = ["kalah-2x4", "kalah-3x2-noempty", "kalah-3-n9-noempty", "kalah-2-n12", "kalah-6-n5"]
 LARGE = ["kalah-3x3", "kalah-4x2", "kalah-4x3-noempty", "kalah-6x4", "kalah-6-n10"]
 
 

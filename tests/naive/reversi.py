@@ -6,8 +6,8 @@ from . import grid
 from .scores import Scored
 
 # These are trivial. The first real game, 4x4, can be solved, but takes several seconds.
-VARIANTS = ["reversi-2x2", "reversi-4x2", "reversi-2x4"]
-LARGE = ["reversi-4x4", "reversi-6x4", "reversi-4x6", "reversi-6x6", "reversi-8x8"]
+VARIANTS = ["reversi-4x4"]
+LARGE = ["reversi-6x4", "reversi-4x6", "reversi-6x6", "reversi-8x8"]
 
 DIRECTIONS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 
