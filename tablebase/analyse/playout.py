@@ -112,7 +112,7 @@ def sample(
                     ply,
                     _ENDINGS[ended, outcomes],
                 )
-                live, picks, movers, leads = (own[~over] for own in (live, picks, movers, leads))
+                live, picks, movers, leads = live[~over], picks[~over], movers[~over], leads[~over]
             if moves:
                 played.moves.append(np.zeros(len(numbers), np.int16))
                 played.moves[-1][live] = block.moves[picks]
