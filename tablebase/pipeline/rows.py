@@ -112,7 +112,7 @@ class Rows:
     def build(self, rows: range, tally: Tally) -> pa.RecordBatch:
         found = self._table.read(rows, self._full)
         keys = found["key"]
-        results = self._engine.scale.unpack(found["merit"], self._engine.outcomes(keys) == DRAW)
+        results = self._engine.scale.unpack(found["merit"], self._drawn(keys, found["merit"]))
         values = results.values
         weights = self._engine.weights(keys)
         _sum_by_value(values, weights, tally.by_value)
@@ -130,6 +130,15 @@ class Rows:
             )
         nulls = {n: pa.nulls(len(rows), t) for n, t in self._types.items() if n not in columns}
         return parquet.batch_of(self._columns, columns | nulls)
+
+    def _drawn(self, keys: Array, merits: Array) -> Array:
+        """Which games have ended in a draw."""
+        if not self._game.cycles:  # there the rules are quicker than picking out the draws
+            return np.asarray(self._engine.outcomes(keys) == DRAW)
+        drawn: Array = merits == 0
+        rows = np.flatnonzero(drawn)
+        drawn[rows] = self._engine.outcomes(keys[rows]) == DRAW
+        return drawn
 
     def _slices(self, rows: range) -> pa.Array:
         slices = self._table.slices

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from .. import words
@@ -15,6 +16,7 @@ EFFECT_BITS = 7
 MOST_SEEDS = 63
 """That one move may gain."""
 
+_LISTED = 3
 _ZERO, _COMMA, _SLASH = b"0,/"
 
 
@@ -30,6 +32,10 @@ class Shares(NamedTuple):
 def shares(length: int, most: int) -> Shares:
     stride = most + 1
     ways = Table(math.comb(n + i, i + 1) for i in range(length - 1) for n in range(stride))
+    # The first cells change fastest, and would defeat the branch predictor; so they are looked up.
+    listed = min(_LISTED, length - 1)
+    sums = combinations_with_replacement(range(most, -1, -1), listed)
+    firsts = Table([sum(n << 8 * i for i, n in enumerate(own[::-1])) for own in sums][::-1])
 
     @kernel
     def rank(cells: Buffer, first: int) -> int:
@@ -41,11 +47,14 @@ def shares(length: int, most: int) -> Shares:
 
     @kernel
     def unrank(rank: int, seeds: int, cells: Buffer) -> int:
-        for i in range(length - 2, -1, -1):
+        for i in range(length - 2, listed - 1, -1):
             before = seeds
             while ways[i * stride + seeds] > rank:
                 seeds -= 1
             cells[i + 1], rank = before - seeds, rank - ways[i * stride + seeds]
+        for i in range(listed - 1, -1, -1):
+            before, seeds = seeds, firsts[rank] >> 8 * i & 255
+            cells[i + 1] = before - seeds
         cells[0] = seeds
         return 0
 
