@@ -242,9 +242,6 @@ class Go(CyclicGame):
     def turned_board(self, board: str) -> str:
         return swap_colours(board)
 
-    def parse_board(self, text: str) -> int:
-        return self.parse_position(text)[0]
-
     def parse_position(self, text: str) -> tuple[int, int]:
         (pack, beside, flood), found = self._board, _TAIL.fullmatch(text.lower())
         assert found

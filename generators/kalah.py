@@ -4,11 +4,12 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import product
 
 from tablebase.rules.cyclic import Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import ONGOING, Census, Game, Kernels, PositionError
-from tablebase.rules.kernel import Buffer, buffer, kernel
+from tablebase.rules.kernel import Buffer, Table, buffer, kernel
 from tablebase.rules.seeds import (
     EFFECT_BITS,
     MOST_SEEDS,
@@ -17,6 +18,7 @@ from tablebase.rules.seeds import (
     outcome_of,
     pit_name,
     read_numbers,
+    row_of,
     shares,
     total,
     write_number,
@@ -24,6 +26,7 @@ from tablebase.rules.seeds import (
 )
 
 _MOST_PITS, _MOST_IN_A_PIT = 6, 6
+_SOWN = 2 * _MOST_PITS * _MOST_IN_A_PIT + 1
 _COLON, _SLASH, _SPACE, _X, _O = b":/ XO"
 
 
@@ -37,22 +40,25 @@ def _rules(pits: int, noempty: bool) -> str:
     )
 
 
-def _build_sow(pits: int, noempty: bool) -> Callable[[Buffer, int, Buffer], tuple[int, bool]]:
-    """A kernel over the mover's pits and the other's, which gives the gain and any extra turn."""
-    length, lap = 2 * pits, 2 * pits + 1
+def _build_sow(pits: int, noempty: bool) -> Callable[[int, int, int], tuple[int, int, int, bool]]:
+    """A kernel from the mover's row, the other's and a pit, to the rows, gain and extra turn."""
+    lap, sowings = 2 * pits + 1, []
+    for pit, seeds in product(range(pits), range(_SOWN)):
+        cells = [(seeds + (pit - cell) % lap) // lap for cell in range(lap)]
+        cells[pit] -= seeds
+        rows = (sum(n << 8 * i for i, n in enumerate(r)) for r in (cells[:pits], cells[pits + 1 :]))
+        sowings.append((*rows, cells[pits], min((pit + seeds) % lap, pits + 1)))
+    to_own, to_other, stored, lasts = map(Table, zip(*sowings, strict=True))
 
     @kernel
-    def sow(cells: Buffer, pit: int, after: Buffer) -> tuple[int, bool]:
-        laps, rest = cells[pit] // lap, cells[pit] % lap
-        for cell in range(length):
-            distance = cell + (cell >= pits) - pit + lap * (cell <= pit)
-            after[cell] = cells[cell] + laps + (distance <= rest)
-        after[pit] = laps
-        last, gain = (pit + rest) % lap, laps + (pits - pit <= rest)
-        if last < pits and after[last] == 1 and (after[length - 1 - last] > 0 or not noempty):
-            gain += 1 + after[length - 1 - last]
-            after[last] = after[length - 1 - last] = 0
-        return gain, last == pits
+    def sow(own: int, other: int, pit: int) -> tuple[int, int, int, bool]:
+        sowing = pit * _SOWN + (own >> 8 * pit & 255)
+        own, other, last = own + to_own[sowing], other + to_other[sowing], lasts[sowing]
+        across = 8 * max(pits - 1 - last, 0)
+        opposite = other >> across & 255
+        takes = int((own >> 8 * last & 255 == 1) & ((opposite > 0) | (not noempty)))
+        gain = stored[sowing] + takes * (1 + opposite)
+        return own - (takes << 8 * last), other - (takes * opposite << across), gain, last == pits
 
     return sow
 
@@ -66,21 +72,21 @@ class Endgame(SeedsEndgame):
         self.rules = f"{_rules(pits, noempty)} This table has up to {seeds} seeds in the pits."
 
     def build_kernels(self) -> Kernels:
-        unpack, rank, shift = self.unpack, self.shares.rank, self.stage_shift
+        unpack, rank, shift = self.unpack, self.shares.rank_rows, self.stage_shift
         pits, length, sow = self.pits, 2 * self.pits, _build_sow(self.pits, self._noempty)
         outcome, score = self.build_ending(kernel(lambda own, other: own * other == 0))
 
         @kernel
         def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            cells, after = buffer(length), buffer(length)
+            cells = buffer(length)
             unpack(key, cells)
+            own, other = row_of(cells, 0, pits), row_of(cells, pits, length)
             for pit in range(pits):
-                if cells[pit]:
-                    gain, again = sow(cells, pit, after)
-                    place = rank(after, 0) if again else rank(after, pits)
-                    keys[at] = (key >> shift) - gain << shift | place
-                    moves[at] = move_number(pit, gain, again)
-                    at += 1
+                first, second, gain, again = sow(own, other, pit)
+                place = rank(first if again else second, second if again else first)
+                keys[at] = (key >> shift) - gain << shift | place
+                moves[at] = move_number(pit, gain, again)
+                at += cells[pit] > 0
             return at
 
         text = self.build_text()
@@ -181,16 +187,17 @@ class Kalah(Game):
 
         @kernel
         def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            cells, seen, after = buffer(size), buffer(size), buffer(size)
+            cells = buffer(size)
             side = unpack(key, cells)
-            for cell in range(length):
-                seen[cell] = cells[(cell + side * pits) % length]
+            own, other = side * pits, pits - side * pits
+            rows = row_of(cells, own, own + pits), row_of(cells, other, other + pits)
             stores = cells[length], cells[length + 1]
             for pit in range(pits):
-                if seen[pit]:
-                    gain, again = sow(seen, pit, after)
-                    for cell in range(length):
-                        cells[(cell + side * pits) % length] = after[cell]
+                if rows[0] >> 8 * pit & 255:
+                    first, second, gain, again = sow(rows[0], rows[1], pit)
+                    for cell in range(pits):
+                        cells[own + cell] = first >> 8 * cell & 255
+                        cells[other + cell] = second >> 8 * cell & 255
                     cells[length], cells[length + 1] = stores
                     cells[length + side] += gain
                     keys[at], moves[at] = (

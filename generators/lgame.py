@@ -178,9 +178,6 @@ class LGame(CyclicGame):
     def turned_board(self, board: str) -> str:
         return swap_colours(board)
 
-    def parse_board(self, text: str) -> int:
-        return self.parse_position(text)[0]
-
     def parse_position(self, text: str) -> tuple[int, int]:
         text, turn = _GRID.split_turn(text, _MARKS)
         marks = _GRID.read(text, _MARKS)

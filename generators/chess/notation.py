@@ -154,9 +154,6 @@ class ChessGame(CyclicGame):
     longest_name, clock_limit = 10, 100
     players = ("White", "Black")
 
-    def parse_board(self, text: str) -> int:
-        return self.parse_position(text)[0]
-
     def turned_move(self, move: str) -> str:
         ranks = "12345678"[: self.size]
         return move.translate(str.maketrans(ranks, ranks[::-1]))

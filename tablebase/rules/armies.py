@@ -159,9 +159,6 @@ class ArmyGame(CyclicGame):
         digits = len(str(self._army))
         return f"{men + kings:0{digits}}v{enemies + enemy_kings:0{digits}}"
 
-    def parse_board(self, text: str) -> int:
-        return self.parse_position(text)[0]
-
     def check_counts(self, own: int, other: int, army: int) -> None:
         """Raises PositionError unless this table has so many pieces, the mover's first."""
         if max(own, other) > army:

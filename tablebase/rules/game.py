@@ -177,9 +177,12 @@ class Game(ABC):
         """The notation of each move number. Of equally good moves, the lowest is preferred."""
         return ()
 
-    @abstractmethod
     def parse_board(self, text: str) -> int:
-        """The key of a board as people type it. Raises PositionError."""
+        """The key of a board as people type it. Raises PositionError.
+
+        A game overrides either this or `parse_position`.
+        """
+        return self.parse_position(text)[0]
 
     def parse_position(self, text: str) -> tuple[int, int]:
         """The key, and the turn: 0 or 1 for the side to move, in the text's own colours."""

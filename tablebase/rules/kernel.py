@@ -4,7 +4,7 @@ Nothing here imports numba, so a probe starts fast and compiles nothing. A kerne
 integers, tuples, a `Table`, other kernels, and the primitives below. Its arithmetic must stay
 within 63 bits, or within its key if that is wider, and it may divide only numbers of 63 bits that
 are not negative. There Python's integers and the machine's agree. A bitboard may have 64
-bits, if it is only masked, counted, and compared with 0.
+bits, if it is only masked, counted, and compared with 0. So may a product that is masked at once.
 """
 
 from collections.abc import Callable, MutableSequence

@@ -110,9 +110,6 @@ class MenGame(CyclicGame):
     def turned_board(self, board: str) -> str:
         return swap_colours(_HANDS.sub(r" \2,\1", board))
 
-    def parse_board(self, text: str) -> int:
-        return self.parse_position(text)[0]
-
     def parse_position(self, text: str) -> tuple[int, int]:
         stated = _HANDS.search(text) if self.takes else None
         text, turn = self.grid.split_turn(_HANDS.sub("", text) if stated else text, STONE_MARKS)

@@ -27,6 +27,8 @@ class Shares(NamedTuple):
     """`(cells, first)`, of the row that begins at `first`, and wraps round."""
     unrank: Callable[[int, int, Buffer], int]
     """`(rank, seeds, cells)`"""
+    rank_rows: Callable[[int, int], int]
+    """As `rank`, from the two halves, each as by `row_of`."""
 
 
 def shares(length: int, most: int) -> Shares:
@@ -58,7 +60,29 @@ def shares(length: int, most: int) -> Shares:
         cells[0] = seeds
         return 0
 
-    return Shares(rank, unrank)
+    half = length // 2
+    mask = (1 << 8 * half) - 1
+    ones = mask // 255
+
+    @kernel
+    def rank_rows(first: int, second: int) -> int:
+        sums = first * ones & mask  # each byte becomes the sum of those up to it
+        later = (second + (sums >> 8 * half - 8)) * ones & mask
+        total = 0
+        for i in range(length - 1):
+            total += ways[i * stride + ((sums if i < half else later) >> 8 * (i % half) & 255)]
+        return total
+
+    return Shares(rank, unrank, rank_rows)
+
+
+@kernel
+def row_of(cells: Buffer, start: int, stop: int) -> int:
+    """A byte for each cell."""
+    row = 0
+    for cell in range(start, stop):
+        row |= cells[cell] << 8 * (cell - start)
+    return row
 
 
 @kernel
