@@ -82,7 +82,7 @@ def test_an_error_shows_duckdbs_message_and_the_columns(cli):
         (["hex-5x4-nosym", "SELECT 1"], "`tablebase generate hex-5x4 --no-symmetry`"),
         (["hex-5x4", "SELECT 1", "--dir", "my lib"], "--dir 'my lib'`"),
         (["no/such/folder", "SELECT 1"], "no such folder"),
-        (["go-*", "SELECT 1"], "no dataset matches"),
+        (["shogi-*", "SELECT 1"], "no dataset matches"),
     ],
 )
 def test_bad_requests(cli, arguments, phrase):

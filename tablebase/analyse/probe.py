@@ -44,12 +44,24 @@ class Probe:
     terminal: bool
     line: list[str]
     moves: list[Move]
-    mate_in: int | None = None
-    """In chess, the depth of a win or loss as the winner's moves."""
-    warning: str | None = None
-    """In chess, if the fifty-move rule would cut `line` short."""
-    final_score: int | None = None
-    """If the board gave the points already won: the margin at the end, which decides `winner`."""
+
+
+@dataclass(frozen=True)
+class MateProbe(Probe):
+    """In a game that is won by mate."""
+
+    mate_in: int | None
+    """The depth of a win or loss, as the winner's moves."""
+    warning: str | None
+    """If the fifty-move rule would cut `line` short."""
+
+
+@dataclass(frozen=True)
+class GainProbe(Probe):
+    """In a table that leaves out the points already won."""
+
+    final_score: int | None
+    """If the board gave those points: the margin at the end, which decides `winner`."""
 
 
 class Setup(NamedTuple):
@@ -170,8 +182,8 @@ def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | 
                 raise reader.contradiction(key, "contradicts the rules at")
         return line
 
-    line, decided = best_line(key, turn, result), game.mates and result.value != "draw"
-    return Probe(
+    line, decided = best_line(key, turn, result), result.value != "draw"
+    found = Probe(
         variant=folder.manifest.variant,
         board=game.text(key, turn),
         to_move=None if to_move is None else PLAYERS[to_move],
@@ -179,10 +191,15 @@ def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | 
         winner=overall.winner(to_move),
         depth=result.depth,
         score=result.score,
-        final_score=None if lead is None else overall.score,
         terminal=game.outcome(key) != ONGOING,
         line=line,
-        mate_in=mate_in(result.depth or 0) if decided else None,
-        warning=clock_warning(game, board, played + line) if decided and board else None,
         moves=[Move(m, *gets, game.text(s.child, turn ^ (not s.again))) for gets, m, s in rated],
     )
+    if game.mates:
+        warning = clock_warning(game, board, played + line) if decided and board else None
+        return MateProbe(
+            **vars(found), mate_in=mate_in(result.depth or 0) if decided else None, warning=warning
+        )
+    if game.gains:
+        return GainProbe(**vars(found), final_score=None if lead is None else overall.score)
+    return found

@@ -33,11 +33,10 @@ def probe(
     family = catalogue.any_table(dataset)
     folder = library.open(lookup.table_for(family, text) if family else dataset)
     game, result = folder.game(), lookup.probe(folder, text, moves)
-    if result.warning:
+    if isinstance(result, lookup.MateProbe) and result.warning:
         progress.say(f"warning: {result.warning}")
     if style is Format.json:
-        hidden = ["mate_in", "warning"] * (not game.mates) + ["final_score"] * (not game.gains)
-        print(tables.to_json({n: v for n, v in asdict(result).items() if n not in hidden}))
+        print(tables.to_json(asdict(result)))
     elif style is Format.csv:
         # The position itself comes first, with no move, so that a finished game has a row too.
         own = {

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping
 
 from .. import words
-from ..analyse.probe import Probe
+from ..analyse.probe import GainProbe, MateProbe, Probe
 from ..analyse.verify import Verified
 from ..pipeline.estimate import Estimate
 from ..rules.game import PLAYERS, Game
@@ -75,7 +75,7 @@ def extent(estimate: Estimate) -> str:
 
 
 def _in_all(result: Probe) -> str:
-    if result.final_score is None:
+    if not isinstance(result, GainProbe) or result.final_score is None:
         return ""
     verdict = (
         f"{result.winner} wins by {abs(result.final_score)}" if result.final_score else "a draw"
@@ -102,7 +102,7 @@ def probe(game: Game, result: Probe) -> str:
         )
     elif result.score:
         outlook = outlook.replace(" in ", f" by {abs(result.score)}, in ")
-    if result.mate_in:
+    if isinstance(result, MateProbe) and result.mate_in:
         outlook += (
             f" ({'' if result.value == 'win' else 'the other side has '}mate in {result.mate_in})"
         )
