@@ -65,7 +65,8 @@ def side_by_side(commands: Sequence[Sequence[str]], runs: int) -> list[Cost]:
 
 
 def time_row(what: str, ours: Cost, against: str, theirs: Cost) -> Row:
-    ratio = f"{ours.seconds / theirs.seconds:.3g}x"
+    share = ours.seconds / theirs.seconds
+    ratio = f"{share:.{2 if share > 0.1 else 3}f}x"
     return Row(what, f"{ours.seconds:.2f} s", against, f"{theirs.seconds:.2f} s", ratio)
 
 
