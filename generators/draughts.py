@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
-from tablebase.rules.armies import ArmyGame
+from tablebase.rules.armies import ArmyGame, numbered
 from tablebase.rules.bits import shuffle
 from tablebase.rules.cyclic import Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
@@ -184,13 +184,6 @@ class Draughts(ArmyGame):
             return ONGOING if jumpers(men, kings, their_men | their_kings, empty) else LOSS
 
         @kernel
-        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            end = paths(key, keys, moves, at)
-            for edge in range(at, end):
-                moves[edge] = edge - at
-            return end
-
-        @kernel
         def name(key: int, move: int, out: Buffer, at: int) -> int:
             keys, found = buffer(_MOST_MOVES), buffer(_MOST_MOVES)
             paths(key, keys, found, 0)
@@ -213,7 +206,7 @@ class Draughts(ArmyGame):
             at = _write_side(_WHITE, their_men, their_kings, out, at + 1)
             return _write_side(_BLACK, men, kings, out, at)
 
-        return Kernels(outcome, children, same, one, text, same, name=name)
+        return Kernels(outcome, numbered(paths), same, one, text, same, name=name)
 
     def build_ranking(self) -> Ranking:
         pack, unpack, rank, page, unrank = self.keys

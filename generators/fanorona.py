@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
-from tablebase.rules.armies import ArmyGame
+from tablebase.rules.armies import ArmyGame, numbered
 from tablebase.rules.bits import shuffle
 from tablebase.rules.cyclic import Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
@@ -168,13 +168,6 @@ class Fanorona(ArmyGame):
             return LOSS
 
         @kernel
-        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            end = chains(key, keys, moves, at)
-            for edge in range(at, end):
-                moves[edge] = edge - at
-            return end
-
-        @kernel
         def name(key: int, move: int, out: Buffer, at: int) -> int:
             keys, found = buffer(_MOST_MOVES), buffer(_MOST_MOVES)
             chains(key, keys, found, 0)
@@ -195,7 +188,7 @@ class Fanorona(ArmyGame):
             own, enemies, _, _ = unpack(key)
             return write(own, enemies, 0, out, at)
 
-        kernels = Kernels(outcome, children, same, one, text, same, name=name)
+        kernels = Kernels(outcome, numbered(chains), same, one, text, same, name=name)
         return kernels._replace(**self._build_symmetry()) if self.endgame else kernels
 
     def _build_symmetry(self) -> dict[str, Any]:

@@ -112,12 +112,14 @@ class Generator:
         from .build import Build  # numba is slow to import, and a finished dataset needs none
 
         game = target.game
+        for other in others:
+            other.game()  # refuses another key encoding
         recipe = {
             "format": FORMAT,
             "variant": target.name,
             "rules": game.rules,
             "key_encoding": game.key_version,
-            "needs": [other.game() and other.manifest.results_sha256 for other in others],
+            "needs": [other.manifest.results_sha256 for other in others],
         }
         journal = Journal(work, recipe, restart=self._force)
         if journal.resuming:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .. import words
 from .cyclic import CyclicGame
 from .game import KEY_BITS, PositionError
-from .kernel import Table, count_bits, kernel
+from .kernel import Buffer, Table, count_bits, kernel
 from .subsets import subsets
 
 Four = tuple[int, int, int, int]
@@ -31,6 +31,21 @@ def stage_of(men: int, enemies: int, kings: int, enemy_kings: int) -> int:
 def counts_of(stage: int) -> Four:
     kings, enemy_kings = stage >> 5 & 31, stage & 31
     return (stage >> 15) - kings, (stage >> 10 & 31) - enemy_kings, kings, enemy_kings
+
+
+def numbered(
+    generate: Callable[[int, Buffer, Buffer, int], int],
+) -> Callable[[int, Buffer, Buffer, int], int]:
+    """`children`, from a kernel whose moves are too long for a number: each gets its place."""
+
+    @kernel
+    def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+        end = generate(key, keys, moves, at)
+        for edge in range(at, end):
+            moves[edge] = edge - at
+        return end
+
+    return children
 
 
 class Keys(NamedTuple):
