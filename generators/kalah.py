@@ -95,6 +95,7 @@ class Endgame(SeedsEndgame):
     def build_ranking(self) -> Ranking:
         unpack, rank, shift = self.unpack, self.shares.rank, self.stage_shift
         pits, length, noempty = self.pits, 2 * self.pits, self._noempty
+        sow, rank_rows = _build_sow(pits, noempty), self.shares.rank_rows
 
         @kernel
         def parents(key: int, keys: Buffer, at: int) -> int:
@@ -115,7 +116,25 @@ class Endgame(SeedsEndgame):
                     at += not captures
             return at
 
-        return self.ranking_with(parents)
+        @kernel
+        def leaving(key: int, keys: Buffer, moves: Buffer, at: int) -> tuple[int, int]:
+            # Ranks cost the most, so the moves are sorted out first, and without a branch.
+            cells, firsts, seconds = buffer(length), buffer(pits), buffer(pits)
+            count = staying = 0
+            unpack(key, cells)
+            own, other = row_of(cells, 0, pits), row_of(cells, pits, length)
+            for pit in range(pits):
+                first, second, gain, again = sow(own, other, pit)
+                firsts[count], seconds[count] = (first, second) if again else (second, first)
+                keys[at + count] = (key >> shift) - gain << shift
+                moves[at + count] = move_number(pit, gain, again)
+                legal = (cells[pit] > 0) & (other != 0)
+                count, staying = count + (legal & (gain > 0)), staying + (legal & (gain == 0))
+            for move in range(count):
+                keys[at + move] |= rank_rows(firsts[move], seconds[move])
+            return at + count, staying
+
+        return self.ranking_with(parents)._replace(leaving=leaving)
 
 
 class Kalah(Game):

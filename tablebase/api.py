@@ -117,6 +117,7 @@ def generate(
     memory: str | int | None = ...,
     no_symmetry: bool = ...,
     force: bool = ...,
+    cluster: str | None = ...,
     rules: Location | None = ...,
     dry_run: Literal[False] = ...,
 ) -> Dataset: ...
@@ -132,6 +133,7 @@ def generate(
     memory: str | int | None = ...,
     no_symmetry: bool = ...,
     force: bool = ...,
+    cluster: str | None = ...,
     rules: Location | None = ...,
     dry_run: Literal[True],
 ) -> Estimate: ...
@@ -146,6 +148,7 @@ def generate(
     memory: str | int | None = None,
     no_symmetry: bool = False,
     force: bool = False,
+    cluster: str | None = None,
     rules: Location | None = None,
     dry_run: bool = False,
 ) -> Dataset | Estimate:
@@ -156,8 +159,11 @@ def generate(
     or for a solve that cannot fit.
     """
     library = Library(dir, rules)
-    generator = Generator(library, lean=lean, threads=threads, memory=memory, force=force)
-    target = library.target(variant, symmetric=not no_symmetry)
-    if dry_run:
-        return generator.planner.estimate(target, lean)
-    return Dataset(generator.generate(target))
+    with Generator(
+        library, lean=lean, threads=threads, memory=memory, force=force, cluster=cluster
+    ) as generator:
+        target = library.target(variant, symmetric=not no_symmetry)
+        if dry_run:
+            generator.connect(target)
+            return generator.planner.estimate(target, lean)
+        return Dataset(generator.generate(target))

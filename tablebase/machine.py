@@ -2,26 +2,60 @@
 
 import os
 import shutil
+import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+Advance = Callable[[int], object]
+
 _CGROUP = Path("/sys/fs/cgroup")
+_MEMBERSHIP = Path("/proc/self/cgroup")
+_MEMORY_FILES = (
+    ("memory.max", "memory.current", "file"),
+    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_cache"),
+)
+_SAFE_SHARE = 0.8
+
+
+class Site(NamedTuple):
+    """The processes that run a solve's tasks."""
+
+    threads: int
+    """Of each."""
+    cores: int
+    """Of all."""
+    memory: int
+    """What each may safely use."""
+    sharers: int = 1
+    """How many are on this machine, and so share `--memory`."""
+
+
+def _groups(controller: str) -> Iterator[Path]:
+    """The control groups whose limits bind us, in either version of them."""
+    with suppress(OSError):
+        for line in _MEMBERSHIP.read_text().splitlines():
+            _, controllers, name = line.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                own = Path(name.lstrip("/"))
+                yield from (_CGROUP / controllers / path for path in (own, *own.parents))
 
 
 def cores() -> int:
     """The cores that this process may use."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):
-        quota, period = map(int, (_CGROUP / "cpu.max").read_text().split())
-        count = min(count or 1, -(-quota // period))
+    for group in _groups("cpu"):
+        for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
+            with suppress(OSError, ValueError):
+                quota, period = map(int, " ".join((group / n).read_text() for n in names).split())
+                count = min(count or 1, -(-quota // period)) if quota > 0 else count
     return count or 1
 
 
@@ -29,9 +63,18 @@ def free_memory() -> int:
     import psutil
 
     free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):
-        free = min(free, int((_CGROUP / "memory.max").read_text()))
+    for group, (limit, used, cache) in product(_groups("memory"), _MEMORY_FILES):
+        with suppress(OSError, ValueError, KeyError):
+            left = int((group / limit).read_text())
+            free = min(free, left)
+            counts = dict(map(str.split, (group / "memory.stat").read_text().splitlines()))
+            free = min(free, left - int((group / used).read_text()) + int(counts[cache]))
     return free
+
+
+def safe_memory() -> int:
+    """The default of `--memory`."""
+    return int(free_memory() * _SAFE_SHARE)
 
 
 def resident_memory() -> int:
@@ -49,9 +92,14 @@ def free_disk(folder: Path) -> int:
 class Workers:
     """Threads for tasks that release the GIL. Results come in order, whatever the threads."""
 
-    def __init__(self, threads: int | None = None) -> None:
-        self.threads = threads or cores()
+    hosts = 1
+    """How many processes take tasks from `spread` and `share`."""
+
+    def __init__(self, threads: int | None = None, room: int = sys.maxsize) -> None:
+        """`room` is the bytes that a pass may hold in each process, beyond its tasks' own."""
+        self.threads, self.room = threads or cores(), room
         self._pool = ThreadPoolExecutor(self.threads)
+        self._prepared: tuple[object, Any] = (None, None)
 
     def __enter__(self) -> Self:
         return self
@@ -77,3 +125,31 @@ class Workers:
     def run(self, work: Callable[[Task], object], tasks: Iterable[Task]) -> None:
         for _ in self.map(work, tasks):
             pass
+
+    def spread(
+        self,
+        prepare: Callable[..., Callable[[Task], Result]],
+        setting: tuple[Any, ...],
+        tasks: Iterable[Task],
+    ) -> Iterator[Result]:
+        """As `map` of `prepare(*setting)`, for tasks that may run in other processes, or twice.
+
+        What is prepared stays until the setting changes, or until `forget`.
+        """
+        if self._prepared[0] != (prepare, setting):
+            self.forget()
+            self._prepared = (prepare, setting), prepare(*setting)
+        return self.map(self._prepared[1], tasks)
+
+    def forget(self) -> None:
+        self._prepared = (None, None)
+
+    def share(
+        self,
+        work: Callable[[Task, "Workers", Advance], Result],
+        tasks: Sequence[Task],
+        advance: Advance,
+    ) -> Iterator[Result]:
+        """For tasks that each take all the threads and all the room of one process."""
+        self.forget()
+        return (work(task, self, advance) for task in tasks)

@@ -1,13 +1,16 @@
 import os
 import shutil
+from functools import partial
 
 import pytest
 from hypothesis import settings
 
 import tablebase
 from tablebase.cli.app import run
+from tablebase.solve.engine import engine_for
 
 from .helpers import Outcome
+from .small import shrink
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -56,3 +59,11 @@ def cli(capsys):
         return Outcome(code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def shrunk():
+    """Calls `small.shrink`, until the test ends."""
+    with pytest.MonkeyPatch.context() as patch:
+        yield partial(shrink, patch)
+    engine_for.cache_clear()

@@ -119,10 +119,29 @@ def test_un_moves_mirror_moves(variant):
 def test_the_shortcut_for_moves_that_leave_agrees_with_the_moves(variant):
     game = catalogue.resolve(variant)
     for key in some_keys(variant):
-        found, children = [0] * game.most_moves, game.moves(key).values()
-        end, staying = game.ranking.leaving(key, found, 0)
-        due = [child for child in children if child >> game.stage_shift not in game.stages]
-        assert (sorted(found[:end]), staying) == (sorted(due), len(children) - len(due))
+        found, moves = [0] * (game.most_moves + 1), [0] * (game.most_moves + 1)
+        end, staying = game.ranking.leaving(key, found, moves, 0)
+        group = next(stages for stages in game.groups() if key >> game.stage_shift in stages)
+        steps, mask = game.steps(key).values(), (1 << game.effect_bits) - 1
+        due = [
+            (c, 2 * gain + again) for c, gain, again in steps if c >> game.stage_shift not in group
+        ]
+        assert sorted((found[i], moves[i] & mask) for i in range(end)) == sorted(due)
+        assert staying == len(steps) - len(due)
+
+
+@pytest.mark.parametrize("variant", EVERY)
+def test_a_group_names_its_sources_and_follows_them(variant):
+    game = catalogue.resolve(variant)
+    groups, sources = game.groups(), game.sources()
+    group = {stage: number for number, stages in enumerate(groups) for stage in stages}
+    wave = {s: at for at, numbers in enumerate(game.waves()) for n in numbers for s in groups[n]}
+    for key in some_keys(variant):
+        own = key >> game.stage_shift
+        for stage in {child >> game.stage_shift for child in game.moves(key).values()}:
+            if stage in group and group[stage] != group[own]:
+                assert stage in sources[group[own]]
+                assert wave[stage] < wave[own]
 
 
 @pytest.mark.parametrize(

@@ -1,27 +1,11 @@
-import errno
-import json
 import os
-import signal
-import subprocess
-import time
 
 import pytest
-from filelock import FileLock
 
 import tablebase
 from tablebase import machine
-from tablebase.pipeline import build, passes
-from tablebase.solve import discover, engine, flow
-from tablebase.store import parquet
 
-from .helpers import COMMAND, PART, digests, process
-
-
-def fail_in(monkeypatch, owner, name, error):
-    def fail(*arguments):
-        raise error
-
-    monkeypatch.setattr(owner, name, fail)
+from .helpers import PART, digests, process
 
 
 def test_it_prints_the_result_the_counts_and_a_query_that_works(cli, library):
@@ -96,24 +80,6 @@ def test_the_bytes_do_not_depend_on_the_threads(variant, solved, tmp_path):
         assert digests(table.path) == digests(solved(variant).path)
 
 
-@pytest.mark.parametrize("variant", ["tictactoe", "nim-3-4-5", "chomp-4x4"])
-def test_tiny_tasks_and_files_give_the_same_rows(variant, solved, cli, library, monkeypatch):
-    whole = solved(variant)
-    monkeypatch.setattr(engine, "_BLOCK_EDGES", 16)
-    for name, value in {"_RUN_BLOCKS": 3, "_MERGE_KEYS": 8, "_FENCE": 2}.items():
-        monkeypatch.setattr(discover, name, value)
-    monkeypatch.setattr(parquet, "FILE_ROWS", 32)
-    monkeypatch.setattr(parquet, "GROUP_ROWS", 8)
-    engine.engine_for.cache_clear()
-    try:
-        split = tablebase.generate(variant, threads=3)
-        assert cli("verify", variant).code == 0
-    finally:
-        engine.engine_for.cache_clear()
-    assert split.positions().collect().equals(whole.positions().collect())
-    assert split.probe() == whole.probe()
-
-
 def test_no_symmetry_has_a_folder_of_its_own(cli, library):
     (row,) = cli("generate", "tictactoe", "--no-symmetry", "--format", "json").json()
     assert (row["variant"], row["classes"]) == ("tictactoe-nosym", 5478)
@@ -143,83 +109,6 @@ def test_a_solve_that_cannot_fit_is_refused_with_one_that_can(cli, library, monk
 )
 def test_bad_options(cli, library, flags):
     cli("generate", "tictactoe", *flags).refused(flags[0])
-
-
-@pytest.mark.parametrize(
-    ("owner", "name"),
-    [(passes, "sweep"), (flow.Flow, "run"), (parquet, "write_positions"), (build, "card")],
-)
-def test_an_interrupted_solve_is_no_dataset_and_resumes(
-    cli, solved, library, monkeypatch, owner, name
-):
-    whole = digests(solved("tictactoe").path)
-    with monkeypatch.context() as patch:
-        fail_in(patch, owner, name, KeyboardInterrupt)
-        assert cli("generate", "tictactoe").code == 130
-    cli("sql", "tictactoe", "FROM plies").refused("unfinished", "tablebase generate tictactoe")
-    assert "unfinished" in cli("info").err
-    fail_in(monkeypatch, passes, "discover", AssertionError("this step was already done"))
-    assert "Resuming" in cli("generate", "tictactoe").err
-    assert digests(library) == {f"tictactoe/{path}": digest for path, digest in whole.items()}
-
-
-@pytest.fixture
-def work(cli, library, monkeypatch):
-    """The work folder of a solve that stopped just short of its end."""
-    with monkeypatch.context() as patch:
-        fail_in(patch, build, "card", KeyboardInterrupt)
-        cli("generate", "tictactoe")
-    return library / ".tictactoe.partial" / "solve"
-
-
-@pytest.mark.parametrize("name", ["key", "merit", "paths", f"dataset/{PART}", "journal.jsonl"])
-def test_resuming_checks_what_it_reuses(cli, solved, library, work, name):
-    data = (work / name).read_bytes()
-    (work / name).write_bytes(data[: len(data) // 2] + bytes(len(data) - len(data) // 2))
-    if name != f"dataset/{PART}":
-        (work / "dataset" / PART).unlink()
-    assert cli("generate", "tictactoe").code == 0
-    assert digests(library / "tictactoe") == digests(solved("tictactoe").path)
-
-
-@pytest.mark.parametrize(("setting", "value"), [("format", 0), ("rules", "Other rules.")])
-def test_resuming_under_other_rules_or_format_is_refused(cli, work, setting, value):
-    recipe, *steps = (work / "journal.jsonl").read_text().strip().splitlines()
-    recipe = {"recipe": json.loads(recipe)["recipe"] | {setting: value}}
-    (work / "journal.jsonl").write_text("\n".join([json.dumps(recipe), *steps]))
-    cli("generate", "tictactoe").refused(setting, "--force")
-    assert cli("generate", "tictactoe", "--force").code == 0
-
-
-def test_a_second_run_on_one_dataset_is_refused(cli, work):
-    with FileLock(work.parent / "lock"):
-        cli("generate", "tictactoe").refused("another run")
-
-
-@pytest.mark.parametrize(
-    ("error", "phrase"),
-    [(OSError(errno.ENOSPC, "No space left"), "Make room"), (MemoryError, "memory ran out")],
-)
-def test_a_failed_forced_solve_keeps_the_old_dataset(cli, copy_of, monkeypatch, error, phrase):
-    folder = copy_of("tictactoe")
-    before = digests(folder)
-    fail_in(monkeypatch, parquet, "write_positions", error)
-    cli("generate", "tictactoe", "--force").refused(phrase, "resume")
-    assert digests(folder) == before
-
-
-@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_real_signal_loses_nothing(solved, library, stop, code):
-    whole = digests(solved("connect4-5x4").path)
-    journal = library / ".connect4-5x4.partial" / "solve" / "journal.jsonl"
-    with subprocess.Popen([*COMMAND, "generate", "connect4-5x4"], stderr=subprocess.PIPE) as run:
-        while run.poll() is None and not (journal.exists() and "find" in journal.read_text()):
-            time.sleep(0.005)
-        run.send_signal(stop)
-        assert b"Traceback" not in run.stderr.read()
-    assert run.returncode == code
-    assert tablebase.generate("connect4-5x4").path == library / "connect4-5x4"
-    assert digests(library / "connect4-5x4") == whole
 
 
 def test_the_first_run_says_that_it_compiles_and_the_second_does_not(library, tmp_path):

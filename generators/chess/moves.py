@@ -196,7 +196,7 @@ def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
 
 
 @kernel
-def leaving(key: int, keys: Buffer, at: int) -> tuple[int, int]:
+def leaving(key: int, keys: Buffer, _: Buffer, at: int) -> tuple[int, int]:
     return _generate(key, keys, keys, at, False)
 
 

@@ -1,5 +1,6 @@
 """Loading a dataset's keys and results into a solver's table, and checking that none is amiss."""
 
+import bisect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -15,8 +16,10 @@ from ..solve.check import MissingChild, Unreachable, check_merits
 from ..solve.dense import TASK_PLACES, Dense
 from ..solve.engine import Engine
 from ..solve.index import PADDING
+from ..solve.journal import Journal
+from ..solve.plan import pieces
 from ..solve.reach import reach
-from ..solve.scratch import Scratch, Slice, Solved, pieces
+from ..solve.scratch import Scratch, Slice, Solved
 from ..solve.tide import count_paths
 from ..store import stored
 from ..store.folder import Folder
@@ -40,10 +43,11 @@ class Proof:
         table, manifest = Scratch(engine, work, []), self.folder.manifest
         self._load(table)
         self._check_values(table)
+        self.workers.forget()
         if manifest.lean:
             return table, []
         with progress.bar("Counting", manifest.classes) as advance:
-            return table, count_paths(table, self.workers, advance)
+            return table, count_paths(table, Journal(), self.workers, advance)
 
     def _load(self, table: Scratch) -> None:
         game, classes = table.engine.game, self.folder.manifest.classes
@@ -56,12 +60,12 @@ class Proof:
                 previous = last
                 advance(file.rows or 0)
         table["key"].write(classes, PADDING)
-        keys, shift, start = table["key"].view(range(classes)), game.stage_shift, 0
-        if keys[0] != game.start:
+        key_at, shift, start = table["key"].at, game.stage_shift, 0
+        if key_at(0) != game.start:
             raise self._fault(0, "does not begin with the start")
         while start < classes:
-            stage = int(keys[start]) >> shift
-            stop = int(keys.searchsorted((stage + 1 << shift) - 1, "right"))
+            stage = key_at(start) >> shift
+            stop = bisect.bisect_left(range(classes), stage + 1 << shift, start, key=key_at)
             table.slices.append(Slice(stage, start, stop))
             start = stop
 
@@ -69,7 +73,7 @@ class Proof:
         """Returns the first and the last key."""
         keys, scores, depths = stored.results(self.folder, file)
         # A value or depth that no merit can express shows up in the comparison.
-        table["merit"].write(self.rows[file].start, table.engine.scale.pack(scores, depths))
+        table["claimed"].write(self.rows[file].start, table.engine.scale.pack(scores, depths))
         table["key"].write(self.rows[file].start, keys)
         return int(keys[0]), int(keys[-1])
 
@@ -85,7 +89,7 @@ class Proof:
                 gap.row, f"lacks the reachable position {game.text(gap.key)}"
             ) from None
         if row is not None:
-            board = game.text(int(table["key"].read(range(row, row + 1))[0]))
+            board = game.text(table["key"].at(row))
             raise self._fault(row, f"has a value or depth at {board} that the rules contradict")
 
     def _fault(self, row: int, problem: str) -> Exception:

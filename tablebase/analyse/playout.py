@@ -16,8 +16,9 @@ from ..machine import Workers
 from ..rules.game import DRAW, ONGOING
 from ..solve import choice
 from ..solve.chance import uniform
+from ..solve.column import Column
 from ..solve.engine import Array, engine_for
-from ..solve.scratch import Column, pieces
+from ..solve.plan import pieces
 from .policy import Match
 from .table import Table
 

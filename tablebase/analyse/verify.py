@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from ..errors import DamagedDatasetError
 from ..machine import Workers
+from ..pipeline.estimate import Planner
 from ..store.folder import Folder
+from ..store.library import Library, Target
 from ..store.manifest import POSITIONS
 
 
@@ -23,7 +25,7 @@ class Verified:
     """The datasets whose results it takes on trust."""
 
 
-def verify(folder: Folder, *, quick: bool, threads: int | None) -> Verified:
+def verify(folder: Folder, quick: bool, threads: int | None, memory: str | None = None) -> Verified:
     """Raises DamagedDatasetError, which names the file, at the first kind of fault."""
     manifest = folder.manifest
     folder.check(manifest.files, afresh=True, threads=threads)
@@ -41,7 +43,9 @@ def verify(folder: Folder, *, quick: bool, threads: int | None) -> Verified:
     from .audit import Audit  # numba is slow to import
     from .table import work_folder
 
-    with work_folder() as work, Workers(threads) as workers:
+    planner = Planner(Library(folder.path.parent), threads, memory)
+    plan = planner.check(Target(folder.game(), manifest.symmetric), manifest.lean)
+    with work_folder() as work, Workers(plan.threads, plan.room) as workers:
         Audit(folder, work, workers).run()
     return Verified(
         manifest.variant,

@@ -29,6 +29,10 @@ Style = Annotated[
 Threads = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="Default: every core.")
 ]
+Memory = Annotated[
+    str | None,
+    typer.Option(metavar="SIZE", help="A limit, such as 4G. Default: 80% of what is free."),
+]
 Dataset = Annotated[
     str, typer.Argument(metavar="DATASET", help="A variant in the library, or a dataset's folder.")
 ]

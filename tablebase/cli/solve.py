@@ -15,7 +15,7 @@ from ..show import prose, tables
 from ..show.tables import Format
 from ..store.folder import Folder
 from ..store.library import Library, Target
-from .options import Datasets, Dir, Failures, RulesFile, Style, Threads
+from .options import Datasets, Dir, Failures, Memory, RulesFile, Style, Threads
 
 
 def generate(
@@ -26,28 +26,36 @@ def generate(
         bool, typer.Option("--lean", help="Store values, depths and weights alone.")
     ] = False,
     threads: Threads = None,
-    memory: Annotated[
-        str | None,
-        typer.Option(metavar="SIZE", help="Refuse a solve estimated to need more, such as 4G."),
-    ] = None,
+    memory: Memory = None,
     no_symmetry: Annotated[
         bool, typer.Option("--no-symmetry", help="One row per position, in VARIANT-nosym.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Solve a finished one again.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="A Dask scheduler to run the tasks on, or `local`."),
+    ] = None,
     rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
 ) -> None:
     """Solve games, and write their datasets."""
     library = Library(dir, rules)
-    generator = Generator(library, lean=lean, threads=threads, memory=memory, force=force)
-    names = [name for given in variants for name in catalogue.expand(given)]
-    targets = list(dict.fromkeys(library.target(name, not no_symmetry) for name in names))
-    if dry_run:
-        due = (wanted for target in targets for wanted in (*generator.missing(target), target))
-        _estimate(generator.planner, list(dict.fromkeys(due)), lean, style)
-        return
+    with Generator(
+        library, lean=lean, threads=threads, memory=memory, force=force, cluster=cluster
+    ) as generator:
+        names = [name for given in variants for name in catalogue.expand(given)]
+        targets = list(dict.fromkeys(library.target(name, not no_symmetry) for name in names))
+        if dry_run:
+            generator.connect(targets[0])
+            due = (wanted for target in targets for wanted in (*generator.missing(target), target))
+            _estimate(generator.planner, list(dict.fromkeys(due)), lean, style)
+        else:
+            _solve(generator, library, targets, style)
+
+
+def _solve(generator: Generator, library: Library, targets: list[Target], style: Format) -> None:
     for target in targets[1:]:
         generator.check(target)
     records = []
@@ -74,7 +82,7 @@ def _estimate(planner: Planner, targets: list[Target], lean: bool, style: Format
             }
             print(f"{estimate.variant}, estimated:\n{prose.facts(entries)}", flush=True)
         if not estimate.fits:
-            progress.say(f"note: {planner.refusal(target, lean, estimate)}")
+            progress.say(f"note: {planner.refusal(target, lean)}")
 
 
 def _next_query(library: Library, folder: Folder) -> str:
@@ -90,6 +98,7 @@ def verify(
     dataset: Datasets,
     quick: Annotated[bool, typer.Option("--quick", help="Check the checksums alone.")] = False,
     threads: Threads = None,
+    memory: Memory = None,
     rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
@@ -97,7 +106,7 @@ def verify(
     """Check a dataset's checksums, then every row against the rules."""
     library, failures, records = Library(dir, rules), Failures(), []
     for result in failures.each(
-        lambda path: verification.verify(library.folder(path), quick=quick, threads=threads),
+        lambda path: verification.verify(library.folder(path), quick, threads, memory),
         library.glob(dataset) or [library.open(dataset).path],
     ):
         records.append(asdict(result))

@@ -5,13 +5,18 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .. import progress
 from ..machine import Workers
 from ..rules import catalogue
 from ..rules.game import VALUES
 from ..rules.results import opening_rows, start_row
+from ..solve.column import Column, Seal
 from ..solve.engine import engine_for
-from ..solve.scratch import pieces
+from ..solve.journal import Journal
+from ..solve.plan import pieces
+from ..solve.scratch import Solved
 from ..store import files, parquet, schema
 from ..store.card import card
 from ..store.folder import Folder
@@ -28,14 +33,37 @@ from ..store.manifest import (
     own_columns,
     scores_of,
 )
-from .journal import Journal
-from .passes import Passes, Plies
+from .passes import Plies, with_cycles, without_cycles
 from .rows import Rows, Tally, results_hash
 
 
 def total_games(plies: Plies) -> int | None:
     counts = [row["games"] for row in plies]
     return sum(counts) if counts and None not in counts else None
+
+
+def _entry(folder: Path, path: str, rows: int | None, first_key: int | None = None) -> File:
+    file = folder / path
+    return File(path, rows, file.stat().st_size, files.sha256(file), first_key)
+
+
+class _Writer:
+    """Writes one file of `positions`."""
+
+    def __init__(
+        self, folder: Path, table: Solved, columns: Sequence[schema.Column], counted: bool
+    ) -> None:
+        self._folder, self._source = folder, Rows(table, columns, counted)
+
+    def __call__(self, task: tuple[str, range]) -> tuple[range, Seal, dict[str, Any]]:
+        (path, rows), tally = task, Tally()
+        groups = (self._source.build(group, tally) for group in pieces(rows, parquet.GROUP_ROWS))
+        with files.atomic_path(self._folder / path) as draft:
+            first_key = parquet.write_positions(draft, groups)
+        file = _entry(self._folder, path, len(rows), first_key)
+        seal = Column(self._folder / path, np.uint8).seal(range(file.bytes), Workers(1))
+        totals, results = tally.by_value.tolist(), tally.results.hexdigest()
+        return rows, seal, {"file": asdict(file), "totals": totals, "results": results}
 
 
 class Build:
@@ -45,22 +73,22 @@ class Build:
         self, target: Target, lean: bool, work: Path, journal: Journal, workers: Workers
     ) -> None:
         self._target, self._lean, self._journal, self._workers = target, lean, journal, workers
-        self._passes = Passes(engine_for(*target), work, journal, workers)
-        self.staged = work / "dataset"
+        self._work, self.staged = work, work / "dataset"
         (self.staged / POSITIONS).mkdir(parents=True, exist_ok=True)
 
-    def run(self, others: Sequence[Folder], smaller: Sequence[Folder]) -> Manifest:
+    def run(self, others: Sequence[Folder], smaller: Sequence[Folder], likely: int) -> Manifest:
         """`others` are the tables that this one leads into, and `smaller` has part of it."""
-        game = self._target.game
+        game, engine = self._target.game, engine_for(*self._target)
         plies: Plies = []
+        setting = likely, self._work, self._journal, self._workers
         if game.cycles:
-            table = self._passes.with_cycles([*others, *smaller])
+            table = with_cycles(engine, [*others, *smaller], *setting)
         else:
-            table, plies = self._passes.without_cycles(not self._lean)
+            table, plies = without_cycles(engine, not self._lean, *setting)
         games = total_games(plies)
         own = own_columns(game, self._lean)
-        source = Rows(table, columns_of(self._lean, game.cycles, own), games is not None)
-        written = self._write_positions(source, table.rows)
+        layout = table, columns_of(self._lean, game.cycles, own), games is not None
+        source, written = Rows(*layout), self._write_positions(*layout)
         small = [self._write_rows(PLIES, schema.PLIES, plies)] if plies else []
         if not game.endgame:
             openings = opening_rows(game, source.look_up)
@@ -89,43 +117,31 @@ class Build:
             files=[File(**done["file"]) for done in written] + small,
         )
         files.write_text(self.staged / CARD, card(manifest))
-        return replace(manifest, files=[*manifest.files, self._entry(CARD, None)])
+        return replace(manifest, files=[*manifest.files, _entry(self.staged, CARD, None)])
 
-    def _write_positions(self, source: Rows, every: range) -> list[dict[str, Any]]:
-        """Each file's entry in the journal."""
-        ranges = pieces(every, parquet.FILE_ROWS)
-        digits = max(5, len(str(len(ranges))))
-
-        def write(number: int) -> tuple[str, dict[str, Any]]:
-            path, rows = f"{POSITIONS}/part-{number:0{digits}}.parquet", ranges[number]
-            step, target = f"write {'lean' if self._lean else 'full'} {path}", self.staged / path
-            done = self._journal.get(step)
-            if done and target.exists() and files.sha256(target) == done["file"]["sha256"]:
-                return step, done
-            tally = Tally()
-            groups = (source.build(group, tally) for group in pieces(rows, parquet.GROUP_ROWS))
-            first_key = parquet.write_positions(target, groups)
-            return step, {
-                "file": asdict(self._entry(path, len(rows), first_key)),
-                "totals": tally.by_value.tolist(),
-                "results": tally.results.hexdigest(),
-            }
-
-        written = []
-        with progress.bar("Writing", len(every)) as advance:
-            for step, done in self._workers.map(write, range(len(ranges))):
-                written.append(done)
-                files.sync(self.staged / done["file"]["path"])
-                self._journal.record(step, done)
-                advance(done["file"]["rows"])
-        return written
+    def _write_positions(
+        self, table: Solved, columns: Sequence[schema.Column], counted: bool
+    ) -> list[dict[str, Any]]:
+        """Each file's note in the journal."""
+        ranges = pieces(table.rows, parquet.FILE_ROWS)
+        step, digits = f"write {'lean' if self._lean else 'full'}", max(5, len(str(len(ranges))))
+        written = dict(self._journal.kept(step))
+        due = [
+            (f"{POSITIONS}/part-{number:0{digits}}.parquet", rows)
+            for number, rows in enumerate(ranges)
+            if rows not in written
+        ]
+        setting = self.staged, table, columns, counted
+        with progress.bar("Writing", sum(len(rows) for _, rows in due)) as advance:
+            for rows, seal, note in self._workers.spread(_Writer, setting, due):
+                files.sync(Path(seal.path))
+                self._journal.keep(step, rows, [seal], note)
+                written[rows] = note
+                advance(len(rows))
+        return [written[rows] for rows in ranges]
 
     def _write_rows(
         self, path: str, columns: Sequence[schema.Column], rows: list[dict[str, Any]]
     ) -> File:
         parquet.write_rows(self.staged / path, columns, rows)
-        return self._entry(path, len(rows))
-
-    def _entry(self, path: str, rows: int | None, first_key: int | None = None) -> File:
-        file = self.staged / path
-        return File(path, rows, file.stat().st_size, files.sha256(file), first_key)
+        return _entry(self.staged, path, len(rows))

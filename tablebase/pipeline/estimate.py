@@ -1,33 +1,23 @@
 """What a solve would cost, and the refusal of one that cannot fit. Nothing here compiles."""
 
 import re
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import machine, words
 from ..errors import InputError
+from ..machine import Site
 from ..rules import catalogue
 from ..rules.cyclic import CyclicGame
 from ..rules.game import KEY_BITS, Census, Game
-from ..solve.cells import CellPlan
 from ..store.library import Library, Target
+from . import cost
 
-# Bytes and nanoseconds of one core, lean and full. docs/performance.md has the runs behind them.
-_DATASET_BYTES = {True: 1, False: 10}
-_SCRATCH_BYTES = {True: 10, False: 42}
-_THREAD_MEMORY = {True: 50_000_000, False: 120_000_000}
-_ROW_TIME = {True: 70, False: 330}
-_MOVE_TIME = {True: 14, False: 26}
-_BASE_MEMORY = 230_000_000
-_LOOKUP_BYTES = 11
-_CELL_BYTES = 24
-_CELL_TIME, _UNEVEN_SPREAD = 3, 30
-_CYCLIC_TIME = {True: 700, False: 1400}
-
-Cost = tuple[int, int, int]
-"""Bytes of disk, bytes of memory, and nanoseconds."""
+_SMALL_FILES = 10_000
+_DASK_MEMORY = 150_000_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +28,7 @@ class Estimate:
     classes: int
     positions: int
     method: str
-    """How the counts were found: `formula`, `listed`, `sampled` or `upper bound`."""
+    """How the counts were found: `formula`, `listed`, `sampled`, `fitted` or `upper bound`."""
     dataset_bytes: int
     disk_bytes: int
     """At the peak, work files included."""
@@ -57,31 +47,58 @@ def parse_size(size: str | int) -> int:
     return int(float(found[1]) * (1 << 10 * " kmgt".index(found[2] or " ")))
 
 
+class Plan(NamedTuple):
+    estimate: Estimate
+    threads: int
+    room: int
+    """The memory that is left for the passes."""
+    shortage: str | None
+
+
 class Planner:
     """Weighs solves against one library's disk and one limit on memory."""
 
     def __init__(self, library: Library, threads: int | None, memory: str | int | None) -> None:
         if threads is not None and not 1 <= threads <= 1024:
             raise InputError(f"--threads takes a number from 1 to 1024, not {threads}.")
-        self._library, self._threads = library, threads or machine.cores()
+        self._library, self._threads = library, threads
         self._allowed = None if memory is None else parse_size(memory)
+        self.cluster: Site | None = None
         if library.rulebook:
             library.rulebook.memory = self._allowed
 
-    def estimate(self, target: Target, lean: bool, *, sample: bool = True) -> Estimate:
-        game = target.game
+    def estimate(self, target: Target, lean: bool) -> Estimate:
+        return self.plan(target, lean).estimate
+
+    def plan(
+        self, target: Target, lean: bool, *, sample: bool = True, checking: bool = False
+    ) -> Plan:
+        game, (limit, source) = target.game, self._limit()
         census = _census(game, sample)
         sizes = census.positions
         if target.symmetric:
             sizes = census.classes or [-(-count // game.symmetry_order) for count in sizes]
-        classes = sum(sizes)
-        dataset = classes * _DATASET_BYTES[lean] + 10_000
+        classes, cores = sum(sizes), machine.cores()
+        threads = self.cluster.threads if self.cluster else self._threads or cores
         if isinstance(game, CyclicGame) and game.cycles:
-            disk, memory, time = _with_cycles(game, target.symmetric, classes, lean, dataset)
+            needs = cost.with_cycles(game, target.symmetric, classes, lean, checking)
         else:
-            disk, memory, time = _without_cycles(game, sizes, lean, dataset)
-        memory += _BASE_MEMORY + min(self._threads * _THREAD_MEMORY[lean], classes * 1000)
-        return Estimate(
+            needs = cost.without_cycles(game, sizes, lean, threads)
+        base = cost.BASE_MEMORY + game.held_bytes() + _DASK_MEMORY * bool(self.cluster)
+        each = min(cost.THREAD_MEMORY[lean and not checking], classes * 1000)
+        if not self.cluster and not self._threads:
+            threads = max(1, min(threads, (limit - base - needs.least) // each))
+        base += threads * each
+        room = max(limit - base, needs.least)
+        dataset = int(classes * game.row_bytes[not lean]) + _SMALL_FILES
+        disk, memory = needs.disk + dataset, base + min(room, needs.most)
+        shortage = None if checking else self._lack_of_disk(target, disk)
+        if not shortage and not game.fits_key:
+            shortage = f"its positions do not fit a key of {KEY_BITS} bits"
+        if not shortage and memory > limit:
+            shortage = f"needs {words.size(memory)} of memory, where {words.size(limit)} {source}"
+        busy = self.cluster.cores if self.cluster else min(threads, cores)
+        estimate = Estimate(
             variant=target.name,
             classes=classes,
             positions=sum(census.positions),
@@ -89,73 +106,64 @@ class Planner:
             dataset_bytes=dataset,
             disk_bytes=disk,
             memory_bytes=memory,
-            seconds=1 + time // (10**9 * min(self._threads, machine.cores())),
-            fits=self._shortage(target, disk, memory) is None,
+            seconds=1 + (needs.time if shortage else needs.time_in(room)) // (10**9 * busy),
+            fits=shortage is None,
         )
+        return Plan(estimate, threads, room, shortage)
 
-    def admit(self, target: Target, lean: bool) -> Estimate:
-        """The estimate of a solve that fits; raises InputError for one that does not."""
-        estimate = self.estimate(target, lean, sample=False)
-        if not estimate.fits or estimate.seconds > 60:
-            estimate = self.estimate(target, lean)
-        if not estimate.fits:
-            raise InputError(self.refusal(target, lean, estimate))
-        return estimate
+    def admit(self, target: Target, lean: bool) -> Plan:
+        """The plan of a solve that fits; raises InputError for one that does not."""
+        plan = self.plan(target, lean, sample=False)
+        if plan.shortage or plan.estimate.seconds > 20:
+            plan = self.plan(target, lean)
+        if plan.shortage:
+            raise InputError(self.refusal(target, lean))
+        return plan
 
-    def refusal(self, target: Target, lean: bool, estimate: Estimate) -> str:
+    def check(self, target: Target, lean: bool) -> Plan:
+        """As `admit`, for `verify`, which goes through the same passes."""
+        plan = self.plan(target, lean, sample=False, checking=True)
+        if plan.shortage:
+            plan = self.plan(target, lean, checking=True)
+        if plan.shortage:
+            raise InputError(
+                f"verifying {target.name} {plan.shortage}. Allow more --memory, or use --quick."
+            )
+        return plan
+
+    def refusal(self, target: Target, lean: bool) -> str:
+        estimate, _, _, shortage = self.plan(target, lean)
         about = "up to" if estimate.method == "upper bound" else "about"
-        shortage = self._shortage(target, estimate.disk_bytes, estimate.memory_bytes)
         return (
             f"{target.name} has {about} {words.roughly(estimate.classes)} classes and {shortage}. "
             f"{self._way_out(target, estimate)}"
         )
 
-    def _shortage(self, target: Target, disk: int, memory: int) -> str | None:
-        free = machine.free_disk(self._library.path) + _size_of(
-            self._library.work_folder(target.name)
-        )
-        if disk > free:
+    def _limit(self) -> tuple[int, str]:
+        """The memory of each process, and where the figure comes from."""
+        sharers = self.cluster.sharers if self.cluster else 1
+        if self._allowed is None:
+            limit, source = machine.safe_memory(), "are safely free"
+        else:
+            limit, source = self._allowed, "are allowed by --memory"
+        if self.cluster and self.cluster.memory < limit // sharers:
+            return self.cluster.memory, "are free on the smallest worker"
+        return limit // sharers, source + f" for each of {sharers} processes" * (sharers > 1)
+
+    def _lack_of_disk(self, target: Target, disk: int) -> str | None:
+        work = self._library.work_folder(target.name)
+        if disk > (free := machine.free_disk(self._library.path) + _size_of(work)):
             return f"needs {words.size(disk)} of disk, where {words.size(free)} are free"
-        if not target.game.fits_key:
-            return f"its positions do not fit a key of {KEY_BITS} bits"
-        limit = machine.free_memory() if self._allowed is None else self._allowed
-        if memory > limit:
-            source = "are free" if self._allowed is None else "are allowed by --memory"
-            return f"needs {words.size(memory)} of memory, where {words.size(limit)} {source}"
         return None
 
     def _way_out(self, target: Target, estimate: Estimate) -> str:
         ladder = reversed(catalogue.family_of(target.game).ladder)
         for other in (target, *map(Target.named, ladder)):
-            cost = self.estimate(other, lean=True)
-            if cost.fits and cost.classes <= estimate.classes:
+            lean = self.estimate(other, lean=True)
+            if lean.fits and lean.classes <= estimate.classes:
                 command = self._library.generate_command(other.name, "--lean")
-                return f"Try `{command}` (about {words.duration(cost.seconds)}), or a smaller size."
+                return f"Try `{command}` (about {words.duration(lean.seconds)}), or a smaller size."
         return "Allow more --memory, or give --dir a folder with more room."
-
-
-def _without_cycles(game: Game, sizes: Sequence[int], lean: bool, dataset: int) -> Cost:
-    rows = {stage: count for stage, count in enumerate(sizes) if count}
-    classes, plan = sum(sizes), CellPlan(rows, game.longest_step)
-    cells = 0 if lean else (3 * classes if game.uneven else plan.cells) * _CELL_BYTES
-    time = classes * _ROW_TIME[lean]
-    for stage, count in rows.items():
-        spread = _UNEVEN_SPREAD if game.uneven else len(plan.ply_range[stage])
-        moves = count * min(game.most_moves, game.last_stage - stage)
-        time += moves * (_MOVE_TIME[lean] + (not lean) * spread * _CELL_TIME)
-    in_reach = min(classes, max(sizes) * game.longest_step)
-    disk = classes * _SCRATCH_BYTES[lean] + max(dataset, cells)
-    return disk, in_reach * _LOOKUP_BYTES + cells, time
-
-
-def _with_cycles(game: CyclicGame, symmetric: bool, classes: int, lean: bool, dataset: int) -> Cost:
-    """A place has a merit and a ply of two bytes each, and four while its group is solved."""
-    order = game.symmetry_order if symmetric else 1
-    groups = [sum(map(game.ranks, stages)) // order for stages in (game.borrowed(), *game.groups())]
-    plies = 0 if game.endgame else 2 * sum(groups)
-    in_reach = min(sum(groups) - max(groups), 2 * max(groups))
-    memory = max(plies, 4 * max(groups) + 2 * in_reach)
-    return 2 * sum(groups) + plies + dataset, memory, classes * _CYCLIC_TIME[lean]
 
 
 @cache
@@ -164,4 +172,8 @@ def _census(game: Game, sample: bool) -> Census:
 
 
 def _size_of(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    size = 0
+    with suppress(OSError):  # another run may be at work in it
+        for path in folder.rglob("*"):
+            size += path.stat().st_size
+    return size

@@ -2,23 +2,25 @@
 
 import errno
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any, Self
 
-from .. import progress, words
+from .. import machine, progress, words
 from ..errors import InputError, TablebaseError
 from ..machine import Workers
 from ..store import files
 from ..store.folder import Folder
 from ..store.library import Library, Target
 from ..store.manifest import CARD, FORMAT, MANIFEST, OPENINGS, PART, PLIES, POSITIONS, Manifest
-from .estimate import Planner
-from .journal import Journal
+from .estimate import Plan, Planner
+from .lock import exclusive
+
+_SOLVE = "solve"
 
 
 class Generator:
-    """Generates datasets in one library, all with the same options."""
+    """Generates datasets in one library, all with the same options. Use it in `with`."""
 
     def __init__(
         self,
@@ -28,9 +30,31 @@ class Generator:
         threads: int | None,
         memory: str | int | None,
         force: bool,
+        cluster: str | None = None,
     ) -> None:
         self._library, self._lean, self._threads, self._force = library, lean, threads, force
         self.planner = Planner(library, threads, memory)
+        self._address, self._stack = cluster, ExitStack()
+        self._client: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()
+
+    def connect(self, target: Target) -> None:
+        """Reach the cluster, if there is one and it is of use. Plans then go by its workers."""
+        if self._address is None or self._client:
+            return
+        if target.game.rules_sha256:
+            progress.say(f"note: {target.name} is solved here: your rules never go to a cluster.")
+            return
+        from . import cluster
+
+        connection = cluster.connect(self._address, self._threads or machine.cores())
+        self._client = self._stack.enter_context(connection)
+        self.planner.cluster = cluster.survey(self._client, self._address)
 
     def missing(self, target: Target) -> list[Target]:
         """The tables that this one needs and the library lacks, in the order of solving."""
@@ -40,6 +64,7 @@ class Generator:
     def check(self, target: Target) -> None:
         """Raise now whatever would stop `generate` at its start."""
         for wanted in ([] if self._finished(target) else [target]) + self.missing(target):
+            self.connect(wanted)
             self.planner.admit(wanted, self._lean)
 
     def generate(self, target: Target) -> Folder:
@@ -51,21 +76,23 @@ class Generator:
             self._solve(other)
         if folder := self._finished(target):
             progress.say(f"{target.name} is already finished; --force solves it again.")
+            self._tidy(target)
             return folder
         return self._solve(target)
 
     def _solve(self, target: Target) -> Folder:
         others = list(map(self._library.open_target, target.needs()))
-        estimate = self.planner.admit(target, self._lean)
-        if estimate.seconds > 60:
+        self.connect(target)
+        plan = self.planner.admit(target, self._lean)
+        if (estimate := plan.estimate).seconds > 60:
             progress.say(
                 f"Solving {target.name}: about {words.roughly(estimate.classes)} classes, "
                 f"{words.size(estimate.disk_bytes)} of disk and {words.duration(estimate.seconds)}."
             )
         work = self._library.work_folder(target.name)
         try:
-            with _exclusive(work, target.name):
-                self._build(target, others, work / "solve")
+            with exclusive(work, target.name):
+                self._build(target, others, plan, work.absolute() / _SOLVE)
         except MemoryError:
             raise InputError(
                 f"memory ran out while solving {target.name}. Free some or use fewer --threads, "
@@ -79,6 +106,15 @@ class Generator:
             place = error.filename or self._library.path
             raise InputError(f"cannot write {place}: {error.strerror or error}. {advice}") from None
         return self._library.open_target(target)
+
+    def _tidy(self, target: Target) -> None:
+        """A run that was stopped at its very end leaves work files, and no journal."""
+        work = self._library.work_folder(target.name)
+        if any((work / _SOLVE).glob("journal.*")):
+            progress.say(f"note: {work} holds a second, unfinished solve. You may delete it.")
+        elif work.exists():
+            with suppress(OSError, InputError), exclusive(work, target.name):
+                shutil.rmtree(work / _SOLVE, ignore_errors=True)
 
     def _finished(self, target: Target) -> Folder | None:
         path = self._library.path / target.name
@@ -108,8 +144,10 @@ class Generator:
                 return [folder]
         return []
 
-    def _build(self, target: Target, others: list[Folder], work: Path) -> None:
-        from .build import Build  # numba is slow to import, and a finished dataset needs none
+    def _build(self, target: Target, others: list[Folder], plan: Plan, work: Path) -> None:
+        # Numba is slow to import, and a finished dataset needs none.
+        from ..solve.journal import FileJournal
+        from .build import Build
 
         game = target.game
         for other in others:
@@ -121,31 +159,23 @@ class Generator:
             "key_encoding": game.key_version,
             "needs": [other.manifest.results_sha256 for other in others],
         }
-        journal = Journal(work, recipe, restart=self._force)
-        if journal.resuming:
-            progress.say(f"Resuming {target.name}.")
-        with Workers(self._threads) as workers:
-            build = Build(target, self._lean, work, journal, workers)
-            manifest = build.run(others, [] if self._force else self._smaller(target))
+        with Workers(plan.threads) as checkers:
+            journal = FileJournal(work, recipe, self._force, checkers)
+            if journal.resuming:
+                progress.say(f"Resuming {target.name}.")
+            with self._workers(target, plan, work) as workers:
+                build = Build(target, self._lean, work, journal, workers)
+                smaller = [] if self._force else self._smaller(target)
+                manifest = build.run(others, smaller, plan.estimate.classes)
         _publish(build.staged, self._library.path / target.name, manifest)
+        journal.close()
 
+    def _workers(self, target: Target, plan: Plan, work: Path) -> Workers:
+        if not self._client or target.game.rules_sha256:
+            return Workers(plan.threads, plan.room)
+        from .cluster import Cluster
 
-@contextmanager
-def _exclusive(work: Path, name: str) -> Iterator[None]:
-    """Hold the work folder, and delete it on success. A dead run's lock does not block."""
-    from filelock import FileLock, Timeout
-
-    work.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(work / "lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"another run is generating {name}. Wait for it, or stop it.") from None
-    with lock:
-        yield
-        shutil.rmtree(work / "solve")
-    with suppress(OSError):
-        (work / "lock").unlink(missing_ok=True)
-        work.rmdir()
+        return Cluster(self._client, work, min(plan.threads, machine.cores()), plan.room)
 
 
 def _publish(staged: Path, folder: Path, manifest: Manifest) -> None:

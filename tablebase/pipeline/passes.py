@@ -1,6 +1,6 @@
-"""Which passes solve a game, in which order, and how each is kept for a resumed run."""
+"""Which passes solve a game, and in which order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -11,16 +11,15 @@ from ..rules.cyclic import CyclicGame
 from ..solve.dense import Dense
 from ..solve.discover import discover
 from ..solve.engine import Engine
-from ..solve.flow import FLOW_COLUMNS
+from ..solve.journal import Journal
 from ..solve.reach import reach
-from ..solve.retrograde import Retrograde
-from ..solve.scratch import Column, Scratch, Slice, Solved
-from ..solve.sweep import MOVE_COLUMNS, sweep
+from ..solve.retrograde import solve_group
+from ..solve.scratch import Scratch, Solved
+from ..solve.sweep import sweep
 from ..solve.tide import count_paths
 from ..store import stored
 from ..store.folder import Folder
 from ..store.manifest import POSITIONS, File
-from .journal import Journal
 
 Plies = list[dict[str, Any]]
 
@@ -48,67 +47,44 @@ def borrow(table: Dense, others: Sequence[Folder], workers: Workers) -> set[int]
     return set(homes)
 
 
-class Passes:
-    def __init__(self, engine: Engine, work: Path, journal: Journal, workers: Workers) -> None:
-        self._engine, self._work, self._journal, self._workers = engine, work, journal, workers
+def without_cycles(
+    engine: Engine, full: bool, likely: int, work: Path, journal: Journal, workers: Workers
+) -> tuple[Solved, Plies]:
+    """`likely` is the estimate of the classes."""
+    table = Scratch(engine, work, [])
+    with progress.bar("Finding", likely) as advance:
+        discover(table, journal, workers, advance)
+    with progress.bar("Solving", len(table.rows)) as advance:
+        sweep(table, full, journal, workers, advance)
+    if not full:
+        return table, []
+    with progress.bar("Counting", len(table.rows)) as advance:
+        return table, count_paths(table, journal, workers, advance)
 
-    def without_cycles(self, full: bool) -> tuple[Solved, Plies]:
-        table, workers = Scratch(self._engine, self._work, []), self._workers
 
-        def find() -> list[Slice]:
-            with progress.bar("Finding", None) as advance:
-                discover(table, workers, advance)
-            return table.slices
-
-        def solve() -> None:
-            with progress.bar("Solving", len(table.rows)) as advance:
-                sweep(table, full, workers, advance)
-
-        def count() -> Plies:
-            with progress.bar("Counting", len(table.rows)) as advance:
-                return count_paths(table, workers, advance)
-
-        table.slices = [Slice(*part) for part in self._step("find", [table["key"]], find)]
-        rated = [table[name] for name in ("merit", *MOVE_COLUMNS * full)]
-        self._step(f"solve {'full' if full else 'lean'}", rated, solve)
-        if not full:
-            return table, []
-        return table, self._step("count", [table[name] for name in FLOW_COLUMNS], count)
-
-    def with_cycles(self, others: Sequence[Folder]) -> Solved:
-        table, workers = Dense(self._engine, self._work), self._workers
-
-        def find() -> None:
-            with progress.bar("Finding", None) as advance:
-                reach(table, workers, advance)
-
-        def solve(number: int) -> None:
-            Retrograde(table, number, workers).run(advance)
-
-        if not self._engine.game.endgame:
-            self._step("find", [table.ply], find)
-        finished, groups = borrow(table, others, workers), table.space.game.groups()
-        with progress.bar("Solving", 2 * len(table.space.own), " steps") as advance:
-            for number, places in enumerate(table.space.groups):
-                if groups[number][0] in finished:
-                    advance(2 * len(places))
-                    continue
-                self._step(f"solve {number}", [table.merit], partial(solve, number), places)
-        table.number_rows(workers)
-        return table
-
-    def _step(
-        self,
-        name: str,
-        columns: Sequence[Column],
-        work: Callable[[], Any],
-        rows: range | None = None,
-    ) -> Any:
-        def checksums() -> list[int]:
-            return [column.checksum(self._workers, rows) for column in columns]
-
-        done = self._journal.get(name)
-        if not done or done["checksums"] != checksums():
-            done = {"outcome": work(), "checksums": checksums()}
-            self._journal.record(name, done)
-        return done["outcome"]
+def with_cycles(
+    engine: Engine,
+    others: Sequence[Folder],
+    likely: int,
+    work: Path,
+    journal: Journal,
+    workers: Workers,
+) -> Solved:
+    table = Dense(engine, work)
+    game, groups = table.space.game, table.space.groups
+    if not game.endgame and not journal.kept("find"):
+        with progress.bar("Finding", likely) as advance:
+            reach(table, workers, advance)
+        journal.keep("find", table.space.own, [table.ply])
+    borrowed, stages = borrow(table, others, workers), game.groups()
+    done = {rows for rows, _ in journal.kept("solve")}
+    due = {n for n, own in enumerate(groups) if own not in done and stages[n][0] not in borrowed}
+    with progress.bar("Solving", 2 * sum(len(groups[n]) for n in due), " steps") as advance:
+        for wave in game.waves():
+            # The largest first, so that a cluster's workers finish together.
+            numbers = sorted(due.intersection(wave), key=lambda number: -len(groups[number]))
+            solved = workers.share(partial(solve_group, table), numbers, advance)
+            for number, _ in zip(numbers, solved, strict=True):
+                journal.keep("solve", groups[number], [table.merit])
+    table.number_rows(workers)
+    return table

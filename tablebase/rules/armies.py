@@ -5,7 +5,7 @@ men, the mover's kings and the other's kings, each among the points that the one
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -154,6 +154,12 @@ class ArmyGame(CyclicGame):
                 stage = stage_of(own - kings, other - enemy_kings, kings, enemy_kings)
                 groups.setdefault(place, []).append(stage)
         return [groups[place] for place in sorted(groups)]
+
+    def reaches(self, stage: int) -> Iterable[int]:
+        men, enemies, kings, enemy_kings = counts_of(stage)
+        crownings = range(1 + bool(self.crowning_points and men))
+        for left, left_kings, new in product(range(enemies + 1), range(enemy_kings + 1), crownings):
+            yield stage_of(left, men - new, left_kings, kings + new)
 
     def extent(self, stage: int) -> tuple[int, int]:
         men, *rest = counts_of(stage)

@@ -2,7 +2,7 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -52,9 +52,9 @@ class Ranking(NamedTuple):
     legal: Callable[[int], int] = one
     """Whether a key from `unrank` is a position. Only an endgame table needs it."""
 
-    leaving: Callable[[int, Buffer, int], tuple[int, int]] | None = None
-    """Optional, for speed. As `parents`, but the children outside the group; it returns the end,
-    and how many moves stay inside. The game may be over."""
+    leaving: Callable[[int, Buffer, Buffer, int], tuple[int, int]] | None = None
+    """Optional, for speed. As `children`, but only those outside the group; it returns the end,
+    and how many moves stay inside. The game may be over. Only moves with effects need numbers."""
 
 
 class CyclicGame(Game):
@@ -69,6 +69,33 @@ class CyclicGame(Game):
     @abstractmethod
     def groups(self) -> Sequence[Sequence[int]]:
         """The stages of this table, in the order of solving."""
+
+    def reaches(self, stage: int) -> Iterable[int] | None:
+        """At least every stage that one move can lead to. None stands for all those solved before.
+
+        With this a solve can be held to less memory, and a cluster can solve groups side by side.
+        """
+        return None
+
+    def sources(self) -> list[set[int]]:
+        """For each group, the other stages of this table or a borrowed one that it leads into."""
+        found, earlier = [], set(self.borrowed())
+        for group in self.groups():
+            ends = [self.reaches(stage) for stage in group]
+            known = (stage for stages in ends for stage in stages or ())
+            found.append(earlier.copy() if None in ends else earlier.intersection(known))
+            earlier.update(group)
+        return found
+
+    def waves(self) -> list[list[int]]:
+        """The groups' numbers in an order of solving, where none needs another of its own wave."""
+        wave_of: dict[int, int] = {}
+        waves: dict[int, list[int]] = {}
+        for number, (group, sources) in enumerate(zip(self.groups(), self.sources(), strict=True)):
+            wave = 1 + max((wave_of.get(stage, 0) for stage in sources), default=0)
+            wave_of |= dict.fromkeys(group, wave)
+            waves.setdefault(wave, []).append(number)
+        return list(waves.values())
 
     @abstractmethod
     def extent(self, stage: int) -> tuple[int, int]:

@@ -143,6 +143,11 @@ class Game(ABC):
     clock_limit: int | None = None
     """Plies after which a draw can be claimed, by a rule that the table ignores."""
 
+    row_bytes = 1.0, 10.0
+    """Of a lean and of a full table, for estimates."""
+    pace = 1.0
+    """The time of a solve, against that of a typical game of its kind and size."""
+
     start: int
     most_moves: int
     longest_text: int
@@ -241,6 +246,10 @@ class Game(ABC):
     @abstractmethod
     def census(self, *, sample: bool) -> Census:
         """Positions per stage. With `sample`, spend up to a second or two on a closer figure."""
+
+    def held_bytes(self) -> int:
+        """The memory that the rules themselves take during a solve, if it is much."""
+        return 0
 
     def split_moves(self, text: str) -> list[str]:
         """A list of moves as people type it, cut into single moves in our notation."""

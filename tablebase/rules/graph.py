@@ -126,6 +126,10 @@ class GraphGame(CyclicGame):
     def extent(self, stage: int) -> tuple[int, int]:
         return 1, len(self.graph.keys)
 
+    def held_bytes(self) -> int:
+        # The solver adds arrays of its own: classes, and each position's parents.
+        return 2 * sum(array.nbytes for array in self.graph)
+
     def census(self, *, sample: bool) -> Census:
         stages = self.graph.keys >> SHIFT
         least = self.graph.classes == np.arange(len(stages))

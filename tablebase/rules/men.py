@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from .cyclic import CyclicGame, Ranking
@@ -89,6 +89,10 @@ class MenGame(CyclicGame):
             place = (hand, own + other, own if hand else min(own, other))
             groups.setdefault(place, []).append(stage_of(own, other, hand))
         return [groups[place] for place in sorted(groups)]
+
+    def reaches(self, stage: int) -> Iterable[int]:
+        own, other, hand = counts_of(stage)
+        return [stage_of(n, own + (hand > 0), max(hand - 1, 0)) for n in (other, max(other - 1, 0))]
 
     def extent(self, stage: int) -> tuple[int, int]:
         own, other, _ = counts_of(stage)

@@ -7,10 +7,13 @@ import numpy as np
 
 from ..machine import Workers
 from ..progress import Advance
-from .engine import Array, Block
+from .engine import Block
 from .jit import Compiled
-from .scratch import Scratch, Slice, pieces
-from .sweep import Sweep
+from .plan import pieces
+from .scratch import Scratch
+from .sweep import Sweep, child_windows, sweep_rows
+
+_SCAN_ROWS = 1 << 21
 
 
 @dataclass
@@ -37,42 +40,37 @@ def _mark(children: Any, found: Any, keys: Any, reached: Any) -> int:
 
 
 class _Check(Sweep):
-    def __init__(self, table: Scratch, part: Slice, full: bool) -> None:
-        super().__init__(table, part, full)
+    merits = "claimed"
+
+    def __init__(self, table: Scratch, window: range, first: bool, last: bool, full: bool) -> None:
+        super().__init__(table, window, first, last, full)
         self._reached = table["reached"].view(self.index.rows)
 
-    def find(self, block: Block) -> Array:
-        found = super().find(block)
-        if (edge := _mark(block.children, found, self.index.keys, self._reached)) >= 0:
-            raise MissingChild(int(block.children[edge]), self.index.rows.start + int(found[edge]))
-        return found
-
-    def wrong_row(self, rows: range) -> int | None:
-        # The rules only ever see a key that they produced themselves.
-        reached = self._table["reached"].read(rows)
-        if not reached.all():
-            raise Unreachable(rows[reached.argmin()])
-        rated = self.rate(rows)
-        wrong = rated.pop("merit") != self._table["merit"].read(rows)
-        for name, values in rated.items():
-            self._table[name].write(rows.start, values)
-        return rows[int(wrong.argmax())] if wrong.any() else None
+    def find(self, block: Block) -> Block:
+        block = super().find(block)
+        if (edge := _mark(block.children, block.found, self.index.keys, self._reached)) >= 0:
+            row = self.index.rows.start + int(block.found[edge])
+            raise MissingChild(int(block.children[edge]), row)
+        return block
 
 
 def check_merits(table: Scratch, full: bool, workers: Workers, advance: Advance) -> int | None:
-    """A row whose merit is wrong, or None. For a full table this fills the MOVE_COLUMNS.
+    """A row whose `claimed` merit is wrong, or None. This fills the columns that `sweep` does.
 
     A wrong row can make its parents seem wrong too, so the row comes from the last slice at fault.
     """
-    for rows in pieces(table.rows, 1 << 22):
+    for rows in pieces(table.rows, _SCAN_ROWS):
         table["reached"].write(rows.start, np.zeros(len(rows), np.bool_))
     table["reached"].write(0, np.ones(1, np.bool_))
     culprit = None
     for part in table.slices:
-        tasks = table.tasks(part)
-        for rows, wrong in zip(
-            tasks, workers.map(_Check(table, part, full).wrong_row, tasks), strict=True
-        ):
-            culprit = culprit if wrong is None else wrong
-            advance(len(rows))
+        # The rules only ever see a key that they produced themselves.
+        for rows in pieces(part.rows, _SCAN_ROWS):
+            if not (reached := table["reached"].read(rows)).all():
+                raise Unreachable(rows[reached.argmin()])
+        children = child_windows(table, part, workers)
+        sweep_rows(_Check, table, part.rows, children, full, workers, advance)
+        for rows in pieces(part.rows, _SCAN_ROWS):
+            if (wrong := table["merit"].read(rows) != table["claimed"].read(rows)).any():
+                culprit = rows[int(wrong.argmax())]
     return culprit

@@ -1,16 +1,19 @@
 """The table of a game with cycles while it is solved: columns with an entry for every place."""
 
-import bisect
+import threading
 from collections.abc import Iterable
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..machine import Workers
-from .engine import Array, Engine
+from .column import Column, release
+from .engine import Array, Block, Engine
 from .merit import ABSENT, ENDINGS
-from .scratch import Column, Slice, pieces
+from .plan import pieces
+from .scratch import Slice
 from .space import space_for
 from .sweep import rate
 
@@ -19,11 +22,19 @@ TASK_PLACES = 1 << 16
 
 class Dense:
     def __init__(self, engine: Engine, folder: Path) -> None:
-        self.engine, self.space = engine, space_for(engine)
+        self.engine, self.space, self.folder = engine, space_for(engine), folder
         self.merit, self.ply = (Column(folder / name, np.int16) for name in ("merit", "ply"))
         self.slices: list[Slice] = []
         self.checking = False
         """`read` then gives the merit that follows from the children, not the stored one."""
+        self._numbering = np.empty((3, 0), np.int64)
+        """The first row of each span of places, and where the span starts and stops."""
+        self._stored: Array | None = None
+        self._stage, self._lock = -1, threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        rows = {"slices": self.slices, "_numbering": self._numbering}
+        return Dense, (self.engine, self.folder), rows
 
     def clear(self, stages: Iterable[int]) -> None:
         """Ready some stages for `borrow`."""
@@ -54,43 +65,52 @@ class Dense:
             stage: pieces(self.space.stages[stage], TASK_PLACES)
             for stage in sorted(self.space.game.stages)
         }
-        self._spans = [span for spans in by_stage.values() for span in spans]
-        counts = workers.map(
-            lambda s: int(np.count_nonzero(self.merit.read(s) != ABSENT)), self._spans
-        )
-        self._firsts = list(accumulate(counts, initial=0))
-        at, self.slices = 0, []
-        for stage, spans in by_stage.items():
-            start, at = self._firsts[at], at + len(spans)
-            if self._firsts[at] > start:
-                self.slices.append(Slice(stage, start, self._firsts[at]))
+        spans = [span for own in by_stage.values() for span in own]
+        counts = workers.map(lambda s: int(np.count_nonzero(self.merit.read(s) != ABSENT)), spans)
+        firsts = list(accumulate(counts, initial=0))
+        ends = [[*(span.start for span in spans), 0], [*(span.stop for span in spans), 0]]
+        self._numbering, at, self.slices = np.array([firsts, *ends]), 0, []
+        for stage, own in by_stage.items():
+            start, at = firsts[at], at + len(own)
+            if firsts[at] > start:
+                self.slices.append(Slice(stage, start, firsts[at]))
 
     @property
     def rows(self) -> range:
-        return range(self._firsts[-1])
+        return range(self._numbering[0, -1])
 
     def places(self, rows: range) -> tuple[Array, Array]:
         """Each row's place and merit."""
-        first = bisect.bisect_right(self._firsts, rows.start) - 1
+        first, stop = self._numbering[0].searchsorted((rows.start + 1, rows.stop))
         places, merits = [], []
-        for number in range(first, bisect.bisect_left(self._firsts, rows.stop)):
-            span, row = self._spans[number], self._firsts[number]
-            stored = self.merit.read(span)
+        for row, *span in self._numbering[:, first - 1 : stop].T.tolist():
+            stored = self.merit.read(range(*span))
             own = np.flatnonzero(stored != ABSENT)[max(rows.start - row, 0) : rows.stop - row]
-            places.append(own + span.start)
+            places.append(own + span[0])
             merits.append(stored[own])
         return np.concatenate(places), np.concatenate(merits)
+
+    def _merits_for(self, key: int) -> Array:
+        """Every merit. Those that were used for another stage leave our memory."""
+        with self._lock:
+            if self._stored is None:
+                self._stored = self.merit.view(range(self.space.own.stop))
+            if (stage := key >> self.engine.game.stage_shift) > self._stage:
+                release(self._stored)
+                self._stage = stage
+            return self._stored
+
+    def _locate(self, block: Block) -> Block:
+        self.space.locate(block.children, block.found)
+        return block
 
     def read(self, rows: range, full: bool) -> dict[str, Array]:
         space, (places, merits) = self.space, self.places(rows)
         keys = space.keys(places)
         columns = {"key": keys, "merit": merits}
         if full or self.checking:
-            # Mapped anew each time, so that pages which are no longer needed leave our memory.
-            stored = self.merit.view(range(space.own.stop))
-            columns |= rate(
-                self.engine, keys, lambda b: space.locate(b.children, b.found), stored, full
-            )
+            stored = self._merits_for(int(keys[-1]))
+            columns |= rate(self.engine, keys, self._locate, stored, full)
         if full:
             passed = space.passed(keys)
             columns["passed"] = np.where(passed, stored[passed], np.int16(ABSENT))
@@ -99,5 +119,4 @@ class Dense:
         return columns
 
     def merit_of(self, key: int) -> int:
-        place = int(self.space.locate(self.engine.pack([key]))[0])
-        return int(self.merit.read(range(place, place + 1))[0])
+        return self.merit.at(int(self.space.locate(self.engine.pack([key]))[0]))

@@ -1,32 +1,31 @@
 """The forward pass: find every reachable class, slice by slice, as an external sort.
 
-Each task turns some parents into a sorted run of their children, on disk. The runs are then
-merged, one range of keys at a time. What lies beyond the next slice stays at the end of the key
-column, and joins the next merge. So memory does not grow with the table.
+Each task turns some parents into a sorted run of their children, on disk. A slice is the merge of
+every run's keys of one stage. Runs follow from the key column, so a lost one is only made again.
 """
 
 import shutil
-import threading
-from collections.abc import Iterator
-from itertools import pairwise
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..machine import Workers
 from ..progress import Advance
-from .engine import Array, Engine
+from .column import Array, Column, Seal
 from .index import LAST_KEY, PADDING
 from .jit import Compiled
-from .scratch import Column, Scratch, Slice, pieces
+from .journal import Journal, gaps, unbroken
+from .plan import pieces, run_keys
+from .runs import Run, distinct, last_key, merged
+from .scratch import Scratch, Slice
 
 _RUNS = "runs"
 _RUN_BLOCKS = 16
-_MERGE_KEYS = 1 << 17  # sorted within the L2 cache
-_FENCE = 256  # a run remembers every so-manyth key, to find a range of keys on disk
+_KEPT_ROWS = 1 << 26
 _RECENT_BITS = 15
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
+_STALE_SLICES = 4
+_RUN_COST, _FOLD_COST = 20_000, 500_000  # as so many keys
 
 
 @Compiled
@@ -40,112 +39,130 @@ def _append_unseen(keys: Any, recent: Any, out: Any, count: int) -> int:
     return count
 
 
-@Compiled
-def _drop_repeats(keys: Any) -> int:
-    count, previous = 0, -1
-    for key in keys:
-        keys[count] = key
-        count += key != previous
-        previous = key
-    return count
+class _Expand:
+    def __init__(self, table: Scratch) -> None:
+        self._table, self._game = table, table.engine.game
+
+    def __call__(self, rows: range) -> tuple[Run, Seal]:
+        keys = self._children(self._table["key"].read(rows))
+        path = self._table.folder / _RUNS / f"{rows.start}-{rows.stop}"
+        return Run.of(path, rows, self._game.stage_shift, [keys]), Column(path, np.int64).fill(keys)
+
+    def _children(self, parents: Array) -> Array:
+        recent = np.full(1 << _RECENT_BITS, -1, np.int64)
+        out, count = np.empty(len(parents) * self._game.most_moves, np.int64), 0
+        for block in self._table.engine.blocks(parents):
+            count = _append_unseen(block.children, recent, out, count)
+        return distinct(out[:count])
 
 
-def _distinct(keys: Array) -> Array:
-    keys.sort()
-    return keys[: _drop_repeats(keys)]
+class _Discovery:
+    def __init__(
+        self, table: Scratch, journal: Journal, workers: Workers, advance: Advance
+    ) -> None:
+        self._table, self._journal, self._workers, self._advance = table, journal, workers, advance
+        self._game, self._folder = table.engine.game, table.folder / _RUNS
+        self._runs: list[Run] = []
+        self._folded = 0
+
+    def run(self) -> None:
+        table, shift = self._table, self._game.stage_shift
+        self._folder.mkdir(exist_ok=True)
+        if self._resume():
+            while True:
+                part = table.slices[-1]
+                self._fold(part)
+                later = (stage for run in self._runs for stage in run.stages if stage > part.stage)
+                if (stage := min(later, default=None)) is None:
+                    break
+                table.slices.append(Slice(stage, part.stop, part.stop))
+                self._merge((stage << shift) - 1)
+                self._expand(table.slices[-1:])
+            self._journal.keep("found", table.rows, [])
+        table["key"].write(len(table.rows), PADDING)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _resume(self) -> bool:
+        """Leave the last slice whole, and runs for all its rows. False if the pass is over."""
+        table, slices, whole = self._table, self._table.slices, True
+        slices.clear()
+        for rows, note in unbroken(self._journal.kept("find")):
+            stage, whole = note
+            first = slices.pop().start if slices and slices[-1].stage == stage else rows.start
+            slices.append(Slice(stage, first, rows.stop))
+        if not slices:
+            table["key"].write(0, np.array([self._game.start], np.int64))
+            slices.append(Slice(self._game.start >> self._game.stage_shift, 0, 1))
+            self._journal.keep("find", table.rows, [table["key"]], (slices[0].stage, True))
+        self._advance(len(table.rows))
+        if any(rows == table.rows for rows, _ in self._journal.kept("found")):
+            return False
+        for rows, (name, length, known) in self._journal.kept("run"):
+            if known <= (slices[-1].stop if whole else slices[-1].start):
+                run = Run.load(self._folder / name, rows, self._game.stage_shift, length)
+                self._runs.append(run)
+        if not whole:
+            self._expand(table.parents_of(slices[-1].stage))
+            self._merge(table["key"].at(slices[-1].stop - 1))
+        self._expand(table.parents_of(slices[-1].stage + 1))
+        return True
+
+    def _expand(self, parents: list[Slice]) -> None:
+        most, done = self._game.most_moves, [run.parents for run in self._runs]
+        least = _RUN_BLOCKS * self._table.engine.block_rows
+        tasks = (
+            rows
+            for part in parents
+            for gap in gaps(part.rows, done)
+            for rows in pieces(gap, max(least, run_keys(len(part.rows) * most) // max(most, 1)))
+        )
+        for run, seal in self._workers.spread(_Expand, (self._table,), tasks):
+            self._add(run, seal, run.parents.stop)
+
+    def _add(self, run: Run, seal: Seal, known: int) -> None:
+        """The run is of use only while the key column has its first `known` rows."""
+        self._journal.keep("run", run.parents, [seal], (run.path.name, run.length, known))
+        self._runs.append(run)
+
+    def _merge(self, after: int) -> None:
+        """Complete the last slice, with the keys beyond this one."""
+        column, (stage, start, stop) = self._table["key"], self._table.slices[-1]
+        runs, kept = [run for run in self._runs if stage in run.stages], stop
+        for keys in merged(runs, after, last_key(stage, self._game.stage_shift), self._workers):
+            if stop - kept >= _KEPT_ROWS and len(keys):
+                self._journal.keep("find", range(kept, stop), [column], (stage, False))
+                kept = stop
+            column.write(stop, keys)
+            stop += len(keys)
+            self._advance(len(keys))
+        self._journal.keep("find", range(kept, stop), [column], (stage, True))
+        self._table.slices[-1] = Slice(stage, start, stop)
+        self._drop([run for run in self._runs if run.last_stage <= stage])
+
+    def _drop(self, runs: list[Run]) -> None:
+        paths = {run.path for run in runs}
+        self._runs = [run for run in self._runs if run.path not in paths]
+        for path in paths:
+            path.unlink(missing_ok=True)
+
+    def _fold(self, part: Slice) -> None:
+        """Where moves skip many slices, old runs pile up. Merge them whenever they have doubled."""
+        stop = self._table.slices[-_STALE_SLICES:][0].start
+        stale = [run for run in self._runs if run.parents.stop <= stop]
+        after, shift = last_key(part.stage, self._game.stage_shift), self._game.stage_shift
+        cost = sum(run.beyond(after) + _RUN_COST for run in stale)
+        column = Column(self._folder / f"folded-{stop}", np.int64)
+        if cost <= 2 * self._folded + _FOLD_COST or any(run.path == column.path for run in stale):
+            return
+        self._folded = 0
+        for keys in merged(stale, after, LAST_KEY, self._workers):
+            column.write(self._folded, keys)
+            self._folded += len(keys)
+        run = Run.load(column.path, range(stop), shift, self._folded)
+        self._add(run, column.seal(range(self._folded), self._workers), part.stop)
+        self._drop(stale)
 
 
-class _Run(NamedTuple):
-    column: Column
-    rows: range
-    fences: Array
-    last: int
-
-    def around(self, low: int, high: int) -> range:
-        """Rows that hold every key from `low` up to `high`, and a few either side."""
-        first, stop = self.fences.searchsorted((low, high)).tolist()
-        return self.rows[max(first - 1, 0) * _FENCE : stop * _FENCE]
-
-
-class _Runs:
-    """Sorted runs, in one file per thread: a file takes only one write at a time."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._ends: dict[int, int] = {}
-        self._runs: list[_Run] = []
-
-    def add(self, keys: Array) -> None:
-        if len(keys):
-            thread = threading.get_ident()
-            column, start = Column(self._folder / str(thread), np.int64), self._ends.get(thread, 0)
-            column.write(start, keys)
-            self._ends[thread] = stop = start + len(keys)
-            self._runs.append(
-                _Run(column, range(start, stop), keys[::_FENCE].copy(), int(keys[-1]))
-            )
-
-    def merged(self, workers: Workers) -> Iterator[Array]:
-        if self._runs:
-            fences = np.sort(np.concatenate([run.fences for run in self._runs]))
-            # Each run adds a read and some stray keys to every range, so many runs need long ones.
-            step = max(_MERGE_KEYS // _FENCE, 32 * len(self._runs))
-            cuts = dict.fromkeys(fences[::step].tolist())
-            yield from workers.map(self._merge, pairwise([*cuts, LAST_KEY]))
-
-    def _merge(self, bounds: tuple[int, int]) -> Array:
-        low, high = bounds
-        runs = [run for run in self._runs if run.last >= low and run.fences[0] < high]
-        parts = [run.around(low, high) for run in runs]
-        keys, count = np.empty(sum(map(len, parts)), np.int64), 0
-        for run, rows in zip(runs, parts, strict=True):
-            count += len(run.column.read(rows, keys[count:]))
-        keys = _distinct(keys)
-        return keys[slice(*keys.searchsorted(bounds))]
-
-
-def _children(engine: Engine, parents: Array) -> Array:
-    recent = np.full(1 << _RECENT_BITS, -1, np.int64)
-    out, count = np.empty(len(parents) * engine.game.most_moves, np.int64), 0
-    for block in engine.blocks(parents):
-        count = _append_unseen(block.children, recent, out, count)
-    return _distinct(out[:count])
-
-
-def _next_slice(
-    table: Scratch, parents: Slice, end: int, workers: Workers
-) -> tuple[Slice | None, int]:
-    """The slice after `parents`, and the new `end` of the keys that are found so far."""
-    engine, column, shift = table.engine, table["key"], table.engine.game.stage_shift
-    runs = _Runs(table.folder / _RUNS)
-    workers.run(
-        lambda rows: runs.add(_children(engine, column.read(rows))),
-        pieces(parents.rows, _RUN_BLOCKS * engine.block_rows),
-    )
-    waiting = range(parents.stop, end)
-    workers.run(lambda rows: runs.add(column.read(rows)), pieces(waiting, _MERGE_KEYS))
-
-    stage, stop, end = None, parents.stop, parents.stop
-    for keys in runs.merged(workers):
-        if stage is None:
-            stage = int(keys[0]) >> shift
-        column.write(end, keys)
-        end += len(keys)
-        stop += int(keys.searchsorted((stage + 1 << shift) - 1, "right"))
-    return None if stage is None else Slice(stage, parents.stop, stop), end
-
-
-def discover(table: Scratch, workers: Workers, advance: Advance) -> None:
+def discover(table: Scratch, journal: Journal, workers: Workers, advance: Advance) -> None:
     """Fill the key column and the list of slices."""
-    game = table.engine.game
-    table["key"].write(0, np.array([game.start], np.int64))
-    table.slices.clear()
-    (table.folder / _RUNS).mkdir(exist_ok=True)
-    part: Slice | None = Slice(game.start >> game.stage_shift, 0, 1)
-    end = 1
-    while part:
-        table.slices.append(part)
-        advance(len(part.rows))
-        part, end = _next_slice(table, part, end, workers)
-    table["key"].write(end, PADDING)
-    shutil.rmtree(table.folder / _RUNS)
+    _Discovery(table, journal, workers, advance).run()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..rules import catalogue
 from ..rules.game import LOSS, ONGOING, WIN, Game
 from ..rules.kernel import kernel
 from .jit import Compiled, key_type
@@ -135,7 +136,7 @@ class Engine:
     """One variant, with or without its symmetries."""
 
     def __init__(self, game: Game, symmetric: bool) -> None:
-        self.game = game
+        self.game, self._symmetric = game, symmetric
         self.block_rows = max(1, _BLOCK_EDGES // max(1, game.most_moves))
         self.reduces = symmetric and game.symmetry_order > 1
         self.key_type = key_type(game)
@@ -147,6 +148,10 @@ class Engine:
         self._describe, self._tally = self._compile(_describe), self._compile(_tally)
         self.scale = Scale(game)
         self._local = threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's worker builds its own, from the name."""
+        return _engine_named, (self.game.variant, self._symmetric)
 
     def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
         return Compiled(loop, self.game, self.rules)
@@ -258,3 +263,8 @@ def engine_for(game: Game, symmetric: bool) -> Engine:
 
         return GraphEngine(game, symmetric)
     return Engine(game, symmetric)
+
+
+@cache
+def _engine_named(variant: str, symmetric: bool) -> Engine:
+    return engine_for(catalogue.resolve(variant), symmetric)

@@ -7,7 +7,7 @@ import numpy as np
 from .engine import Array, Block
 from .jit import Compiled
 from .native import NODE, count_at_most
-from .scratch import Scratch, Slice
+from .scratch import Scratch
 
 LAST_KEY = 2**63 - 1
 PADDING = np.full(NODE, LAST_KEY, np.int64)
@@ -54,13 +54,32 @@ def search(keys: Array, starts: Array, parts: Array, wanted: Array) -> Array:
     return rows
 
 
-class Index:
-    """The rows that one slice's children lie in. Each level holds every 16th key of the next."""
+@Compiled
+def _sift(ends: Any, children: Any, moves: Any, first: int, last: int) -> int:
+    start = kept = 0
+    for i in range(len(ends)):
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            children[np.uint64(kept)] = child = children[edge]
+            moves[np.uint64(kept)] = moves[edge]
+            kept += (first <= child) & (child <= last)
+        start, ends[i] = ends[i], kept
+    return kept
 
-    def __init__(self, table: Scratch, parent: Slice) -> None:
-        rows = table.child_rows(parent)
-        # Start on a parent, which is below every child, and where nodes fill whole cache lines.
-        self.rows = range((rows.start - 1) // NODE * NODE, rows.stop)
+
+def within(block: Block, first: int, last: int) -> Block:
+    """A block with only the children from one key to another."""
+    kept = _sift(block.ends, block.children, block.moves, first, last)
+    return block._replace(
+        children=block.children[:kept], moves=block.moves[:kept], found=block.found[:kept]
+    )
+
+
+class Index:
+    """A window of rows in which to find children. Each level holds every 16th key of the next."""
+
+    def __init__(self, table: Scratch, rows: range) -> None:
+        # Start below every child, and where nodes fill whole cache lines.
+        self.rows = range(max(rows.start - 1, 0) // NODE * NODE, rows.stop)
         self.keys = table["key"].view(range(self.rows.start, rows.stop + NODE))
         sizes = [len(self.rows)]
         while sizes[-1] > NODE:

@@ -1,7 +1,6 @@
 """The forward pass of a game with cycles: the fewest plies from the start to each class."""
 
 from functools import partial
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from .dense import Dense
 from .engine import Array
 from .jit import Compiled
 from .retrograde import CHUNK, batches
+from .snapshot import Snapshot
 from .space import Space
 
 
@@ -48,10 +48,18 @@ def reach(table: Dense, workers: Workers, advance: Advance) -> None:
     touched = np.zeros(space.own.stop // CHUNK + 1, np.bool_)
     plies = np.full(len(touched) * CHUNK, -1, np.int16)
     _mark(space.locate(engine.classes(engine.pack([engine.game.start]))), 0, plies, touched)
-    for ply in count():
-        chunks, touched[:] = np.flatnonzero(touched), False
-        if not len(chunks):
-            break
+    state = np.zeros(2, np.int64)
+    snapshot = Snapshot(table.folder / "reaching", [state, touched, plies])
+    snapshot.restore()
+    ply, total = state.tolist()
+    advance(total)
+    while len(chunks := np.flatnonzero(touched)):
+        touched[:] = False
         for found in workers.map(partial(_advance, space, plies, touched, ply), batches(chunks)):
+            total += found
             advance(found)
+        ply += 1
+        state[:] = ply, total
+        snapshot.offer()
     table.ply.write(0, plies)
+    snapshot.discard()

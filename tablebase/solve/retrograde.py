@@ -21,7 +21,8 @@ from .engine import Array
 from .jit import Compiled
 from .merit import ABSENT, MATE, sign
 from .native import exchange, prefetch
-from .scratch import pieces
+from .plan import pieces
+from .snapshot import Snapshot
 from .space import AHEAD
 
 CHUNK = 256
@@ -29,6 +30,7 @@ CHUNK = 256
 
 _BATCH_CHUNKS = 512
 _OPEN = 0xFFFF
+_OPENING_PLACES = 1 << 26  # between offers of a snapshot
 
 
 def batches(chunks: Array) -> Iterator[Array]:
@@ -122,28 +124,42 @@ class Retrograde:
         self._due = np.full(len(self._touched), MATE, np.int32)
         self._words = np.empty(len(self._touched) * CHUNK, np.int32)
         self._words[len(self._places) :] = ABSENT << 16
+        self._state = np.zeros(3, np.int64)
+        arrays: list[Array] = [self._state, self._due, self._words]
+        self._snapshot = Snapshot(table.folder / f"group-{number}", arrays)
 
     def run(self, advance: Advance) -> None:
         """Moves on by one for each place, and by one more for each by the end."""
-        tasks, any_open = pieces(self._places, TASK_PLACES), False
+        self._snapshot.restore()
+        opened, any_open, settled = self._state.tolist()
+        advance(opened + settled)
         earlier = self._table.merit.view(range(self._places.start))
-        for places, opened in zip(
-            tasks, self._workers.map(partial(self._open, earlier), tasks), strict=True
-        ):
-            any_open |= opened
-            advance(len(places))
+        for span in pieces(self._places[opened:], _OPENING_PLACES):
+            tasks = pieces(span, TASK_PLACES)
+            for places, some in zip(
+                tasks, self._workers.map(partial(self._open, earlier), tasks), strict=True
+            ):
+                opened, any_open = opened + len(places), any_open | some
+                advance(len(places))
+            self._pause(opened, any_open, settled)
         del earlier
-        left, deepest = len(self._places), self._space.engine.scale.deepest
+        deepest = self._space.engine.scale.deepest
         while any_open and (level := int(self._due.max())):
             if level & deepest + 1 == 1:
                 raise InputError(f"a win takes {deepest:,} plies or more, which we cannot hold.")
             chunks = np.flatnonzero(self._due == level)
             for count in self._workers.map(partial(self._settle, level), batches(chunks)):
-                left -= count
+                settled += count
                 advance(count)
             self._due[self._touched], self._touched[:] = level - 1, False
+            self._pause(opened, any_open, settled)
         self._workers.run(self._store, pieces(self._places, 16 * TASK_PLACES))
-        advance(left)
+        self._snapshot.discard()
+        advance(len(self._places) - settled)
+
+    def _pause(self, *state: int) -> None:
+        self._state[:] = state
+        self._snapshot.offer()
 
     def _own(self, places: range) -> Array:
         return self._words[places.start - self._places.start : places.stop - self._places.start]
@@ -185,3 +201,7 @@ class Retrograde:
         merits = np.empty(len(places), np.int16)
         _close(self._own(places), merits)
         self._table.merit.write(places.start, merits)
+
+
+def solve_group(table: Dense, number: int, workers: Workers, advance: Advance) -> None:
+    Retrograde(table, number, workers).run(advance)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -77,14 +78,14 @@ def _list(starts: Any, pages: Any, start: int, stop: int, reduce: bool, out: Any
     return count
 
 
-def _leave(keys: Any, outcomes: Any, ends: Any, counts: Any, children: Any) -> int:
+def _leave(keys: Any, outcomes: Any, ends: Any, counts: Any, children: Any, moves: Any) -> int:
     at = stop = 0
     while stop < len(keys):
         start = stop
         stage, stop = rules.run(keys, start)
         for i in range(np.uint64(start), np.uint64(stop)):
             key = stage | keys[i] & rules.low
-            end, counts[i] = rules.leaving(key, children, at)
+            end, counts[i] = rules.leaving(key, children, moves, at)
             outcomes[i] = ONGOING if end > at or counts[i] else rules.outcome(key)
             at = ends[i] = end
     return at
@@ -127,7 +128,7 @@ class Exits(NamedTuple):
     ends: Array
     places: Array
     moves: Array
-    """Empty where no move has an effect."""
+    """These need be right only where a move can have an effect."""
     counts: Array
     """Of the other children."""
 
@@ -214,15 +215,13 @@ class Space:
                 )
             return
         children = np.empty(_EXIT_ROWS * self.game.most_moves + 1, np.int64)
+        moves = np.empty(len(children), np.int16)
         outcomes, ends = np.empty(len(keys), np.int8), np.empty(len(keys), np.int32)
         for rows in (slice(at, at + _EXIT_ROWS) for at in range(0, len(keys), _EXIT_ROWS)):
-            found = children[
-                : self._leave(keys[rows], outcomes[rows], ends[rows], counts[rows], children)
-            ]
+            judged = outcomes[rows], ends[rows]
+            found = children[: self._leave(keys[rows], *judged, counts[rows], children, moves)]
             engine.reduce(found)
-            yield Exits(
-                rows, outcomes[rows], ends[rows], self.locate(found), found[:0], counts[rows]
-            )
+            yield Exits(rows, *judged, self.locate(found), moves[: len(found)], counts[rows])
 
     def passed(self, keys: Array) -> Array:
         """The place of each board with the other side to move, or 0 if that is not our own."""
@@ -255,6 +254,7 @@ class Space:
             start = stop
 
 
+@lru_cache(1)
 def space_for(engine: Engine) -> Space:
     if engine.game.rules_sha256:
         from .graph import GraphSpace

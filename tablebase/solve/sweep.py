@@ -9,12 +9,16 @@ from ..machine import Workers
 from ..progress import Advance
 from ..rules.game import DRAW, ONGOING
 from .engine import Array, Block, Engine
-from .index import Index
+from .index import LAST_KEY, Index, within
 from .jit import Compiled
+from .journal import Journal, gaps
 from .merit import MATE, score_of, sign
+from .plan import LOOKUP_BYTES, pieces, windows
 from .scratch import Scratch, Slice
 
 MOVE_COLUMNS = ("moves", "good_moves", "best_move")
+
+_KEPT_ROWS = 1 << 26
 
 
 @Compiled
@@ -46,14 +50,18 @@ def _rate_moves(
 
 
 def rate(
-    engine: Engine, keys: Array, find: Callable[[Block], Array], child_merits: Array, full: bool
+    engine: Engine,
+    keys: Array,
+    find: Callable[[Block], Block],
+    child_merits: Array,
+    full: bool,
 ) -> dict[str, Array]:
     """The column `merit` by the children's, and for a full table the MOVE_COLUMNS."""
     merits = np.empty(len(keys), np.int16)
     ratings = []
-    for block in engine.blocks(keys):
+    for block in map(find, engine.blocks(keys)):
         own, scale = merits[block.rows], engine.scale
-        found, theirs = scale.children(find(block), block.moves, child_merits)
+        found, theirs = scale.children(block.found, block.moves, child_merits)
         _back_up(block.outcomes, block.ends, found, theirs, own)
         if scale.scored:
             ended = block.outcomes != ONGOING
@@ -66,39 +74,91 @@ def rate(
     return {"merit": merits, **dict(zip(MOVE_COLUMNS, np.hstack(ratings), strict=True))}
 
 
+def _joined(old: dict[str, Array], new: dict[str, Array], bits: int) -> dict[str, Array]:
+    """The ratings by two sets of children."""
+    joined = {"merit": np.maximum(old["merit"], new["merit"])}
+    if len(new) == 1:
+        return joined
+    scores = [np.sign(m["merit"]) * ((np.abs(m["merit"]) >> bits) + 1) for m in (old, new)]
+    lower = new["best_move"].view(np.uint16) < old["best_move"].view(np.uint16)
+    better = np.where(new["merit"] == old["merit"], lower, new["merit"] > old["merit"])
+    return joined | {
+        "moves": old["moves"] + new["moves"],
+        "good_moves": old["good_moves"] * (scores[0] >= scores[1])
+        + new["good_moves"] * (scores[1] >= scores[0]),
+        "best_move": np.where(better, new["best_move"], old["best_move"]),
+    }
+
+
 class Sweep:
-    """Rates rows of one slice by the merits of their children."""
+    """Rates rows by their children in one window, on top of the windows before it."""
 
-    def __init__(self, table: Scratch, part: Slice, full: bool) -> None:
-        self.index = Index(table, part)
-        self._table, self._full = table, full
-        # The last slice has no children, and when it is swept the column is still empty.
-        rows = self.index.rows if table.child_rows(part) else range(0)
-        self._child_merits = table["merit"].view(rows)
+    merits = "merit"
+    """The column that holds the children's."""
 
-    def find(self, block: Block) -> Array:
-        return self.index.find(block)
+    def __init__(self, table: Scratch, window: range, first: bool, last: bool, full: bool) -> None:
+        self.index = Index(table, window)
+        self._table, self._first, self._full = table, first, full
+        self._child_merits = table[self.merits].view(self.index.rows)
+        low = -1 if first else table["key"].at(window.start)
+        high = LAST_KEY if last else table["key"].at(window.stop) - 1
+        self._bounds = None if first and last else (low, high)
 
-    def rate(self, rows: range) -> dict[str, Array]:
-        keys = self._table["key"].read(rows)
-        return rate(self._table.engine, keys, self.find, self._child_merits, self._full)
+    def find(self, block: Block) -> Block:
+        block = within(block, *self._bounds) if self._bounds else block
+        self.index.find(block)
+        return block
+
+    def __call__(self, rows: range) -> tuple[range, dict[str, Array]]:
+        table = self._table
+        keys = table["key"].read(rows)
+        rated = rate(table.engine, keys, self.find, self._child_merits, self._full)
+        if self._first:
+            return rows, rated
+        old = {name: table[name].read(rows) for name in rated}
+        return rows, _joined(old, rated, table.engine.scale.bits)
 
 
-def _sweep_slice(
-    table: Scratch, part: Slice, full: bool, workers: Workers, advance: Advance
+def child_windows(table: Scratch, part: Slice, workers: Workers) -> list[range]:
+    """Ranges of rows that fit memory, and between them hold every child of a slice."""
+    rows = table.child_rows(part)
+    if table.engine.game.longest_step > 1:
+        # Neighbouring slices then get the same windows, and can share their search trees.
+        grid = 1 << len(rows).bit_length() >> 3 or 1
+        rows = range(rows.start // grid * grid, rows.stop)
+    return windows(rows, workers.room // LOOKUP_BYTES)
+
+
+def sweep_rows(
+    kind: type[Sweep],
+    table: Scratch,
+    rows: range,
+    children: list[range],
+    full: bool,
+    workers: Workers,
+    advance: Advance,
 ) -> None:
-    sweep = Sweep(table, part, full)
-
-    def work(rows: range) -> int:
-        for name, values in sweep.rate(rows).items():
-            table[name].write(rows.start, values)
-        return len(rows)
-
-    for count in workers.map(work, table.tasks(part)):
-        advance(count)
+    """Fill some rows of one slice, with a pass over them for each window of children."""
+    for number, window in enumerate(children):
+        setting = (table, window, number == 0, number == len(children) - 1, full)
+        for task, rated in workers.spread(kind, setting, table.tasks(rows)):
+            for name, values in rated.items():
+                table[name].write(task.start, values)
+            advance((len(task) + number) // len(children))
 
 
-def sweep(table: Scratch, full: bool, workers: Workers, advance: Advance) -> None:
-    """Fill the columns of `Sweep.rate`, the last slice first."""
+def sweep(table: Scratch, full: bool, journal: Journal, workers: Workers, advance: Advance) -> None:
+    """Fill the column `merit`, and for a full table the MOVE_COLUMNS, the last slice first."""
+    step = f"solve {'full' if full else 'lean'}"
+    columns = [table[name] for name in ("merit", *MOVE_COLUMNS * full)]
+    done = [rows for rows, _ in journal.kept(step)]
+    table["merit"].blank(len(table.rows))
     for part in reversed(table.slices):
-        _sweep_slice(table, part, full, workers, advance)
+        children, left = child_windows(table, part, workers), gaps(part.rows, done)
+        advance(len(part.rows) - sum(map(len, left)))
+        # Each span reads every window anew, so with several it should be as long as one.
+        span = max(_KEPT_ROWS, len(children[0]) * (len(children) > 1))
+        for rows in (rows for gap in left for rows in pieces(gap, span)):
+            sweep_rows(Sweep, table, rows, children, full, workers, advance)
+            journal.keep(step, rows, columns)
+    workers.forget()

@@ -13,11 +13,15 @@ import numpy as np
 from ..machine import Workers
 from ..progress import Advance
 from ..rules.game import DRAW, ONGOING
+from .cells import FLOW_COLUMNS
+from .column import Column
 from .engine import Array
 from .flow import COUNT_LIMIT, Flow, ply_row, winning_outcomes
 from .index import search
 from .jit import Compiled
-from .scratch import Column, Scratch, pieces
+from .journal import Journal
+from .plan import pieces
+from .scratch import Scratch
 
 _PATHS = np.dtype("V16")
 _TASK_ROWS = 1 << 16
@@ -103,6 +107,14 @@ class Tide:
         return rows, outcomes, engine.weights(keys), counts, children
 
 
-def count_paths(table: Scratch, workers: Workers, advance: Advance) -> list[dict[str, Any]]:
+def count_paths(
+    table: Scratch, journal: Journal, workers: Workers, advance: Advance
+) -> list[dict[str, Any]]:
     """Fill the FLOW_COLUMNS by whichever method suits the game, and return the rows of `plies`."""
-    return (Tide if table.engine.game.uneven else Flow)(table, workers).run(advance)
+    if not table.engine.game.uneven:
+        return Flow(table, journal, workers).run(advance)
+    for _, kept in journal.kept("count"):
+        return list(kept)
+    plies = Tide(table, workers).run(advance)
+    journal.keep("count", table.rows, [table[name] for name in FLOW_COLUMNS], plies)
+    return plies

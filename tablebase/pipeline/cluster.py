@@ -1,0 +1,229 @@
+"""Running a solve's tasks on Dask's workers, which see the work folder under the same path."""
+
+import logging
+import os
+import pickle
+import secrets
+import subprocess
+import sys
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from .. import words
+from ..errors import InputError
+from ..machine import Result, Site, Task, Workers
+from ..progress import Advance
+from . import visit
+
+LOCAL = "local"
+
+_PATIENCE = 60  # seconds without any worker
+_CONNECT_SECONDS = 10
+_BATCH_SECONDS, _BATCH_BYTES = 0.4, 1 << 23
+_DASK_SHARE = 0.75  # Dask pauses a worker at 80% of its limit
+_RESUME = "then run the command again to resume"
+
+
+@contextmanager
+def connect(address: str, threads: int) -> Iterator[Any]:
+    """A client with at least one worker. `threads` are shared out among those of a local one."""
+    try:
+        import dask
+        import distributed
+    except ImportError:
+        raise InputError(
+            "--cluster needs Dask. Install tablebase again with its extra `cluster`, or run "
+            "`pip install distributed`."
+        ) from None
+    with ExitStack() as stack, warnings.catch_warnings():
+        # We say in one line what goes wrong, where Dask would log tracebacks.
+        warnings.filterwarnings("ignore", module="distributed")
+        log = logging.getLogger("distributed")
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL + 1)
+        stack.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
+        wanted = min(threads, 2) if address == LOCAL else 1
+        place = _start_local(stack, wanted, threads // wanted) if address == LOCAL else address
+        try:
+            client = distributed.Client(place, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError):
+            raise InputError(
+                f"no Dask scheduler answers at '{words.echo(address)}'. Start one with `dask "
+                "scheduler` and give its tcp://HOST:PORT, or try --cluster local."
+            ) from None
+        stack.callback(client.close, 2)
+        try:
+            client.wait_for_workers(wanted, _PATIENCE if address == LOCAL else _CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(
+                f"the cluster at {address} has no worker. Start one with `dask worker ADDRESS`."
+            ) from None
+        yield client
+
+
+def _start_local(stack: ExitStack, workers: int, threads: int) -> str:
+    """Workers are plain processes, which end with the scheduler and never import `__main__`."""
+    import distributed
+
+    cluster = distributed.LocalCluster(
+        n_workers=0,
+        host="127.0.0.1",
+        dashboard_address=None,
+        silence_logs=False,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )
+    address = str(stack.enter_context(cluster).scheduler_address)
+    command = [sys.executable, "-P", "-m", "distributed.cli.dask_worker", address]
+    command += ["--host", "127.0.0.1", "--nthreads", str(threads), "--memory-limit", "0"]
+    command += ["--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    for number in range(workers):
+        worker = subprocess.Popen(
+            [*command, "--name", f"local-{number}", "--death-timeout", str(_CONNECT_SECONDS)],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"},
+            start_new_session=True,
+        )
+        stack.enter_context(worker)
+        stack.callback(worker.kill)
+    return address
+
+
+def _workers(client: Any) -> dict[str, dict[str, Any]]:
+    return dict(client.scheduler_info(n_workers=-1)["workers"])
+
+
+def survey(client: Any, address: str) -> Site:
+    """What the workers have to offer. Refuses any with another version."""
+    workers, free = _workers(client), []
+    for place, worker in workers.items():
+        try:
+            theirs, spare = client.run(visit.describe, workers=[place])[place]
+        except Exception:
+            theirs, spare = {}, 0
+        if problem := visit.difference(visit.versions(), theirs):
+            raise InputError(visit.refusal(worker["name"], problem))
+        neighbours = sum(other["host"] == worker["host"] for other in workers.values())
+        free.append(min(spare // neighbours, int(worker["memory_limit"] * _DASK_SHARE) or spare))
+    threads = [worker["nthreads"] for worker in workers.values()]
+    return Site(max(threads), sum(threads), min(free), len(workers) + 1 if address == LOCAL else 1)
+
+
+class Cluster(Workers):
+    """`map` and `run` stay on this machine's threads."""
+
+    def __init__(self, client: Any, work: Path, threads: int, room: int) -> None:
+        super().__init__(threads, room)
+        self._client, self._holding = client, False
+        self._costs: dict[object, tuple[float, float]] = {}
+        self._pass = visit.Pass(visit.versions(), work / "visit", secrets.token_hex())
+        self._pass.path.write_text(self._pass.word)
+        for place, worker in _workers(client).items():
+            if problem := client.run(self._pass.problem, workers=[place])[place]:
+                raise InputError(visit.refusal(worker["name"], problem))
+        self._count_workers()
+
+    def __exit__(self, *exception: object) -> None:
+        if exception[0] is None:
+            self.forget()
+        super().__exit__(*exception)
+
+    def spread(
+        self,
+        prepare: Callable[..., Callable[[Task], Result]],
+        setting: tuple[Any, ...],
+        tasks: Iterable[Task],
+    ) -> Iterator[Result]:
+        job, self._holding = (secrets.token_hex(), pickle.dumps((prepare, setting))), True
+        calls = ((visit.run_batch, job, batch) for batch in self._batches(prepare, list(tasks)))
+        for packed, seconds in self._in_order(calls, lambda: 2 * self._slots + 1):
+            results = pickle.loads(packed)
+            self._costs[prepare] = seconds / len(results), len(packed) / len(results)
+            yield from results
+
+    def share(
+        self,
+        work: Callable[[Task, Workers, Advance], Result],
+        tasks: Sequence[Task],
+        advance: Advance,
+    ) -> Iterator[Result]:
+        self.forget()
+        calls = ((visit.run_whole, pickle.dumps((work, task))) for task in tasks)
+        for result, count in self._in_order(calls, lambda: 4 * self.hosts):
+            advance(count)
+            yield result
+
+    def forget(self) -> None:
+        if self._holding:
+            self._holding = False
+            with suppress(OSError):
+                self._client.run(visit.forget, on_error="ignore")
+
+    def _batches(self, kind: object, tasks: list[Task]) -> Iterator[list[Task]]:
+        """Long enough to dwarf Dask's own work, and shorter at the end, to finish together."""
+        at = 0
+        while at < len(tasks):
+            seconds, size = self._costs.get(kind, (_BATCH_SECONDS, 1))
+            fair = (len(tasks) - at) / (2 * self._slots)
+            count = max(1, int(min(_BATCH_SECONDS / (seconds + 1e-6), _BATCH_BYTES / size, fair)))
+            yield tasks[at : at + count]
+            at += count
+
+    def _in_order(
+        self, calls: Iterable[tuple[Any, ...]], ahead: Callable[[], int]
+    ) -> Iterator[Any]:
+        running: deque[Any] = deque()
+        for number, (function, *arguments) in enumerate(calls):
+            with self._losses():
+                if time.monotonic() > self._counted + 1:
+                    self._count_workers()
+                running.append(
+                    self._client.submit(
+                        function, self._pass, *arguments, pure=False, priority=-number
+                    )
+                )
+            while len(running) >= ahead():
+                yield self._result(running.popleft())
+        while running:
+            yield self._result(running.popleft())
+
+    def _result(self, future: Any) -> Any:
+        seen = time.monotonic()
+        with self._losses():
+            while True:
+                with suppress(TimeoutError):
+                    return future.result(timeout=5)
+                if self._count_workers():
+                    seen = time.monotonic()
+                elif time.monotonic() > seen + _PATIENCE:
+                    raise InputError(f"the cluster has no worker left. Start one, {_RESUME}.")
+
+    def _count_workers(self) -> int:
+        """They may come and go."""
+        threads, self._counted = self._client.nthreads(), time.monotonic()
+        self.hosts, self._slots = max(len(threads), 1), max(sum(threads.values()), 1)
+        return len(threads)
+
+    @contextmanager
+    def _losses(self) -> Iterator[None]:
+        from distributed import KilledWorker
+        from distributed.comm import CommClosedError
+
+        try:
+            yield
+        except KilledWorker as death:
+            raise InputError(
+                f"one task outlived several workers, the last of them {death.last_worker.name}. "
+                f"Give them more memory or lower --memory, {_RESUME}."
+            ) from None
+        except Exception as error:
+            lost = isinstance(error, CancelledError | CommClosedError)
+            if not lost and self._client.status == "running":
+                raise
+            raise InputError(f"the Dask scheduler has gone. Start it, {_RESUME}.") from None

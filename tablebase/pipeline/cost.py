@@ -1,0 +1,98 @@
+"""What each method needs of disk, memory and time. docs/large-solves.md has the runs behind it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..rules.cyclic import CyclicGame
+from ..rules.game import Game
+from ..solve.plan import CELL_BYTES, FENCE, LOOKUP_BYTES, ply_ranges, run_keys
+
+BASE_MEMORY = 360_000_000
+"""The libraries, and the compiler on a first run."""
+THREAD_MEMORY = {True: 60_000_000, False: 130_000_000}
+
+# Bytes and nanoseconds of one core, lean and full.
+_SCRATCH_BYTES = {True: 10, False: 42}
+_ROW_TIME = {True: 70, False: 330}
+_MOVE_TIME = {True: 14, False: 26}
+_WINDOW_TIME = {True: 5, False: 20}  # for a move, in each further pass
+_CELL_TIME, _UNEVEN_SPREAD, _UNEVEN_BYTES = 3, 30, 84
+_CYCLIC_TIME = {True: 500, False: 1200}
+_MOST_WINDOWS, _LEAST_ROOM = 32, 1 << 24
+_PAGE_BYTES = 48
+_SNAPSHOT_PLACES = 3 * 10**8
+
+
+class Cost(NamedTuple):
+    disk: int
+    """Of work files."""
+    least: int
+    """The room without which the method cannot run, beyond the base and the threads' own."""
+    most: int
+    """The room that it can use."""
+    time: int
+    again: int = 0
+    """The time of one more pass over the parents."""
+
+    def time_in(self, room: int) -> int:
+        """Most slices are smaller than the largest, and need fewer windows."""
+        return self.time + int(self.again * max(self.most / max(room, self.least, 1) - 1, 0) * 0.7)
+
+
+def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -> Cost:
+    rows = {stage: count for stage, count in enumerate(sizes) if count}
+    plies, classes, step = ply_ranges(rows, game.longest_step), sum(sizes), game.longest_step
+    time, again, cells = classes * _ROW_TIME[lean], 0, [0] * len(sizes)
+    for stage, count in rows.items():
+        spread = _UNEVEN_SPREAD if game.uneven else len(plies[stage])
+        moves = count * min(game.most_moves, game.last_stage - stage)
+        time += moves * (_MOVE_TIME[lean] + (not lean) * spread * _CELL_TIME)
+        again += moves * _WINDOW_TIME[lean]
+        cells[stage] = 0 if lean or game.uneven else count * spread * CELL_BYTES
+    most = _heaviest(sizes, step) * LOOKUP_BYTES + _heaviest(cells, step)
+    edges = max(sizes) * game.most_moves
+    least = max(
+        min(most, _LEAST_ROOM),
+        most // _MOST_WINDOWS,
+        24 * (threads * run_keys(edges) + edges // FENCE) - threads * THREAD_MEMORY[True],
+    )
+    disk = classes * _SCRATCH_BYTES[lean] + _heaviest(cells, step + 1)
+    if game.uneven and not lean:
+        least, disk = max(least, classes * _UNEVEN_BYTES), disk + 2 * classes * CELL_BYTES
+    return Cost(disk, least, max(least, most), int(time * game.pace), again)
+
+
+def _heaviest(sizes: Sequence[int], count: int) -> int:
+    """The greatest sum of so many neighbours."""
+    total = best = 0
+    for at, size in enumerate(sizes):
+        total += size - (sizes[at - count] if at >= count else 0)
+        best = max(best, total)
+    return best
+
+
+def with_cycles(
+    game: CyclicGame, symmetric: bool, classes: int, lean: bool, checking: bool
+) -> Cost:
+    """A place has a merit and a ply of two bytes each, and four while its group is solved."""
+    order, places, pages = game.symmetry_order if symmetric else 1, {}, 0
+    for stage in (*game.borrowed(), *game.stages):
+        leads, tails = game.extent(stage)
+        # A lead that is its own mirror image has a whole page, and about its root are.
+        places[stage] = min(leads, -(-leads // order) + math.isqrt(leads)) * tails
+        pages += leads
+    groups = [sum(map(places.__getitem__, group)) for group in game.groups()]
+    total = sum(places.values())
+    sources = game.sources() if game.fits_key else [set[int]()] * len(groups)
+    reach = [sum(map(places.__getitem__, stages)) for stages in sources]
+    plies = 0 if game.endgame else 2 * total
+    # Rating moves reads a group and its sources, and two groups can be under way at once.
+    rating = min(2 * total, 4 * max(map(sum, zip(groups, reach, strict=True))))
+    solving = max(
+        4 * own + own // 32 + 2 * others for own, others in zip(groups, reach, strict=True)
+    )
+    room = max(plies, solving * (not checking), rating * (checking or not lean))
+    room += pages * _PAGE_BYTES
+    disk = 2 * total + plies + 8 * max(groups) * (max(groups) > _SNAPSHOT_PLACES)
+    return Cost(disk, room, room, int(classes * _CYCLIC_TIME[lean] * game.pace))

@@ -1,0 +1,47 @@
+"""How work is cut to fit memory. The estimate uses this too, so there is no numba here."""
+
+import math
+from collections import deque
+from collections.abc import Mapping
+from itertools import pairwise
+
+LOOKUP_BYTES = 12
+"""For each row of a window of children: its key, its merit, a mark, and the search tree."""
+CELL_BYTES = 24
+FENCE = 256
+"""A sorted run remembers every so-manyth key, to find a range of keys on disk."""
+MERGE_FENCES = 32
+"""Each run adds a read and some stray keys to a range, so a range spans so many for each run."""
+
+
+def pieces(rows: range, length: int) -> list[range]:
+    return [rows[start : start + length] for start in range(0, len(rows), length)]
+
+
+def windows(rows: range, most: int) -> list[range]:
+    """As few even parts as can be, of at most so many rows. There is always one."""
+    count = max(1, -(-len(rows) // max(most, 1)))
+    cuts = [rows.start + len(rows) * number // count for number in range(count + 1)]
+    return [range(*ends) for ends in pairwise(cuts)]
+
+
+def run_keys(moves: int) -> int:
+    """The length of a run at which sorting one, and merging a range of all, take equal memory."""
+    return math.isqrt(FENCE * MERGE_FENCES * moves)
+
+
+def ply_ranges(stages: Mapping[int, object], longest_step: int) -> dict[int, range]:
+    """The plies at which each stage can occur. The stages are in order."""
+    plies: dict[int, range] = {}
+    in_reach: deque[int] = deque()
+    for stage in stages:
+        while in_reach and stage - in_reach[0] > longest_step:
+            in_reach.popleft()
+        # Both ends only ever rise with the stage, so the outermost parents bound the rest.
+        plies[stage] = (
+            range(plies[in_reach[0]].start + 1, plies[in_reach[-1]].stop + 1)
+            if in_reach
+            else range(1)
+        )
+        in_reach.append(stage)
+    return plies

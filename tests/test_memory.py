@@ -1,0 +1,121 @@
+"""`--memory`: work is cut to fit it, or refused, and no byte of the result depends on it."""
+
+import os
+import subprocess
+import time
+
+import pytest
+
+import tablebase
+from tablebase import machine, progress
+from tablebase.solve import sweep
+
+from .helpers import COMMAND, PART, digests, forge
+
+ROOMS = {"tictactoe": 600, "nim-3-4-5": 1500, "chomp-4x4": 200, "kalah-2x4": 500}
+
+
+@pytest.mark.parametrize("variant", ROOMS)
+def test_windows_and_tiny_tasks_give_the_same_rows(variant, solved, cli, tmp_path, shrunk):
+    whole = solved(variant)
+    shrunk(16)
+    roomy = tablebase.generate(variant, tmp_path / "roomy", threads=1)
+    shrunk(16, ROOMS[variant])
+    tight = tablebase.generate(variant, tmp_path / "tight", threads=3)
+    assert digests(tight.path) == digests(roomy.path)
+    assert tight.positions().collect().equals(whole.positions().collect())
+    assert tight.probe() == whole.probe()
+    assert cli("verify", tight.path).code == 0
+
+
+@pytest.mark.parametrize("row", [100, 300, 700])
+def test_verify_finds_faults_in_any_window(cli, copy_of, shrunk, row):
+    folder = copy_of("tictactoe")
+    shrunk(64, 300)
+    forge(folder, PART, lambda rows: rows[row].update(value="win", depth=8))
+    cli("verify", folder).refused("contradict", code=1)
+    forge(folder, PART, lambda rows: rows.pop(row))
+    cli("verify", folder).refused("lacks the reachable position", code=1)
+
+
+def test_less_memory_means_more_windows_and_then_a_refusal(cli, library, monkeypatch):
+    def estimate(memory):
+        return tablebase.generate("connect4-6x5", lean=True, threads=2, memory=memory, dry_run=True)
+
+    monkeypatch.setattr(machine, "free_disk", lambda folder: 10**12)
+    roomy, tight, hopeless = map(estimate, ("64G", "1G", "300M"))
+    assert (tight.fits, hopeless.fits) == (True, False)
+    assert roomy.memory_bytes > 2**31 > 2**30 >= tight.memory_bytes > hopeless.memory_bytes
+    assert tight.seconds > roomy.seconds
+    # Retrograde analysis cannot be cut.
+    cli("generate", "awari-n24", "--memory", "2G").refused("GB of memory", "allowed by --memory")
+    assert not library.exists()
+
+
+def test_threads_give_way_to_memory(monkeypatch):
+    monkeypatch.setattr(machine, "cores", lambda: 64)
+    assert tablebase.generate("connect4-5x5", lean=True, memory="1G", dry_run=True).fits
+    assert not tablebase.generate("connect4-5x5", memory="1G", threads=64, dry_run=True).fits
+
+
+@pytest.mark.parametrize(
+    ("line", "folder", "files"),
+    [
+        ("0::/job/step", "job", ("memory.max", "memory.current", "file")),
+        (
+            "4:memory:/job/step",
+            "memory/job",
+            ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_cache"),
+        ),
+    ],
+)
+def test_a_containers_limit_counts(cli, library, tmp_path, monkeypatch, line, folder, files):
+    group = tmp_path / folder
+    group.mkdir(parents=True)
+    (tmp_path / "membership").write_text(line)
+    (group / files[0]).write_text("500000000\n")
+    (group / files[1]).write_text("450000000\n")
+    (group / "memory.stat").write_text(f"{files[2]} 200000000\n")
+    monkeypatch.setattr(machine, "_CGROUP", tmp_path)
+    monkeypatch.setattr(machine, "_MEMBERSHIP", tmp_path / "membership")
+    cli("generate", "tictactoe").refused("where 200 MB are safely free")
+
+
+def test_a_log_gets_lines_in_place_of_a_bar(cli, library, monkeypatch):
+    rows = sweep.sweep_rows
+
+    def slowly(*arguments):
+        rows(*arguments)
+        time.sleep(0.05)
+
+    monkeypatch.setattr(progress, "_LOG_SECONDS", 0.02)
+    monkeypatch.setattr(sweep, "sweep_rows", slowly)
+    lines = cli("generate", "tictactoe", "--lean").err.splitlines()
+    timed = [line for line in lines if line.startswith("Solving: ") and "classes/s" in line]
+    assert timed and all(line.endswith(" left") and "\r" not in line for line in timed)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("arguments", "megabytes"),
+    [
+        ("connect4-5x5", 700),
+        ("mnk-5x4-k4 --lean --threads 2", 560),
+        ("chomp-12x12", 900),
+        ("kalah-4x3", None),
+        ("draughts-n5 --lean", None),
+        ("morris9-5v4", None),
+        ("go-4x3", None),
+        ("chess-kqvkr", None),
+    ],
+)
+def test_the_peak_stays_within_the_promise(cli, library, tmp_path, arguments, megabytes):
+    """Without a figure, the promise is the estimate. The compile cache is cold."""
+    words = arguments.split()
+    estimates = cli("generate", *words, "--dry-run", "--format", "json").json()
+    limit = megabytes * 10**6 if megabytes else max(row["memory_bytes"] for row in estimates)
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "numba")}
+    with subprocess.Popen([*COMMAND, "generate", *words, "--memory", str(limit)], env=cold) as run:
+        _, status, usage = os.wait4(run.pid, 0)
+    assert status == 0
+    assert usage.ru_maxrss * 1024 <= limit
