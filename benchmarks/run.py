@@ -150,6 +150,46 @@ def rate_rows(costs: Mapping[str, Cost], variant: str, theirs: Cost) -> Iterator
         yield Row(what, ours, f"the C baseline, `{variant}`", f"{due:.1f} million", ratio)
 
 
+def large_rows(runs: int) -> Iterator[Row]:
+    """Each large solve runs once, between runs of a small one."""
+    for variant, flags in (("connect4-6x5", ["--lean"]), ("mnk-5x4-k4", [])):
+        small = generate("connect4-5x5", *flags)
+        measure(small)
+        before = [measure(small) for _ in range(runs // 2)]
+        large = measure(generate(variant, *flags, "--memory", "2G"))
+        seconds = [cost.seconds for cost in before + [measure(small) for _ in range(-(-runs // 2))]]
+        due = details("connect4-5x5")["classes"] / statistics.median(seconds) / 1e6
+        rate = details(variant)["classes"] / large.seconds / 1e6
+        yield Row(
+            f"`{' '.join(['generate', variant, *flags])} --memory 2G`",
+            f"{rate:.1f} million classes a second, {large.megabytes:.0f} MB",
+            f"`connect4-5x5`, {'lean' if flags else 'full'}",
+            f"{due:.1f} million",
+            f"{rate / due:.2f}x",
+        )
+
+
+def cluster_rows(runs: int) -> Iterator[Row]:
+    """The workers are running before the clock starts, as a cluster's are."""
+    from distributed import LocalCluster
+
+    os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as local:
+        remote = ["--cluster", local.scheduler_address]
+        for variant, flags in (
+            ("connect4-6x4", []),
+            ("mnk-5x4-k4", ["--lean"]),
+            ("draughts-n5", ["--lean"]),
+        ):
+            solve = generate(variant, *flags, "--threads", "2")
+            measure([*solve, *remote])
+            ours, threads = side_by_side([[*solve, *remote], solve], runs)
+            what = f"`{' '.join(['generate', variant, *flags])}` on two one-thread workers"
+            yield time_row(what, ours, "two threads", threads)
+
+
 def chess_rows(peer: str, runs: int) -> Iterator[Row]:
     """`peer` is de Man's pawnless generator. Both sides make the smaller tables beforehand."""
     folder, threads = Path(os.environ["TABLEBASE_DIR"]), str(os.cpu_count())
@@ -227,6 +267,7 @@ def main() -> None:
     parser.add_argument("--rtbgen", metavar="PATH", help="an existing binary from syzygy1/tb")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", default="", help="a pattern for the sections, such as lean|label")
+    parser.add_argument("--dir", help="a library in which to leave the datasets")
     options = parser.parse_args()
     baselines = dict(entry.partition("=")[::2] for entry in options.baseline)
     for variant, path in baselines.items():
@@ -240,10 +281,10 @@ def main() -> None:
     sections.append(partial(own_game_rows))
     sections += [
         partial(query_rows, list(baselines)),
-        *map(partial, (label_rows, tableless_rows, openspiel_rows)),
+        *map(partial, (label_rows, tableless_rows, large_rows, cluster_rows, openspiel_rows)),
     ]
     with tempfile.TemporaryDirectory() as library:
-        os.environ["TABLEBASE_DIR"] = library
+        os.environ["TABLEBASE_DIR"] = options.dir or library
         print("| what | measured | against | measured | ratio |\n|---|---|---|---|---|")
         for section in sections:
             if re.search(options.only, section.func.__name__):

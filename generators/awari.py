@@ -26,6 +26,8 @@ def _sow(cells: Buffer, pit: int, after: Buffer) -> int:
 
 
 class Awari(SeedsEndgame):
+    row_bytes, pace = (1.3, 3.0), 1.6
+
     def __init__(self, seeds: int) -> None:
         super().__init__("awari-n{}", _PITS, seeds)
         self.rules = (

@@ -9,7 +9,7 @@ from itertools import product
 from tablebase.rules.bits import image_count, image_cycle, least_image
 from tablebase.rules.cyclic import CyclicGame, Ranking
 from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import DRAW, ONGOING, Kernels, PositionError
+from tablebase.rules.game import DRAW, ONGOING, Census, Kernels, PositionError
 from tablebase.rules.grid import CELL_PATTERN, STONE_MARKS, Grid, swap_colours
 from tablebase.rules.kernel import Buffer, Table, count_bits, kernel, lowest_bit
 from tablebase.rules.subsets import subsets
@@ -23,6 +23,7 @@ _TAIL = re.compile(r"(.*?)(?:\s+ko[:= ]?([a-z]\d))?((?:\s+pass){0,2})(\s+[xo])?\
 class Go(CyclicGame):
     """A key is the stage, which counts the stones, and bitboards of X, O and the ko point."""
 
+    row_bytes, pace = (1.7, 5.0), 2.0
     move_pattern = CELL_PATTERN
     notation = (
         "A board is its rows from the top, joined by /, with X (the side to move), O and . "
@@ -231,6 +232,18 @@ class Go(CyclicGame):
         own, other = self._stones(stage)
         kos = self._area - own - other if stage & 3 == _KO else 1
         return math.comb(self._area, own), math.comb(self._area - own, other) * kos
+
+    def census(self, *, sample: bool) -> Census:
+        """Nearly every legal position can be reached."""
+        if sample and self.fits_key:
+            return self.sampled(self._is_legal)
+        return super().census(sample=False)
+
+    def _is_legal(self, key: int) -> bool:
+        try:
+            return self.parse_board(self.text(key)) == key
+        except PositionError:
+            return False
 
     def slice_name(self, stage: int) -> str:
         return "v".join(f"{count:02}" for count in self._stones(stage))

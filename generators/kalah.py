@@ -66,6 +66,8 @@ def _build_sow(pits: int, noempty: bool) -> Callable[[int, int, int], tuple[int,
 class Endgame(SeedsEndgame):
     """No position repeats, but the solver for cycles needs no order of the positions."""
 
+    row_bytes = 0.7, 2.3
+
     def __init__(self, pits: int, seeds: int, noempty: bool) -> None:
         super().__init__(f"kalah-{pits}-n{{}}" + "-noempty" * noempty, pits, seeds)
         self._noempty = noempty
@@ -144,6 +146,7 @@ class Kalah(Game):
     of its pit, and in a store more than any sowing can lose.
     """
 
+    row_bytes, pace = (2.0, 10.0), 5.0
     symmetry, symmetry_order = "nothing", 1
     effect_bits, longest_name, extra_turns, uneven = EFFECT_BITS, 3, True, True
     move_pattern = SeedsEndgame.move_pattern
@@ -255,8 +258,9 @@ class Kalah(Game):
         return self._pack(cells, "xo".index(found[2]))
 
     def census(self, *, sample: bool) -> Census:
-        stages = self.last_stage + 1
-        return Census([-(-2 * self._ways // stages)] * stages, "upper bound")
+        """A few in a hundred ways to share out the seeds can arise. This fits the solved sizes."""
+        stages, share = self.last_stage + 1, max(0.026 * (self._pits - 2), 0.02)
+        return Census([math.ceil(2 * self._ways * share / stages)] * stages, "fitted")
 
 
 def build(given: Sequence[str]) -> Game:

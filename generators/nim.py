@@ -18,6 +18,7 @@ _MOST_COUNTERS = 30_000  # depths and move counts are stored as SMALLINT
 class Nim(Game):
     """The stage is the counters taken. Below it each heap has a field, the first on top."""
 
+    row_bytes = 0.35, 2.8
     from_movers_side = True
     notation = "A position is the heaps in order, such as 3,4,5. The move 2:1 takes 1 from heap 2."
 

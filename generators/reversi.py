@@ -19,6 +19,7 @@ class Reversi(Game):
     """A key is the stage, X's discs and O's. The stage is the discs, whether the side to move can
     place one, and that side; so a pass raises it too."""
 
+    row_bytes, pace = (2.5, 15.0), 2.0
     longest_step, uneven = 7, True
     move_pattern = CELL_PATTERN
     notation = (
@@ -174,7 +175,7 @@ class Reversi(Game):
         free = self._grid.area - 4
         positions = [0] * (self.last_stage + 1)
         for placed in range(free + 1):
-            count = math.comb(free, placed) ** 0.5 * 2.15**placed
+            count = 0.1 * math.comb(free, placed) ** 0.5 * 2.7**placed
             positions[4 * (placed + 4) + _CAN_MOVE + placed % 2] = math.ceil(count)
         return Census(positions, "fitted")
 

@@ -165,5 +165,6 @@ def generate(
         target = library.target(variant, symmetric=not no_symmetry)
         if dry_run:
             generator.connect(target)
+            generator.planner.list_if_cheap(target)
             return generator.planner.estimate(target, lean)
         return Dataset(generator.generate(target))

@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -6,6 +7,11 @@ import tablebase
 from tablebase import machine
 
 from .helpers import PART, digests, process
+
+# With the quick ones, every family.
+ESTIMATED = ["chomp-8x9", "chopsticks", "lgame", "achi", "morris6", "morris9-4v4", "teeko"]
+ESTIMATED += ["draughts-4x6", "draughts-n4", "fanorona-5x3", "fanorona-n4", "chess-kqvkr"]
+ESTIMATED += ["kalah-4x4", "kalah-6-n12", "reversi-4x4", "reversi-6x4", "go-4x4"]
 
 
 def test_it_prints_the_result_the_counts_and_a_query_that_works(cli, library):
@@ -86,12 +92,20 @@ def test_no_symmetry_has_a_folder_of_its_own(cli, library):
     assert tablebase.open("Tic-Tac-Toe-nosym").probe("XO./.../...").depth == 5
 
 
-@pytest.mark.parametrize("variant", ["connect4-5x4", "mnk-4x4-k3", "hex-4x3", "nim-3-3-3"])
+@pytest.mark.parametrize(
+    "variant",
+    [
+        *("connect4-5x4", "mnk-4x4-k3", "hex-4x3", "nim-3-3-3", "kalah-2x4", "go-3x3", "awari-n5"),
+        *(pytest.param(variant, marks=pytest.mark.slow) for variant in ESTIMATED),
+    ],
+)
 def test_dry_run_is_near_the_truth_and_writes_nothing(cli, solved, library, variant):
-    (estimate,) = cli("generate", variant, "--dry-run", "--format", "json").json()
+    manifest = json.loads((solved(variant, lean=True).path / "manifest.json").read_text())
+    flags = ["--dry-run", "--format", "json", *["--lean"] * manifest["lean"]]
+    estimate = cli("generate", variant, *flags).json()[-1]
     assert not library.exists()
-    classes = solved(variant, lean=True).sql("SELECT classes FROM datasets").item()
-    assert estimate["classes"] == pytest.approx(classes, rel=0.25)
+    assert estimate["classes"] == pytest.approx(manifest["classes"], rel=0.25)
+    assert 0.5 < estimate["dataset_bytes"] / sum(file["bytes"] for file in manifest["files"]) < 2
     assert tablebase.generate(variant, dry_run=True).classes == estimate["classes"]
 
 

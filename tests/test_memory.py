@@ -8,6 +8,7 @@ import pytest
 
 import tablebase
 from tablebase import machine, progress
+from tablebase.analyse import table
 from tablebase.solve import sweep
 
 from .helpers import COMMAND, PART, digests, forge
@@ -119,3 +120,23 @@ def test_the_peak_stays_within_the_promise(cli, library, tmp_path, arguments, me
         _, status, usage = os.wait4(run.pid, 0)
     assert status == 0
     assert usage.ru_maxrss * 1024 <= limit
+
+
+def test_readers_take_a_limit(cli, solved, tmp_path):
+    path, setting = solved("tictactoe").path, "SELECT current_setting('memory_limit') AS bytes"
+    (row,) = cli("sql", path, setting, "--memory", "1G", "--format", "json").json()
+    assert row["bytes"].endswith("MiB")
+    greedy = "SELECT len(list(range)) FROM range(100_000_000)"
+    cli("sql", path, greedy, "--memory", "300M").refused("ran out of memory", "--memory")
+    for command in (["sql", "FROM plies"], ["ask", "summary"], ["export", tmp_path / "out.csv"]):
+        cli(command[0], path, command[1], "--memory", "9M").refused("MB of memory")
+    cli("verify", path, "--memory", "9M").refused("MB of memory", "--quick")
+
+
+def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypatch):
+    assert cli("export", solved("tictactoe").path, tmp_path / "whole.csv", "--edges").code == 0
+    shrunk(16)
+    monkeypatch.setattr(table, "_FILE_BYTES", 10**15)
+    split = tablebase.generate("tictactoe", tmp_path)
+    assert cli("export", split.path, tmp_path / "split.csv", "--edges").code == 0
+    assert (tmp_path / "split.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()

@@ -149,6 +149,7 @@ def build_name(
 class ChessGame(CyclicGame):
     """What chess shares on every board."""
 
+    row_bytes = 0.5, 4.0
     size: int
     endgame = mates = True
     longest_name, clock_limit = 10, 100

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from .. import progress, words
+from .. import machine, progress, words
 from ..errors import InputError
 from ..store.card import UNCOUNTED
 from ..store.folder import Folder
@@ -25,6 +25,17 @@ SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,  # we work offline
     "python_enable_replacements": False,  # or a misspelt view could find one of our variables
 }
+
+
+_OWN_MEMORY, _THREAD_MEMORY, _DUCKDB_SHARE = 200_000_000, 125_000_000, 0.7
+_SMALL_CLASSES = 10**6
+
+
+def within(memory: int) -> dict[str, Any]:
+    """Settings that keep a process to so many bytes. DuckDB's limit covers only its buffers."""
+    buffers = int(max(memory - _OWN_MEMORY, _OWN_MEMORY // 4) * _DUCKDB_SHARE)
+    threads = max(1, min(machine.cores(), buffers // _THREAD_MEMORY))
+    return SETTINGS | {"memory_limit": f"{buffers}B", "threads": threads}
 
 
 class Answer:
@@ -91,8 +102,8 @@ class Filter:
 
 
 @contextmanager
-def filtering(folder: Folder, condition: str) -> Iterator[Filter]:
-    with _connected([folder], f"SELECT 1 WHERE {condition}", ()) as connection:
+def filtering(folder: Folder, condition: str, memory: int) -> Iterator[Filter]:
+    with _connected([folder], f"SELECT 1 WHERE {condition}", (), memory) as connection:
         yield Filter(connection, condition, Views([folder]))
 
 
@@ -102,12 +113,13 @@ def query(
     sql: str,
     optional: Sequence[str] = (),
     variables: Mapping[str, int | str] | None = None,
+    memory: int | None = None,
 ) -> Iterator[Answer]:
     """The result of `sql`, to be read inside the block. Of several statements, the last answers.
 
     An `optional` view that no dataset has is empty, where it would be an error.
     """
-    with _connected(folders, sql, optional) as connection:
+    with _connected(folders, sql, optional, memory) as connection:
         if not connection.extract_statements(sql):
             raise InputError('the query is empty. Try "SELECT * FROM datasets".')
         for name, value in (variables or {}).items():
@@ -117,11 +129,14 @@ def query(
 
 @contextmanager
 def _connected(
-    folders: Sequence[Folder], sql: str, optional: Sequence[str]
+    folders: Sequence[Folder], sql: str, optional: Sequence[str], memory: int | None
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     views = Views(folders)
     spill = Path(tempfile.gettempdir()) / f"tablebase-{random.SystemRandom().getrandbits(64):x}"
-    with duckdb.connect(config={**SETTINGS, "temp_directory": str(spill)}) as connection:
+    # Asking the system would slow down the many quick queries on small tables.
+    small = memory is None and sum(f.manifest.classes for f in folders) < _SMALL_CLASSES
+    settings = SETTINGS if small else within(memory or machine.safe_memory())
+    with duckdb.connect(config={**settings, "temp_directory": str(spill)}) as connection:
         try:
             connection.execute("SET enable_progress_bar = false")
             wanted = _views_read(connection, sql)
@@ -165,6 +180,10 @@ def _explain(error: duckdb.Error, views: Views) -> str:
     message = str(error).strip()
     if reason := _why_missing(error, views):
         return reason
+    if message.startswith("Out of Memory"):
+        return (
+            "the query ran out of memory or of room in TMPDIR. Allow more --memory, or narrow it."
+        )
     available = [f"  {view}: {', '.join(columns)}" for view, columns in views.columns().items()]
     return "\n".join([message, "Views and their columns:", *available])
 

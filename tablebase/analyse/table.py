@@ -9,16 +9,20 @@ from typing import Self
 
 import numpy as np
 
+from .. import machine
 from ..errors import InputError
 from ..rules import catalogue
 from ..rules.game import Game
 from ..solve import choice, merit
+from ..solve.column import release
 from ..solve.engine import Array, Block, engine_for
 from ..solve.index import search
 from ..solve.scratch import Scratch
-from ..store import stored
+from ..store import parquet, stored
 from ..store.folder import Folder
 from ..store.manifest import POSITIONS, File
+
+_FILE_BYTES = 10 * parquet.FILE_ROWS
 
 
 @contextmanager
@@ -42,8 +46,13 @@ class Table:
     outcome of a position that needs no table.
     """
 
-    def __init__(self, game: Game, folders: Sequence[Folder], work: Path) -> None:
-        """The folders are one dataset of the game, or any number of its family's."""
+    def __init__(
+        self, game: Game, folders: Sequence[Folder], work: Path, room: int | None = None
+    ) -> None:
+        """The folders are one dataset of the game, or any number of its family's.
+
+        About `room` bytes of the unpacked files stay in memory.
+        """
         self.game, self.folders, self.work = game, folders, work
         self.engine = engine_for(game, all(folder.manifest.symmetric for folder in folders))
         sources = {folder.manifest.game_variant: folder for folder in folders}
@@ -60,6 +69,8 @@ class Table:
         self._starts = np.cumsum([0, *(file.rows or 0 for _, file in self._files)])
         self._locks = [threading.Lock() for _ in self._files]
         self._loaded = np.zeros(len(self._files), np.bool_)
+        self._mapped = np.zeros(len(self._files), np.bool_)
+        self._most_mapped = max(1, (room or machine.safe_memory() // 2) // _FILE_BYTES)
         self._scratch, rows = Scratch(self.engine, work, []), int(self._starts[-1])
         self.keys = self._scratch["key"].blank(rows + len(merit.ENDINGS))
         self.merits = self._scratch["merit"].blank(rows + len(merit.ENDINGS))
@@ -67,8 +78,8 @@ class Table:
         self._scratch["merit"].write(rows, merit.ENDINGS)
 
     @classmethod
-    def of(cls, folder: Folder, work: Path) -> Self:
-        return cls(folder.game(), [folder], work)
+    def of(cls, folder: Folder, work: Path, room: int | None = None) -> Self:
+        return cls(folder.game(), [folder], work, room)
 
     def holds(self, keys: Array) -> Array:
         """Which positions are in the datasets themselves."""
@@ -99,8 +110,19 @@ class Table:
     def _search(self, classes: Array, among: range) -> Array:
         firsts = self._firsts[among.start : among.stop]
         files = np.maximum(firsts.searchsorted(classes, "right") - 1, 0) + among.start
-        for number in np.unique(files[~self._loaded[files]]).tolist():
+        wanted = np.flatnonzero(np.bincount(files))
+        if len(wanted) > self._most_mapped:
+            rows, lower = np.empty(len(classes), np.int64), files < wanted[len(wanted) // 2]
+            for half in (lower, ~lower):
+                rows[half] = self._search(classes[half], among)
+            return rows
+        for number in wanted[~self._loaded[wanted]].tolist():
             self._load(number)
+        if self._mapped.sum() + np.sum(~self._mapped[wanted]) > self._most_mapped:
+            self._mapped[:] = False
+            release(self.keys)
+            release(self.merits)
+        self._mapped[wanted] = True
         return search(self.keys, self._starts, files, classes)
 
     def require(self, keys: Array) -> Array:

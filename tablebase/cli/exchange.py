@@ -9,15 +9,16 @@ from typing import Annotated
 
 import typer
 
-from .. import progress, words
+from .. import machine, progress, words
 from ..errors import InputError
 from ..exchange import textfile
 from ..machine import Workers
 from ..rules import catalogue
 from ..show.tables import Format
 from ..store.library import Library
-from .options import Dataset, Dir, RulesFile, Threads, check_out
+from .options import Dataset, Dir, Memory, RulesFile, Threads, allowed, check_out
 
+_EXPORT_BASE, _EXPORT_THREAD = 500_000_000, 60_000_000
 _EXPORTS = (".parquet", ".csv", ".duckdb", ".tsv", ".json")
 
 
@@ -110,6 +111,7 @@ def export(
     seed: Annotated[int, typer.Option(metavar="S", help="For --sample and --split.")] = 0,
     force: Annotated[bool, typer.Option("--force", help="Replace OUT.")] = False,
     threads: Threads = None,
+    memory: Memory = None,
     rules: RulesFile = None,
     dir: Dir = None,
 ) -> None:
@@ -121,6 +123,11 @@ def export(
     if out.exists() and not force:
         raise InputError(f"{out} exists. Give another name, or add --force to replace it.")
 
+    limit = allowed(memory, _EXPORT_BASE + 2 * _EXPORT_THREAD) or machine.safe_memory()
+    # What the libraries leave is for the threads, the rows looked up, the filter and a database.
+    share = max(limit - _EXPORT_BASE, 0) // 4
+    threads = threads or max(1, min(machine.cores(), share // _EXPORT_THREAD))
+
     from ..analyse.session import filtering
     from ..analyse.table import Table, work_folder
     from ..exchange.export import Choices, Export
@@ -130,15 +137,15 @@ def export(
     with (
         work_folder() as work,
         Workers(threads) as workers,
-        nullcontext() if where is None else filtering(folder, where) as condition,
+        nullcontext() if where is None else filtering(folder, where, share) as condition,
     ):
-        rows = Export(Table.of(folder, work), choices, workers)
+        rows = Export(Table.of(folder, work, share), choices, workers)
         meanings = {column.name: column.meaning for column in rows.columns}
         about = {name: getattr(manifest, name) for name in ("variant", "rules", "notation")}
         about |= {"symmetry": manifest.symmetry or "none", "export": json.dumps(asdict(choices))}
         if out.suffix.lower() == ".duckdb":
             save.save_database(
-                out, rows.name, rows.schema, rows.batches(condition), about, meanings
+                out, rows.name, rows.schema, rows.batches(condition), about, meanings, share
             )
         else:
             described = rows.schema.with_metadata({**about, "columns": json.dumps(meanings)})

@@ -9,10 +9,13 @@ import typer
 
 from .. import progress, words
 from ..errors import DamagedDatasetError, InputError, TablebaseError
+from ..pipeline.estimate import parse_size
 from ..show.tables import BY_SUFFIX, Format
 from ..store.manifest import MANIFEST, POSITIONS
 
 Result = TypeVar("Result")
+
+_LEAST_MEMORY = 250_000_000
 
 Dir = Annotated[
     Path | None,
@@ -42,6 +45,14 @@ Datasets = Annotated[
         metavar="DATASET", help="A variant in the library, a dataset's folder, or a quoted glob."
     ),
 ]
+
+
+def allowed(memory: str | None, least: int = _LEAST_MEMORY) -> int | None:
+    if memory is None:
+        return None
+    if (size := parse_size(memory)) < least:
+        raise InputError(f"this needs {words.size(least)} of memory. Allow more --memory.")
+    return size
 
 
 def refuse_unknown_options(context: typer.Context, *values: str | None) -> None:

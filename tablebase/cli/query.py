@@ -17,7 +17,16 @@ from ..show import prose, tables
 from ..show.tables import Format
 from ..store.folder import Folder
 from ..store.library import Library
-from .options import Datasets, Dir, RulesFile, Style, check_out, refuse_unknown_options
+from .options import (
+    Datasets,
+    Dir,
+    Memory,
+    RulesFile,
+    Style,
+    allowed,
+    check_out,
+    refuse_unknown_options,
+)
 
 if TYPE_CHECKING:
     from ..analyse.session import Answer
@@ -37,6 +46,7 @@ def sql(
         Path | None,
         typer.Option(metavar="F", help="Write the result to a .csv, .tsv, .json or .parquet."),
     ] = None,
+    memory: Memory = None,
     rules: RulesFile = None,
     dir: Dir = None,
     style: Annotated[
@@ -51,7 +61,7 @@ def sql(
     folders = Library(dir, rules).open_comparable(dataset)
     if out:
         check_out(out, style, file)
-    with session.query(folders, text) as result:
+    with session.query(folders, text, memory=allowed(memory)) as result:
         if out:
             _save(result, out, style)
         else:
@@ -102,6 +112,7 @@ def ask(
     show_sql: Annotated[
         bool, typer.Option("--show-sql", help="Print SQL for plain DuckDB, and run nothing.")
     ] = False,
+    memory: Memory = None,
     rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
@@ -118,7 +129,7 @@ def ask(
     if show_sql:
         print(_standalone(found, folders, values))
         return
-    with session.query(folders, found.sql, found.optional, values) as result:
+    with session.query(folders, found.sql, found.optional, values, allowed(memory)) as result:
         _show(result, style)
         if style is Format.table:
             sys.stdout.flush()

@@ -71,6 +71,8 @@ def _solve(generator: Generator, library: Library, targets: list[Target], style:
 
 
 def _estimate(planner: Planner, targets: list[Target], lean: bool, style: Format) -> None:
+    for target in targets:
+        planner.list_if_cheap(target)
     estimates = [planner.estimate(target, lean) for target in targets]
     if style is not Format.table:
         tables.write_records(sys.stdout, style, [asdict(estimate) for estimate in estimates])

@@ -16,7 +16,7 @@ from ..analyse.table import Table
 from ..errors import InputError
 from ..machine import Workers
 from ..pipeline.rows import details, move_texts, result_columns
-from ..solve.chance import uniform
+from ..solve.chance import threshold, uniform
 from ..solve.engine import Array, engine_for
 from ..store import arrays, parquet, schema, stored
 from ..store.manifest import POSITIONS
@@ -217,11 +217,10 @@ class Export:
         total, start = sum(map(len, source())), 0
         if total < self._choices.sample:
             progress.say(f"note: there are only {words.counted(total, 'row')} to sample from.")
-        generator = np.random.default_rng([abs(self._choices.seed), self._choices.seed < 0])
-        chosen = np.sort(generator.choice(total, min(total, self._choices.sample), replace=False))
+        bar = threshold(total, self._choices.sample, "sample", self._choices.seed)
         for batch in source():
-            first, stop = chosen.searchsorted((start, start + len(batch)))
-            yield batch.take(arrays.numbers(pa.int64(), chosen[first:stop] - start))
+            draws = uniform(np.arange(start, start + len(batch)), "sample", self._choices.seed)
+            yield batch.take(arrays.numbers(pa.int64(), np.flatnonzero(draws < bar)))
             start += len(batch)
         if start != total:
             raise InputError("--where keeps other rows each time. Leave chance to --sample.")

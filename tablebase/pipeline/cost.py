@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from ..rules.cyclic import CyclicGame
 from ..rules.game import Game
-from ..solve.plan import CELL_BYTES, FENCE, LOOKUP_BYTES, ply_ranges, run_keys
+from ..solve.plan import (
+    CELL_BYTES,
+    FENCE,
+    LOOKUP_BYTES,
+    STALE_SLICES,
+    TIDE_BYTES,
+    ply_ranges,
+    run_keys,
+)
 
 BASE_MEMORY = 360_000_000
 """The libraries, and the compiler on a first run."""
@@ -17,7 +25,7 @@ _SCRATCH_BYTES = {True: 10, False: 42}
 _ROW_TIME = {True: 70, False: 330}
 _MOVE_TIME = {True: 14, False: 26}
 _WINDOW_TIME = {True: 5, False: 20}  # for a move, in each further pass
-_CELL_TIME, _UNEVEN_SPREAD, _UNEVEN_BYTES = 3, 30, 84
+_CELL_TIME, _UNEVEN_SPREAD = 3, 30
 _CYCLIC_TIME = {True: 500, False: 1200}
 _MOST_WINDOWS, _LEAST_ROOM = 32, 1 << 24
 _PAGE_BYTES = 48
@@ -58,8 +66,11 @@ def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -
         24 * (threads * run_keys(edges) + edges // FENCE) - threads * THREAD_MEMORY[True],
     )
     disk = classes * _SCRATCH_BYTES[lean] + _heaviest(cells, step + 1)
+    if step > STALE_SLICES and not game.uneven:
+        # The runs of several slices wait at once, and share few keys.
+        disk = max(disk, 8 * classes + 2 * _heaviest(sizes, STALE_SLICES + 1) * game.most_moves)
     if game.uneven and not lean:
-        least, disk = max(least, classes * _UNEVEN_BYTES), disk + 2 * classes * CELL_BYTES
+        least, disk = max(least, classes * TIDE_BYTES), disk + 2 * classes * CELL_BYTES
     return Cost(disk, least, max(least, most), int(time * game.pace), again)
 
 

@@ -1,4 +1,4 @@
-"""What a solve would cost, and the refusal of one that cannot fit. Nothing here compiles."""
+"""What a solve would cost, and the refusal of one that cannot fit."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,8 @@ from ..rules.game import KEY_BITS, Census, Game
 from ..store.library import Library, Target
 from . import cost
 
-_SMALL_FILES = 10_000
+_LISTED_PLACES, _LISTED_ROWS = 30_000_000, 3_000_000
+_SMALL_FILES = {True: 6000, False: 9000}
 _DASK_MEMORY = 150_000_000
 
 
@@ -64,8 +65,21 @@ class Planner:
         self._library, self._threads = library, threads
         self._allowed = None if memory is None else parse_size(memory)
         self.cluster: Site | None = None
+        self._listed: dict[Target, Census] = {}
         if library.rulebook:
             library.rulebook.memory = self._allowed
+
+    def list_if_cheap(self, target: Target) -> None:
+        """Spend some seconds to have an exact count in place of a loose one."""
+        game, census = target.game, _census(target.game, True)
+        loose = census.method in ("upper bound", "fitted") or (game.cycles and not game.endgame)
+        cheap = _LISTED_PLACES if game.cycles else _LISTED_ROWS
+        order = game.symmetry_order if target.symmetric else 1
+        size = sum(_census(game, False).positions) // order
+        if loose and census.method != "listed" and game.fits_key and size < cheap:
+            from . import listing  # numba is slow to import
+
+            self._listed[target] = listing.census(target, self._threads)
 
     def estimate(self, target: Target, lean: bool) -> Estimate:
         return self.plan(target, lean).estimate
@@ -74,7 +88,7 @@ class Planner:
         self, target: Target, lean: bool, *, sample: bool = True, checking: bool = False
     ) -> Plan:
         game, (limit, source) = target.game, self._limit()
-        census = _census(game, sample)
+        census = self._listed.get(target) or _census(game, sample)
         sizes = census.positions
         if target.symmetric:
             sizes = census.classes or [-(-count // game.symmetry_order) for count in sizes]
@@ -90,7 +104,7 @@ class Planner:
             threads = max(1, min(threads, (limit - base - needs.least) // each))
         base += threads * each
         room = max(limit - base, needs.least)
-        dataset = int(classes * game.row_bytes[not lean]) + _SMALL_FILES
+        dataset = int(classes * game.row_bytes[not lean]) + _SMALL_FILES[lean]
         disk, memory = needs.disk + dataset, base + min(room, needs.most)
         shortage = None if checking else self._lack_of_disk(target, disk)
         if not shortage and not game.fits_key:

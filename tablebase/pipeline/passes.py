@@ -5,13 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from .. import progress
+from .. import progress, words
+from ..errors import InputError
 from ..machine import Workers
 from ..rules.cyclic import CyclicGame
 from ..solve.dense import Dense
 from ..solve.discover import discover
 from ..solve.engine import Engine
 from ..solve.journal import Journal
+from ..solve.plan import TIDE_BYTES
 from ..solve.reach import reach
 from ..solve.retrograde import solve_group
 from ..solve.scratch import Scratch, Solved
@@ -54,6 +56,12 @@ def without_cycles(
     table = Scratch(engine, work, [])
     with progress.bar("Finding", likely) as advance:
         discover(table, journal, workers, advance)
+    # The one need that an estimate of the rows, if it fell short, could have hidden.
+    if full and engine.game.uneven and (lack := len(table.rows) * TIDE_BYTES - workers.room) > 0:
+        raise InputError(
+            f"{engine.game.variant} has {len(table.rows):,} classes, and counting them needs "
+            f"{words.size(lack)} more memory. Resume with more --memory, or with --lean."
+        )
     with progress.bar("Solving", len(table.rows)) as advance:
         sweep(table, full, journal, workers, advance)
     if not full:

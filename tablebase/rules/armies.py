@@ -124,6 +124,7 @@ def _keys(points: int, shift: int) -> Keys:
 class ArmyGame(CyclicGame):
     """A whole game, or every position of a few pieces. A side with no piece has lost."""
 
+    row_bytes = 0.65, 3.5
     last_stage = (1 << _STAGE_BITS) - 1
     crowning_points = 0
     """The highest points, where the mover's men become kings."""

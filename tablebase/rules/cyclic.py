@@ -126,9 +126,14 @@ class CyclicGame(Game):
             return Census(bounds, "formula")
         if not sample:
             return Census(bounds, "upper bound")
-        rng, ranking, legal = random.Random(0), self.ranking, 0
+        return self.sampled(self.ranking.legal)
+
+    def sampled(self, counts: Callable[[int], int]) -> Census:
+        """By the share of random ranks whose keys count."""
+        stages, rng, ranking, found = sorted(self.stages), random.Random(0), self.ranking, 0
+        bounds = list(map(self.ranks, stages))
         for stage in rng.choices(stages, bounds, k=_SAMPLES):
             lead, tail = map(rng.randrange, self.extent(stage))
             page = ranking.page(stage, lead)
-            legal += page >= 0 and ranking.legal(ranking.unrank(page, tail))
-        return Census([bound * legal // _SAMPLES for bound in bounds], "sampled")
+            found += page >= 0 and counts(ranking.unrank(page, tail))
+        return Census([bound * found // _SAMPLES for bound in bounds], "sampled")

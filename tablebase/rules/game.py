@@ -143,7 +143,7 @@ class Game(ABC):
     clock_limit: int | None = None
     """Plies after which a draw can be claimed, by a rule that the table ignores."""
 
-    row_bytes = 1.0, 10.0
+    row_bytes = 0.8, 9.0
     """Of a lean and of a full table, for estimates."""
     pace = 1.0
     """The time of a solve, against that of a typical game of its kind and size."""

@@ -16,6 +16,7 @@ _HANDS = re.compile(r"\s(\d{1,2})\s*[,-]\s*(\d{1,2})(?=(\s+[xo])?\s*$)", re.IGNO
 class MenGame(CyclicGame):
     """A key is the stage, then a bitboard of the mover's men, then one of the other side's."""
 
+    row_bytes = 0.75, 4.0
     men: int
     takes = False
     """Completing a pattern takes a man; otherwise it wins."""

@@ -12,6 +12,7 @@ from .stones import StoneGame, Stones
 class PlacingGame(StoneGame):
     """A key has two bits a cell: the low one for X, the high one for O."""
 
+    row_bytes = 0.65, 4.5
     move_pattern = CELL_PATTERN
 
     def __init__(self, grid: Grid, symmetries: Sequence[Symmetry]) -> None:

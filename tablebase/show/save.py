@@ -95,16 +95,17 @@ def save_database(
     batches: Iterable[pa.RecordBatch],
     about: Mapping[str, str],
     meanings: Mapping[str, str],
+    memory: int,
 ) -> None:
     """The table `name` with a comment on each column, and the table `about`."""
     import duckdb
 
-    from ..analyse.session import SETTINGS
+    from ..analyse.session import within
     from ..analyse.views import literal
 
     with files.atomic_path(out.resolve()) as path:
         try:
-            with duckdb.connect(path, config=SETTINGS) as database:
+            with duckdb.connect(path, config=within(memory)) as database:
                 database.from_arrow(schema.empty_table()).create(name)
                 database.begin()
                 for batch in filter(len, batches):

@@ -15,7 +15,7 @@ from .column import Array, Column, Seal
 from .index import LAST_KEY, PADDING
 from .jit import Compiled
 from .journal import Journal, gaps, unbroken
-from .plan import pieces, run_keys
+from .plan import STALE_SLICES, pieces, run_keys
 from .runs import Run, distinct, last_key, merged
 from .scratch import Scratch, Slice
 
@@ -24,7 +24,6 @@ _RUN_BLOCKS = 16
 _KEPT_ROWS = 1 << 26
 _RECENT_BITS = 15
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
-_STALE_SLICES = 4
 _RUN_COST, _FOLD_COST = 20_000, 500_000  # as so many keys
 
 
@@ -147,7 +146,7 @@ class _Discovery:
 
     def _fold(self, part: Slice) -> None:
         """Where moves skip many slices, old runs pile up. Merge them whenever they have doubled."""
-        stop = self._table.slices[-_STALE_SLICES:][0].start
+        stop = self._table.slices[-STALE_SLICES:][0].start
         stale = [run for run in self._runs if run.parents.stop <= stop]
         after, shift = last_key(part.stage, self._game.stage_shift), self._game.stage_shift
         cost = sum(run.beyond(after) + _RUN_COST for run in stale)

@@ -8,6 +8,10 @@ from itertools import pairwise
 LOOKUP_BYTES = 12
 """For each row of a window of children: its key, its merit, a mark, and the search tree."""
 CELL_BYTES = 24
+TIDE_BYTES = 84
+"""For each row of the table, where counting goes ply by ply."""
+STALE_SLICES = 4
+"""Runs that outlive so many slices are merged into one."""
 FENCE = 256
 """A sorted run remembers every so-manyth key, to find a range of keys on disk."""
 MERGE_FENCES = 32
