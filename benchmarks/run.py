@@ -179,12 +179,12 @@ def cluster_rows(runs: int) -> Iterator[Row]:
     ) as local:
         remote = ["--cluster", local.scheduler_address]
         for variant, flags in (
-            ("connect4-6x4", []),
+            ("connect4-5x5", []),
             ("mnk-5x4-k4", ["--lean"]),
             ("draughts-n5", ["--lean"]),
         ):
             solve = generate(variant, *flags, "--threads", "2")
-            measure([*solve, *remote])
+            measure([*generate(variant.replace("-n5", "-n3"), *flags), *remote])  # compiles
             ours, threads = side_by_side([[*solve, *remote], solve], runs)
             what = f"`{' '.join(['generate', variant, *flags])}` on two one-thread workers"
             yield time_row(what, ours, "two threads", threads)

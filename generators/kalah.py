@@ -251,7 +251,7 @@ class Kalah(Game):
         shape, pits = f"{self._pits} pits and a store a side, and then X or O", self._pits
         if not (found := re.fullmatch(r"(.*)\s([xo])\s*", text.lower(), re.DOTALL)):
             raise PositionError("malformed", f"it needs {shape}")
-        cells = read_numbers(found[1], [2 * pits + 2], shape)
+        cells = read_numbers(found[1], [2 * pits + 2], [pits + 1], shape)
         if sum(cells) != self._seeds:
             raise PositionError("illegal", f"it has {sum(cells)} seeds, not {self._seeds}")
         cells.insert(-1, cells.pop(pits))
@@ -270,7 +270,7 @@ def build(given: Sequence[str]) -> Game:
         pits, *extra = options.numbers() or [_MOST_PITS]
         each = 0 if extra else 1
     else:
-        pits, each = options.size(most=99, default=(_MOST_PITS, 4))
+        pits, each = options.size(most=None, default=(_MOST_PITS, 4))
     options.finish()
     if not (1 <= pits <= _MOST_PITS and 1 <= each <= _MOST_IN_A_PIT):
         raise NameProblem(f"it has 1 to {_MOST_PITS} pits a side, of 1 to {_MOST_IN_A_PIT} seeds")

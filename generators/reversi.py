@@ -175,7 +175,7 @@ class Reversi(Game):
         free = self._grid.area - 4
         positions = [0] * (self.last_stage + 1)
         for placed in range(free + 1):
-            count = 0.1 * math.comb(free, placed) ** 0.5 * 2.7**placed
+            count = 0.07 * math.comb(free, placed) ** 0.5 * 2.75**placed
             positions[4 * (placed + 4) + _CAN_MOVE + placed % 2] = math.ceil(count)
         return Census(positions, "fitted")
 

@@ -46,7 +46,7 @@ def kill_at(monkeypatch, step, workers):
     keep, seen = journal.FileJournal.keep, []
 
     def watch(self, name, *rest):
-        seen.append(name)
+        seen.append(name.partition(" by ")[0])
         if seen.count(step) == 2:
             for worker in workers:
                 worker.kill()

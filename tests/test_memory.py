@@ -101,11 +101,11 @@ def test_a_log_gets_lines_in_place_of_a_bar(cli, library, monkeypatch):
     ("arguments", "megabytes"),
     [
         ("connect4-5x5", 700),
-        ("mnk-5x4-k4 --lean --threads 2", 560),
-        ("chomp-12x12", 900),
+        ("connect4-6x4 --lean --threads 2", 500),
+        ("chomp-11x11", 700),
         ("kalah-4x3", None),
-        ("draughts-n5 --lean", None),
-        ("morris9-5v4", None),
+        ("draughts-n4", None),
+        ("morris9-5v5 --lean", None),
         ("go-4x3", None),
         ("chess-kqvkr", None),
     ],
@@ -119,6 +119,7 @@ def test_the_peak_stays_within_the_promise(cli, library, tmp_path, arguments, me
     with subprocess.Popen([*COMMAND, "generate", *words, "--memory", str(limit)], env=cold) as run:
         _, status, usage = os.wait4(run.pid, 0)
     assert status == 0
+    print(arguments, usage.ru_maxrss * 1024, limit)
     assert usage.ru_maxrss * 1024 <= limit
 
 

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+import zlib
 from contextlib import suppress
 from functools import partial
 
@@ -53,7 +54,7 @@ def fail_in(monkeypatch, owner, name, error, after=0):
         (flow.Flow, "run"),
         (parquet, "write_positions"),
         (build, "card"),
-        (generate.files, "write_text"),
+        (generate.os, "link"),
     ],
 )
 def test_an_interrupted_solve_is_no_dataset_and_resumes(
@@ -138,18 +139,31 @@ def work(cli, library, monkeypatch):
     return library / ".tictactoe.partial" / "solve"
 
 
-@pytest.mark.parametrize(("setting", "value"), [("format", 0), ("rules", "Other rules.")])
+@pytest.mark.parametrize(
+    ("setting", "value"), [("format", 0), ("rules", "Other rules."), ("rules file", "0")]
+)
 def test_resuming_under_other_rules_or_format_is_refused(cli, work, setting, value):
-    first, *steps = (work / "journal.jsonl").read_text().strip().splitlines()
-    recipe = ["recipe", json.loads(first)[1] | {setting: value}]
-    (work / "journal.jsonl").write_text("\n".join([json.dumps(recipe), *steps]))
+    first, *steps = (work / "journal.txt").read_text().strip().splitlines()
+    recipe = json.dumps(["recipe", json.loads(first.partition(" ")[2])[1] | {setting: value}])
+    (work / "journal.txt").write_text(
+        "\n".join([f"{zlib.crc32(recipe.encode())} {recipe}", *steps])
+    )
     cli("generate", "tictactoe").refused(setting, "--force")
     assert cli("generate", "tictactoe", "--force").code == 0
 
 
+def test_a_flipped_line_of_the_journal_is_not_believed(cli, solved, library, work):
+    lines = (work / "journal.txt").read_text()
+    assert '"totals": [1574' in lines
+    (work / "journal.txt").write_text(lines.replace('"totals": [1574', '"totals": [1575'))
+    assert cli("generate", "tictactoe").code == 0
+    assert digests(library / "tictactoe") == digests(solved("tictactoe").path)
+
+
 def test_a_second_run_is_told_who_holds_the_lock(work):
     with lock.exclusive(work.parent, "tictactoe"):
-        process("generate", "tictactoe").refused("another run", f"process {os.getpid()} on ")
+        outcome = process("generate", "tictactoe", "--memory", "1M")
+    outcome.refused("another run", f"process {os.getpid()} on ")
 
 
 def test_work_files_that_outlive_a_finished_solve_go(cli, library, monkeypatch):
@@ -177,7 +191,7 @@ def test_a_failed_forced_solve_keeps_the_old_dataset(cli, copy_of, monkeypatch, 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_real_signal_loses_nothing(solved, library, stop, code):
     whole = digests(solved("connect4-5x4").path)
-    path = library / ".connect4-5x4.partial" / "solve" / "journal.jsonl"
+    path = library / ".connect4-5x4.partial" / "solve" / "journal.txt"
     with subprocess.Popen([*COMMAND, "generate", "connect4-5x4"], stderr=subprocess.PIPE) as run:
         while run.poll() is None and not (path.exists() and "found" in path.read_text()):
             time.sleep(0.005)
@@ -198,7 +212,7 @@ def test_twenty_kills_and_a_full_disk(tmp_path, variant):
 
     def follow(run, library, lines):
         """Until the journal is so long, or the run is over. Returns its length."""
-        path, length = tmp_path / library / f".{variant}.partial" / "solve" / "journal.jsonl", 0
+        path, length = tmp_path / library / f".{variant}.partial" / "solve" / "journal.txt", 0
         while run.poll() is None and length < lines:
             time.sleep(0.001)
             with suppress(FileNotFoundError):

@@ -109,6 +109,9 @@ def test_captured_seeds_say_who_wins(solved, cli):
         result, after = table.probe(given), table.probe(given, alone.line[:1])
         assert (result.score, result.final_score, after.final_score) == (alone.score, final, -final)
         assert result.winner == after.winner == ["second", "draw", "first"][final + 1]
+    assert table.probe("0,0,0,0,0,1:9/1,0,0,0,2,0:4") == table.probe(f"{board} 9,4")
+    for askew in ("0,0,0,0,0/1,1,0,0,0,2,0", "0,0,0,0,0,1,1/0,0,0,2,0"):
+        cli("probe", table.path, askew).refused("6 pits a side")
     assert "first wins by 1" in cli("probe", table.path, given).out
     cli("probe", table.path, "1,1,1,1,1,1/1,0,0,0,0,0").refused("generate awari-n7")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from .. import progress
 from ..machine import Workers
@@ -124,7 +125,8 @@ class Build:
     ) -> list[dict[str, Any]]:
         """Each file's note in the journal."""
         ranges = pieces(table.rows, parquet.FILE_ROWS)
-        step, digits = f"write {'lean' if self._lean else 'full'}", max(5, len(str(len(ranges))))
+        digits = max(5, len(str(len(ranges))))
+        step = f"write {'lean' if self._lean else 'full'} by pyarrow {pa.__version__}"
         written = dict(self._journal.kept(step))
         due = [
             (f"{POSITIONS}/part-{number:0{digits}}.parquet", rows)

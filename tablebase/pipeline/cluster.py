@@ -99,16 +99,30 @@ def _workers(client: Any) -> dict[str, dict[str, Any]]:
     return dict(client.scheduler_info(n_workers=-1)["workers"])
 
 
+def _admit(client: Any, place: str, name: object) -> int:
+    """Refuses a worker with another version. Returns the memory that is free on its machine."""
+    try:
+        theirs, spare = client.run(visit.describe, workers=[place])[place]
+    except Exception:
+        if place not in client.nthreads():
+            return sys.maxsize  # it has just left
+        theirs, spare = {}, 0
+    if problem := visit.difference(visit.versions(), theirs):
+        raise InputError(visit.refusal(name, problem))
+    return int(spare)
+
+
 def survey(client: Any, address: str) -> Site:
-    """What the workers have to offer. Refuses any with another version."""
+    """What the workers have to offer."""
+    try:
+        client.run_on_scheduler(visit.versions)
+    except Exception:
+        raise InputError(
+            f"the scheduler at {address} has no tablebase that we can call. Install it there too."
+        ) from None
     workers, free = _workers(client), []
     for place, worker in workers.items():
-        try:
-            theirs, spare = client.run(visit.describe, workers=[place])[place]
-        except Exception:
-            theirs, spare = {}, 0
-        if problem := visit.difference(visit.versions(), theirs):
-            raise InputError(visit.refusal(worker["name"], problem))
+        spare = _admit(client, place, worker["name"])
         neighbours = sum(other["host"] == worker["host"] for other in workers.values())
         free.append(min(spare // neighbours, int(worker["memory_limit"] * _DASK_SHARE) or spare))
     threads = [worker["nthreads"] for worker in workers.values()]
@@ -121,17 +135,15 @@ class Cluster(Workers):
     def __init__(self, client: Any, work: Path, threads: int, room: int) -> None:
         super().__init__(threads, room)
         self._client, self._holding = client, False
-        self._costs: dict[object, tuple[float, float]] = {}
+        self._known: set[str] = set()
         self._pass = visit.Pass(visit.versions(), work / "visit", secrets.token_hex())
         self._pass.path.write_text(self._pass.word)
-        for place, worker in _workers(client).items():
-            if problem := client.run(self._pass.problem, workers=[place])[place]:
-                raise InputError(visit.refusal(worker["name"], problem))
         self._count_workers()
 
     def __exit__(self, *exception: object) -> None:
         if exception[0] is None:
             self.forget()
+        self._pass.path.unlink(missing_ok=True)  # which ends any task that is still running
         super().__exit__(*exception)
 
     def spread(
@@ -141,10 +153,20 @@ class Cluster(Workers):
         tasks: Iterable[Task],
     ) -> Iterator[Result]:
         job, self._holding = (secrets.token_hex(), pickle.dumps((prepare, setting))), True
-        calls = ((visit.run_batch, job, batch) for batch in self._batches(prepare, list(tasks)))
-        for packed, seconds in self._in_order(calls, lambda: 2 * self._slots + 1):
+        due, most = list(tasks), 1
+
+        def calls() -> Iterator[tuple[Any, ...]]:
+            """Batches dwarf Dask's own work, and shrink at the end, to finish together."""
+            at = 0
+            while at < len(due):
+                count = max(1, min(most, (len(due) - at) // (2 * self._slots)))
+                yield visit.run_batch, job, due[at : at + count]
+                at += count
+
+        for packed, seconds in self._in_order(calls(), lambda: 2 * self._slots + 1):
             results = pickle.loads(packed)
-            self._costs[prepare] = seconds / len(results), len(packed) / len(results)
+            growth = min(_BATCH_SECONDS / (seconds + 1e-6), _BATCH_BYTES / len(packed), 8)
+            most = int(len(results) * growth)
             yield from results
 
     def share(
@@ -164,16 +186,6 @@ class Cluster(Workers):
             self._holding = False
             with suppress(OSError):
                 self._client.run(visit.forget, on_error="ignore")
-
-    def _batches(self, kind: object, tasks: list[Task]) -> Iterator[list[Task]]:
-        """Long enough to dwarf Dask's own work, and shorter at the end, to finish together."""
-        at = 0
-        while at < len(tasks):
-            seconds, size = self._costs.get(kind, (_BATCH_SECONDS, 1))
-            fair = (len(tasks) - at) / (2 * self._slots)
-            count = max(1, int(min(_BATCH_SECONDS / (seconds + 1e-6), _BATCH_BYTES / size, fair)))
-            yield tasks[at : at + count]
-            at += count
 
     def _in_order(
         self, calls: Iterable[tuple[Any, ...]], ahead: Callable[[], int]
@@ -197,8 +209,11 @@ class Cluster(Workers):
         seen = time.monotonic()
         with self._losses():
             while True:
-                with suppress(TimeoutError):
+                try:
                     return future.result(timeout=5)
+                except TimeoutError:
+                    if future.done():  # it may be the task's own
+                        return future.result()
                 if self._count_workers():
                     seen = time.monotonic()
                 elif time.monotonic() > seen + _PATIENCE:
@@ -207,8 +222,19 @@ class Cluster(Workers):
     def _count_workers(self) -> int:
         """They may come and go."""
         threads, self._counted = self._client.nthreads(), time.monotonic()
+        if not self._known.issuperset(threads):
+            self._welcome()
         self.hosts, self._slots = max(len(threads), 1), max(sum(threads.values()), 1)
         return len(threads)
+
+    def _welcome(self) -> None:
+        for place, worker in _workers(self._client).items():
+            if place not in self._known:
+                _admit(self._client, place, worker["name"])
+                answers = self._client.run(self._pass.problem, workers=[place], on_error="ignore")
+                if problem := answers.get(place):
+                    raise InputError(visit.refusal(worker["name"], problem))
+                self._known.add(place)
 
     @contextmanager
     def _losses(self) -> Iterator[None]:
@@ -225,5 +251,6 @@ class Cluster(Workers):
         except Exception as error:
             lost = isinstance(error, CancelledError | CommClosedError)
             if not lost and self._client.status == "running":
+                self._count_workers()  # names a newcomer that could not even load the task
                 raise
             raise InputError(f"the Dask scheduler has gone. Start it, {_RESUME}.") from None

@@ -1,6 +1,7 @@
 """`generate`: reuse a finished dataset, or build one aside and move it into the library."""
 
 import errno
+import os
 import shutil
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -82,6 +83,11 @@ class Generator:
 
     def _solve(self, target: Target) -> Folder:
         others = list(map(self._library.open_target, target.needs()))
+        work = self._library.work_folder(target.name)
+        if work.exists():
+            # Another run may be the very reason why memory is short.
+            with suppress(OSError), exclusive(work, target.name):
+                pass
         self.connect(target)
         plan = self.planner.admit(target, self._lean)
         if (estimate := plan.estimate).seconds > 60:
@@ -89,7 +95,6 @@ class Generator:
                 f"Solving {target.name}: about {words.roughly(estimate.classes)} classes, "
                 f"{words.size(estimate.disk_bytes)} of disk and {words.duration(estimate.seconds)}."
             )
-        work = self._library.work_folder(target.name)
         try:
             with exclusive(work, target.name):
                 self._build(target, others, plan, work.absolute() / _SOLVE)
@@ -110,11 +115,16 @@ class Generator:
     def _tidy(self, target: Target) -> None:
         """A run that was stopped at its very end leaves work files, and no journal."""
         work = self._library.work_folder(target.name)
-        if any((work / _SOLVE).glob("journal.*")):
-            progress.say(f"note: {work} holds a second, unfinished solve. You may delete it.")
-        elif work.exists():
-            with suppress(OSError, InputError), exclusive(work, target.name):
-                shutil.rmtree(work / _SOLVE, ignore_errors=True)
+        if not work.exists():
+            return
+        try:
+            with suppress(OSError), exclusive(work, target.name):
+                if any((work / _SOLVE).glob("journal.*")):
+                    progress.say(f"note: {work} holds another, stopped solve. You may delete it.")
+                else:
+                    shutil.rmtree(work / _SOLVE, ignore_errors=True)
+        except InputError as holder:
+            progress.say(f"note: {holder}")
 
     def _finished(self, target: Target) -> Folder | None:
         path = self._library.path / target.name
@@ -156,6 +166,7 @@ class Generator:
             "format": FORMAT,
             "variant": target.name,
             "rules": game.rules,
+            "rules file": game.rules_sha256,
             "key_encoding": game.key_version,
             "needs": [other.manifest.results_sha256 for other in others],
         }
@@ -180,11 +191,17 @@ class Generator:
 
 def _publish(staged: Path, folder: Path, manifest: Manifest) -> None:
     """Replace our own files and no others. While they are mixed, there is no manifest."""
+    files.write_text(staged / MANIFEST, manifest.to_json())
+    Folder.open(staged)
     (folder / POSITIONS).mkdir(parents=True, exist_ok=True)
     (folder / MANIFEST).unlink(missing_ok=True)
     old = [path for path in (folder / POSITIONS).iterdir() if PART.fullmatch(path.name)]
-    for path in (*old, folder / PLIES, folder / OPENINGS):
+    for path in (*old, folder / PLIES, folder / OPENINGS, folder / CARD):
         path.unlink(missing_ok=True)
     for file in manifest.files:
-        shutil.move(staged / file.path, folder / file.path)
-    files.write_text(folder / MANIFEST, manifest.to_json())
+        try:
+            # The staged file then stays, and a run that is stopped here need not write it again.
+            os.link(staged / file.path, folder / file.path)
+        except OSError:
+            shutil.move(staged / file.path, folder / file.path)
+    shutil.move(staged / MANIFEST, folder / MANIFEST)

@@ -30,6 +30,7 @@ def exclusive(work: Path, name: str) -> Iterator[None]:
         holder.write_text(f"process {os.getpid()} on {socket.gethostname()[:24]}, since {since}")
         yield
         holder.unlink()
-    with suppress(OSError):
-        (work / "lock").unlink(missing_ok=True)
-        work.rmdir()
+        if [path.name for path in work.iterdir()] == ["lock"]:
+            with suppress(OSError):
+                (work / "lock").unlink()
+                work.rmdir()

@@ -82,8 +82,8 @@ def _worker() -> Any:
 def run_batch(admission: Pass, job: tuple[str, bytes], tasks: list[Any]) -> tuple[bytes, float]:
     """The pickled results, and the seconds that they took. A job is prepared once."""
     with _lock:
+        admission.check()
         if job[0] not in _prepared:
-            admission.check()
             _prepared.clear()
             prepare, setting = pickle.loads(job[1])
             _prepared[job[0]] = prepare(*setting)
@@ -94,12 +94,21 @@ def run_batch(admission: Pass, job: tuple[str, bytes], tasks: list[Any]) -> tupl
 
 def run_whole(admission: Pass, call: bytes) -> tuple[Any, int]:
     """The result, and how far it moved the progress bar. One runs at a time, on every thread."""
-    admission.check()
+    done, checked = 0, 0.0
+
+    def advance(count: int) -> None:
+        """Also ends a task whose run is over."""
+        nonlocal done, checked
+        done += count
+        if time.monotonic() > checked + 1:
+            admission.check()
+            checked = time.monotonic()
+
     with _lock, machine.Workers(_worker().state.nthreads) as workers:
+        advance(0)
         _prepared.clear()
-        steps: list[int] = []
         work, task = pickle.loads(call)
-        return work(task, workers, steps.append), sum(steps)
+        return work(task, workers, advance), done
 
 
 def forget() -> None:

@@ -45,14 +45,14 @@ class Options:
         self._left = list(given)
         self._flags: list[str] = []
 
-    def size(self, *, most: int, default: tuple[int, int] | None = None) -> tuple[int, int]:
+    def size(self, *, most: int | None, default: tuple[int, int] | None = None) -> tuple[int, int]:
         found = self._take(r"(\d+)x(\d+)")
         if found is None:
             if default is None:
                 raise NameProblem("it needs a size, width x height")
             return default
         width, height = int(found[1]), int(found[2])
-        if not (1 <= width <= most and 1 <= height <= most):
+        if most and not (1 <= width <= most and 1 <= height <= most):
             raise NameProblem(f"width and height run from 1 to {most}")
         return width, height
 

@@ -126,9 +126,13 @@ def outcome_of(score: int) -> int:
     return DRAW + (score > 0) - (score < 0)
 
 
-def read_numbers(text: str, counts: Sequence[int], shape: str) -> list[int]:
-    found = re.findall(r"[^\s,;:/|()\[\]]+", text)
-    if len(found) not in counts or not all(re.fullmatch("[0-9]{1,4}", word) for word in found):
+def read_numbers(text: str, counts: Sequence[int], firsts: Sequence[int], shape: str) -> list[int]:
+    """There are so many in all, and so many before the first slash, if there is one."""
+    rows = [re.findall(r"[^\s,;:()\[\]]+", row) for row in re.split("[/|]", text)]
+    found = [word for row in rows for word in row]
+    first = len(next(filter(None, rows), ()))
+    sound = len(found) in counts and first in (*firsts, len(found))
+    if not sound or not all(re.fullmatch("[0-9]{1,4}", word) for word in found):
         raise PositionError("malformed", f"it needs {shape}")
     return list(map(int, found))
 
@@ -146,7 +150,8 @@ class SeedsEndgame(CyclicGame):
     move_pattern = r"[^\s,;]"
     notation = (
         "A board is the mover's pits, then the other's, each from its owner's left: 1,0,2/0,3,1. "
-        "The seeds that each has captured may follow. A move is a pit, from 1. `score` is the "
+        "The seeds that each has captured may follow, as in 1,0,2/0,3,1 5,4. A move is a pit, "
+        "from 1. `score` is the "
         "margin still to be gained, and `depth` runs to the next gain or the end."
     )
 
@@ -236,8 +241,17 @@ class SeedsEndgame(CyclicGame):
         return word in map(str, range(1, self.pits + 1))
 
     def _numbers(self, text: str) -> list[int]:
-        shape = f"{self.pits} pits a side, and then, if you like, the seeds that each has captured"
-        return read_numbers(text, (2 * self.pits, 2 * self.pits + 2), shape)
+        """The pits, and then any captured seeds."""
+        pits, row = self.pits, ",".join("0" * self.pits)
+        shape = f"{pits} pits a side, and if you like each side's captured seeds: {row}/{row} 5,4"
+        numbers = read_numbers(
+            text, (2 * pits, 2 * pits + 2), (pits, pits + 1, 2 * pits + 1), shape
+        )
+        if len(re.findall(r"\d+", re.split("[/|]", text)[0])) == pits + 1:
+            # Each row ends in its store, as in a whole game of Kalah.
+            numbers = read_numbers(text, [2 * pits + 2], [pits + 1], shape)
+            numbers.insert(-1, numbers.pop(pits))
+        return numbers
 
     def parse_board(self, text: str) -> int:
         cells = self._numbers(text)[: 2 * self.pits]

@@ -96,7 +96,7 @@ def probe(game: Game, result: Probe) -> str:
         "a draw" if result.depth is None else f"a {result.value} in {words.plies(result.depth)}"
     )
     if result.score is not None and game.gains:
-        outlook = f"a margin of {result.score:+} still to gain"
+        outlook = f"a margin of {result.score:{'+' if result.score else ''}} still to gain"
         outlook += (
             f"; the next gain or the end is in {words.plies(result.depth)}" if result.depth else ""
         )

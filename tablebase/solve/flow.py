@@ -85,11 +85,10 @@ class Flow:
             for total, more in zip(self._totals, exact, strict=True):
                 total[4 * plies.start : 4 * plies.stop] += more
         rows = range(tasks[0].rows.start, tasks[-1].rows.stop)
-        cells = []
         for part in dict.fromkeys(task.part for task in tasks):
             own = range(max(rows.start, part.start), min(rows.stop, part.stop))
-            cells.append((self._cells.column(part), self._cells.words(part, own)))
-        self._journal.keep("cells", rows, cells)
+            cells = self._cells.column(part), self._cells.words(part, own)
+            self._journal.keep("cells", own, [cells])
         columns = [self._table[name] for name in FLOW_COLUMNS]
         self._journal.keep("count", rows, columns, [total.tolist() for total in self._totals])
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from ..errors import InputError
 from ..machine import Workers
 from .column import Column, Seal
 
-_NAME = "journal.jsonl"
+_NAME = "journal.txt"
 
 Finished = Column | tuple[Column, range] | Seal
 """A step's own rows of a column, other rows of one, or bytes that are sealed already."""
@@ -35,7 +36,7 @@ class Journal:
 
 
 class FileJournal(Journal):
-    """One line of JSON per finished piece of work."""
+    """One line per finished piece of work: a checksum, and JSON."""
 
     def __init__(
         self, folder: Path, recipe: dict[str, Any], restart: bool, workers: Workers
@@ -45,8 +46,9 @@ class FileJournal(Journal):
         self._steps: dict[str, list[Any]] = defaultdict(list)
         with suppress(FileNotFoundError):
             for line in (folder / _NAME).read_bytes().splitlines():
-                with suppress(ValueError, TypeError):  # a line that a crash cut short
-                    step, entry = json.loads(line)
+                total, _, text = line.partition(b" ")
+                if text and total == b"%d" % zlib.crc32(text):
+                    step, entry = json.loads(text)
                     self._steps[step].append(entry)
         earlier = self._steps.pop("recipe", [None])[0]
         if isinstance(earlier, dict) and earlier != recipe and not restart:
@@ -84,8 +86,9 @@ class FileJournal(Journal):
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _append(self, step: str, entry: Any) -> None:
-        with (self._folder / _NAME).open("a") as file:
-            file.write("\n" + json.dumps([step, entry]))
+        text = json.dumps([step, entry]).encode()
+        with (self._folder / _NAME).open("ab") as file:
+            file.write(b"\n%d %b" % (zlib.crc32(text), text))
 
 
 def gaps(rows: range, done: Iterable[range]) -> list[range]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import BinaryIO
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """A temporary name, which becomes `path` if all goes well."""
-    temporary = path.with_name(f".{os.getpid()}-{threading.get_native_id()}.tmp")
+    temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         yield temporary
         temporary.replace(path)
