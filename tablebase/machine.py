@@ -83,6 +83,14 @@ def resident_memory() -> int:
     return psutil.Process().memory_info().rss
 
 
+def trim() -> None:
+    """Hand back to the system what glibc keeps of freed memory."""
+    import ctypes
+
+    with suppress(OSError, AttributeError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def free_disk(folder: Path) -> int:
     """Bytes free where `folder` is, or would be."""
     folder = folder.absolute()
@@ -137,12 +145,14 @@ class Workers:
         What is prepared stays until the setting changes, or until `forget`.
         """
         if self._prepared[0] != (prepare, setting):
-            self.forget()
+            self._prepared = (None, None)  # or both would be in memory at once
             self._prepared = (prepare, setting), prepare(*setting)
         return self.map(self._prepared[1], tasks)
 
     def forget(self) -> None:
+        """Make room for the next pass."""
         self._prepared = (None, None)
+        trim()
 
     def share(
         self,

@@ -103,7 +103,7 @@ def test_a_log_gets_lines_in_place_of_a_bar(cli, library, monkeypatch):
         ("connect4-5x5", 700),
         ("connect4-6x4 --lean --threads 2", 500),
         ("chomp-11x11", 700),
-        ("kalah-4x3", None),
+        ("kalah-4x3", 1000),
         ("draughts-n4", None),
         ("morris9-5v5 --lean", None),
         ("go-4x3", None),
@@ -119,7 +119,6 @@ def test_the_peak_stays_within_the_promise(cli, library, tmp_path, arguments, me
     with subprocess.Popen([*COMMAND, "generate", *words, "--memory", str(limit)], env=cold) as run:
         _, status, usage = os.wait4(run.pid, 0)
     assert status == 0
-    print(arguments, usage.ru_maxrss * 1024, limit)
     assert usage.ru_maxrss * 1024 <= limit
 
 

@@ -16,8 +16,8 @@ from ..solve.plan import (
     run_keys,
 )
 
-BASE_MEMORY = 360_000_000
-"""The libraries, and the compiler on a first run."""
+BASE_MEMORY = {False: 340_000_000, True: 480_000_000}
+"""The libraries, and the compiler on a first run; without cycles and with them."""
 THREAD_MEMORY = {True: 60_000_000, False: 130_000_000}
 
 # Bytes and nanoseconds of one core, lean and full.

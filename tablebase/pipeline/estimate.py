@@ -98,7 +98,7 @@ class Planner:
             needs = cost.with_cycles(game, target.symmetric, classes, lean, checking)
         else:
             needs = cost.without_cycles(game, sizes, lean, threads)
-        base = cost.BASE_MEMORY + game.held_bytes() + _DASK_MEMORY * bool(self.cluster)
+        base = cost.BASE_MEMORY[game.cycles] + game.held_bytes() + _DASK_MEMORY * bool(self.cluster)
         each = min(cost.THREAD_MEMORY[lean and not checking], classes * 1000)
         if not self.cluster and not self._threads:
             threads = max(1, min(threads, (limit - base - needs.least) // each))

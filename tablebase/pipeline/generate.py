@@ -1,6 +1,7 @@
 """`generate`: reuse a finished dataset, or build one aside and move it into the library."""
 
 import errno
+import gc
 import os
 import shutil
 from contextlib import ExitStack, suppress
@@ -75,6 +76,7 @@ class Generator:
             progress.say(f"Solving {other.name}, which {target.name} leads into.")
             self._finished(other)  # refuses a folder that is in the way
             self._solve(other)
+            gc.collect()
         if folder := self._finished(target):
             progress.say(f"{target.name} is already finished; --force solves it again.")
             self._tidy(target)

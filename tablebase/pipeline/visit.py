@@ -113,3 +113,4 @@ def run_whole(admission: Pass, call: bytes) -> tuple[Any, int]:
 
 def forget() -> None:
     _prepared.clear()
+    machine.trim()
