@@ -259,7 +259,7 @@ class Kalah(Game):
 
     def census(self, *, sample: bool) -> Census:
         """A few in a hundred ways to share out the seeds can arise. This fits the solved sizes."""
-        stages, share = self.last_stage + 1, max(0.026 * (self._pits - 2), 0.02)
+        stages, share = self.last_stage + 1, max(0.026 * (self._pits - 2), 0.005)
         return Census([math.ceil(2 * self._ways * share / stages)] * stages, "fitted")
 
 

@@ -9,6 +9,7 @@ import pytest
 import tablebase
 from tablebase import machine, progress
 from tablebase.analyse import table
+from tablebase.pipeline import passes
 from tablebase.solve import sweep
 
 from .helpers import COMMAND, PART, digests, forge
@@ -17,11 +18,16 @@ ROOMS = {"tictactoe": 600, "nim-3-4-5": 1500, "chomp-4x4": 200, "kalah-2x4": 500
 
 
 @pytest.mark.parametrize("variant", ROOMS)
-def test_windows_and_tiny_tasks_give_the_same_rows(variant, solved, cli, tmp_path, shrunk):
+def test_windows_and_tiny_tasks_give_the_same_rows(
+    variant, solved, cli, tmp_path, shrunk, monkeypatch
+):
     whole = solved(variant)
     shrunk(16)
     roomy = tablebase.generate(variant, tmp_path / "roomy", threads=1)
     shrunk(16, ROOMS[variant])
+    if variant == "kalah-2x4":  # its count cannot be cut into windows
+        cli("generate", variant, "--dir", tmp_path).refused("172 classes", "more memory", "--lean")
+        monkeypatch.setattr(passes, "TIDE_BYTES", 0)
     tight = tablebase.generate(variant, tmp_path / "tight", threads=3)
     assert digests(tight.path) == digests(roomy.path)
     assert tight.positions().collect().equals(whole.positions().collect())

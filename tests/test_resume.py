@@ -27,7 +27,7 @@ from .helpers import COMMAND, PART, ROOT, digests, process
 KINDS = {
     "connect4-4x4": (256, 60_000),
     "chomp-8x9": (2048, 400_000),
-    "kalah-3x3": (32, 200_000),
+    "kalah-3x3": (32, 2_200_000),
     "go-3x3": (256, 0),
     "draughts-n3": (2048, 0),
 }
@@ -73,7 +73,7 @@ def test_an_interrupted_solve_is_no_dataset_and_resumes(
 
 @pytest.mark.parametrize(
     ("variant", "room"),
-    [("tictactoe", 900), ("nim-3-4-5", 1500), ("kalah-2x4", 900), ("achi", 0), ("awari-n3", 0)],
+    [("tictactoe", 900), ("nim-3-4-5", 1500), ("kalah-2x4", 15_000), ("achi", 0), ("awari-n3", 0)],
 )
 def test_a_solve_that_is_stopped_again_and_again_gets_there(
     cli, library, tmp_path, shrunk, monkeypatch, variant, room

@@ -32,6 +32,11 @@ _PAGE_BYTES = 48
 _SNAPSHOT_PLACES = 3 * 10**8
 
 
+def scaled(count: int, factor: float) -> int:
+    """A count may lie beyond the range of a double."""
+    return count * round(1000 * factor) // 1000
+
+
 class Cost(NamedTuple):
     disk: int
     """Of work files."""
@@ -45,7 +50,9 @@ class Cost(NamedTuple):
 
     def time_in(self, room: int) -> int:
         """Most slices are smaller than the largest, and need fewer windows."""
-        return self.time + int(self.again * max(self.most / max(room, self.least, 1) - 1, 0) * 0.7)
+        return self.time + scaled(
+            self.again, 0.7 * max(self.most / max(room, self.least, 1) - 1, 0)
+        )
 
 
 def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -> Cost:
@@ -71,7 +78,7 @@ def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -
         disk = max(disk, 8 * classes + 2 * _heaviest(sizes, STALE_SLICES + 1) * game.most_moves)
     if game.uneven and not lean:
         least, disk = max(least, classes * TIDE_BYTES), disk + 2 * classes * CELL_BYTES
-    return Cost(disk, least, max(least, most), int(time * game.pace), again)
+    return Cost(disk, least, max(least, most), scaled(time, game.pace), again)
 
 
 def _heaviest(sizes: Sequence[int], count: int) -> int:
@@ -106,4 +113,4 @@ def with_cycles(
     room = max(plies, solving * (not checking), rating * (checking or not lean))
     room += pages * _PAGE_BYTES
     disk = 2 * total + plies + 8 * max(groups) * (max(groups) > _SNAPSHOT_PLACES)
-    return Cost(disk, room, room, int(classes * _CYCLIC_TIME[lean] * game.pace))
+    return Cost(disk, room, room, scaled(classes * _CYCLIC_TIME[lean], game.pace))

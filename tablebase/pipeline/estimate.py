@@ -104,7 +104,7 @@ class Planner:
             threads = max(1, min(threads, (limit - base - needs.least) // each))
         base += threads * each
         room = max(limit - base, needs.least)
-        dataset = int(classes * game.row_bytes[not lean]) + _SMALL_FILES[lean]
+        dataset = cost.scaled(classes, game.row_bytes[not lean]) + _SMALL_FILES[lean]
         disk, memory = needs.disk + dataset, base + min(room, needs.most)
         shortage = None if checking else self._lack_of_disk(target, disk)
         if not shortage and not game.fits_key:

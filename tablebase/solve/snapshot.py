@@ -38,7 +38,9 @@ class Snapshot:
         """Save the arrays if it is time. No thread may be changing them."""
         if (began := time.monotonic()) < self._due:
             return
-        draft = Column(self._file.path.with_suffix(f".{os.urandom(8).hex()}.tmp"), np.uint8)
+        draft = Column(
+            self._file.path.with_suffix(f".{int.from_bytes(os.urandom(8))}.tmp"), np.uint8
+        )
         for array, span in zip(self._arrays, self._spans, strict=True):
             draft.write(span.start, array)
         draft.write(self._sums.start, self._checksums(draft))

@@ -123,9 +123,12 @@ class Library:
                     f"{words.echo(name)} is a glob, and one dataset is needed here."
                 ) from None
             meant = self.target(name).name
-        if _is_dataset(self.path / meant):
+        publishing = (
+            self.work_folder(meant).exists() and not (self.path / meant / MANIFEST).exists()
+        )
+        if _is_dataset(self.path / meant) and not publishing:
             return self._open_named(meant)
-        if folder := self._open_literal(name):
+        if not publishing and (folder := self._open_literal(name)):
             return folder
         if not self._own_name(name) and not (game := Target.named(name).game).fits_key:
             family = catalogue.family_of(game)
