@@ -240,6 +240,9 @@ class Go(CyclicGame):
         return super().census(sample=False)
 
     def _is_legal(self, key: int) -> bool:
+        barred, room = key >> self.stage_shift & 3 == _KO, self.most_parents or 4 * self.most_moves
+        if barred and not self.ranking.parents(key, [0] * room, 0):
+            return False
         try:
             return self.parse_board(self.text(key)) == key
         except PositionError:
