@@ -3,18 +3,20 @@
 import os
 import shutil
 import sys
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
+from .errors import InputError
+from .progress import Advance
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-Advance = Callable[[int], object]
 
 _CGROUP = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
@@ -95,6 +97,20 @@ def free_disk(folder: Path) -> int:
     """Bytes free where `folder` is, or would be."""
     folder = folder.absolute()
     return shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+
+
+@contextmanager
+def work_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="tablebase-") as work:
+        try:
+            yield Path(work)
+        except OSError as error:
+            if not error.filename or not Path(error.filename).is_relative_to(work):
+                raise
+            raise InputError(
+                f"cannot keep work files in {Path(work).parent}: {error.strerror or error}. "
+                "Set TMPDIR to a folder with room."
+            ) from None
 
 
 class Workers:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ..machine import Workers
+from ..machine import Workers, work_folder
 from ..rules.game import Step
 from ..store.folder import Folder
 from ..store.manifest import PLIES
@@ -142,7 +142,7 @@ class Experiment:
 
 @contextmanager
 def _table(folder: Folder) -> Iterator["Table"]:
-    from .table import Table, work_folder  # numba is slow to import
+    from .table import Table  # numba is slow to import
 
     with work_folder() as work:
         yield Table.of(folder, work)

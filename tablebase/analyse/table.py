@@ -1,16 +1,13 @@
 """Looking up many positions at once. `store.reader` serves a few, without compiling."""
 
-import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from .. import machine
-from ..errors import InputError
 from ..rules import catalogue
 from ..rules.game import Game
 from ..solve import choice, merit
@@ -23,20 +20,6 @@ from ..store.folder import Folder
 from ..store.manifest import POSITIONS, File
 
 _FILE_BYTES = 10 * parquet.FILE_ROWS
-
-
-@contextmanager
-def work_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="tablebase-") as work:
-        try:
-            yield Path(work)
-        except OSError as error:
-            if not error.filename or not Path(error.filename).is_relative_to(work):
-                raise
-            raise InputError(
-                f"cannot keep work files in {Path(work).parent}: {error.strerror or error}. "
-                "Set TMPDIR to a folder with room."
-            ) from None
 
 
 class Table:

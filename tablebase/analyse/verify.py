@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import DamagedDatasetError
-from ..machine import Workers
+from ..machine import Workers, work_folder
 from ..pipeline.estimate import Planner
 from ..store.folder import Folder
 from ..store.library import Library, Target
@@ -41,10 +41,9 @@ def verify(folder: Folder, quick: bool, threads: int | None, memory: str | None 
         return Verified(manifest.variant, len(manifest.files), 0, [], [], [])
 
     from .audit import Audit  # numba is slow to import
-    from .table import work_folder
 
     planner = Planner(Library(folder.path.parent), threads, memory)
-    plan = planner.check(Target(folder.game(), manifest.symmetric), manifest.lean)
+    plan = planner.admit(Target(folder.game(), manifest.symmetric), manifest.lean, checking=True)
     with work_folder() as work, Workers(plan.threads, plan.room) as workers:
         Audit(folder, work, workers).run()
     return Verified(

@@ -12,7 +12,7 @@ import typer
 from .. import machine, progress, words
 from ..errors import InputError
 from ..exchange import textfile
-from ..machine import Workers
+from ..machine import Workers, work_folder
 from ..rules import catalogue
 from ..show.tables import Format
 from ..store.library import Library
@@ -62,7 +62,7 @@ def label(
     if out:
         check_out(out, style, file)
     with textfile.opened(file) as source:
-        from ..analyse.table import Table, work_folder
+        from ..analyse.table import Table
         from ..exchange import layout, reading, sheet
         from ..exchange.label import Labeller
         from ..show import save
@@ -102,7 +102,7 @@ def export(
     ] = False,
     edges: Annotated[bool, typer.Option("--edges", help="A row for every move.")] = False,
     sample: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Keep so many rows, at random.")
+        int | None, typer.Option(metavar="N", help="Keep so many rows, at random.")
     ] = None,
     split: Annotated[
         str | None,
@@ -120,6 +120,8 @@ def export(
     if out.suffix.lower() not in _EXPORTS:
         raise InputError(f"end {out} in {words.listed(_EXPORTS, 'or')}.")
     check_out(out, Format.csv, None)
+    if sample is not None and sample < 1:
+        raise InputError(f"--sample takes a number of rows from 1 up, not {sample}.")
     if out.exists() and not force:
         raise InputError(f"{out} exists. Give another name, or add --force to replace it.")
 
@@ -129,7 +131,7 @@ def export(
     threads = threads or max(1, min(machine.cores(), share // _EXPORT_THREAD))
 
     from ..analyse.session import filtering
-    from ..analyse.table import Table, work_folder
+    from ..analyse.table import Table
     from ..exchange.export import Choices, Export
     from ..show import save
 

@@ -125,24 +125,17 @@ class Planner:
         )
         return Plan(estimate, threads, room, shortage)
 
-    def admit(self, target: Target, lean: bool) -> Plan:
-        """The plan of a solve that fits; raises InputError for one that does not."""
-        plan = self.plan(target, lean, sample=False)
+    def admit(self, target: Target, lean: bool, *, checking: bool = False) -> Plan:
+        """The plan of a solve that fits, or of its `verify`; raises InputError if it does not."""
+        plan = self.plan(target, lean, sample=False, checking=checking)
         if plan.shortage or plan.estimate.seconds > 20:
-            plan = self.plan(target, lean)
-        if plan.shortage:
-            raise InputError(self.refusal(target, lean))
-        return plan
-
-    def check(self, target: Target, lean: bool) -> Plan:
-        """As `admit`, for `verify`, which goes through the same passes."""
-        plan = self.plan(target, lean, sample=False, checking=True)
-        if plan.shortage:
-            plan = self.plan(target, lean, checking=True)
-        if plan.shortage:
+            plan = self.plan(target, lean, checking=checking)
+        if plan.shortage and checking:
             raise InputError(
                 f"verifying {target.name} {plan.shortage}. Allow more --memory, or use --quick."
             )
+        if plan.shortage:
+            raise InputError(self.refusal(target, lean))
         return plan
 
     def refusal(self, target: Target, lean: bool) -> str:

@@ -1,10 +1,7 @@
 """An exact census by the forward pass alone, for a small game that no formula describes."""
 
-import tempfile
-from pathlib import Path
-
 from .. import progress
-from ..machine import Workers
+from ..machine import Workers, work_folder
 from ..rules.game import Census
 from ..solve.dense import TASK_PLACES, Dense
 from ..solve.discover import discover
@@ -19,16 +16,16 @@ from ..store.library import Target
 def census(target: Target, threads: int | None) -> Census:
     engine = engine_for(*target)
     with (
-        tempfile.TemporaryDirectory(prefix="tablebase-") as work,
+        work_folder() as work,
         Workers(threads) as workers,
         progress.bar("Finding", None) as advance,
     ):
         if target.game.cycles:
-            dense = Dense(engine, Path(work))
+            dense = Dense(engine, work)
             reach(dense, workers, advance)
             parts = ((0, dense.members(span)[1]) for span in pieces(dense.space.own, TASK_PLACES))
         else:
-            table = Scratch(engine, Path(work), [])
+            table = Scratch(engine, work, [])
             discover(table, Journal(), workers, advance)
             parts = ((part.stage, table["key"].read(part.rows)) for part in table.slices)
         stages = 1 if target.game.cycles else target.game.last_stage + 1

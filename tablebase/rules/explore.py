@@ -56,7 +56,7 @@ class Explorer:
             self._numbering.numbers([start])
         except TypeError as error:
             raise self._class_fault(f"has a start that will not do ({error}); use tuples") from None
-        self._room = machine.resident_memory() + int(0.8 * machine.free_memory())
+        self._room = machine.resident_memory() + machine.safe_memory()
         self._room, self._edges = book.memory or self._room, 0
         self.layers = [0]
         """Where each ply's new positions begin, and where the last ply's end."""

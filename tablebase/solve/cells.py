@@ -5,8 +5,9 @@ its slice can occur. A cell is three words: a count of 128 bits, and a probabili
 receives its additions in the order of its parents' keys, so sums do not depend on the threads.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..rules.kernel import kernel
 from .column import Array, Column
 from .index import Index, within
 from .jit import Compiled
+from .native import prefetch
 from .plan import ply_ranges
 from .scratch import COLUMNS, Scratch, Slice
 
@@ -26,6 +28,7 @@ _LOW, _HIGH, _CHANCE = range(3)
 _WORDS = 3
 CELLS = "cells"
 _MOST_HIGH = np.uint64(2**63 - 1)  # a count stops here, well past the limit, and never wraps
+_AHEAD = 24
 _STRIPE_BITS = 8  # threads own alternate stripes of rows, so no two add to one cell
 
 
@@ -104,6 +107,7 @@ def _route(
 def _push(parents: Any, targets: Any, span: int, source: Any, words: Any, chances: Any) -> None:
     counts, shares = source
     for edge in range(len(parents)):
+        prefetch(words, targets[np.uint64(min(edge + _AHEAD, len(parents) - 1))] * _WORDS)
         at, target = parents[edge] * span * _WORDS, targets[edge] * _WORDS
         for step in range(0, span * _WORDS, _WORDS):
             _add(words, target + step, counts[at + step + _LOW], counts[at + step + _HIGH])
@@ -213,9 +217,12 @@ class _Window:
         origins = self._origins + self._index.rows.start * self._spans - self._plies
         route = partial(self._route, part, origins + plies.start + 1)
         tasks, size = self._table.tasks(part.rows), 2 * self._workers.threads
-        for batch in (tasks[start : start + size] for start in range(0, len(tasks), size)):
-            pending = [moves for routed in self._workers.map(route, batch) for moves in routed]
-            self._workers.run(partial(self._push, pending, len(plies)), range(self._lanes))
+        pushes: list[Callable[[], list[_Moves]]] = []
+        # One batch is pushed while the next is routed, so no thread waits for the slowest lane.
+        for start in range(0, len(tasks) + size, size):
+            jobs = [*pushes, *(partial(route, rows) for rows in tasks[start : start + size])]
+            pending = [moves for routed in self._workers.map(call, jobs) for moves in routed]
+            pushes = [partial(self._push, pending, len(plies), lane) for lane in range(self._lanes)]
 
     def _route(self, part: Slice, origins: Array, rows: range) -> list[_Moves]:
         engine, pending = self._table.engine, []
@@ -234,11 +241,12 @@ class _Window:
             pending.append(moves)
         return pending
 
-    def _push(self, pending: list[_Moves], span: int, lane: int) -> None:
+    def _push(self, pending: list[_Moves], span: int, lane: int) -> list[_Moves]:
         words, chances = self._words, self._words.view(np.float64)
         for cells, bounds, parents, targets in pending:
             own, source = slice(bounds[lane], bounds[lane + 1]), (cells, cells.view(np.float64))
             _push(parents[own], targets[own], span, source, words, chances)
+        return []
 
 
 def fill_window(

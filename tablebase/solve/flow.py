@@ -1,9 +1,9 @@
 """The counting pass: move sequences and the chances of random play, pushed from the start."""
 
 import shutil
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..progress import Advance
 from ..rules.game import DRAW, LOSS, ONGOING, WIN
 from .cells import CELLS, FLOW_COLUMNS, Cells, Tally, Task, fill_window
 from .journal import Journal, gaps, unbroken
-from .plan import CELL_BYTES, LOOKUP_BYTES
+from .plan import CELL_BYTES, LOOKUP_BYTES, windows
 from .scratch import Scratch
 
 COUNT_LIMIT = 10**38
@@ -34,10 +34,10 @@ class Flow:
         table, start = self._table, self._resume()
         advance(start)
         (table.folder / CELLS).mkdir(exist_ok=True)
+        held = deque(table.slices)
         for wave in self._waves(start):
-            for part in table.slices:
-                if part.stage + table.engine.game.longest_step < wave[0][0].part.stage:
-                    self._cells.column(part).path.unlink(missing_ok=True)
+            while held[0].stage + table.engine.game.longest_step < wave[0][0].part.stage:
+                self._cells.column(held.popleft()).path.unlink(missing_ok=True)
             filled = self._workers.share(partial(fill_window, table), wave, advance)
             for tasks, tallies in zip(wave, filled, strict=True):
                 self._keep(tasks, tallies)
@@ -73,9 +73,7 @@ class Flow:
             yield from [[window]] * bool(window)
             window, room = [], self._workers.room
             most = max(1, room // (len(tasks[0].rows) * row_bytes))
-            count = min(len(tasks), -(-len(tasks) // (most * hosts)) * hosts)
-            cuts = [len(tasks) * number // count for number in range(count + 1)]
-            yield [tasks[first:stop] for first, stop in pairwise(cuts)]
+            yield [tasks[own.start : own.stop] for own in windows(range(len(tasks)), most, hosts)]
         yield from [[window]] * bool(window)
 
     def _keep(self, tasks: list[Task], tallies: list[Tally]) -> None:

@@ -78,8 +78,11 @@ class Scale:
     def unpack(self, merits: Array, ended: Array) -> Unpacked:
         values, depths, known = (np.empty(len(merits), t) for t in (np.int8, np.int16, np.bool_))
         _unpack(merits, ended, self.bits, values, depths, known)
-        scores = np.sign(merits) * ((np.abs(merits) >> self.bits) + 1) if self.scored else None
-        return Unpacked(values, depths, known, scores)
+        return Unpacked(values, depths, known, self.scores(merits) if self.scored else None)
+
+    def scores(self, merits: Array) -> Array:
+        """As `score_of`."""
+        return np.asarray(np.sign(merits) * ((np.abs(merits) >> self.bits) + 1))
 
     def children(self, found: Array, moves: Array, merits: Array) -> tuple[Array, Array]:
         """Where each child's merit is, and the merits, as if every move simply passed the turn.

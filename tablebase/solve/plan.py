@@ -22,9 +22,9 @@ def pieces(rows: range, length: int) -> list[range]:
     return [rows[start : start + length] for start in range(0, len(rows), length)]
 
 
-def windows(rows: range, most: int) -> list[range]:
-    """As few even parts as can be, of at most so many rows. There is always one."""
-    count = max(1, -(-len(rows) // max(most, 1)))
+def windows(rows: range, most: int, hosts: int = 1) -> list[range]:
+    """As few even parts of at most so many rows as the hosts can share. There is always one."""
+    count = max(1, min(len(rows), -(-len(rows) // (max(most, 1) * hosts)) * hosts))
     cuts = [rows.start + len(rows) * number // count for number in range(count + 1)]
     return [range(*ends) for ends in pairwise(cuts)]
 

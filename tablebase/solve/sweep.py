@@ -12,7 +12,7 @@ from .engine import Array, Block, Engine
 from .index import LAST_KEY, Index, within
 from .jit import Compiled
 from .journal import Journal, gaps
-from .merit import MATE, score_of, sign
+from .merit import MATE, Scale, score_of, sign
 from .plan import LOOKUP_BYTES, pieces, windows
 from .scratch import Scratch, Slice
 
@@ -74,12 +74,12 @@ def rate(
     return {"merit": merits, **dict(zip(MOVE_COLUMNS, np.hstack(ratings), strict=True))}
 
 
-def _joined(old: dict[str, Array], new: dict[str, Array], bits: int) -> dict[str, Array]:
+def _joined(old: dict[str, Array], new: dict[str, Array], scale: Scale) -> dict[str, Array]:
     """The ratings by two sets of children."""
     joined = {"merit": np.maximum(old["merit"], new["merit"])}
     if len(new) == 1:
         return joined
-    scores = [np.sign(m["merit"]) * ((np.abs(m["merit"]) >> bits) + 1) for m in (old, new)]
+    scores = [scale.scores(rated["merit"]) for rated in (old, new)]
     lower = new["best_move"].view(np.uint16) < old["best_move"].view(np.uint16)
     better = np.where(new["merit"] == old["merit"], lower, new["merit"] > old["merit"])
     return joined | {
@@ -116,7 +116,7 @@ class Sweep:
         if self._first:
             return rows, rated
         old = {name: table[name].read(rows) for name in rated}
-        return rows, _joined(old, rated, table.engine.scale.bits)
+        return rows, _joined(old, rated, table.engine.scale)
 
 
 def child_windows(table: Scratch, part: Slice, workers: Workers) -> list[range]:

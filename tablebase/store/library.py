@@ -45,7 +45,14 @@ def _split_suffix(name: str) -> tuple[str, str]:
 
 def _is_dataset(path: Path) -> bool:
     """True of a damaged one too, so that it is reported and not passed over."""
-    return os.path.lexists(path / MANIFEST) or os.path.lexists(path / POSITIONS)
+    if os.path.lexists(path / MANIFEST):
+        return True
+    # While a solve moves its files in, there is no manifest.
+    return os.path.lexists(path / POSITIONS) and not _work_folder(path).exists()
+
+
+def _work_folder(path: Path) -> Path:
+    return path.parent / f".{path.name}.partial"
 
 
 def natural_order(path: Path) -> list[tuple[int, str]]:
@@ -94,7 +101,7 @@ class Library:
 
     def work_folder(self, name: str) -> Path:
         """Where a solve keeps its files until the dataset is whole."""
-        return self.path / f".{name}.partial"
+        return _work_folder(self.path / name)
 
     def paths(self) -> list[Path]:
         found = self.path.iterdir() if self.path.is_dir() else ()
@@ -123,12 +130,9 @@ class Library:
                     f"{words.echo(name)} is a glob, and one dataset is needed here."
                 ) from None
             meant = self.target(name).name
-        publishing = (
-            self.work_folder(meant).exists() and not (self.path / meant / MANIFEST).exists()
-        )
-        if _is_dataset(self.path / meant) and not publishing:
+        if _is_dataset(self.path / meant):
             return self._open_named(meant)
-        if not publishing and (folder := self._open_literal(name)):
+        if folder := self._open_literal(name):
             return folder
         if not self._own_name(name) and not (game := Target.named(name).game).fits_key:
             family = catalogue.family_of(game)

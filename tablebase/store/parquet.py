@@ -58,7 +58,7 @@ def write_positions(path: Path, groups: Iterable[pa.RecordBatch]) -> int:
             compression_level=1,
             use_dictionary=[name for name in names if name not in _ENCODINGS],
             column_encoding={name: _ENCODINGS[name] for name in names if name in _ENCODINGS},
-            write_statistics=["key"],
+            write_statistics=["slice", "key"],
             data_page_size=1 << 24,
             max_rows_per_page=GROUP_ROWS,
             write_batch_size=1 << 14,
