@@ -16,6 +16,9 @@ draughts), so `moves` gives each next state from the next mover's side. Its twin
     passed(state)   the same board with the other side to move, reachable or not
     parse(text)     the inverse of `text`
 
+The twins of the games for the prover all have `parse`, `again(state, move)` (see `scores`) and
+`LARGE`, and keep the side to move in the state, even Maharajah with its cycles.
+
 An endgame table has None for `start`, and its moves may lead out of the table. It adds:
 
     states()        an iterator over every position of the table

@@ -6,9 +6,10 @@ Beyond the interface in `__init__`, such a twin has `parse`, and:
     score(state)        for a finished game, the margin for the side to move; `result` is its sign
     gain(state, move)   the points that the move wins at once. Always 0, except where states leave
                         captured seeds out, and the score is what is still to be gained
-    again(state, move)  whether the same player moves next, as only happens in Kalah
+    again(state, move)  whether the same player moves next, as happens in Kalah and Dakon
 
 A twin with gains also has `seeds(state)`, which every gain lowers and no other move changes.
+A game with extra turns but no score sets `margins` to False: it scores -1, 0 or 1, shown as None.
 
 A move is worth its gain less the child's score, or plus it if the same player moves again. Endless
 play is worth 0. Depth runs to the next gain or the end, and is None for an unfinished score of 0.
@@ -35,6 +36,7 @@ class Scored:
     """What the twins of score games share. Each supplies `finished(state)`."""
 
     scored = True
+    margins = True
 
     def result(self, state):
         return value_of(self.score(state)) if self.finished(state) else None
@@ -161,7 +163,7 @@ def solve(twin):
             "state": state,
             "value": value_of(score),
             "depth": depth,
-            "score": score,
+            "score": score if twin.margins else None,
             "ply": None if endgame else fewest_plies[state],
             "to_move": twin.to_move(state),
             "winner": winner(value_of(score), twin.to_move(state)),
@@ -192,7 +194,7 @@ def solve(twin):
             "board": twin.text(moves[twin.start][move]),
             "value": value_of(score),
             "depth": depth,
-            "score": score,
+            "score": score if twin.margins else None,
         }
         for move, (score, depth) in first_moves.items()
     }
