@@ -142,6 +142,12 @@ class Chomp(Game):
 
         return Kernels(outcome, children, canonical, weight, text, next_image, read)
 
+    def theorem(self) -> str:
+        return (
+            "the first player wins, by strategy stealing: if biting the far corner loses to some "
+            "reply, then opening with that reply leaves the same bar, and wins"
+        ) * (self.last_stage > 0 and "nopass" not in self.variant)
+
     def move_names(self) -> Sequence[str]:
         return self._grid.names()
 

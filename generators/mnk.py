@@ -2,11 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
+from tablebase.rules import lines
 from tablebase.rules.family import Family, Options
 from tablebase.rules.grid import Grid
 from tablebase.rules.kernel import kernel
-from tablebase.rules.placing import PlacingGame
+from tablebase.rules.placing import STRATEGY_STEALING, PlacingGame
 from tablebase.rules.stones import line_finder
+from tablebase.rules.tactics import PROOF_NUMBERS, Tactics
+
+_PROPER_NAMES = {"mnk-3x3-k3": "tictactoe", "mnk-15x15-k5": "gomoku"}
+_DRAWN_BY_SEARCH = 25  # cells; beyond that, a search is more often for a win
 
 
 class Mnk(PlacingGame):
@@ -19,7 +24,7 @@ class Mnk(PlacingGame):
         super().__init__(grid, grid.symmetries())
         self._length, self.misere = length, misere
         name = f"mnk-{grid.size}-k{length}"
-        self.variant = ("tictactoe" if name == "mnk-3x3-k3" else name) + "-misere" * misere
+        self.variant = _PROPER_NAMES.get(name, name) + "-misere" * misere
         self.symmetry = "rotations and reflections" if grid.width == grid.height else "reflections"
         self.rules = (
             f"X, then O, take turns to put a stone on an empty cell of a {grid.size} board. "
@@ -35,6 +40,30 @@ class Mnk(PlacingGame):
 
         return completed
 
+    def build_tactics(self) -> Tactics:
+        if self.misere or self._length < 2 or not (found := self.grid.lines(self._length)):
+            return super().build_tactics()
+        tactics = lines.tactics(self, found)
+        if self.grid.area <= _DRAWN_BY_SEARCH:
+            return tactics._replace(patience=1 << 16)
+        return tactics._replace(method=PROOF_NUMBERS, patience=1 << 12)
+
+    def theorem(self) -> str:
+        if self.misere:
+            return ""
+        if self._length >= 9:
+            return (
+                "a draw, by pairing (Hales and Jewett): the cells can be paired so that every line "
+                "of nine holds a whole pair, and either player can answer in the partner cell"
+            )
+        if self._length == 8:
+            return (
+                "a draw, by Zetters's refinement of pairing: the board can be tiled so that every "
+                "line of eight holds a short line of one tile, and either player can block those "
+                "by answering in the same tile"
+            )
+        return f"the second player cannot win, {STRATEGY_STEALING}"
+
 
 def build(given: Sequence[str]) -> Mnk:
     options = Options(given)
@@ -43,13 +72,30 @@ def build(given: Sequence[str]) -> Mnk:
     return game
 
 
+def build_gomoku(given: Sequence[str]) -> Mnk:
+    options = Options(given)
+    game = Mnk(Grid(*options.size(most=26, default=(15, 15))), 5, options.flag("misere"))
+    options.finish()
+    return game
+
+
+GOMOKU = Family(
+    name="gomoku",
+    title="Gomoku",
+    pattern="gomoku[-WxH]",
+    example="gomoku",
+    build=build_gomoku,
+    solves="forced wins from a given position; gomoku-WxH is mnk-WxH-k5",
+    known="15x15 is a first-player win (published: Allis)",
+    aliases={"five-in-a-row": "gomoku"},
+)
 FAMILY = Family(
     name="mnk",
     title="m,n,k-game",
     pattern="mnk-WxH-kK[-misere]",
     example="mnk-4x4-k3",
     build=build,
-    solves="boards of up to about 20 cells",
+    solves="tables of up to about 20 cells, and proofs of up to about 30",
     known="the second player never wins, misere aside (theorem: strategy stealing)",
     aliases=dict.fromkeys(
         ("tictactoe", "noughts-and-crosses", "naughts-and-crosses", "xs-and-os", "ttt"),

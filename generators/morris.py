@@ -52,6 +52,12 @@ class Morris(MenGame):
             f"move. A move is a1, a1-a{rings + 1} or a1-a{rings + 1}xb2; a1 is at the bottom left."
         )
 
+    def endings(self) -> Sequence[str]:
+        if self.endgame or not self.flies_at:
+            return super().endings()
+        men = range(FEWEST, self.men + 1)
+        return [f"morris9-{more}v{fewer}" for more in men for fewer in men if fewer <= more]
+
 
 class Endgame(Morris):
     endgame = True

@@ -43,7 +43,7 @@ class Dataset:
         return self._variant
 
     def sql(self, query: str) -> "pl.DataFrame":
-        """Run DuckDB SQL over `positions`, `plies`, `openings` and `datasets`.
+        """Run DuckDB SQL over `positions`, `plies`, `openings` and `datasets`, or `proof`.
 
         Counts too large for 64 bits come as exact decimals. Raises InputError for a bad query.
         """
@@ -59,7 +59,7 @@ class Dataset:
         """The view `positions`: one row per symmetry class."""
         import polars as pl
 
-        folder = self._folder()
+        folder = self._folder().require_table()
         files = folder.manifest.files_of(POSITIONS)
         folder.check(files)
         paths = [folder.path / file.path for file in files]

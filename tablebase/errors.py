@@ -11,3 +11,7 @@ class InputError(TablebaseError):
 
 class DamagedDatasetError(TablebaseError):
     """A dataset with a missing or altered file, or with a row that the rules contradict."""
+
+
+class UnfinishedError(TablebaseError):
+    """A search that had to stop before it had its answer."""

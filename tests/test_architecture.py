@@ -25,7 +25,7 @@ def test_games_import_only_the_rules():
 def test_the_solver_knows_no_game():
     games = [name.replace("go", r"go-\d") for name in (*catalogue.families(), "tictactoe")]
     names = re.compile(rf"\b({'|'.join(games)})\b", re.IGNORECASE)
-    for folder in ("solve", "pipeline", "analyse"):
+    for folder in ("solve", "prove", "pipeline", "analyse"):
         for path in (ROOT / "tablebase" / folder).glob("*.py"):
             assert not names.search(path.read_text()), path
 

@@ -19,7 +19,7 @@ class Move:
     """What the player who makes this move gets by it. `depth` is in plies, the move counted."""
 
     move: str
-    value: str
+    value: str | None
     depth: int | None
     score: int | None
     board: str
@@ -31,13 +31,13 @@ class Probe:
 
     `to_move` and `winner` are None for a board that does not say who is first. `moves` has every
     legal move, the best first, and `line` is best play to the end; of a draw that can go on for
-    ever, it is the first few plies.
+    ever, it is the first few plies. Only a proof leaves a `value` as None.
     """
 
     variant: str
     board: str
     to_move: str | None
-    value: str
+    value: str | None
     winner: str | None
     depth: int | None
     score: int | None
@@ -154,6 +154,10 @@ def unreachable(game: Game, board: str) -> InputError:
 
 
 def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | None) -> Probe:
+    if folder.manifest.weak:
+        from .follow import follow
+
+        return follow(folder, board, moves)
     game = folder.game()
     key, turn, played, gained = set_up(game, folder, board, moves)
 

@@ -61,7 +61,7 @@ class Question:
     def answerable(self, folders: Sequence[Folder]) -> list[Folder]:
         """The datasets that have what the question needs. Each other one gets a note."""
         needs, able, reasons = " ".join(self._headers("needs")).split(), [], []
-        for folder in folders:
+        for folder in map(Folder.require_table, folders):
             gaps = (
                 Views([folder]).why_missing(n, f"`{n}`, which {self.name} reads,") for n in needs
             )

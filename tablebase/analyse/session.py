@@ -171,7 +171,7 @@ def _views_read(connection: duckdb.DuckDBPyConnection, sql: str) -> set[str]:
 def _why_missing(error: duckdb.Error, views: Views) -> str | None:
     headline = str(error).strip().partition("\n")[0]
     named = re.findall(r'(?:column(?: named)? "|name )(\w+)', headline, re.IGNORECASE)
-    there = {*views.columns(), *views.columns()["positions"]}
+    there = {*views.columns(), *views.columns().get("positions", ())}
     missing = [name.lower() for name in named if name.lower() not in there]
     return next(filter(None, map(views.why_missing, missing)), None)
 

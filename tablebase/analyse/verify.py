@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
-from ..errors import DamagedDatasetError
+from .. import words
+from ..errors import DamagedDatasetError, InputError
 from ..machine import Workers, work_folder
 from ..pipeline.estimate import Planner
+from ..pipeline.searching import Means
+from ..rules.results import Bounds
+from ..store import proof
 from ..store.folder import Folder
 from ..store.library import Library, Target
-from ..store.manifest import POSITIONS
+from ..store.manifest import MANIFEST, PROOF
 
 
 @dataclass(frozen=True)
@@ -18,11 +22,13 @@ class Verified:
     classes: int
     """How many rows were checked against the rules."""
     columns: list[str]
-    """Those of `positions` that this proves."""
+    """Those of `positions`, or of `proof`, that this proves."""
     tables: list[str]
     """The other tables that this proves, whole."""
     given: list[str]
     """The datasets whose results it takes on trust."""
+    lemmas: list[str] | None = None
+    """In a proof: those that the search at its leaves may use."""
 
 
 def verify(folder: Folder, quick: bool, threads: int | None, memory: str | None = None) -> Verified:
@@ -30,7 +36,7 @@ def verify(folder: Folder, quick: bool, threads: int | None, memory: str | None 
     manifest = folder.manifest
     folder.check(manifest.files, afresh=True, threads=threads)
     listed = {folder.path / file.path for file in manifest.files}
-    for path in sorted((folder.path / POSITIONS).iterdir()):
+    for path in sorted((folder.path / manifest.table).iterdir()):
         # Every reader skips hidden files, which file managers leave about.
         if path not in listed and not path.name.startswith("."):
             raise DamagedDatasetError(
@@ -39,6 +45,9 @@ def verify(folder: Folder, quick: bool, threads: int | None, memory: str | None 
             )
     if quick:
         return Verified(manifest.variant, len(manifest.files), 0, [], [], [])
+
+    if manifest.weak:
+        return _verify_proof(folder, Means.of(threads, memory, None))
 
     from .audit import Audit  # numba is slow to import
 
@@ -53,4 +62,43 @@ def verify(folder: Folder, quick: bool, threads: int | None, memory: str | None 
         [column.name for column in manifest.columns],
         [view for view in ("plies", "openings") if manifest.files_of(view)],
         list(manifest.needs),
+    )
+
+
+def _verify_proof(folder: Folder, means: Means) -> Verified:
+    from ..prove.check import Checker, Flaw
+    from ..prove.endings import Endings, memory_for
+    from ..prove.plain import Plain
+    from ..prove.port import port_for
+    from ..prove.strategy import ROW_BYTES
+
+    manifest, game, (key, turn) = folder.manifest, folder.game(), folder.root()
+    start, tables = manifest.start, folder.tables()
+    assert start
+    claimed = Bounds(start.margin, start.margin)
+    stated = start.value, start.winner, start.score, manifest.variant
+    due = (
+        claimed.value,
+        claimed.winner(turn),
+        claimed.score(game),
+        proof.proof_name(game, key, turn),
+    )
+    if stated != due or game.text(key, turn) != start.board:
+        raise folder.damaged(MANIFEST, "has a start that contradicts itself, or the proof's name")
+    if (lack := manifest.classes * ROW_BYTES + sum(map(memory_for, tables)) - means.room) > 0:
+        raise InputError(
+            f"verifying {manifest.variant} needs {words.size(lack)} more memory. "
+            "Allow more --memory, or use --quick."
+        )
+    rows, port = proof.read(folder), port_for(game)
+    try:
+        with Workers(means.threads) as workers:
+            checker = Checker(game, rows, Plain(port, Endings(tables, means.threads)))
+            checker.run(key, turn, start.margin, workers)
+    except Flaw as flaw:
+        raise folder.damaged(PROOF, f"proves nothing: {flaw}") from None
+    lemmas = list(port.tactics.lemmas) * any(row.leaf == proof.SEARCH for row in rows)
+    columns = [column.name for column in manifest.columns]
+    return Verified(
+        manifest.variant, len(manifest.files), len(rows), columns, [], list(manifest.needs), lemmas
     )

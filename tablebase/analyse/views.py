@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..store import schema
 from ..store.folder import Folder
 
-VIEWS = ("positions", "plies", "openings", "datasets")
+VIEWS = ("positions", "plies", "openings", "proof", "datasets")
 _SMALL = {"plies": schema.PLIES, "openings": schema.OPENINGS}
 
 
@@ -33,6 +33,9 @@ class Views:
 
     def columns(self) -> dict[str, list[str]]:
         """Each view that exists. If any dataset is lean, so is `positions`."""
+        datasets = {"datasets": [column.name for column in schema.DATASETS]}
+        if self._having("proof"):
+            return {"proof": ["variant", *(column.name for column in schema.PROOF)], **datasets}
         every = {c.name: c for folder in self.folders for c in folder.manifest.columns}
         tables = {
             "positions": schema.LEAN if self.lean else tuple(every.values()),
@@ -40,7 +43,7 @@ class Views:
         }
         views = {view: ["variant", *(c.name for c in table)] for view, table in tables.items()}
         views["positions"] += ["terminal"] * bool(self.lean)
-        return {**views, "datasets": [column.name for column in schema.DATASETS]}
+        return views | datasets
 
     def _having(self, view: str) -> list[Folder]:
         return [folder for folder in self.folders if folder.manifest.files_of(view)]
@@ -76,6 +79,13 @@ class Views:
         in_full = name in ("plies", schema.PASS_VALUE.name, *(c.name for c in schema.FULL))
         for folder in self.folders:
             manifest, variant = folder.manifest, folder.manifest.variant
+            if name in VIEWS and (name == "proof") != manifest.weak and name != "datasets":
+                if manifest.weak:
+                    return f"{variant} is a proof, so it has the view `proof` and not {wanted}."
+                command = folder.generate_command().replace("generate", "prove", 1)
+                return f"{variant} is a table, and {wanted} is in what `{command}` writes."
+            if manifest.weak:
+                continue
             if manifest.lean and not in_full and not manifest.rules_sha256:
                 with suppress(InputError):
                     in_full = any(detail.name == name for detail in folder.game().details())

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import typer
 
 from .. import progress
-from ..errors import DamagedDatasetError, TablebaseError
-from . import chances, describe, exchange, position, query, solve
+from ..errors import InputError, TablebaseError
+from . import chances, describe, exchange, position, prove, query, solve
 
 _COMMANDS = (
     describe.games,
@@ -22,6 +22,7 @@ _COMMANDS = (
     chances.odds,
     exchange.label,
     exchange.export,
+    prove.prove,
     chances.matrix,
 )
 # A board or a query may begin with a dash.
@@ -58,9 +59,9 @@ def run(arguments: Sequence[str]) -> int:
     except typer.Exit as request:
         return request.exit_code
     except TablebaseError as error:
-        return _fail(str(error), 1 if isinstance(error, DamagedDatasetError) else 2)
+        return _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except KeyboardInterrupt:
-        resume = " The same command resumes it." * (arguments[:1] == ["generate"])
+        resume = " The same command resumes it." * (arguments[:1] in (["generate"], ["prove"]))
         progress.say(f"Interrupted.{resume}")
         return 130
     except BrokenPipeError:

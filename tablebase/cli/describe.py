@@ -82,6 +82,7 @@ def _describe_variant(target: Target, library: Library, style: Format) -> None:
         "symmetry": game.symmetry if game.symmetry_order > 1 else "none",
         "we solve": family.solves,
         "known": _known(family, game.variant),
+        "theorem": game.theorem() and f"{game.theorem()}. This is a theorem, not a computation.",
     }
     if style is Format.table:
         costs = {"size": prose.extent(full), "full": prose.cost(full), "lean": prose.cost(lean)}

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -10,13 +10,16 @@ from typing import Annotated
 import typer
 
 from .. import machine, progress, words
-from ..errors import InputError
+from ..errors import InputError, UnfinishedError
 from ..exchange import textfile
 from ..machine import Workers, work_folder
+from ..pipeline.searching import Means, tables_for
 from ..rules import catalogue
+from ..rules.game import Game
 from ..show.tables import Format
+from ..store.folder import Folder
 from ..store.library import Library
-from .options import Dataset, Dir, Memory, RulesFile, Threads, allowed, check_out
+from .options import Dataset, Dir, Memory, RulesFile, Threads, Time, allowed, check_out
 
 _EXPORT_BASE, _EXPORT_THREAD = 500_000_000, 60_000_000
 _EXPORTS = (".parquet", ".csv", ".duckdb", ".tsv", ".json")
@@ -40,6 +43,11 @@ def label(
     out: Annotated[
         Path | None, typer.Option(metavar="F", help="Write a .csv, .tsv, .json or .parquet.")
     ] = None,
+    search: Annotated[
+        bool, typer.Option("--search", help="Value each row by a search; DATASET is a variant.")
+    ] = False,
+    time: Time = None,
+    memory: Memory = None,
     threads: Threads = None,
     rules: RulesFile = None,
     dir: Dir = None,
@@ -50,32 +58,36 @@ def label(
 ) -> None:
     """Add value, winner, depth and best move to a file of boards or move lists."""
     library = Library(dir, rules)
-    if game := catalogue.any_table(dataset):
-        folders = library.open_family(game)
-    else:
-        folders = [library.open(dataset)]
-        game = folders[0].game()
-    if not folders:
-        raise InputError(
-            f"{library.path} has no {dataset} table. `tablebase games` has their names."
-        )
+    if not search and (time or memory):
+        raise InputError("--time and --memory limit a search. Add --search, or leave them out.")
+    means = Means.of(threads, memory, time) if search else None
+    game, folders = (library.searched(dataset), []) if search else _tables(library, dataset)
     if out:
         check_out(out, style, file)
-    with textfile.opened(file) as source:
+    with textfile.opened(file) as source, ExitStack() as stack:
         from ..analyse.table import Table
         from ..exchange import layout, reading, sheet
         from ..exchange.label import Labeller
+        from ..exchange.label_search import SearchLabeller
         from ..show import save
 
         grader = reading.Grader(game)
         rows = sheet.load(source, grader, layout.Request(str(file), column, header))
-        with work_folder() as work, Workers(threads) as workers:
-            labeller = Labeller(Table(game, folders, work), grader, rows)
-            if out:
-                save.save(out, style, labeller.schema, labeller.batches(workers))
-            else:
-                style = style or (Format.table if sys.stdout.isatty() else Format.csv)
-                save.write_text(sys.stdout, style, labeller.schema, labeller.batches(workers))
+        labeller: Labeller | SearchLabeller
+        if means:
+            running = means.search(game, tables_for(game, library, means.room // 2))
+            labeller = SearchLabeller(stack.enter_context(running), grader, rows)
+            batches = labeller.batches()
+        else:
+            labeller = Labeller(
+                Table(game, folders, stack.enter_context(work_folder())), grader, rows
+            )
+            batches = labeller.batches(stack.enter_context(Workers(threads)))
+        if out:
+            save.save(out, style, labeller.schema, batches)
+        else:
+            style = style or (Format.table if sys.stdout.isatty() else Format.csv)
+            save.write_text(sys.stdout, style, labeller.schema, batches)
     sys.stdout.flush()
     if labeller.renamed:
         theirs, ours = words.listed(labeller.renamed), words.listed(labeller.renamed.values())
@@ -89,6 +101,23 @@ def label(
         + f", explained in {labeller.schema.names[-1]}" * bool(labeller.bad_rows)
         + (f". Wrote {out}." if out else ".")
     )
+    if isinstance(labeller, SearchLabeller) and labeller.stopped:
+        raise UnfinishedError(f"some rows have no result: {labeller.stopped}. Allow more --time.")
+
+
+def _tables(library: Library, dataset: str) -> tuple[Game, list[Folder]]:
+    if not (game := catalogue.any_table(dataset)):
+        try:
+            folder = library.open(dataset).require_table()
+        except InputError as error:
+            hint = " With --search, `label` needs no table." * catalogue.knows(dataset)
+            raise InputError(f"{error}{hint}") from None
+        return folder.game(), [folder]
+    if not (folders := library.open_family(game)):
+        raise InputError(
+            f"{library.path} has no {dataset} table. `tablebase games` has their names."
+        )
+    return game, folders
 
 
 def export(
@@ -116,7 +145,7 @@ def export(
     dir: Dir = None,
 ) -> None:
     """Write positions or moves, with their boards, to one file."""
-    folder = Library(dir, rules).open(dataset)
+    folder = Library(dir, rules).open(dataset).require_table()
     if out.suffix.lower() not in _EXPORTS:
         raise InputError(f"end {out} in {words.listed(_EXPORTS, 'or')}.")
     check_out(out, Format.csv, None)

@@ -11,7 +11,7 @@ from .. import progress, words
 from ..errors import DamagedDatasetError, InputError, TablebaseError
 from ..pipeline.estimate import parse_size
 from ..show.tables import BY_SUFFIX, Format
-from ..store.manifest import MANIFEST, POSITIONS
+from ..store.manifest import MANIFEST, POSITIONS, PROOF
 
 Result = TypeVar("Result")
 
@@ -35,6 +35,9 @@ Threads = Annotated[
 Memory = Annotated[
     str | None,
     typer.Option(metavar="SIZE", help="A limit, such as 4G. Default: 80% of what is free."),
+]
+Time = Annotated[
+    str | None, typer.Option(metavar="LENGTH", help="A limit on the search, such as 30m.")
 ]
 Dataset = Annotated[
     str, typer.Argument(metavar="DATASET", help="A variant in the library, or a dataset's folder.")
@@ -75,8 +78,8 @@ def check_out(out: Path, style: Format | None, source: Path | None) -> None:
     if source and out.exists() and source.exists() and out.samefile(source):
         raise InputError(f"{out} is the input. Give --out another name.")
     parent = out.resolve().parent
-    home = parent.parent if parent.name == POSITIONS else parent
-    if (home / MANIFEST).exists() and (home / POSITIONS).is_dir():
+    home = parent.parent if parent.name in (POSITIONS, PROOF) else parent
+    if (home / MANIFEST).exists() and any((home / name).is_dir() for name in (POSITIONS, PROOF)):
         raise InputError(f"{out} lies inside a dataset. Name a file elsewhere.")
 
 

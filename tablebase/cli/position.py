@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from .. import progress
+from .. import progress, words
 from ..analyse import probe as lookup
+from ..analyse.follow import ProofMove
 from ..rules import catalogue
 from ..show import prose, tables
 from ..show.tables import Format
@@ -43,6 +44,7 @@ def probe(
             "move": None,
             **{n: getattr(result, n) for n in ("value", "depth", "score", "board")},
         }
+        own |= {name: value for name, value in vars(result).items() if name.startswith("at_")}
         tables.write_records(sys.stdout, style, [own, *map(asdict, result.moves)])
     else:
         print(prose.probe(game, result))
@@ -56,8 +58,12 @@ def probe(
                 "mate in": [lookup.mate_in(move.depth or 0) or "" for move in result.moves],
                 "board": [move.board for move in result.moves],
             }
-            if result.score is None:
+            if folder.manifest.weak:
+                ends = [(m.at_least, m.at_most) for m in result.moves if isinstance(m, ProofMove)]
+                columns["value"] = [words.outlook(*own, game.top_score) for own in ends]
+                del columns["plies"]
+            if result.score is None or folder.manifest.weak:
                 del columns["score"]
-            if not game.mates:
+            if not game.mates or folder.manifest.weak:
                 del columns["mate in"]
             tables.write(sys.stdout, style, list(columns), zip(*columns.values(), strict=True))

@@ -18,21 +18,9 @@ from ..rules.game import DRAW, MOVE_NUMBER
 from ..solve import choice
 from ..solve.engine import Array
 from ..store import arrays
+from .columns import Columns
 from .reading import Grader
 from .sheet import Sheet
-
-_PREFIX = "tablebase_"
-_COLUMNS = {
-    "value": pa.string(),
-    "winner": pa.string(),
-    "depth": pa.int16(),
-    "score": pa.int16(),
-    "mate_in": pa.int16(),
-    "best_move": pa.string(),
-    "first_mistake": pa.int16(),
-    "warning": pa.large_string(),
-    "error": pa.large_string(),
-}
 
 
 class _Positions:
@@ -45,32 +33,22 @@ class _Positions:
         self.mistakes = np.zeros(count, np.int16)
 
 
-class Labeller:
+class Labeller(Columns):
     def __init__(self, table: Table, grader: Grader, sheet: Sheet) -> None:
         self._table, self._game, self._grader, self._sheet = table, table.game, grader, sheet
         wanted = dict.fromkeys(("mate_in", "warning"), table.game.mates)
         wanted |= {"first_mistake": sheet.reading.moves, "score": table.engine.scale.scored}
-        self._own = [name for name in _COLUMNS if wanted.get(name, True)]
-        taken, self.renamed = {name.strip().lower() for name in sheet.schema.names}, {}
-        for name in self._own:
-            free = name
-            while free in taken:
-                free = self.renamed[name] = _PREFIX + free
-        own = [pa.field(self.renamed.get(name, name), _COLUMNS[name]) for name in self._own]
-        self.schema = pa.schema([*sheet.schema, *own])
-        self.rows = self.bad_rows = 0
+        super().__init__(sheet, [name for name in wanted if not wanted[name]])
         self._step = lru_cache(1 << 16)(self._play_move)
         self._parse = lru_cache(1 << 16)(self._parse_board)
 
     def batches(self, workers: Workers) -> Iterator[pa.RecordBatch]:
         with progress.bar("Labelling", None, " rows") as advance:
-            for batch in workers.map(self._label, self._sheet.batches()):
-                self.rows += len(batch)
-                self.bad_rows += len(batch) - batch.columns[-1].null_count
-                advance(len(batch))
-                yield batch
+            for theirs, ours in workers.map(self._label, self._sheet.batches()):
+                advance(len(ours[0]))
+                yield self.joined(theirs, ours)
 
-    def _label(self, columns: list[pa.Array]) -> pa.RecordBatch:
+    def _label(self, columns: list[pa.Array]) -> tuple[list[pa.Array], list[pa.Array]]:
         texts, moves = self._sheet.texts(columns), self._sheet.reading.moves
         found, readers = _Positions(len(texts)), (self._read_boards, self._play_lists)
         readers[moves](texts, np.arange(len(texts)), found)
@@ -84,8 +62,7 @@ class Labeller:
         if bad := {i: self._reason(t, moves != flip) for i, t, flip in kinds if found.keys[i] < 0}:
             errors = errors.scatter(list(bad), list(bad.values()))
         own = {**self._results(texts, found), "error": errors.to_arrow()}
-        added = [own[name].cast(_COLUMNS[name]) for name in self._own]
-        return pa.RecordBatch.from_arrays([*columns, *added], schema=self.schema)
+        return columns, [own[name].cast(kind) for name, kind in self.own.items()]
 
     def _read_boards(self, texts: pl.Series, rows: Array, found: _Positions) -> None:
         keys = self._table.engine.read(*arrays.letters_of(texts.to_arrow()))

@@ -35,17 +35,13 @@ from ..store.manifest import (
     scores_of,
 )
 from .passes import Plies, with_cycles, without_cycles
+from .publish import entry
 from .rows import Rows, Tally, results_hash
 
 
 def total_games(plies: Plies) -> int | None:
     counts = [row["games"] for row in plies]
     return sum(counts) if counts and None not in counts else None
-
-
-def _entry(folder: Path, path: str, rows: int | None, first_key: int | None = None) -> File:
-    file = folder / path
-    return File(path, rows, file.stat().st_size, files.sha256(file), first_key)
 
 
 class _Writer:
@@ -61,7 +57,7 @@ class _Writer:
         groups = (self._source.build(group, tally) for group in pieces(rows, parquet.GROUP_ROWS))
         with files.atomic_path(self._folder / path) as draft:
             first_key = parquet.write_positions(draft, groups)
-        file = _entry(self._folder, path, len(rows), first_key)
+        file = entry(self._folder, path, len(rows), first_key)
         seal = Column(self._folder / path, np.uint8).seal(range(file.bytes), Workers(1))
         totals, results = tally.by_value.tolist(), tally.results.hexdigest()
         return rows, seal, {"file": asdict(file), "totals": totals, "results": results}
@@ -118,7 +114,7 @@ class Build:
             files=[File(**done["file"]) for done in written] + small,
         )
         files.write_text(self.staged / CARD, card(manifest))
-        return replace(manifest, files=[*manifest.files, _entry(self.staged, CARD, None)])
+        return replace(manifest, files=[*manifest.files, entry(self.staged, CARD, None)])
 
     def _write_positions(
         self, table: Solved, columns: Sequence[schema.Column], counted: bool
@@ -146,4 +142,4 @@ class Build:
         self, path: str, columns: Sequence[schema.Column], rows: list[dict[str, Any]]
     ) -> File:
         parquet.write_rows(self.staged / path, columns, rows)
-        return _entry(self.staged, path, len(rows))
+        return entry(self.staged, path, len(rows))

@@ -140,10 +140,14 @@ class Planner:
 
     def refusal(self, target: Target, lean: bool) -> str:
         estimate, _, _, shortage = self.plan(target, lean)
+        search = self._library.command("prove", target.game.variant)
+        large = not (target.game.endgame or target.game.rules_sha256) and estimate.classes > 10**9
         about = "up to" if estimate.method == "upper bound" else "about"
         return (
             f"{target.name} has {about} {words.roughly(estimate.classes)} classes and {shortage}. "
             f"{self._way_out(target, estimate)}"
+            + f" `{search}` searches from the start, with no table."
+            * large
         )
 
     def _limit(self) -> tuple[int, str]:

@@ -2,7 +2,6 @@
 
 import errno
 import gc
-import os
 import shutil
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -11,12 +10,12 @@ from typing import Any, Self
 from .. import machine, progress, words
 from ..errors import InputError, TablebaseError
 from ..machine import Workers
-from ..store import files
 from ..store.folder import Folder
 from ..store.library import Library, Target
-from ..store.manifest import CARD, FORMAT, MANIFEST, OPENINGS, PART, PLIES, POSITIONS, Manifest
+from ..store.manifest import CARD, FORMAT, MANIFEST, POSITIONS
 from .estimate import Plan, Planner
 from .lock import exclusive
+from .publish import publish
 
 _SOLVE = "solve"
 
@@ -180,7 +179,7 @@ class Generator:
                 build = Build(target, self._lean, work, journal, workers)
                 smaller = [] if self._force else self._smaller(target)
                 manifest = build.run(others, smaller, plan.estimate.classes)
-        _publish(build.staged, self._library.path / target.name, manifest)
+        publish(build.staged, self._library.path / target.name, manifest)
         journal.close()
 
     def _workers(self, target: Target, plan: Plan, work: Path) -> Workers:
@@ -189,21 +188,3 @@ class Generator:
         from .cluster import Cluster
 
         return Cluster(self._client, work, min(plan.threads, machine.cores()), plan.room)
-
-
-def _publish(staged: Path, folder: Path, manifest: Manifest) -> None:
-    """Replace our own files and no others. While they are mixed, there is no manifest."""
-    files.write_text(staged / MANIFEST, manifest.to_json())
-    Folder.open(staged)
-    (folder / POSITIONS).mkdir(parents=True, exist_ok=True)
-    (folder / MANIFEST).unlink(missing_ok=True)
-    old = [path for path in (folder / POSITIONS).iterdir() if PART.fullmatch(path.name)]
-    for path in (*old, folder / PLIES, folder / OPENINGS, folder / CARD):
-        path.unlink(missing_ok=True)
-    for file in manifest.files:
-        try:
-            # The staged file then stays, and a run that is stopped here need not write it again.
-            os.link(staged / file.path, folder / file.path)
-        except OSError:
-            shutil.move(staged / file.path, folder / file.path)
-    shutil.move(staged / MANIFEST, folder / MANIFEST)

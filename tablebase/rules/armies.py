@@ -11,14 +11,17 @@ from itertools import product
 from typing import NamedTuple
 
 from .. import words
+from . import catalogue
 from .cyclic import CyclicGame
 from .game import KEY_BITS, PositionError
 from .kernel import Buffer, Table, count_bits, kernel
 from .subsets import subsets
+from .tactics import Tactics, from_kernels
 
 Four = tuple[int, int, int, int]
 
 _STAGE_BITS = 20
+_MOST_TABLED = 8
 
 
 @kernel
@@ -175,6 +178,18 @@ class ArmyGame(CyclicGame):
     def smaller(self) -> Sequence[str]:
         fewer = range(self.pieces - 1, 1, -1) if self.endgame else ()
         return [f"{self._family}-n{pieces}" for pieces in fewer]
+
+    def build_tactics(self) -> Tactics:
+        shift, names = self.stage_shift, () if self.endgame else self.endings()
+        # Built anew, since these kernels are compiled as wide as this game's keys.
+        ending = catalogue.family_of(self).build(names[0].split("-")[1:]) if names else None
+        return from_kernels(self, kernel(lambda child: child >> shift + 15), ending)
+
+    def endings(self) -> Sequence[str]:
+        if self.variant != self._family:
+            return self.smaller()
+        names = [f"{self._family}-n{pieces}" for pieces in range(_MOST_TABLED, 1, -1)]
+        return [name for name in names if catalogue.resolve(name).fits_key]
 
     def slice_name(self, stage: int) -> str:
         men, enemies, kings, enemy_kings = counts_of(stage)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from .kernel import kernel
+from .kernel import Table, kernel, lowest_bit
 
 BitMap = Mapping[int, int]
 """Source bit to target bit. Bits that it leaves out are dropped."""
@@ -64,3 +64,48 @@ def image_count(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
         return order if fixed == 1 else order // fixed
 
     return weight
+
+
+def by_table(symmetries: Sequence[BitMap]) -> tuple[Callable[[int], int], ...]:
+    """`least_image`, `image_count` and `image_cycle`, for a group too large to write out."""
+    width, order = max(symmetries[0]) + 1, len(symmetries)
+    targets = Table(bits.get(bit, bit) for bits in symmetries for bit in range(width))
+
+    @kernel
+    def image(key: int, number: int) -> int:
+        found = 0
+        while key:
+            found |= 1 << targets[number * width + lowest_bit(key)]
+            key &= key - 1
+        return found
+
+    return over_group(image, order)
+
+
+def over_group(image: Callable[[int, int], int], order: int) -> tuple[Callable[[int], int], ...]:
+    """As `by_table`, from a kernel that gives a key's image under each numbered symmetry."""
+
+    @kernel
+    def least(key: int) -> int:
+        found = key
+        for number in range(order):
+            found = min(found, image(key, number))
+        return found
+
+    @kernel
+    def weight(key: int) -> int:
+        fixed = 0
+        for number in range(order):
+            fixed += image(key, number) == key
+        return order // fixed
+
+    @kernel
+    def next_image(key: int) -> int:
+        above = key
+        for number in range(order):
+            other = image(key, number)
+            if other > key and (above == key or other < above):
+                above = other
+        return least(key) if above == key else above
+
+    return least, weight, next_image

@@ -4,9 +4,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .kernel import Buffer
+
+if TYPE_CHECKING:
+    from .tactics import Tactics
 
 # Outcomes, for the side to move. The first three index VALUES.
 LOSS, DRAW, WIN, ONGOING = range(4)
@@ -177,6 +180,24 @@ class Game(ABC):
     @abstractmethod
     def build_kernels(self) -> Kernels:
         """The rules, with this variant's sizes as constants."""
+
+    @cached_property
+    def tactics(self) -> "Tactics":
+        return self.build_tactics()
+
+    def build_tactics(self) -> "Tactics":
+        """The game as the prover sees it. By default, that is its kernels and nothing more."""
+        from .tactics import from_kernels
+
+        return from_kernels(self)
+
+    def endings(self) -> Sequence[str]:
+        """Endgame tables at which a search may stop, the most useful first."""
+        return [*self.smaller(), *dict.fromkeys(self.borrowed().values())]
+
+    def theorem(self) -> str:
+        """What is known of this variant's result with no search, and the argument."""
+        return ""
 
     def move_names(self) -> Sequence[str]:
         """The notation of each move number. Of equally good moves, the lowest is preferred."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, permutations, product
 from string import ascii_lowercase
 
 from .. import words
@@ -30,6 +30,19 @@ def column_name(x: int) -> str:
 
 def cell_name(cell: Cell) -> str:
     return f"{column_name(cell[0])}{cell[1] + 1}"
+
+
+def line_symmetries(side: int, axes: int) -> list[dict[tuple[int, ...], tuple[int, ...]]]:
+    """The maps of a square or a cube that keep its full-length lines, the identity first."""
+    last, points = side - 1, list(product(range(side), repeat=axes))
+    mirrored = [p for p in permutations(range(side)) if p[::-1] == tuple(last - at for at in p)]
+    images = dict.fromkeys(
+        tuple(tuple(abs(last * flips[i] - p[point[i]]) for i in order) for point in points)
+        for p in mirrored
+        for flips in product((0, 1), repeat=axes)
+        for order in permutations(range(axes))
+    )
+    return [dict(zip(points, image, strict=True)) for image in images]
 
 
 @dataclass(frozen=True)
@@ -77,6 +90,16 @@ class Grid:
             lambda x, y: (right - y, top - x),
         ]
         return of_any + of_square * (right == top)
+
+    def lines(self, length: int) -> list[list[int]]:
+        """Every row, column and diagonal of so many cells, by their places in reading order."""
+        number = {cell: at for at, cell in enumerate(self.cells())}
+        runs = (
+            [(x + i * dx, y + i * dy) for i in range(length)]
+            for x, y in number
+            for dx, dy in ((1, 0), (0, 1), (1, 1), (1, -1))
+        )
+        return [sorted(map(number.__getitem__, run)) for run in runs if run[-1] in number]
 
     def names(self) -> list[str]:
         return [cell_name(cell) for cell in self.cells()]

@@ -32,6 +32,11 @@ def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
+def highest_bit(bits: int) -> int:
+    """The index of the highest set bit. There must be one."""
+    return bits.bit_length() - 1
+
+
 def count_bits(bits: int) -> int:
     return bits.bit_count()
 

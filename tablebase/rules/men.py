@@ -8,7 +8,9 @@ from functools import cached_property
 from .cyclic import CyclicGame, Ranking
 from .game import Kernels, PositionError
 from .grid import STONE_MARKS, Cell, Grid, Symmetry, swap_colours
+from .kernel import count_bits, kernel
 from .men_kernels import FEWEST, Board, MenKernels, counts_of, stage_of
+from .tactics import Tactics, from_kernels
 
 _HANDS = re.compile(r"\s(\d{1,2})\s*[,-]\s*(\d{1,2})(?=(\s+[xo])?\s*$)", re.IGNORECASE)
 
@@ -77,6 +79,10 @@ class MenGame(CyclicGame):
 
     def build_ranking(self) -> Ranking:
         return self._made.ranking()
+
+    def build_tactics(self) -> Tactics:
+        area, full = self.grid.area, (1 << self.grid.area) - 1
+        return from_kernels(self, kernel(lambda child: count_bits(child >> area & full)))
 
     def groups(self) -> Sequence[Sequence[int]]:
         found = [(0, 0, 2 * self.men)]

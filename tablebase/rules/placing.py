@@ -5,8 +5,13 @@ from functools import cached_property
 
 from .bits import BitMap, shuffle
 from .grid import CELL_PATTERN, Cell, Grid, Symmetry
-from .kernel import Buffer, kernel, lowest_bit
+from .kernel import Buffer, Table, kernel, lowest_bit
 from .stones import StoneGame, Stones
+
+STRATEGY_STEALING = (
+    "by strategy stealing: a further stone never hurts, so if the second player had a winning "
+    "strategy, the first could play anywhere and then use it"
+)
 
 
 class PlacingGame(StoneGame):
@@ -59,10 +64,14 @@ class PlacingGame(StoneGame):
 
         return bitboard
 
+    @cached_property
+    def _move_at(self) -> Table:
+        cells = self.grid.cells()
+        return Table(sorted(range(len(cells)), key=lambda move: self.slot[cells[move]]))
+
     def build_children(self) -> Callable[[int, Buffer, Buffer, int], int]:
         shift, low_bits = self.stage_shift, sum(1 << slot for slot in self.slot.values())
-        cells = self.grid.cells()
-        move_at = tuple(sorted(range(len(cells)), key=lambda move: self.slot[cells[move]]))
+        move_at = self._move_at
 
         @kernel
         def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
@@ -77,6 +86,20 @@ class PlacingGame(StoneGame):
             return at
 
         return children
+
+    def sides(self, key: int) -> tuple[int, int]:
+        """The mover's stones and the other's, with a bit for each cell in reading order."""
+        boards, rest = [0, 0], key & (1 << self.stage_shift) - 1
+        while rest:
+            bit = lowest_bit(rest)
+            boards[(bit ^ key >> self.stage_shift) & 1] |= 1 << self._move_at[bit >> 1]
+            rest &= rest - 1
+        return boards[0], boards[1]
+
+    def cell_images(self) -> list[list[int]]:
+        """Where each symmetry sends each cell, in reading order."""
+        number = {cell: at for at, cell in enumerate(self.grid.cells())}
+        return [[number[image[cell]] for cell in number] for image in self._images]
 
     def move_names(self) -> Sequence[str]:
         return self.grid.names()

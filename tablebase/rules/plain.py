@@ -107,7 +107,11 @@ class Rulebook:
 
     def _name_of(self, kind: type[Rules]) -> str:
         name = str(vars(kind).get("name", kind.__name__)).lower().replace("_", "-").strip("-")
-        if not re.fullmatch(_NAME, name) or name.endswith("-nosym") or len(name) > 100:
+        if (
+            not re.fullmatch(_NAME, name)
+            or re.search("-(nosym|proof(-.*)?)$", name)
+            or len(name) > 100
+        ):
             problem = "is not letters, digits and hyphens"
         elif catalogue.knows(name):
             problem = "belongs to a built-in game"

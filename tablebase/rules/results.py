@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .game import PLAYERS, VALUES, Game, Step
+from .game import DRAW, ONGOING, PLAYERS, VALUES, Game, Step
 
 
 class Result(NamedTuple):
@@ -56,3 +56,42 @@ def opening_rows(game: Game, look_up: LookUp) -> list[dict[str, Any]]:
         }
         for move, step in game.steps(game.start).items()
     ]
+
+
+def final_value(game: Game, key: int) -> int | None:
+    """For the side to move, once the game is over: the score, or else -1, 0 or 1."""
+    if (outcome := game.outcome(key)) == ONGOING:
+        return None
+    score = game.kernels.score if game.top_score is not None else None
+    return int(score(key)) if score else outcome - DRAW
+
+
+class Bounds(NamedTuple):
+    """What a search has shown of a position: the least and the most that its mover can get."""
+
+    low: int
+    high: int
+
+    @classmethod
+    def of(cls, game: Game, key: int) -> "Bounds":
+        """From the rules alone."""
+        value, top = final_value(game, key), game.top_score or 1
+        return cls(-top, top) if value is None else cls(value, value)
+
+    def within(self, other: "Bounds") -> "Bounds":
+        return Bounds(max(self.low, other.low), min(self.high, other.high))
+
+    def before(self, step: Step) -> "Bounds":
+        """Of a move to the position."""
+        return Bounds(*sorted(step.gain + (end if step.again else -end) for end in self))
+
+    @property
+    def value(self) -> str | None:
+        signs = {(end > 0) - (end < 0) for end in self}
+        return VALUES[DRAW + signs.pop()] if len(signs) == 1 else None
+
+    def score(self, game: Game) -> int | None:
+        return self.low if self.low == self.high and game.top_score is not None else None
+
+    def winner(self, to_move: int | None) -> str | None:
+        return self.value and Result(self.value, None).winner(to_move)

@@ -13,6 +13,8 @@ from .game import DRAW, ONGOING, PositionError
 from .kernel import Buffer, Table, buffer, kernel
 
 EFFECT_BITS = 7
+STAGE_SHIFT = 57
+"""Of an endgame table."""
 MOST_SEEDS = 63
 """That one move may gain."""
 
@@ -159,7 +161,7 @@ class SeedsEndgame(CyclicGame):
         """`series` is the variant's name, with {} for the seeds."""
         self._series, self.pits, self.seeds = series, pits, seeds
         self.variant, self.most_moves, self.longest_text = series.format(seeds), pits, 6 * pits + 2
-        self.stage_shift, self.most_parents = 57, pits * MOST_SEEDS
+        self.stage_shift, self.most_parents = STAGE_SHIFT, pits * MOST_SEEDS
         self.start = self.parse_board(",".join(map(str, self._spread(seeds))))
 
     def _spread(self, seeds: int) -> list[int]:

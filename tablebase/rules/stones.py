@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from .bits import BitMap, image_count, image_cycle, least_image
+from .bits import BitMap, by_table, image_count, image_cycle, least_image
 from .game import DRAW, LOSS, ONGOING, WIN, Census, Game, Kernels, PositionError
 from .grid import STONE_MARKS, Cell, Grid
 from .kernel import Buffer, kernel
@@ -16,6 +16,7 @@ Stones = Mapping[Cell, int]
 
 _SAMPLES_PER_STAGE = 300
 _LARGEST_SAMPLED_AREA = 64
+_LARGEST_WRITTEN_GROUP = 8
 
 
 def line_finder(grid: Grid, length: int) -> Callable[[int], bool]:
@@ -70,17 +71,21 @@ class StoneGame(Game):
     def build_kernels(self) -> Kernels:
         stage_bits = range(self.stage_shift, self.stage_shift + self.last_stage.bit_length())
         group = [{**bits, **{b: b for b in stage_bits}} for bits in self.key_symmetries()]
+        if len(group) > _LARGEST_WRITTEN_GROUP:
+            least, weight, cycle = by_table(group)
+        else:
+            least, weight, cycle = least_image(group), image_count(group), image_cycle(group)
         return Kernels(
-            outcome=self._build_outcome(),
+            outcome=self.build_outcome(),
             children=self.build_children(),
-            canonical=least_image(group),
-            weight=image_count(group),
+            canonical=least,
+            weight=weight,
             text=self.build_text(),
-            next_image=image_cycle(group),
+            next_image=cycle,
             read=self.build_read(),
         )
 
-    def _build_outcome(self) -> Callable[[int], int]:
+    def build_outcome(self) -> Callable[[int], int]:
         bitboard, completed = self.bitboard, self._completed
         shift, last, ended = self.stage_shift, self.last_stage, WIN if self.misere else LOSS
 
@@ -115,7 +120,7 @@ class StoneGame(Game):
 
         return text
 
-    def build_read(self) -> Callable[[Buffer, int, int], int]:
+    def build_read(self) -> Callable[[Buffer, int, int], int] | None:
         marks = {typed: "XO.".index(mark) for typed, mark in STONE_MARKS.items()}
         bitboard, start, ply = self.bitboard, self.start, 1 << self.stage_shift
         added = self.grid.build_reader(

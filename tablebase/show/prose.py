@@ -5,9 +5,11 @@ import textwrap
 from collections.abc import Mapping
 
 from .. import words
+from ..analyse.follow import ProofProbe
 from ..analyse.probe import GainProbe, MateProbe, Probe
 from ..analyse.verify import Verified
 from ..pipeline.estimate import Estimate
+from ..pipeline.proving import Proved
 from ..rules.game import PLAYERS, Game
 from ..store.card import UNCOUNTED, verdict
 from ..store.manifest import Manifest
@@ -36,6 +38,11 @@ def facts(entries: Mapping[str, str]) -> str:
 
 
 def dataset(manifest: Manifest, path: str, extra: Mapping[str, str]) -> str:
+    if manifest.start and manifest.weak:
+        entries = {"start": manifest.start.board, "stops at": ", ".join(manifest.needs)}
+        return (
+            f"{verdict(manifest)}\n{facts({**entries, 'dataset': _proof(manifest, path), **extra})}"
+        )
     by_value = manifest.positions_by_value
     split = ", ".join(f"{by_value.get(value, 0):,} {word}" for value, word in _PARTICIPLES.items())
     classes = f"positions up to {manifest.symmetry}" if manifest.symmetry else "one per position"
@@ -53,6 +60,25 @@ def dataset(manifest: Manifest, path: str, extra: Mapping[str, str]) -> str:
         "dataset": f"{path} ({'lean' if manifest.lean else 'full'}, {words.size(manifest.size)})",
     }
     return f"{verdict(manifest)}\n{facts({**entries, **extra})}"
+
+
+def _proof(manifest: Manifest, path: str) -> str:
+    return f"{path} ({words.counted(manifest.classes, 'row')}, {words.size(manifest.size)})"
+
+
+def proved(game: Game, board: str, turn: int, found: Proved) -> str:
+    rate = words.roughly(int((found.positions or 0) / max(found.seconds, 0.001)))
+    entries = {
+        "board": board,
+        "winner": found.bounds.winner(turn) or "",
+        "best move": found.best_move or "",
+        "searched": f"{found.positions:,} positions in {found.seconds:.1f} s ({rate} a second)"
+        if found.positions
+        else "",
+        "dataset": _proof(found.folder.manifest, str(found.folder.path)) if found.folder else "",
+    }
+    outlook = words.outlook(*found.bounds, game.top_score)
+    return f"{game.variant}, {game.players[turn]} to move: {outlook}.\n{facts(entries)}"
 
 
 _PARTICIPLES = {"win": "won", "draw": "drawn", "loss": "lost"}
@@ -87,11 +113,19 @@ def probe(game: Game, result: Probe) -> str:
     player = result.to_move and game.players[PLAYERS.index(result.to_move)]
     if result.terminal:
         mover = f"the {player} player" if player in PLAYERS else player or "the side to move"
-        ending = "drawn" if result.value == "draw" else f"{mover} has {_PARTICIPLES[result.value]}"
+        ending = (
+            "drawn"
+            if result.value == "draw"
+            else f"{mover} has {_PARTICIPLES[result.value or 'draw']}"
+        )
         margin = f" by {abs(result.score)}" if result.score else ""
         return (
             f"{result.board}\nThe game is over: {ending}{margin} (depth 0 plies).{_in_all(result)}"
         )
+    if isinstance(result, ProofProbe):
+        outlook = words.outlook(result.at_least, result.at_most, game.top_score)
+        line = wrap(f"The proof goes on: {' '.join(result.line)}") * bool(result.line)
+        return f"{result.board}\n{(player or '').capitalize()} to move: {outlook}.\n{line}".rstrip()
     outlook = (
         "a draw" if result.depth is None else f"a {result.value} in {words.plies(result.depth)}"
     )
@@ -115,9 +149,18 @@ def verified(result: Verified) -> str:
     checksums = f"{result.variant}: the checksums of {words.counted(result.files, 'file')} match"
     if not result.classes:
         return f"{checksums}. No row was checked against the rules."
+    given = f", given the results in {words.listed(result.given)}" if result.given else ""
+    if result.lemmas is not None:
+        lemmas = f" Its leaves rest on these lemmas: {', '.join(result.lemmas)}." * bool(
+            result.lemmas
+        )
+        return wrap(
+            f"{checksums}. By the rules, its {words.counted(result.classes, 'row')} answer every "
+            f"reply, each leaf holds, and no win goes round a cycle. That proves the value of its "
+            f"start{given}.{lemmas}"
+        )
     classes = words.counted(result.classes, "class", "classes")
     tables = f", and all of {words.listed(result.tables)}" if result.tables else ""
-    given = f", given the results in {words.listed(result.given)}" if result.given else ""
     return wrap(
         f"{checksums}. The table holds the {classes} that it should and no other, and each "
         f"agrees with its children by the rules. That proves {words.listed(result.columns)} in "

@@ -7,7 +7,6 @@ receives its additions in the order of its parents' keys, so sums do not depend 
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -221,7 +220,9 @@ class _Window:
         # One batch is pushed while the next is routed, so no thread waits for the slowest lane.
         for start in range(0, len(tasks) + size, size):
             jobs = [*pushes, *(partial(route, rows) for rows in tasks[start : start + size])]
-            pending = [moves for routed in self._workers.map(call, jobs) for moves in routed]
+            pending = [
+                moves for routed in self._workers.map(lambda job: job(), jobs) for moves in routed
+            ]
             pushes = [partial(self._push, pending, len(plies), lane) for lane in range(self._lanes)]
 
     def _route(self, part: Slice, origins: Array, rows: range) -> list[_Moves]:

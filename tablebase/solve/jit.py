@@ -49,20 +49,30 @@ class Compiled(Generic[Arguments, Result]):
         function: Callable[Arguments, Result],
         game: Game | None = None,
         rules: Mapping[str, Any] | None = None,
+        bits: int | None = None,
     ) -> None:
+        """`bits` is the width of the kernels' integers, if not that of the game's keys."""
         self._function, self._game, self._rules = function, game, rules or {}
-        self._dispatcher: Callable[Arguments, Result] | None = None
+        self._bits = bits or (8 * key_type(game).itemsize if game else 64)
+        self._dispatcher: Any = None
 
     def __call__(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
-        if self._dispatcher is None:
-            with _lock:
-                if self._dispatcher is None:
-                    self._dispatcher = self._build(arguments)
-        return self._dispatcher(*arguments, **named)
+        result: Result = (self._dispatcher or self._ready(arguments))(*arguments, **named)
+        return result
+
+    def address(self) -> int:
+        """For compiled code to call, where the arguments and the result are all integers."""
+        (built,) = self._ready((0,) * self._function.__code__.co_argcount).overloads.values()
+        return int(built.library.get_pointer_to_function(built.fndesc.llvm_cfunc_wrapper_name))
+
+    def _ready(self, arguments: tuple[Any, ...]) -> Any:
+        with _lock:
+            self._dispatcher = self._dispatcher or self._build(arguments)
+        return self._dispatcher
 
     def _build(self, arguments: tuple[Any, ...]) -> Any:
-        game, template = self._game, self._function
-        stamp, bits = _stamp(game), 8 * key_type(game).itemsize if game else 64
+        game, template, bits = self._game, self._function, self._bits
+        stamp = stamp_of(game, Path(inspect.getfile(template)).parent)
         rules = ModuleType("rules")
         vars(rules).update(self._rules)
         function = FunctionType(template.__code__, {**template.__globals__, "rules": rules})
@@ -133,8 +143,9 @@ def _register(function: Any, stamp: str, bits: int) -> None:
 
 
 @cache
-def _stamp(game: Game | None) -> str:
-    sources = [*Path(__file__).parent.glob("*.py"), *Path(kernel.__file__).parent.glob("*.py")]
+def stamp_of(game: Game | None, home: Path) -> str:
+    folders = {home, Path(__file__).parent, Path(kernel.__file__).parent}
+    sources = [path for folder in folders for path in folder.glob("*.py")]
     digest = hashlib.sha256()
     if game:
         sources += [

@@ -69,6 +69,13 @@ def _trailing_zeros(context: Any, bits: Any) -> Any:
     return types.int64(types.int64), build
 
 
+def _top_bit(context: Any, bits: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.xor(builder.ctlz(arguments[0], cgutils.true_bit), ir.IntType(64)(63))
+
+    return types.int64(types.int64), build
+
+
 def _population(context: Any, bits: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
@@ -87,11 +94,15 @@ def _stack_space(context: Any, length: Any) -> Any:
 
 
 trailing_zeros = intrinsic(_trailing_zeros)
+top_bit = intrinsic(_top_bit)
 population = intrinsic(_population)
 stack_space = intrinsic(prefer_literal=True)(_stack_space)
 
 overload(kernel.lowest_bit, strict=False)(
     lambda bits: (lambda bits: trailing_zeros(bits)) if isinstance(bits, types.Integer) else None
+)
+overload(kernel.highest_bit, strict=False)(
+    lambda bits: (lambda bits: top_bit(bits)) if isinstance(bits, types.Integer) else None
 )
 overload(kernel.count_bits, strict=False)(
     lambda bits: (lambda bits: population(bits)) if isinstance(bits, types.Integer) else None

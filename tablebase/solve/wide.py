@@ -138,6 +138,13 @@ _define(kernel.count_bits, types.int64, lambda b, bits: b.trunc(b.ctpop(bits), _
 _define(
     kernel.lowest_bit, types.int64, lambda b, bits: b.trunc(b.cttz(bits, cgutils.true_bit), _WORD)
 )
+_define(
+    kernel.highest_bit,
+    types.int64,
+    lambda b, bits: b.sub(
+        _WORD(bits.type.width - 1), b.trunc(b.ctlz(bits, cgutils.true_bit), _WORD)
+    ),
+)
 
 
 def _narrow(context: Any, number: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .. import words
 from . import schema
-from .manifest import Manifest
+from .manifest import PROOF, Manifest
 
 UNCOUNTED = (
     "Path and game counts are NULL throughout, because their total reaches 10^38, which "
@@ -44,12 +44,43 @@ print(table.groupby("value")["weight"].sum())
 
 In R, use the arrow package: nanoparquet misreads the delta-packed `key` column."""
 
+_PROOF_EXAMPLES = """\
+Run these in this folder. Each gives the number of rows in each player's strategy.
+
+DuckDB:
+
+```sql
+SELECT strategy_for, count(*) FROM read_parquet('proof/*.parquet') GROUP BY ALL ORDER BY ALL;
+```
+
+Polars:
+
+```python
+import polars as pl
+
+print(pl.scan_parquet("proof/*.parquet").group_by("strategy_for").len().collect())
+```
+
+pandas, with pyarrow:
+
+```python
+import pandas as pd
+
+print(pd.read_parquet("proof").groupby("strategy_for").size())
+```"""
+
 
 def verdict(manifest: Manifest) -> str:
     """The result of the game, in a sentence."""
     start = manifest.start
     if start is None:
         return f"{manifest.variant} is an endgame table, and so has no start."
+    if manifest.weak:
+        own = manifest.game_variant
+        subject = own if manifest.variant == f"{own}-{PROOF}" else f"This position of {own}"
+        margin = f" by {abs(start.score)}" if start.score else ""
+        result = f"a win for the {start.winner} player{margin}"
+        return f"{subject} is {'a draw' if start.winner == 'draw' else result} under perfect play."
     if start.winner == "draw":
         return f"{manifest.variant} is a draw under perfect play."
     length = words.plies(start.depth or 0)
@@ -96,14 +127,48 @@ def _caveats(manifest: Manifest) -> list[str]:
     return [*caveats, "Counts are exact decimals. Converting one to a float rounds it above 2^53."]
 
 
+def _proof_sections(manifest: Manifest) -> dict[str, str]:
+    assert manifest.start
+    caveats = [
+        "A strategy has one move wherever its player moves, and every reply wherever the opponent "
+        "does. It proves a bound; it need not win soonest, nor punish mistakes.",
+        "A `search` leaf is settled again by a short, plain search when `tablebase verify` runs.",
+        "Endless play secures 0, so only a strategy for more must be free of cycles."
+        * manifest.cycles,
+        f"A row stands for the positions that are the same up to {manifest.symmetry}."
+        * bool(manifest.symmetry),
+        f"Checking it needs {words.listed(manifest.needs or [''])}; SQL does not."
+        * bool(manifest.needs),
+        "`manifest.json` lists each file's size and SHA-256.",
+    ]
+    return {
+        f"# {manifest.variant}": (
+            f"{verdict(manifest)} This dataset is the proof, in "
+            f"{words.counted(manifest.classes, 'row')}. `tablebase` computed every figure here."
+        ),
+        "## Rules": (
+            f"{manifest.rules}\n\n{manifest.notation} The proof starts at "
+            f"`{manifest.start.board}`, with {manifest.start.to_move} to move."
+        ),
+        "## Reading it": _PROOF_EXAMPLES,
+        "## Caveats": "\n".join(f"- {caveat}" for caveat in caveats if caveat),
+        "## `proof/*.parquet`": _table(manifest.columns),
+    }
+
+
 def card(manifest: Manifest) -> str:
+    sections = (_proof_sections if manifest.weak else _table_sections)(manifest)
+    return "\n".join(f"{title}\n\n{body}\n" for title, body in sections.items() if body)
+
+
+def _table_sections(manifest: Manifest) -> dict[str, str]:
     counts = [
-        words.counted(manifest.positions, "reachable " * bool(manifest.start) + "position"),
+        words.counted(manifest.positions or 0, "reachable " * bool(manifest.start) + "position"),
         words.counted(manifest.classes, "row"),
     ]
     games = f", and {words.counted(manifest.games, 'game')}" if manifest.games else ""
     start = f" The start is `{manifest.start.board}`." if manifest.start else ""
-    sections = {
+    return {
         f"# {manifest.variant}": (
             f"{verdict(manifest)} This tablebase holds the value of its {counts[0]}, "
             f"in {counts[1]}{games}. `tablebase` computed every figure here."
@@ -115,4 +180,3 @@ def card(manifest: Manifest) -> str:
         "## `plies.parquet`": _table(schema.PLIES) * bool(manifest.files_of("plies")),
         "## `openings.parquet`": _table(schema.OPENINGS) * bool(manifest.start),
     }
-    return "\n".join(f"{title}\n\n{body}\n" for title, body in sections.items() if body)

@@ -14,10 +14,10 @@ from .. import progress, words
 from ..errors import DamagedDatasetError, InputError
 from ..machine import Workers
 from ..rules import catalogue
-from ..rules.game import Game
+from ..rules.game import PLAYERS, Game, PositionError
 from ..rules.plain import Rulebook
 from . import files
-from .manifest import FORMAT, MANIFEST, NO_SYMMETRY, File, Manifest, NewerFormat
+from .manifest import FORMAT, MANIFEST, NO_SYMMETRY, PROOF_SUFFIX, File, Manifest, NewerFormat
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Folder:
         name = variant + NO_SYMMETRY * (not self.manifest.symmetric)
         homes = [self.path.parent, *filter(None, [self.library])]
         home = next((home for home in homes if (home / name / MANIFEST).exists()), None)
-        lean = ["--lean"] * self.manifest.lean
+        lean = ["--lean"] * (self.manifest.lean or self.manifest.weak)
         if home is None:
             raise InputError(
                 f"play in {self.manifest.variant} leads into {name}, which is not in "
@@ -100,13 +100,41 @@ class Folder:
             raise DamagedDatasetError(
                 f"{folder.path} is not the table that {self.manifest.variant} was solved from. "
                 f"Run `{folder.generate_command('--force', *lean)}`, and then, if this stays, "
-                f"`{self.generate_command('--force', *lean)}`."
+                f"`{self.generate_command('--force', *['--lean'] * self.manifest.lean)}`."
             )
         return folder
 
+    def tables(self) -> list["Folder"]:
+        """Those that a proof stops at."""
+        if not set(self.manifest.needs) <= set(self.game().endings()):
+            raise self.damaged(MANIFEST, "names a table of another game")
+        return list(map(self.needed, self.manifest.needs))
+
+    def root(self) -> tuple[int, int]:
+        """The key and the turn at which a proof begins."""
+        start = self.manifest.start
+        assert start
+        game, turn = self.game(), PLAYERS.index(start.to_move)
+        with suppress(PositionError):
+            key, written = game.parse_position(start.board)
+            if game.from_movers_side or turn == written:
+                return key, turn
+        raise self.damaged(MANIFEST, "has a start that is no position")
+
+    def require_table(self) -> Self:
+        if self.manifest.weak:
+            raise InputError(
+                f"{self.manifest.variant} is a proof, and this needs a table of positions. "
+                "`probe`, `verify` and `sql` (the view `proof`) read it."
+            )
+        return self
+
     def generate_command(self, *flags: str) -> str:
+        """Or, for a proof, the command that proves it."""
         if self.manifest.rules_sha256:
             flags += ("--rules", str(self.rulebook.path) if self.rulebook else "FILE.py")
+        if (suffix := PROOF_SUFFIX.search(self.manifest.variant)) and suffix[1]:
+            flags = ("--board", words.echo(getattr(self.manifest.start, "board", "")), *flags)
         return generate_command(self.manifest.variant, self.path.parent, *flags)
 
     def damaged(self, path: str, problem: str) -> DamagedDatasetError:
@@ -160,6 +188,8 @@ def dir_flag(library: Path) -> list[str]:
 
 
 def generate_command(name: str, library: Path, *flags: str) -> str:
+    if PROOF_SUFFIX.search(name):
+        return words.command("prove", PROOF_SUFFIX.sub("", name), *flags, *dir_flag(library))
     symmetry = ["--no-symmetry"] * name.endswith(NO_SYMMETRY)
     variant = name.removesuffix(NO_SYMMETRY)
     return words.command("generate", variant, *symmetry, *flags, *dir_flag(library))

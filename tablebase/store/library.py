@@ -13,7 +13,7 @@ from ..rules import catalogue
 from ..rules.game import Game
 from ..rules.plain import Rulebook
 from .folder import Folder, default_library, dir_flag, generate_command
-from .manifest import MANIFEST, NO_SYMMETRY, POSITIONS
+from .manifest import MANIFEST, NO_SYMMETRY, POSITIONS, PROOF, PROOF_SUFFIX
 
 Location = str | os.PathLike[str]
 
@@ -48,7 +48,8 @@ def _is_dataset(path: Path) -> bool:
     if os.path.lexists(path / MANIFEST):
         return True
     # While a solve moves its files in, there is no manifest.
-    return os.path.lexists(path / POSITIONS) and not _work_folder(path).exists()
+    table = PROOF if PROOF_SUFFIX.search(path.name) else POSITIONS
+    return os.path.lexists(path / table) and not _work_folder(path).exists()
 
 
 def _work_folder(path: Path) -> Path:
@@ -92,8 +93,10 @@ class Library:
         return Folder.open(path, self.path, self.rulebook)
 
     def generate_command(self, name: str, *flags: str) -> str:
-        if self.rulebook and self._own_name(name):
+        if self.rulebook and self._own_name(PROOF_SUFFIX.sub("", name)):
             flags += ("--rules", str(self.rulebook.path))
+        if (suffix := PROOF_SUFFIX.search(name)) and suffix[1]:
+            flags += ("--board", "BOARD")
         return generate_command(name, self.path, *flags)
 
     def has(self, target: Target) -> bool:
@@ -120,6 +123,8 @@ class Library:
         name = os.fspath(dataset)
         if not isinstance(dataset, str) or _has_folder(name):
             return self._open_path(Path(name).expanduser())
+        if suffix := PROOF_SUFFIX.search(name := name.strip()):
+            return self._open_proof(name[: suffix.start()], suffix[0].lower())
         try:
             meant = self._own_name(name) or Target.named(name).name
         except InputError:
@@ -134,15 +139,33 @@ class Library:
             return self._open_named(meant)
         if folder := self._open_literal(name):
             return folder
+        if _is_dataset(self.path / f"{meant}-{PROOF}"):
+            raise InputError(f"{meant} has no table in {self.path}. Its proof is {meant}-{PROOF}.")
         if not self._own_name(name) and not (game := Target.named(name).game).fits_key:
-            family = catalogue.family_of(game)
+            small, command = catalogue.family_of(game).ladder[:1], self.command("prove", meant)
             raise InputError(
-                f"{meant} is too large to have a table. Name a smaller one, as in {family.example}."
+                f"{meant} is too large to have a table. Name a smaller one"
+                f"{''.join(f', as in {name}' for name in small)}, or try `{command}`."
             )
         command = self.generate_command(meant)
         if self.work_folder(meant).exists():
             raise InputError(f"{meant} is unfinished. Resume it with `{command}`.")
         raise InputError(f"{meant} is not in {self.path}. Make it with `{command}`.")
+
+    def _open_proof(self, variant: str, suffix: str) -> Folder:
+        if _is_dataset(self.path / f"{variant}{suffix}"):
+            return self._open_named(variant + suffix)
+        meant = (self._own_name(variant) or self.target(variant).name) + suffix
+        if _is_dataset(self.path / meant):
+            return self._open_named(meant)
+        if folder := self._open_literal(variant + suffix):
+            return folder
+        state = "is unfinished" if self.work_folder(meant).exists() else f"is not in {self.path}"
+        raise InputError(f"{meant} {state}. Make it with `{self.generate_command(meant)}`.")
+
+    def searched(self, name: str) -> Game:
+        """The game for a command that searches. A family's bare name may read all its boards."""
+        return catalogue.any_table(name) or self.target(name).game
 
     def open_family(self, game: Game) -> list[Folder]:
         """Every dataset whose positions a game from `catalogue.any_table` can read."""
@@ -158,7 +181,7 @@ class Library:
             found = (self.open_target(t) for t in tables if self.has(t))
             folder = next(found, None)
             return folder.game() if folder else target.game, folder
-        folder = self.open(name)
+        folder = self.open(name).require_table()
         return folder.game(), folder
 
     def open_target(self, target: Target) -> Folder:
@@ -205,15 +228,18 @@ class Library:
         return paths
 
     def open_comparable(self, pattern: str) -> list[Folder]:
-        """One dataset, or those of a glob. A table without symmetry would count its game twice."""
+        """One dataset, or those of a glob. A proof or a table without symmetry would repeat a game."""
         paths = self.glob(pattern)
         if paths is None:
             return [self.open(pattern)]
-        folders = [Folder.open(path) for path in paths if not path.name.endswith(NO_SYMMETRY)]
+        plain = [
+            p for p in paths if not (p.name.endswith(NO_SYMMETRY) or PROOF_SUFFIX.search(p.name))
+        ]
+        folders = list(map(Folder.open, plain))
         if not folders:
             raise InputError(
-                f"a glob skips {NO_SYMMETRY} tables, and {words.echo(pattern)} matches no other. "
-                f"Name one, such as {paths[0].name}."
+                f"a glob skips proofs and {NO_SYMMETRY} tables, and {words.echo(pattern)} "
+                f"matches nothing else. Name one, such as {paths[0].name}."
             )
         seen: dict[str, Folder] = {}
         for folder in folders:

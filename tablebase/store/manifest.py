@@ -3,21 +3,23 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import MISSING, asdict, astuple, dataclass, fields
 from types import NoneType
 from typing import Any, Self, get_args, get_origin
 
-from ..rules.game import VALUES, Game
+from ..rules.game import PLAYERS, VALUES, Game
 from . import schema
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 CARD = "README.md"
 POSITIONS = "positions"
+PROOF = "proof"
 PLIES = "plies.parquet"
 OPENINGS = "openings.parquet"
 PART = re.compile(r"part-\d+\.parquet")
 NO_SYMMETRY = "-nosym"
+PROOF_SUFFIX = re.compile(r"-proof(-[0-9a-f]{12})?$", re.IGNORECASE)
 _OWN_TYPES = ("VARCHAR", "BOOLEAN")
 
 
@@ -46,6 +48,14 @@ class Start:
     winner: str
     depth: int | None
     score: int | None
+    to_move: str = PLAYERS[0]
+    best_move: str | None = None
+    """Only a proof has it."""
+
+    @property
+    def margin(self) -> int:
+        """The score, or else -1, 0 or 1."""
+        return VALUES.index(self.value) - 1 if self.score is None else self.score
 
 
 @dataclass(frozen=True)
@@ -74,7 +84,7 @@ class Manifest:
     key_encoding: int
     start: Start | None
     classes: int
-    positions: int
+    positions: int | None
     positions_by_value: dict[str, int]
     games: int | None
     """None in a lean dataset, with cycles, and where the counts are too large to store."""
@@ -90,17 +100,26 @@ class Manifest:
 
     @property
     def game_variant(self) -> str:
-        return self.variant.removesuffix(NO_SYMMETRY)
+        return PROOF_SUFFIX.sub("", self.variant.removesuffix(NO_SYMMETRY))
+
+    @property
+    def weak(self) -> bool:
+        return self.strength == "weak"
+
+    @property
+    def table(self) -> str:
+        """The view, and the folder, that holds the rows."""
+        return PROOF if self.weak else POSITIONS
 
     @property
     def columns(self) -> tuple[schema.Column, ...]:
-        """Of `positions`."""
-        return columns_of(self.lean, self.cycles, self.own_columns)
+        """Of its `table`."""
+        return schema.PROOF if self.weak else columns_of(self.lean, self.cycles, self.own_columns)
 
     @property
     def uncounted(self) -> bool:
         """Path and game counts are NULL, because a total reaches 10^38."""
-        return self.games is None and not self.lean and not self.cycles
+        return self.games is None and not (self.lean or self.cycles or self.weak)
 
     @property
     def size(self) -> int:
@@ -146,15 +165,23 @@ class Manifest:
             raise ValueError("it has a malformed variant")
         if self.strength not in schema.STRENGTHS or (self.start and self.start.value not in VALUES):
             raise ValueError("its strength or start value is malformed")
+        if self.weak != bool(PROOF_SUFFIX.search(self.variant)) or (self.weak and not self.start):
+            raise ValueError("its strength does not fit its name or its start")
+        if self.start and self.start.to_move not in PLAYERS:
+            raise ValueError("its start is malformed")
         for column in self.own_columns:
             if not re.fullmatch(r"[a-z0-9_]+", column.name) or column.type not in _OWN_TYPES:
                 raise ValueError("it has a malformed column")
         for file in self.files:
             folder, _, name = file.path.partition("/")
-            part = folder == POSITIONS and PART.fullmatch(name) and file.first_key is not None
+            part = (
+                folder == self.table
+                and PART.fullmatch(name)
+                and self.weak == (file.first_key is None)
+            )
             if not part and file.path not in (CARD, PLIES, OPENINGS):
                 raise ValueError("it lists a file that is no part of a dataset")
-        if self.classes < 1 or self.classes != sum(f.rows or 0 for f in self.files_of(POSITIONS)):
+        if self.classes < 1 or self.classes != sum(f.rows or 0 for f in self.files_of(self.table)):
             raise ValueError("the rows of its files do not add up")
 
 
@@ -181,8 +208,9 @@ def _digest(content: dict[str, Any]) -> str:
 def _checked(kind: Any, value: Any, name: str) -> Any:
     """`value` as an instance of the annotation `kind`."""
     if hasattr(kind, "__dataclass_fields__") and isinstance(value, dict):
-        if all(field.name in value for field in fields(kind)):
-            return kind(*(_checked(f.type, value[f.name], f.name) for f in fields(kind)))
+        given = {f.name: value.get(f.name, f.default) for f in fields(kind)}
+        if MISSING not in given.values():
+            return kind(*(_checked(f.type, given[f.name], f.name) for f in fields(kind)))
     elif get_origin(kind) is list and isinstance(value, list):
         return [_checked(get_args(kind)[0], item, name) for item in value]
     elif get_origin(kind) is dict and isinstance(value, dict):

@@ -98,12 +98,37 @@ OPENINGS = (
     Column("score", "SMALLINT", "the margin in a game with scores, else NULL", nullable=True),
 )
 
+PROOF = (
+    Column("board", "VARCHAR", "one position of the class, as `probe` accepts it"),
+    Column("to_move", "VARCHAR", "`first` or `second`"),
+    Column("strategy_for", "VARCHAR", "the player whose strategy this row is part of"),
+    Column(
+        "bound",
+        "SMALLINT",
+        "what that player secures from here: a score, or else 1 for a win and 0 for a draw",
+    ),
+    Column(
+        "move",
+        "VARCHAR",
+        "their move on `board`; NULL at a leaf, and where the opponent moves, for then every "
+        "reply has a row",
+        nullable=True,
+    ),
+    Column(
+        "leaf",
+        "VARCHAR",
+        "why the strategy stops here: `terminal`, `table` or `search`; else NULL",
+        nullable=True,
+    ),
+    Column("ply", "SMALLINT", "fewest plies from the proof's start, within this strategy"),
+)
+
 DATASETS = (
     Column("variant", "VARCHAR", "the dataset's name"),
     Column("game", "VARCHAR", "its family"),
-    Column("strength", "VARCHAR", "`strong` (every reachable position) or `endgame`"),
-    Column("classes", "BIGINT", "rows of `positions`"),
-    Column("positions", "BIGINT", "the sum of their weights"),
+    Column("strength", "VARCHAR", "`strong` (every reachable position), `endgame` or `weak`"),
+    Column("classes", "BIGINT", "rows of `positions`, or of `proof`"),
+    Column("positions", "BIGINT", "the sum of their weights; NULL in a proof", nullable=True),
     Column("bytes", "BIGINT", "size of the Parquet files"),
     Column("value", "VARCHAR", "the start's value for the first player", nullable=True),
     Column("winner", "VARCHAR", "`first`, `second` or `draw` from the start", nullable=True),
@@ -112,7 +137,11 @@ DATASETS = (
 )
 
 
-STRENGTHS = {"strong": "every reachable position", "endgame": "every position of some material"}
+STRENGTHS = {
+    "strong": "every reachable position",
+    "endgame": "every position of some material",
+    "weak": "one position, and the strategies that prove its value",
+}
 
 
 def positions(lean: bool, cycles: bool) -> tuple[Column, ...]:

@@ -22,7 +22,9 @@ def opened(folder: Folder, path: str, columns: Sequence[schema.Column]) -> Itera
         found, due = pq.read_schema(folder.path / path), parquet.arrow_schema(columns)
         if (found.names, found.types) != (due.names, due.types):
             raise folder.damaged(path, "does not have the columns of its table")
-        few_values = [c.name for c in columns if c.type == "VARCHAR" and c.name != "board"]
+        few_values = [
+            c.name for c in columns if c.type == "VARCHAR" and c.name not in ("board", "move")
+        ]
         with pq.ParquetFile(folder.path / path, read_dictionary=few_values) as source:
             yield source
     except (pa.ArrowException, OSError) as error:

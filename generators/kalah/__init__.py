@@ -4,12 +4,11 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import product
 
 from tablebase.rules.cyclic import Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import ONGOING, Census, Game, Kernels, PositionError
-from tablebase.rules.kernel import Buffer, Table, buffer, kernel
+from tablebase.rules.kernel import Buffer, buffer, kernel
 from tablebase.rules.seeds import (
     EFFECT_BITS,
     MOST_SEEDS,
@@ -24,9 +23,11 @@ from tablebase.rules.seeds import (
     write_number,
     write_pits,
 )
+from tablebase.rules.tactics import Tactics
 
-_MOST_PITS, _MOST_IN_A_PIT = 6, 6
-_SOWN = 2 * _MOST_PITS * _MOST_IN_A_PIT + 1
+from .sowing import MOST_IN_A_PIT, MOST_PITS, build_sow
+from .tactics import tactics
+
 _COLON, _SLASH, _SPACE, _X, _O = b":/ XO"
 
 
@@ -38,29 +39,6 @@ def _rules(pits: int, noempty: bool) -> str:
         + ("if that has seeds. " if noempty else "even if that is empty. ")
         + "The game ends once either row is empty, and the rest go to their owner."
     )
-
-
-def _build_sow(pits: int, noempty: bool) -> Callable[[int, int, int], tuple[int, int, int, bool]]:
-    """A kernel from the mover's row, the other's and a pit, to the rows, gain and extra turn."""
-    lap, sowings = 2 * pits + 1, []
-    for pit, seeds in product(range(pits), range(_SOWN)):
-        cells = [(seeds + (pit - cell) % lap) // lap for cell in range(lap)]
-        cells[pit] -= seeds
-        rows = (sum(n << 8 * i for i, n in enumerate(r)) for r in (cells[:pits], cells[pits + 1 :]))
-        sowings.append((*rows, cells[pits], min((pit + seeds) % lap, pits + 1)))
-    to_own, to_other, stored, lasts = map(Table, zip(*sowings, strict=True))
-
-    @kernel
-    def sow(own: int, other: int, pit: int) -> tuple[int, int, int, bool]:
-        sowing = pit * _SOWN + (own >> 8 * pit & 255)
-        own, other, last = own + to_own[sowing], other + to_other[sowing], lasts[sowing]
-        across = 8 * max(pits - 1 - last, 0)
-        opposite = other >> across & 255
-        takes = int((own >> 8 * last & 255 == 1) & ((opposite > 0) | (not noempty)))
-        gain = stored[sowing] + takes * (1 + opposite)
-        return own - (takes << 8 * last), other - (takes * opposite << across), gain, last == pits
-
-    return sow
 
 
 class Endgame(SeedsEndgame):
@@ -75,7 +53,7 @@ class Endgame(SeedsEndgame):
 
     def build_kernels(self) -> Kernels:
         unpack, rank, shift = self.unpack, self.shares.rank_rows, self.stage_shift
-        pits, length, sow = self.pits, 2 * self.pits, _build_sow(self.pits, self._noempty)
+        pits, length, sow = self.pits, 2 * self.pits, build_sow(self.pits, self._noempty)
         outcome, score = self.build_ending(kernel(lambda own, other: own * other == 0))
 
         @kernel
@@ -94,10 +72,20 @@ class Endgame(SeedsEndgame):
         text = self.build_text()
         return Kernels(outcome, children, same, one, text, same, name=pit_name, score=score)
 
+    def build_tactics(self) -> Tactics:
+        pits = self.pits
+
+        def enter(key: int) -> tuple[int, int, int]:
+            cells = buffer(2 * pits)
+            self.unpack(key, cells)
+            return row_of(cells, 0, pits), row_of(cells, pits, 2 * pits), 0
+
+        return tactics(pits, self._noempty, enter)
+
     def build_ranking(self) -> Ranking:
         unpack, rank, shift = self.unpack, self.shares.rank, self.stage_shift
         pits, length, noempty = self.pits, 2 * self.pits, self._noempty
-        sow, rank_rows = _build_sow(pits, noempty), self.shares.rank_rows
+        sow, rank_rows = build_sow(pits, noempty), self.shares.rank_rows
 
         @kernel
         def parents(key: int, keys: Buffer, at: int) -> int:
@@ -185,7 +173,7 @@ class Kalah(Game):
 
     def build_kernels(self) -> Kernels:
         pits, seeds, shift, pack = self._pits, self._seeds, self.stage_shift, self._pack
-        length, size, sow = 2 * pits, 2 * pits + 2, _build_sow(pits, self._noempty)
+        length, size, sow = 2 * pits, 2 * pits + 2, build_sow(pits, self._noempty)
         unrank = shares(size, seeds).unrank
 
         @kernel
@@ -244,6 +232,24 @@ class Kalah(Game):
 
         return Kernels(outcome, children, same, one, text, same, name=pit_name, score=score)
 
+    def build_tactics(self) -> Tactics:
+        pits, shift = self._pits, self.stage_shift
+        unrank = shares(2 * pits + 2, self._seeds).unrank
+
+        def enter(key: int) -> tuple[int, int, int]:
+            cells = buffer(2 * pits + 2)
+            unrank(key & (1 << shift) - 1, self._seeds, cells)
+            first, second = row_of(cells, 0, pits), row_of(cells, pits, 2 * pits)
+            lead = cells[-2] - cells[-1]
+            return (second, first, -lead) if key >> shift & 1 else (first, second, lead)
+
+        return tactics(pits, self._noempty, enter)
+
+    def endings(self) -> Sequence[str]:
+        # A table of the whole game's seeds would leave the proof nothing to say.
+        seeds, rule = range(min(self._seeds - 1, MOST_SEEDS), 1, -1), "-noempty" * self._noempty
+        return [f"kalah-{self._pits}-n{count}{rule}" for count in seeds]
+
     def is_move(self, word: str) -> bool:
         return word in map(str, range(1, self._pits + 1))
 
@@ -267,13 +273,13 @@ def build(given: Sequence[str]) -> Game:
     options = Options(given)
     noempty, seeds = options.flag("noempty"), options.pieces(most=MOST_SEEDS)
     if seeds:
-        pits, *extra = options.numbers() or [_MOST_PITS]
+        pits, *extra = options.numbers() or [MOST_PITS]
         each = 0 if extra else 1
     else:
-        pits, each = options.size(most=None, default=(_MOST_PITS, 4))
+        pits, each = options.size(most=None, default=(MOST_PITS, 4))
     options.finish()
-    if not (1 <= pits <= _MOST_PITS and 1 <= each <= _MOST_IN_A_PIT):
-        raise NameProblem(f"it has 1 to {_MOST_PITS} pits a side, of 1 to {_MOST_IN_A_PIT} seeds")
+    if not (1 <= pits <= MOST_PITS and 1 <= each <= MOST_IN_A_PIT):
+        raise NameProblem(f"it has 1 to {MOST_PITS} pits a side, of 1 to {MOST_IN_A_PIT} seeds")
     return Endgame(pits, seeds, noempty) if seeds else Kalah(pits, each, noempty)
 
 
@@ -283,7 +289,7 @@ FAMILY = Family(
     pattern="kalah-(PxS | P-nN)[-noempty]",
     example="kalah-3x3",
     build=build,
-    solves="small whole games, and endgames of up to about 26 seeds",
+    solves="tables of small games and of endgames up to about 26 seeds, and a proof of 6x4",
     known="6x4 is a first-player win by 10 (published: Irving, Donkers and Uiterwijk, 2000)",
     aliases={"mancala": "kalah"},
     ladder=("kalah-3x3", "kalah-4x3", "kalah-6-n20"),

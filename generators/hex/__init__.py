@@ -6,8 +6,11 @@ from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import Census, PositionError
 from tablebase.rules.grid import Grid
 from tablebase.rules.kernel import Buffer, count_bits, kernel, lowest_bit
-from tablebase.rules.placing import PlacingGame
+from tablebase.rules.placing import STRATEGY_STEALING, PlacingGame
 from tablebase.rules.stones import Stones
+from tablebase.rules.tactics import Tactics
+
+from .tactics import MOST_CELLS, tactics
 
 
 class Hex(PlacingGame):
@@ -49,6 +52,21 @@ class Hex(PlacingGame):
 
         return completed
 
+    def build_tactics(self) -> Tactics:
+        if self.grid.area > MOST_CELLS:
+            return super().build_tactics()
+        return tactics(self, swap=self.last_stage > self.grid.area)
+
+    def theorem(self) -> str:
+        width, height = self.grid.width, self.grid.height
+        if width == height:
+            return f"the first player wins, {STRATEGY_STEALING}; and no game is drawn"
+        return (
+            f"the {'first' if height < width else 'second'} player, who has the shorter way, wins "
+            "by pairing: the cells of an N x (N+1) board can be paired so that answering in the "
+            "partner cell blocks every chain along the longer way, and no game is drawn"
+        )
+
 
 class SwapHex(Hex):
     """After a swap the ply is one more than the stones, so the stage tells whose move it is."""
@@ -66,6 +84,12 @@ class SwapHex(Hex):
             " The swap is the move `swap`. Where both have equally many stones, "
             "' X' or ' O' after the board gives the side to move."
         )
+
+    def theorem(self) -> str:
+        return (
+            "the second player wins, by strategy stealing: no game is drawn, so each opening wins "
+            "or loses, and the second player swaps exactly those that win"
+        ) * (self.grid.area > 1)
 
     def move_names(self) -> Sequence[str]:
         return [*super().move_names(), "swap"]
@@ -97,6 +121,7 @@ class SwapHex(Hex):
 
     def build_read(self) -> Callable[[Buffer, int, int], int]:
         board, lead, ply = super().build_read(), self._build_lead(), 1 << self.stage_shift
+        assert board
         space, x_mark, o_mark = b" XO"
 
         @kernel
@@ -165,7 +190,7 @@ FAMILY = Family(
     pattern="hex-WxH[-swap]",
     example="hex-4x4",
     build=build,
-    solves="boards of up to about 20 cells",
+    solves="tables of up to about 20 cells, and proofs up to 6x6",
     known="the first player wins on a square board, swap aside (theorem: strategy stealing)",
     ladder=("hex-3x3", "hex-4x4", "hex-5x4"),
 )

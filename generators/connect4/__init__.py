@@ -10,6 +10,9 @@ from tablebase.rules.game import WORD, PositionError
 from tablebase.rules.grid import Cell, Grid
 from tablebase.rules.kernel import Buffer, kernel
 from tablebase.rules.stones import StoneGame, Stones, line_finder
+from tablebase.rules.tactics import Tactics
+
+from .tactics import tactics
 
 
 class Connect4(StoneGame):
@@ -102,6 +105,13 @@ class Connect4(StoneGame):
 
         return children
 
+    def build_tactics(self) -> Tactics:
+        def enter(key: int) -> tuple[int, int, int]:
+            side = key >> self.stage_shift & 1
+            return self.bitboard(key, side), self.bitboard(key, 1 - side), 0
+
+        return tactics(self.grid, self._length, enter)
+
     def move_names(self) -> Sequence[str]:
         return [str(x + 1) for x in range(self.grid.width)]
 
@@ -171,7 +181,7 @@ FAMILY = Family(
     pattern="connect4-WxH[-kK]",
     example="connect4-5x4",
     build=build,
-    solves="boards of up to about 30 cells",
+    solves="tables of up to about 30 cells, and a proof of 7x6",
     known="7x6 is a first-player win; 4,531,985,219,092 positions (published: Tromp)",
     aliases=dict.fromkeys(("connect-four", "four-in-a-row", "4-in-a-row", "c4"), "connect4"),
     ladder=("connect4-4x4", "connect4-5x4", "connect4-5x5", "connect4-6x4", "connect4-6x5"),

@@ -8,9 +8,12 @@ from tablebase.rules.bits import image_count, image_cycle, least_image
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import DRAW, ONGOING, Census, Game, Kernels, PositionError
 from tablebase.rules.grid import CELL_PATTERN, STONE_MARKS, Grid
-from tablebase.rules.kernel import Buffer, Table, count_bits, kernel, lowest_bit
+from tablebase.rules.kernel import Buffer, count_bits, kernel, lowest_bit
+from tablebase.rules.tactics import Tactics
 
-_DIRECTIONS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
+from .discs import build_flips, build_options, margin
+from .tactics import tactics
+
 _SPACE, _X, _O = b" XO"
 _CAN_MOVE = 2
 
@@ -51,32 +54,8 @@ class Reversi(Game):
         return self._pack(xs, os, 0)
 
     @cached_property
-    def _step(self) -> Callable[[int, int], int]:
-        slot, width = self._slot, self._grid.width
-        shifts = Table(dx + dy * width for dx, dy in _DIRECTIONS)
-        masks = Table(
-            sum(1 << slot[x, y] for x, y in slot if (x + dx, y + dy) in slot)
-            for dx, dy in _DIRECTIONS
-        )
-        return kernel(
-            lambda bits, way: (bits & masks[way]) << max(shifts[way], 0) >> max(-shifts[way], 0)
-        )
-
-    @cached_property
     def _options(self) -> Callable[[int, int], int]:
-        step, longest = self._step, max(self._grid.width, self._grid.height) - 2
-
-        @kernel
-        def options(own: int, other: int) -> int:
-            found = 0
-            for way in range(8):
-                run = step(own, way) & other
-                for _ in range(longest - 1):
-                    run |= step(run, way) & other
-                found |= step(run, way)
-            return found & ~(own | other)
-
-        return options
+        return build_options(self._grid)
 
     @cached_property
     def _pack(self) -> Callable[[int, int, int], int]:
@@ -90,7 +69,12 @@ class Reversi(Game):
         return pack
 
     def build_kernels(self) -> Kernels:
-        step, options, pack, area = self._step, self._options, self._pack, self._grid.area
+        flips, options, pack, area = (
+            build_flips(self._grid),
+            self._options,
+            self._pack,
+            self._grid.area,
+        )
         shift, full, write = 2 * area, (1 << area) - 1, self._grid.build_writer(self._slot)
 
         @kernel
@@ -102,8 +86,7 @@ class Reversi(Game):
         @kernel
         def score(key: int) -> int:
             own, other = sides(key)
-            margin = count_bits(own) - count_bits(other)
-            return margin + ((margin > 0) - (margin < 0)) * (area - count_bits(own | other))
+            return margin(count_bits(own), count_bits(other), area)
 
         @kernel
         def outcome(key: int) -> int:
@@ -120,12 +103,7 @@ class Reversi(Game):
                 keys[at], moves[at] = pack(other, own, side), area
                 return at + 1
             while rest:
-                disc, turned = rest & -rest, 0
-                for way in range(8):
-                    run, end = 0, step(disc, way)
-                    while end & other:
-                        run, end = run | end, step(end, way)
-                    turned |= run if end & own else 0
+                disc, turned = rest & -rest, flips(own, other, lowest_bit(rest))
                 keys[at], moves[at] = (
                     pack(other ^ turned, own | turned | disc, side),
                     lowest_bit(disc),
@@ -147,6 +125,15 @@ class Reversi(Game):
         ]
         symmetry = least_image(group), image_count(group)
         return Kernels(outcome, children, *symmetry, text, image_cycle(group), score=score)
+
+    def build_tactics(self) -> Tactics:
+        area = self._grid.area
+
+        def enter(key: int) -> tuple[int, int, int]:
+            xs, os = divmod(key & (1 << 2 * area) - 1, 1 << area)
+            return (os, xs, 0) if key >> 2 * area & 1 else (xs, os, 0)
+
+        return tactics(self._grid, enter)
 
     def move_names(self) -> Sequence[str]:
         return [*self._grid.names(), "pass"]
@@ -195,7 +182,7 @@ FAMILY = Family(
     pattern="reversi-WxH",
     example="reversi-4x4",
     build=build,
-    solves="4x4 and 6x4; on larger boards, counts and sampled odds",
+    solves="tables of 4x4 and 6x4, and proofs of 6x6 and of 8x8 endgames",
     known="6x6 is lost by 4 (published: Feinstein), and 8x8 drawn (published: Takizawa, 2023)",
     aliases={"othello": "reversi"},
     ladder=("reversi-4x4", "reversi-6x4"),

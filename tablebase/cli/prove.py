@@ -1,0 +1,74 @@
+"""The command for a weak solution: `prove`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from .. import progress, words
+from ..analyse.probe import set_up
+from ..errors import InputError
+from ..pipeline.proving import Prover
+from ..pipeline.searching import Means
+from ..rules.game import PLAYERS
+from ..show import prose, tables
+from ..show.tables import Format
+from ..store.library import Library
+from ..store.manifest import PROOF_SUFFIX
+from .options import Dir, Memory, RulesFile, Style, Threads, Time
+
+
+def prove(
+    variant: Annotated[
+        str, typer.Argument(metavar="VARIANT", help="`tablebase games` lists them.")
+    ],
+    board: Annotated[str | None, typer.Option(help="The position. Default: the start.")] = None,
+    moves: Annotated[str | None, typer.Option(help='Moves to play first, such as "4 4".')] = None,
+    no_certificate: Annotated[
+        bool, typer.Option("--no-certificate", help="Find the value, and write no dataset.")
+    ] = False,
+    time: Time = None,
+    memory: Memory = None,
+    threads: Threads = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Search for a finished one again.")
+    ] = False,
+    rules: RulesFile = None,
+    dir: Dir = None,
+    style: Style = Format.table,
+) -> None:
+    """Solve one position by search, and write the strategy as a dataset that can be checked."""
+    library, means = Library(dir, rules), Means.of(threads, memory, time)
+    if (suffix := PROOF_SUFFIX.search(variant)) and suffix[1]:
+        raise InputError(f"{words.echo(variant)} names a proof. Give its variant, and --board.")
+    game = library.searched(PROOF_SUFFIX.sub("", variant))
+    key, turn, *_ = set_up(game, None, board, moves)
+    found = Prover(library, game, key, turn, means).run(not no_certificate, force)
+    record = {
+        "variant": game.variant,
+        "board": game.text(key, turn),
+        "to_move": PLAYERS[turn],
+        "value": found.bounds.value,
+        "winner": found.bounds.winner(turn),
+        "depth": None if game.steps(key) else 0,
+        "score": found.bounds.score(game),
+        "best_move": found.best_move,
+        "at_least": found.bounds.low,
+        "at_most": found.bounds.high,
+        "positions": found.positions,
+        "seconds": round(found.seconds, 2),
+        "dataset": found.folder and found.folder.manifest.variant,
+    }
+    if style is Format.table:
+        print(prose.proved(game, game.text(key, turn), turn, found))
+    else:
+        tables.write_records(sys.stdout, style, [record])
+    sys.stdout.flush()
+    if found.stopped:
+        lacking = "certificate" if found.best_move else "proof"
+        progress.say(
+            f"error: the {lacking} is unfinished: {found.stopped}. The same command resumes."
+        )
+        raise typer.Exit(1)
+    if found.folder and style is Format.table:
+        print(f"Check it: {library.command('verify', found.folder.manifest.variant)}")

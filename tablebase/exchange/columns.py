@@ -1,0 +1,39 @@
+"""The columns that `label` adds to a user's own."""
+
+from collections.abc import Collection, Sequence
+
+import pyarrow as pa
+
+from .sheet import Sheet
+
+_PREFIX = "tablebase_"
+_TYPES = {
+    "value": pa.string(),
+    "winner": pa.string(),
+    "depth": pa.int16(),
+    "score": pa.int16(),
+    "mate_in": pa.int16(),
+    "best_move": pa.string(),
+    "first_mistake": pa.int16(),
+    "warning": pa.large_string(),
+    "error": pa.large_string(),
+}
+
+
+class Columns:
+    def __init__(self, sheet: Sheet, absent: Collection[str]) -> None:
+        self.own = {name: kind for name, kind in _TYPES.items() if name not in absent}
+        taken, self.renamed = {name.strip().lower() for name in sheet.schema.names}, {}
+        for name in self.own:
+            free = name
+            while free in taken:
+                free = self.renamed[name] = _PREFIX + free
+        own = [pa.field(self.renamed.get(name, name), kind) for name, kind in self.own.items()]
+        self.schema = pa.schema([*sheet.schema, *own])
+        self.rows = self.bad_rows = 0
+
+    def joined(self, theirs: Sequence[pa.Array], ours: Sequence[pa.Array]) -> pa.RecordBatch:
+        """One batch of the result, which this counts."""
+        self.rows += len(ours[-1])
+        self.bad_rows += len(ours[-1]) - ours[-1].null_count
+        return pa.RecordBatch.from_arrays([*theirs, *ours], schema=self.schema)

@@ -1,0 +1,188 @@
+"""`prove`: reuse a finished proof, or search for one and move it into the library."""
+
+import errno
+import shutil
+import time
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import progress, words
+from ..errors import InputError, UnfinishedError
+from ..rules import catalogue
+from ..rules.game import PLAYERS, Game
+from ..rules.results import Bounds, final_value
+from ..store import files, proof
+from ..store.card import card
+from ..store.folder import Folder
+from ..store.library import Library
+from ..store.manifest import CARD, MANIFEST, PROOF, Manifest, Start, scores_of
+from .lock import exclusive
+from .publish import entry, publish
+from .searching import Means, tables_for
+
+if TYPE_CHECKING:
+    from ..prove.search import Search
+
+_MEMO = "memo.npz"
+_ROWS_SHARE = 5  # a fifth of the memory is for the rows
+
+
+@dataclass
+class Proved:
+    """What is known of a position, for the side to move."""
+
+    bounds: Bounds
+    best_move: str | None = None
+    positions: int | None = None
+    """That this run searched; None if it had no need to."""
+    seconds: float = 0.0
+    folder: Folder | None = None
+    stopped: str | None = None
+    """Why it is unfinished."""
+
+
+class Prover:
+    def __init__(self, library: Library, game: Game, key: int, turn: int, means: Means) -> None:
+        self._library, self._game, self._means = library, game, means
+        self._key, self._turn, self.name = key, turn, proof.proof_name(game, key, turn)
+        self._work = library.work_folder(self.name)
+
+    def run(self, certificate: bool, force: bool) -> Proved:
+        path = self._library.path / self.name
+        if (path / MANIFEST).exists() and not force:
+            progress.say(f"{self.name} is already finished; --force searches again.")
+            return self._recalled(self._library.open(self.name))
+        if certificate and path.exists() and not (path.is_dir() and self._is_ours(path)):
+            raise InputError(f"{path} exists and is not a dataset. Move it, or give --dir.")
+        tables = tables_for(self._game, self._library, self._means.room // 2)
+        try:
+            with exclusive(self._work, self.name):
+                return self._search(tables, certificate)
+        except OSError as error:
+            full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            advice = (
+                "Make room and run the command again." if full else "Give --dir another folder."
+            )
+            place = error.filename or self._library.path
+            raise InputError(f"cannot write {place}: {error.strerror or error}. {advice}") from None
+
+    @staticmethod
+    def _is_ours(path: Path) -> bool:
+        return (path / PROOF).is_dir() or not (path / CARD).exists()
+
+    def _recalled(self, folder: Folder) -> Proved:
+        folder.game()  # refuses changed rules
+        folder.check(folder.manifest.files_of(PROOF))
+        start = folder.manifest.start
+        assert start
+        return Proved(Bounds(start.margin, start.margin), start.best_move, folder=folder)
+
+    def _search(self, tables: Sequence[Folder], certificate: bool) -> Proved:
+        from ..prove.port import Claim
+        from ..prove.value import narrowing, securing
+
+        game, key, reserved = self._game, self._key, certificate * self._means.room // _ROWS_SHARE
+        search, found = self._means.search(game, tables, reserved), Proved(Bounds.of(game, key))
+        self._restore(search)
+        search.save = lambda: self._save(search)
+        try:
+            with search:
+                for found.bounds in narrowing(game, key, search.decide):
+                    self._report(search, found.bounds)
+                claim, steps = Claim(key, found.bounds.low), game.steps(key, self._turn)
+                if steps:
+                    (moves,) = search.each(lambda own, _: securing(own, game, claim, steps), [0])
+                    found.best_move = moves[0]
+                rows = self._rows(search, found.bounds.low, reserved) if certificate else []
+            if certificate:
+                found.folder = self._write(found, rows, tables)
+        except (UnfinishedError, KeyboardInterrupt, OSError) as stop:
+            with suppress(OSError):
+                self._save(search)
+            if not isinstance(stop, UnfinishedError):
+                raise
+            found.stopped = str(stop)
+        else:
+            (self._work / _MEMO).unlink(missing_ok=True)
+        return replace(found, positions=search.nodes, seconds=time.monotonic() - search.began)
+
+    def _report(self, search: "Search", bounds: Bounds) -> None:
+        if (spent := int(time.monotonic() - search.began)) >= 10:
+            known = words.outlook(*bounds, self._game.top_score)
+            progress.say(f"After {words.duration(spent)}: for the side to move, {known}.")
+
+    def _rows(self, search: "Search", value: int, room: int) -> list[proof.Row]:
+        from ..prove.check import strategies
+        from ..prove.strategy import ROW_BYTES, Strategy
+
+        rows: list[proof.Row] = []
+        with progress.bar("Writing", None, " rows") as advance:
+            for player, bound in strategies(self._game, self._turn, value):
+                strategy = Strategy(search, player, room // ROW_BYTES - len(rows))
+                rows += strategy.rows(self._key, self._turn, bound, advance)
+        return rows
+
+    def _write(self, found: Proved, rows: list[proof.Row], tables: Sequence[Folder]) -> Folder:
+        game, staged, bounds = self._game, self._work / "dataset", found.bounds
+        shutil.rmtree(staged, ignore_errors=True)
+        written = [entry(staged, *file) for file in proof.write(staged, rows).items()]
+        relies = any(row.leaf in (proof.TABLE, proof.SEARCH) for row in rows)
+        manifest = Manifest(
+            variant=self.name,
+            game=catalogue.family_of(game).name,
+            rules=game.rules,
+            rules_sha256=game.rules_sha256,
+            notation=game.notation,
+            symmetry=game.symmetry if game.symmetry_order > 1 else None,
+            strength="weak",
+            cycles=game.cycles,
+            scores=scores_of(game),
+            lean=False,
+            own_columns=[],
+            key_encoding=game.key_version,
+            start=Start(
+                board=game.text(self._key, self._turn),
+                value=bounds.value or "",
+                winner=bounds.winner(self._turn) or "",
+                depth=None if final_value(game, self._key) is None else 0,
+                score=bounds.score(game),
+                to_move=PLAYERS[self._turn],
+                best_move=found.best_move,
+            ),
+            classes=len(rows),
+            positions=None,
+            positions_by_value={},
+            games=None,
+            results_sha256=None,
+            needs={f.manifest.variant: f.manifest.results_sha256 or "" for f in tables if relies},
+            files=written,
+        )
+        files.write_text(staged / CARD, card(manifest))
+        manifest = replace(manifest, files=[*written, entry(staged, CARD, None)])
+        publish(staged, self._library.path / self.name, manifest)
+        shutil.rmtree(staged, ignore_errors=True)
+        return self._library.open(self.name)
+
+    def _save(self, search: "Search") -> None:
+        import numpy as np
+
+        with files.atomic(self._work / _MEMO) as file:
+            np.savez(file, stamp=search.port.stamp, entries=search.memo.valuable())
+
+    def _restore(self, search: "Search") -> None:
+        """A zip file checks itself. One that is damaged, or of other code, is passed over."""
+        import numpy as np
+
+        for draft in self._work.glob(".*.tmp"):
+            draft.unlink(missing_ok=True)
+        with (
+            suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
+            np.load(self._work / _MEMO) as kept,
+        ):
+            if kept["stamp"] == search.port.stamp:
+                search.memo.restore(kept["entries"])
+                progress.say(f"Resuming {self.name}.")

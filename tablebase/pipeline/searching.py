@@ -1,0 +1,83 @@
+"""Setting up a search: its time, its share of memory, and the tables that it may stop at."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self, cast
+
+from .. import machine, progress, words
+from ..errors import InputError
+from ..rules.cyclic import CyclicGame
+from ..rules.game import Game
+from ..store.folder import Folder
+from ..store.library import Library, Target
+from .estimate import parse_size
+
+if TYPE_CHECKING:
+    from ..prove.search import Search
+
+_BASE_MEMORY, _THREAD_MEMORY, _LEAST_ROOM = 450_000_000, 25_000_000, 40_000_000
+_UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1, "": 1}
+_SPAN = (
+    r"(\d{1,9}(?:\.\d{1,9})?) ?"
+    r"(?:(d)(?:ays?)?|(h)(?:ours?|rs?)?|(m)(?:inutes?|ins?)?|(s)(?:econds?|ecs?)?|$) ?"
+)
+
+
+def parse_time(text: str) -> float:
+    """Seconds from `30m`, `1h30m` or `90`."""
+    plain = text.strip().lower()
+    seconds = sum(float(n) * _UNITS["".join(unit)] for n, *unit in re.findall(_SPAN, plain))
+    if re.sub(_SPAN, "", plain) or not seconds:
+        raise InputError(f"--time takes a length such as 90s, 30m or 2h, not '{words.echo(text)}'.")
+    return seconds
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a search may use."""
+
+    threads: int
+    room: int
+    """Bytes, beyond those of the libraries and the threads."""
+    seconds: float | None
+
+    @classmethod
+    def of(cls, threads: int | None, memory: str | None, time: str | None) -> Self:
+        limit = machine.safe_memory() if memory is None else parse_size(memory)
+        spare = limit - _BASE_MEMORY - _LEAST_ROOM
+        threads = threads or max(1, min(machine.cores(), spare // (2 * _THREAD_MEMORY)))
+        if spare < threads * _THREAD_MEMORY:
+            least = words.size(limit - spare + threads * _THREAD_MEMORY)
+            raise InputError(f"a search needs {least} of memory. Allow more --memory.")
+        room = limit - _BASE_MEMORY - threads * _THREAD_MEMORY
+        return cls(threads, room, None if time is None else parse_time(time))
+
+    def search(self, game: Game, tables: Sequence[Folder], reserved: int = 0) -> "Search":
+        from ..prove.endings import Endings  # numba is slow to import
+        from ..prove.port import port_for
+        from ..prove.search import Search
+
+        endings = Endings(tables, self.threads)
+        room = self.room - reserved - endings.bytes - game.held_bytes()
+        return Search(port_for(game), endings, self.threads, room, self.seconds)
+
+
+def tables_for(game: Game, library: Library, room: int) -> list[Folder]:
+    """Those of the game's endings that are in the library and fit so many bytes."""
+    from ..prove.endings import memory_for
+
+    found, stages = [], set[int]()
+    for name in game.endings():
+        if (library.path / name).exists() and library.has(target := Target.named(name)):
+            folder, own = library.open_target(target), cast(CyclicGame, target.game).stages
+            if not stages.isdisjoint(own):
+                continue
+            if memory_for(folder) > room:
+                progress.say(f"note: {name} would help the search, but needs more --memory.")
+                continue
+            found.append(folder)
+            stages, room = stages | own, room - memory_for(folder)
+    if found:
+        progress.say(f"Using {words.listed(folder.manifest.variant for folder in found)}.")
+    return found

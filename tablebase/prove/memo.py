@@ -1,0 +1,135 @@
+"""The transposition table, which threads share without locks and which grows as it fills.
+
+An entry is two words: its data, and that mixed with the position's check, so that a torn one
+matches nothing. The data is a tag, the logarithm of the work behind it, and a payload. Check and
+tag are 84 bits of hash.
+"""
+
+import mmap
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ..rules.kernel import highest_bit, kernel
+from ..solve.column import Array
+from ..solve.jit import Compiled
+from .pointers import WORD, address_of, words
+from .port import TAG_BITS
+
+FOUND = 1 << 38
+"""Set in all data, just above the payload."""
+
+_WORK, _TAG = 39, 64 - TAG_BITS
+_BUCKET = 8  # words: one cache line. The first bucket holds only how many follow it
+_FIRST_BYTES, _GROWTH = 1 << 25, 4
+_KEPT_WORK = 10
+
+
+@kernel
+def bucket_of(table: int, check: int) -> int:
+    buckets: int = words(table)[0]
+    return table + _BUCKET * WORD * (1 + ((check >> 33 & 0x7FFFFFFF) * buckets >> 31))
+
+
+@kernel
+def variant_of(tag: int, kind: int, bound: int) -> int:
+    """A tag for something else that is known of a position, about one bound."""
+    return tag ^ (bound + 2048) * 4 + kind
+
+
+@kernel
+def recall(table: int, check: int, tag: int) -> int:
+    """An entry's data, or 0."""
+    bucket, found = words(bucket_of(table, check)), 0
+    for slot in range(0, _BUCKET, 2):
+        data = bucket[slot]
+        matches = (bucket[slot + 1] ^ data ^ check) | (data ^ tag << _TAG) >> _TAG == 0
+        found = data if matches else found
+    return found
+
+
+@kernel
+def work_of(data: int) -> int:
+    return data >> _WORK & 31
+
+
+@kernel
+def _put(table: int, check: int, data: int) -> None:
+    """In place of the position's own entry, or else of the least work."""
+    bucket, least = words(bucket_of(table, check)), 1 << 16
+    for slot in range(0, _BUCKET, 2):
+        old = bucket[slot]
+        own = (bucket[slot + 1] ^ old ^ check) | (old ^ data) >> _TAG == 0
+        least = min(least, slot if own else (work_of(old) + 1 + (old != 0)) << 3 | slot)
+    bucket[least & 7], bucket[(least & 7) + 1] = data, check ^ data
+
+
+@kernel
+def store(table: int, check: int, tag: int, payload: int, nodes: int, earlier: int) -> None:
+    """`earlier` is the data that this replaces, whose work counts too."""
+    work = min(highest_bit(nodes + (1 << work_of(earlier)) * (earlier != 0) | 1), 31)
+    _put(table, check, tag << _TAG | work << _WORK | FOUND | payload)
+
+
+@Compiled
+def _merge(entries: Any, table: int) -> None:
+    for at in range(0, len(entries), 2):
+        data = entries[at]
+        if data:
+            _put(table, entries[at + 1] ^ data, data)
+
+
+class Memo:
+    def __init__(self, most: int) -> None:
+        """It takes no more than so many bytes, even while it grows."""
+        self._most = max(most * _GROWTH // (_GROWTH + 1), 1 << 20)
+        self._maps: list[mmap.mmap] = []
+        self._entries = self._allocate(min(_FIRST_BYTES, self._most))
+
+    @property
+    def address(self) -> int:
+        return address_of(self._entries)
+
+    def _allocate(self, size: int) -> Array:
+        private = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
+        buckets = size // (_BUCKET * WORD)
+        self._maps.append(mmap.mmap(-1, buckets * _BUCKET * WORD, **private))
+        with suppress(AttributeError, OSError):
+            self._maps[-1].madvise(mmap.MADV_HUGEPAGE)
+        entries = np.frombuffer(self._maps[-1], np.int64)
+        entries[0] = buckets - 1
+        return entries
+
+    def grow(self) -> bool:
+        """If it is half full and may. Searches may go on meanwhile; then call `release`."""
+        sample, size = self._entries[_BUCKET : 1024 * _BUCKET], self._entries.nbytes
+        if size * 2 > self._most or np.count_nonzero(sample) * 2 < len(sample):
+            return False
+        larger = self._most
+        while larger >= size * 2 * _GROWTH:
+            larger //= _GROWTH
+        entries = self._allocate(larger)
+        _merge(self._entries[_BUCKET:], address_of(entries))
+        self._entries = entries
+        return True
+
+    def release(self) -> None:
+        """Give back the memory of outgrown tables. A thread that is still in one reads zeros."""
+        with suppress(AttributeError, OSError):
+            for outgrown in self._maps[:-1]:
+                outgrown.madvise(mmap.MADV_DONTNEED)
+
+    def valuable(self) -> Array:
+        """The entries that took much work."""
+        pairs, step = self._entries[_BUCKET:].reshape(-1, 2), 1 << 18
+        parts = (pairs[start : start + step] for start in range(0, len(pairs), step))
+        return np.concatenate(
+            [part[part[:, 0] >> _WORK & 31 >= _KEPT_WORK] for part in parts]
+        ).ravel()
+
+    def restore(self, entries: Array) -> None:
+        while entries.nbytes * 2 > self._entries.nbytes and self._entries.nbytes < self._most // 2:
+            self._entries = self._allocate(min(self._entries.nbytes * _GROWTH, self._most))
+        self.release()
+        _merge(entries, self.address)

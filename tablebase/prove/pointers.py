@@ -1,0 +1,64 @@
+"""Addresses in compiled code. Through them, searches that are compiled once serve every game."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from ..solve.column import Array
+from ..solve.wide import Wide
+
+WORD = 8
+"""Bytes."""
+
+_INTEGER = ir.IntType(64)
+
+
+def pointer_to(bits: int) -> Callable[[int], Any]:
+    """A function from an address to the signed integers of so many bits that begin there."""
+    kind = types.CPointer(Wide(bits) if bits > 64 else types.Integer.from_bitwidth(bits))
+
+    def point(context: Any, address: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.inttoptr(arguments[0], context.get_value_type(kind))
+
+        return kind(types.int64), build
+
+    function: Callable[[int], Any] = intrinsic(point)
+    return function
+
+
+def _call(context: Any, address: Any, arguments: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        values = cgutils.unpack_tuple(builder, given[1])
+        kind = ir.FunctionType(_INTEGER, [_INTEGER] * len(values))
+        return builder.call(builder.inttoptr(given[0], kind.as_pointer()), values)
+
+    return types.int64(types.int64, types.UniTuple(types.int64, len(arguments))), build
+
+
+def _fetch(context: Any, address: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        place = builder.inttoptr(arguments[0], cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, *map(cgutils.int32_t, (0, 3, 1))])
+
+    return types.void(types.int64), build
+
+
+words, small_numbers = pointer_to(64), pointer_to(8)
+
+call: Callable[[int, tuple[int, ...]], int] = intrinsic(_call)
+"""`(address, arguments)`: call a function of `Compiled.address`. That is also how one recurs."""
+
+fetch: Callable[[int], None] = intrinsic(_fetch)
+"""Start to load what is at an address."""
+
+
+def address_of(array: Array) -> int:
+    """It is good for as long as the array lives."""
+    return int(array.ctypes.data)

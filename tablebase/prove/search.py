@@ -1,0 +1,236 @@
+"""Running the prover's methods: on every core, within the time, and with work that can resume."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from .. import progress
+from ..errors import UnfinishedError
+from ..rules.tactics import ALPHA_BETA, ENDLESS, PROOF_NUMBERS
+from ..solve.jit import Compiled
+from . import alphabeta, endless, nodes, proof_numbers
+from .endings import Endings
+from .endless import fact
+from .memo import Memo, recall, store, variant_of, work_of
+from .nodes import DEEPEST, MEMO, STEP, STOPPED, known
+from .pointers import WORD, address_of, words
+from .port import CHECK, EFFORT, TAG, Claim, Port, room
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_METHODS: dict[str, tuple[Compiled[..., int], Compiled[..., int]]] = {
+    ALPHA_BETA: (alphabeta.search, alphabeta.glance),
+    PROOF_NUMBERS: (proof_numbers.search, proof_numbers.deepen),
+    ENDLESS: (endless.search, endless.visit),
+}
+_NOTE = 3  # a kind of entry in the memo
+_STACK_BYTES = 1 << 25
+_MOST_MARKS = 1 << 25
+_TICK = 0.05
+_SAVE_SECONDS = 180.0
+_FAULTS = {
+    nodes.TOO_DEEP: "a line of play is too long to search",
+    nodes.TOO_WIDE: "the positions that can repeat do not fit; allow more --memory",
+}
+
+
+@Compiled
+def _inspect(context: int, node: int, bound: int) -> tuple[int, int, int]:
+    me, record = words(context), words(node)
+    note = recall(me[MEMO], record[CHECK], variant_of(record[TAG], _NOTE, bound))
+    return work_of(known(me, record)), fact(me, record, bound), (note & 3) * (record[EFFORT] >= 0)
+
+
+@Compiled
+def _note(context: int, node: int, bound: int, note: int, work: int) -> None:
+    record = words(node)
+    store(words(context)[MEMO], record[CHECK], variant_of(record[TAG], _NOTE, bound), note, work, 0)
+
+
+class Knowledge(NamedTuple):
+    work: int
+    """About how many positions its search took."""
+    plies: int
+    """With cycles, the length of the attacker's win, or less than 0."""
+    note: int
+    """What `Searcher.note` left, or 0."""
+
+
+class Halted(Exception):
+    """A task was stopped from outside."""
+
+
+class Searcher:
+    """One thread's part of a search."""
+
+    def __init__(self, port: Port, endings: Endings, marks: int) -> None:
+        self._port, (self._method, helper) = port, _METHODS[port.tactics.method]
+        self.context = me = room(nodes.CONTEXT * WORD)
+        self._out, self.path = room(port.listing), room(STEP * WORD * (DEEPEST + 2))
+        spare = port.stride * (port.game.most_moves + 1) + port.listing
+        self._stack = room(_STACK_BYTES + spare)
+        self._marks, self._slots = room(marks * endless.MARK_BYTES), room(2 * marks * WORD)
+        self._address, self._root = address_of(me), address_of(self._stack)
+        settings = {
+            nodes.SELF: self._address,
+            nodes.SURVEY: port.survey.address(),
+            nodes.RECORD: port.record.address(),
+            nodes.ESTIMATE: port.estimate.address(),
+            nodes.METHOD: self._method.address(),
+            nodes.HELPER: helper.address(),
+            nodes.ENDINGS: endings.address,
+            nodes.STRIDE: port.stride,
+            nodes.OUT: address_of(self._out),
+            nodes.END: self._root + _STACK_BYTES,
+            nodes.PATH: address_of(self.path),
+            nodes.HORIZON: port.tactics.horizon,
+            nodes.MARKS: address_of(self._marks),
+            nodes.SLOTS: address_of(self._slots),
+            nodes.MOST_MARKS: marks,
+        }
+        me[list(settings)] = list(settings.values())
+
+    def _enter(self, claim: Claim) -> int:
+        """Returns the points that the root's state leaves out."""
+        banked = self._port.load(claim.key, self._out)
+        self._port.record(address_of(self._out), 1, self._root, int(self.context[nodes.ENDINGS]))
+        return banked
+
+    def test(self, claim: Claim, limit: int = sys.maxsize >> 1) -> int | None:
+        """A lower bound if the claim holds, else an upper one; None after so many positions."""
+        me, banked = self.context, self._enter(claim)
+        me[nodes.POLL], me[nodes.LIMIT] = 0, me[nodes.NODES] + limit
+        me[nodes.FLOOR], me[nodes.FAULT] = -1, 0
+        top = self._root + self._port.stride
+        value = self._method(self._address, self._root, claim.bound - banked, top, 0)
+        if me[nodes.FAULT]:
+            raise UnfinishedError(_FAULTS[me[nodes.FAULT]])
+        if me[nodes.HALT] and value == STOPPED:
+            raise Halted
+        return None if value == STOPPED else value + banked
+
+    def inspect(self, claim: Claim) -> Knowledge:
+        bound = claim.bound - self._enter(claim)
+        work, plies, note = _inspect(self._address, self._root, bound)
+        return Knowledge(1 << work, plies, note)
+
+    def note(self, claim: Claim, note: int, work: int) -> None:
+        """Keep a number from 1 to 3 with a claim, for as long as so much work deserves."""
+        _note(self._address, self._root, claim.bound - self._enter(claim), note, work)
+
+
+class Search:
+    """Use it in `with`. The caller's thread only waits, and so hears Ctrl-C."""
+
+    def __init__(
+        self, port: Port, endings: Endings, threads: int, memory: int, seconds: float | None = None
+    ) -> None:
+        """`memory` is for the memo, and for each thread's marks."""
+        self.port, self.endings, self.threads = port, endings, threads
+        cyclic = port.tactics.method == ENDLESS
+        marks = cyclic * memory // (2 * threads * (endless.MARK_BYTES + 2 * WORD))
+        if cyclic:
+            marks = min(marks, 16 * sum(port.game.census(sample=False).positions), _MOST_MARKS)
+        self.memo = Memo(memory // 2 if cyclic else memory)
+        self._searchers = [Searcher(port, endings, marks) for _ in range(threads)]
+        self._idle, self._stack = self._searchers.copy(), ExitStack()
+        self._peers = np.array([address_of(own.path) for own in self._searchers], np.int64)
+        self._set(nodes.PEERS, address_of(self._peers))
+        self._seconds, self._shown = seconds, 0
+        self.save: Callable[[], None] = lambda: None
+        """Called every few minutes."""
+
+    def __enter__(self) -> Self:
+        self._set(MEMO, self.memo.address)
+        self.began = self._saved = time.monotonic()
+        self._stack.callback(threading.stack_size, threading.stack_size(1 << 26))
+        self._pool = self._stack.enter_context(ThreadPoolExecutor(self.threads))
+        self._advance = self._stack.enter_context(progress.bar("Searching", None, " positions"))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.halt()
+        self._stack.close()
+
+    def halt(self) -> None:
+        """End every task, for good."""
+        self._set(nodes.HALT, 1)
+        self._pool.shutdown(cancel_futures=True)
+
+    @property
+    def nodes(self) -> int:
+        return sum(int(own.context[nodes.NODES]) for own in self._searchers)
+
+    @property
+    def is_small(self) -> bool:
+        """So far one thread does everything, and a small proof is the same on every run."""
+        return self.nodes < 4 * self.port.tactics.patience
+
+    def decide(self, claim: Claim) -> int:
+        """As `Searcher.test`, with every thread on the one claim."""
+        if self.is_small:
+            limit = 4 * self.port.tactics.patience - self.nodes
+            (value,) = self.each(lambda searcher, claim: searcher.test(claim, limit), [claim])
+            if value is not None:
+                return value
+        cyclic, horizon = self.port.tactics.method == ENDLESS, self.port.tactics.horizon
+        self._set(nodes.THREADS, 0 if cyclic else self.threads)
+        for number, searcher in enumerate(self._searchers):
+            searcher.context[nodes.HORIZON] = horizon + number
+        running = [self._pool.submit(searcher.test, claim) for searcher in self._searchers]
+        try:
+            value = self._first_of(running).result()
+        finally:
+            self._set(nodes.HALT, 1)
+            wait(running)
+            for field, normal in ((nodes.HALT, 0), (nodes.THREADS, 0), (nodes.HORIZON, horizon)):
+                self._set(field, normal)
+        return int(value)
+
+    def each(
+        self, work: Callable[[Searcher, Task], Result], tasks: Iterable[Task], alone: bool = False
+    ) -> Iterator[Result]:
+        """Results in order, with one thread on each task; or `alone`, one task at a time."""
+
+        def run(task: Task) -> Result:
+            searcher = self._idle.pop()
+            try:
+                return work(searcher, task)
+            finally:
+                self._idle.append(searcher)
+
+        running: list[Future[Result]] = []
+        for task in tasks:
+            running.append(self._pool.submit(run, task))
+            if len(running) > (0 if alone else 64 * self.threads):
+                yield self._first_of([running.pop(0)]).result()
+        yield from (self._first_of([future]).result() for future in running)
+
+    def _set(self, field: int, value: int) -> None:
+        for searcher in self._searchers:
+            searcher.context[field] = value
+
+    def _first_of(self, running: list[Future[Any]]) -> Future[Any]:
+        while True:
+            self._keep_house()
+            if done := wait(running, _TICK, FIRST_COMPLETED).done:
+                return done.pop()
+
+    def _keep_house(self) -> None:
+        now, shown, self._shown = time.monotonic(), self._shown, self.nodes
+        self._advance(self._shown - shown)
+        if self._seconds is not None and now > self.began + self._seconds:
+            raise UnfinishedError("the time ran out")
+        if self.memo.grow():
+            self._set(MEMO, self.memo.address)
+            self.memo.release()
+        if now > self._saved + _SAVE_SECONDS:
+            self.save()
+            self._saved = time.monotonic()

@@ -1,0 +1,64 @@
+"""From claims that hold or fail to a position's value and its best moves."""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+
+from ..rules.game import Game, Step
+from ..rules.results import Bounds, final_value
+from .port import Claim
+from .search import Searcher
+
+
+def narrowing(game: Game, key: int, decide: Callable[[Claim], int | None]) -> Iterator[Bounds]:
+    """Ever closer bounds, until they meet or `decide` gives up. The first test is for a win."""
+    bounds, bound = Bounds.of(game, key), 1
+    yield bounds
+    while bounds.low < bounds.high and (value := decide(Claim(key, bound))) is not None:
+        if value >= bound:
+            bounds, bound = bounds._replace(low=value), value + 1
+        else:
+            bounds, bound = bounds._replace(high=value), value
+        yield bounds
+
+
+def _after(step: Step, bound: int) -> Claim:
+    """A move gets `bound` if this holds and its player moves again; else if it fails."""
+    return Claim(step.child, bound - step.gain if step.again else step.gain - bound + 1)
+
+
+def securing(searcher: Searcher, game: Game, claim: Claim, steps: dict[str, Step]) -> list[str]:
+    """Some moves that make a true claim good, the simplest to prove first.
+
+    With cycles, a claim to more than 0 gets only the move that is nearest to the end.
+    """
+    if claim.bound <= -(game.top_score or 1):
+        return list(steps)
+    claims = {}
+    for move, step in steps.items():
+        if (value := final_value(game, step.child)) is None:
+            claims[move] = _after(step, claim.bound)
+        elif Bounds(value, value).before(step).low >= claim.bound:
+            return [move]
+    # The search has usually left the answer in the memo. If not, no move may hog the time.
+    for attempt in count():
+        limit = int(game.cycles) if attempt < 2 else 8 ** (attempt - 2)
+        found: list[tuple[int, int, int, str]] = []
+        for move, child in list(claims.items()):
+            if (value := searcher.test(child, limit)) is None:
+                continue
+            if (value >= child.bound) != steps[move].again:
+                del claims[move]
+                continue
+            work, plies, _ = searcher.inspect(child)
+            found.append((plies if claim.bound > 0 else 0, work, len(found), move))
+            if limit > 1:
+                break
+        if found:
+            return [move for *_, move in sorted(found)][
+                : 1 if game.cycles and claim.bound > 0 else None
+            ]
+        if not claims:
+            break
+        if not attempt:
+            searcher.test(claim)
+    raise AssertionError(f"the search contradicts itself at {game.text(claim.key)}")

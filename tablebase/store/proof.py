@@ -1,0 +1,61 @@
+"""A proof's rows and its name, and their way to and from Parquet."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..rules.game import PLAYERS, Game
+from . import schema
+from .folder import Folder
+from .manifest import PROOF
+
+TERMINAL, TABLE, SEARCH = LEAVES = "terminal", "table", "search"
+
+Place = tuple[str, str, str, int]
+"""What tells one row from another: its first four fields."""
+
+
+class Row(NamedTuple):
+    board: str
+    to_move: str
+    strategy_for: str
+    bound: int
+    move: str | None
+    leaf: str | None
+    ply: int
+
+
+def proof_name(game: Game, key: int, turn: int) -> str:
+    if not game.endgame and (key, turn) == (game.start, 0):
+        return f"{game.variant}-{PROOF}"
+    digest = hashlib.sha256(f"{game.text(key, turn)} {PLAYERS[turn]}".encode()).hexdigest()
+    return f"{game.variant}-{PROOF}-{digest[:12]}"
+
+
+def write(folder: Path, rows: Sequence[Row]) -> dict[str, int]:
+    """Returns each file's path and rows."""
+    from . import parquet
+
+    (folder / PROOF).mkdir(parents=True, exist_ok=True)
+    written = {}
+    for number, start in enumerate(range(0, len(rows), parquet.FILE_ROWS)):
+        path, own = f"{PROOF}/part-{number:05}.parquet", rows[start : start + parquet.FILE_ROWS]
+        parquet.write_rows(folder / path, schema.PROOF, [row._asdict() for row in own])
+        written[path] = len(own)
+    return written
+
+
+def read(folder: Folder) -> list[Row]:
+    from . import stored
+
+    rows: list[Row] = []
+    folder.check(folder.manifest.files_of(PROOF))
+    for file in folder.manifest.files_of(PROOF):
+        with stored.opened(folder, file.path, schema.PROOF) as source:
+            table = source.read(use_threads=False)
+        gaps = any(table[c.name].null_count for c in schema.PROOF if not c.nullable)
+        if gaps or len(table) != file.rows:
+            raise folder.damaged(file.path, "does not have the rows that are listed")
+        rows += map(Row, *(table[name].to_pylist() for name in Row._fields))
+    return rows
