@@ -76,7 +76,7 @@ def forge(folder, path, change):
     manifest = Manifest.from_json((folder / "manifest.json").read_bytes())
     facts = {"rows": len(rows), "bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()}
     files = [replace(file, **facts) if file.path == path else file for file in manifest.files]
-    classes = sum(file.rows for file in files if file.view == "positions")
+    classes = sum(file.rows for file in files if file.view == manifest.table)
     (folder / "manifest.json").write_text(replace(manifest, files=files, classes=classes).to_json())
 
 

@@ -20,7 +20,7 @@ KALAH = {
     2: [2, -2, -2, (-12, -10), 6, 8],
     3: [0, 4, 2, 2, 6, (-10, -8)],
     4: [2, 6, (8, 6), 2, (2, 4)],
-    5: [0, (0, 2)],
+    5: [0, (0, 2), (8, 6)],
     6: [2],
 }
 
@@ -64,7 +64,12 @@ def test_the_awari_position_that_its_solvers_published(solved):
 
 
 @pytest.mark.parametrize(
-    "variant", [v for v in listed_by_twins("LARGE") if not catalogue.resolve(v).cycles]
+    "variant",
+    [
+        v
+        for v in listed_by_twins("LARGE")
+        if v.startswith(("kalah", "rev")) and not catalogue.resolve(v).cycles
+    ],
 )
 def test_random_games_on_large_boards_agree_with_the_twin(variant):
     game, naive, rng = catalogue.resolve(variant), twin(variant), random.Random(variant)

@@ -9,7 +9,7 @@ from tablebase.rules.tactics import FORGET, UNIT, Pair, Tactics, offer
 from .sowing import build_sow
 
 _SMALL = 6  # seeds
-_GLANCE_FROM, _SEEDS_A_PLY = 26, 3
+_GLANCE_FROM, _SEEDS_A_PLY = 23, 4
 
 
 def tactics(pits: int, noempty: bool, enter: Callable[[int], tuple[int, int, int]]) -> Tactics:
@@ -50,7 +50,6 @@ def tactics(pits: int, noempty: bool, enter: Callable[[int], tuple[int, int, int
         bounds=bounds,
         moves=moves,
         effort=effort,
-        estimate=kernel(lambda own, other: UNIT // 4 * (seeds(own) - seeds(other))),
         table_stage=kernel(lambda own, other: seeds(own + other)),
         table_key=kernel(lambda own, other: seeds(own + other) << STAGE_SHIFT | rank(own, other)),
         lemmas=("seeds left",),

@@ -8,7 +8,7 @@ from tablebase.rules.tactics import FORGET, Pair, Tactics, least_pair, offer, si
 
 from .discs import build_flips, build_options, margin
 
-_UNORDERED, _SMALL, _GLANCE_FROM = 4, 6, 12  # empty cells
+_UNORDERED, _SMALL, _GLANCE_FROM = 5, 7, 12  # empty cells
 
 
 def tactics(grid: Grid, enter: Callable[[int], tuple[int, int, int]]) -> Tactics:
@@ -21,6 +21,9 @@ def tactics(grid: Grid, enter: Callable[[int], tuple[int, int, int]]) -> Tactics
         return signed(sum(fits << at for at, fits in enumerate(chosen)), area)
 
     full, corners = where(lambda x, y: True), where(lambda x, y: x + y == 0)
+    border = where(lambda x, y: x * y == 0)
+    not_right = signed(sum((x < right) << at for at, (x, _) in enumerate(cells)), area)
+    not_bottom = (1 << area - width) - 1
     quarter = [(2 * x < right, 2 * y < bottom) for x, y in cells]
     quarters = Table(
         sum((other == own) << at for at, other in enumerate(quarter)) for own in quarter
@@ -61,12 +64,44 @@ def tactics(grid: Grid, enter: Callable[[int], tuple[int, int, int]]) -> Tactics
     @kernel
     def effort(own: int, other: int) -> int:
         empty = area - count_bits(own | other)
-        return FORGET if empty <= _SMALL else min(max(empty - _GLANCE_FROM + 2, 0) // 2, 8)
+        return FORGET if empty <= _SMALL else min(max(empty - _GLANCE_FROM + 3, 0) // 3, 8)
+
+    @kernel
+    def beside(discs: int) -> int:
+        return (discs & not_right) << 1 | discs >> 1 & not_right
+
+    @kernel
+    def upright(discs: int) -> int:
+        return discs << width | discs >> width & not_bottom
+
+    @kernel
+    def around(cells: int) -> int:
+        cells |= beside(cells)
+        return (cells | upright(cells)) & full
+
+    @kernel
+    def worth(own: int, other: int, frontier: int, risky: int) -> int:
+        """The weights are a least-squares fit to solved positions of 6x6."""
+        moves, anchored = options(own, other), own & corners
+        for _ in range(3):
+            anchored |= (beside(anchored) | upright(anchored)) & own & border
+        return (
+            11 * count_bits(moves)
+            + 15 * count_bits(moves & ~risky)
+            + 50 * count_bits(moves & corners)
+            + 80 * count_bits(own & corners)
+            + 36 * count_bits(anchored)
+            - 22 * count_bits(own & risky)
+            - 20 * count_bits(own & frontier)
+            - 8 * count_bits(own & border)
+            + 8 * count_bits(own)
+        )
 
     @kernel
     def estimate(own: int, other: int) -> int:
-        mobility = count_bits(options(own, other)) - count_bits(options(other, own))
-        return 20 * mobility + 100 * (count_bits(own & corners) - count_bits(other & corners))
+        empty = full & ~(own | other)
+        frontier, risky = around(empty), around(empty & corners)
+        return 32 + worth(own, other, frontier, risky) - worth(other, own, frontier, risky)
 
     return Tactics(
         bits=area,

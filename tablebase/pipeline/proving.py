@@ -181,7 +181,8 @@ class Prover:
             draft.unlink(missing_ok=True)
         with (
             suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
-            np.load(self._work / _MEMO) as kept,
+            (self._work / _MEMO).open("rb") as file,
+            np.load(file) as kept,
         ):
             if kept["stamp"] == search.port.stamp:
                 search.memo.restore(kept["entries"])

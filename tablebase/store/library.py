@@ -228,7 +228,7 @@ class Library:
         return paths
 
     def open_comparable(self, pattern: str) -> list[Folder]:
-        """One dataset, or those of a glob. A proof or a table without symmetry would repeat a game."""
+        """One dataset, or those of a glob. A proof or a -nosym table would repeat its game."""
         paths = self.glob(pattern)
         if paths is None:
             return [self.open(pattern)]

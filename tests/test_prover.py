@@ -1,0 +1,118 @@
+"""The prover against the tables, and its proofs against their checker, on every game."""
+
+import random
+
+import pytest
+
+from tablebase.analyse.probe import read_board
+from tablebase.pipeline.searching import Means
+from tablebase.prove.endings import Endings
+from tablebase.prove.plain import Plain
+from tablebase.prove.port import Claim, port_for
+from tablebase.prove.value import narrowing, securing
+from tablebase.rules import catalogue
+from tablebase.rules.game import VALUES
+from tablebase.rules.tactics import ALPHA_BETA, ENDLESS, PROOF_NUMBERS
+
+from .helpers import listed_by_twins
+
+slow = pytest.mark.slow
+# One for each kind of tactics and each method.
+QUICK = [
+    *("connect4-5x4", "tictactoe", "hex-3x3", "reversi-4x4", "kalah-2x4"),
+    *("pentominoes-5x3", "quarto-2x2", "nim-3-4-5", "chopsticks", "awari-n5"),
+]
+LARGER = [
+    *(
+        "connect4-4x5",
+        "connect4-5x5",
+        "connect4-6x4",
+        "connect4-4x4-k3",
+        "mnk-4x4-k3",
+        "mnk-4x4-k4",
+    ),
+    *(
+        "mnk-5x3-k3",
+        "hex-4x4",
+        "hex-4x3",
+        "hex-3x4",
+        "hex-4x4-swap",
+        "kalah-4x3",
+        "kalah-3x4-noempty",
+    ),
+    *("pentominoes-5x4", "quarto-3x3", "renju-7x2", "go-3x3", "lgame", "chess-kpvk", "draughts-n3"),
+    *("fanorona-5x3", "maharajah-3x4", "chomp-8x9", "morris9-3v3"),
+]
+EVERY = [
+    pytest.param(variant, marks=() if variant in QUICK else slow)
+    for variant in dict.fromkeys([*QUICK, *listed_by_twins("VARIANTS"), *LARGER])
+]
+
+
+def margin(row):
+    return VALUES.index(row["value"]) - 1 if row["score"] is None else row["score"]
+
+
+def sample(table, count):
+    """Some rows from all over, and some from each early slice, where a search has most to do."""
+    rows = f"FROM positions WHERE NOT terminal ORDER BY hash(key) LIMIT {count}"
+    early = (
+        "FROM positions WHERE NOT terminal AND ply < 12 "
+        "QUALIFY row_number() OVER (PARTITION BY ply ORDER BY hash(key)) <= 2"
+    )
+    return table.sql(f"({rows}) UNION ({early}) ORDER BY key").to_dicts()
+
+
+@pytest.mark.parametrize("variant", EVERY)
+def test_the_prover_agrees_with_the_table(variant, solved, monkeypatch):
+    game, table = catalogue.resolve(variant), solved(variant)
+    port, rows = port_for(game), sample(table, 12 if game.cycles and variant in LARGER else 400)
+    methods, plain = [port.tactics.method], Plain(port, Endings())
+    if game.top_score is None and not game.extra_turns and not game.cycles:
+        methods = [ALPHA_BETA, PROOF_NUMBERS, ENDLESS][: 2 + (variant in QUICK[1:])]
+
+    def solve(searcher, row):
+        key = read_board(game, row["board"])[0]
+        *_, bounds = narrowing(game, key, searcher.test)
+        return key, bounds, securing(searcher, game, Claim(key, bounds.low), game.steps(key))
+
+    for method in methods:
+        monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method))
+        with Means.of(2, "1G", "10m").search(game, []) as search:
+            results = list(search.each(solve, rows))
+        for row, (_, bounds, _) in zip(rows, results, strict=True):
+            assert bounds == (margin(row), margin(row)), (method, row["board"])
+        for row, (_, _, moves) in random.Random(0).sample(
+            [*zip(rows, results, strict=True)], min(len(rows), 8)
+        ):
+            keeping = table.probe(row["board"]).moves
+            assert set(moves) <= {m.move for m in keeping if margin(vars(m)) == margin(row)}
+    for row, (key, _, _) in zip(rows, results, strict=True):
+        verdicts = [plain.holds(Claim(key, margin(row) + more), 1 << 16) for more in (0, 1)]
+        assert verdicts[0] in (True, None) and verdicts[1] in (False, None), row["board"]
+
+
+@pytest.mark.parametrize("variant", [v for v in EVERY if v.values[0] not in LARGER])
+def test_a_proof_has_the_tables_value_and_passes_its_check(variant, solved, cli, library):
+    game, table = catalogue.resolve(variant), solved(variant)
+    boards = [row["board"] for row in sample(table, 2)[-2:]]
+    for board in [None] * (not game.endgame) + boards:
+        flags = [] if board is None else [f"--board={board}"]
+        (row,) = cli("prove", variant, *flags, "--format", "json").json()
+        due = table.probe(board)
+        assert (row["value"], row["score"]) == (due.value, due.score)
+        (checked,) = cli("verify", row["dataset"], "--format", "json").json()
+        assert checked["classes"] > 0
+
+
+@pytest.mark.parametrize("variant", ["connect4-5x4", "reversi-4x4"])
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_that_share_a_claim_agree_with_the_table(variant, threads, solved, monkeypatch):
+    game, table = catalogue.resolve(variant), solved(variant)
+    port, rows = port_for(game), sample(table, 1)
+    for method in [ALPHA_BETA] + [PROOF_NUMBERS] * (game.top_score is None):
+        monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method, patience=0))
+        for row in rows:
+            with Means(threads, 1 << 16, None).search(game, []) as search:
+                *_, bounds = narrowing(game, read_board(game, row["board"])[0], search.decide)
+            assert bounds == (margin(row), margin(row))
