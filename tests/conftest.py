@@ -16,6 +16,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all of a variant's tests, so that it is compiled and solved only once."""
+    for item in items:
+        if variant := getattr(getattr(item, "callspec", None), "params", {}).get("variant"):
+            item.add_marker(pytest.mark.xdist_group(variant))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
     """No test reads or writes the user's library or cache."""

@@ -23,6 +23,7 @@ SLOW = [
     "teeko-advanced-nocentre",
     "draughts-4x6",
     "fanorona-5x3",
+    "maharajah-3x4",
 ]
 
 

@@ -20,6 +20,9 @@ from tablebase.rules import catalogue
         ("Connect Four 5 x 4", "connect4-5x4"),
         ("connect4_05x4_k4", "connect4-5x4"),
         ("hex-swap-3x3", "hex-3x3-swap"),
+        ("gomoku-7x7", "mnk-7x7-k5"),
+        ("mnk-15x15-k5", "gomoku"),
+        ("qubic-4x4x4", "qubic"),
         ("nim-5-4-03", "nim-5-4-3"),
     ],
 )
