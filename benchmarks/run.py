@@ -3,7 +3,7 @@
     python benchmarks/run.py --baseline connect4-5x5=PATH --baseline connect4-6x4=PATH ...
 
 A baseline is an existing binary that solves one variant. A row whose baseline is not given is
-left out, as is OpenSpiel's where it is not installed. Use a quiet machine.
+left out, as are OpenSpiel's and bitbully's where they are not installed. Use a quiet machine.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from typing import NamedTuple
 
 TABLEBASE = [str(Path(sys.executable).with_name("tablebase"))]
 GAVIOTA_MB = 27.4
+BITBULLY = "import bitbully as b; assert b.BitBully(opening_book=None).mtdf(b.Board()) > 0"
 OPENSPIEL = (
     "import pyspiel; from open_spiel.python.algorithms.value_iteration import value_iteration; "
     "value_iteration(pyspiel.load_game('connect_four(rows=4,columns=4)'), -1, 0.01)"
@@ -252,6 +253,21 @@ def tableless_rows(runs: int) -> Iterator[Row]:
         )
 
 
+def proof_rows(runs: int) -> Iterator[Row]:
+    """bitbully runs once, for it takes minutes; it finds the distance as well as the winner."""
+    if importlib.util.find_spec("bitbully"):
+        prove = [*TABLEBASE, "prove", "connect4-7x6", "--force"]
+        measure([*prove, "--moves", "4 4 4 4 4 4 3 3 3 3 3 3"])  # compiles
+        theirs = measure([sys.executable, "-c", BITBULLY])
+        commands = {
+            "`prove connect4-7x6 --no-certificate`": [*prove, "--no-certificate"],
+            "the same with its certificate": prove,
+            "`verify connect4-7x6-proof`": [*TABLEBASE, "verify", "connect4-7x6-proof"],
+        }
+        for what, cost in zip(commands, side_by_side(list(commands.values()), runs), strict=True):
+            yield time_row(what, cost, "bitbully, with no book", theirs)
+
+
 def openspiel_rows(runs: int) -> Iterator[Row]:
     # Its value iteration imports cvxpy, which it does not install.
     if all(map(importlib.util.find_spec, ("pyspiel", "cvxpy"))):
@@ -281,7 +297,10 @@ def main() -> None:
     sections.append(partial(own_game_rows))
     sections += [
         partial(query_rows, list(baselines)),
-        *map(partial, (label_rows, tableless_rows, large_rows, cluster_rows, openspiel_rows)),
+        *map(
+            partial,
+            (label_rows, tableless_rows, large_rows, cluster_rows, proof_rows, openspiel_rows),
+        ),
     ]
     with tempfile.TemporaryDirectory() as library:
         os.environ["TABLEBASE_DIR"] = options.dir or library

@@ -54,7 +54,7 @@ def test_python(page, library):
 
 def test_the_format_page_has_every_column():
     page = (ROOT / "docs" / "format.md").read_text()
-    for column in (*schema.FULL, schema.PASS_VALUE, *schema.PLIES, *schema.OPENINGS):
+    for column in (*schema.FULL, schema.PASS_VALUE, *schema.PLIES, *schema.OPENINGS, *schema.PROOF):
         assert f"| `{column.name}` | {column.type} | {column.meaning} |" in page
 
 
