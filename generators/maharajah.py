@@ -9,7 +9,15 @@ from tablebase.rules.cyclic import CyclicGame, Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import DRAW, LOSS, ONGOING, Kernels, PositionError
 from tablebase.rules.grid import cell_name
-from tablebase.rules.kernel import Buffer, Table, buffer, count_bits, kernel, lowest_bit
+from tablebase.rules.kernel import (
+    Buffer,
+    Table,
+    buffer,
+    count_bits,
+    kernel,
+    large_kernel,
+    lowest_bit,
+)
 from tablebase.rules.tactics import Tactics, from_kernels
 
 _STEPS = (
@@ -110,7 +118,7 @@ class Maharajah(CyclicGame):
                 key |= (field if piece < pawns else min(field // width, gone)) << fields[piece]
             return key
 
-        @kernel
+        @large_kernel
         def attacks(piece: int, square: int, occupied: int) -> int:
             found = 0
             for way in range(firsts[piece], stops[piece] if square < area else 0):
@@ -121,7 +129,7 @@ class Maharajah(CyclicGame):
                     to = steps[16 * to + way] if goes_on else -1
             return found
 
-        @kernel
+        @large_kernel
         def guarded(squares: Buffer, black: int) -> int:
             found = 0
             for piece in range(1, count):
@@ -154,7 +162,7 @@ class Maharajah(CyclicGame):
             Table(self._army.encode()),
         )
 
-        @kernel
+        @large_kernel
         def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
             squares, side = buffer(count), key >> shift
             black = unpack(key, squares)

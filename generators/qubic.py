@@ -112,6 +112,5 @@ FAMILY = Family(
     build=build,
     solves="a proof of 4x4x4, and tables of smaller cubes",
     known="4x4x4 is a first-player win (published: Patashnik)",
-    aliases={"3d-tic-tac-toe": "qubic"},
     ladder=("qubic-2",),
 )

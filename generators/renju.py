@@ -1,13 +1,23 @@
 """Renju: five in a row, where the first player is barred from the moves that win too easily."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from tablebase.rules import lines
 from tablebase.rules.bits import shuffle
 from tablebase.rules.family import Family, Options
-from tablebase.rules.game import DRAW, LOSS, ONGOING
+from tablebase.rules.game import LOSS, ONGOING
 from tablebase.rules.grid import Grid
-from tablebase.rules.kernel import Buffer, Table, buffer, count_bits, kernel, lowest_bit
+from tablebase.rules.kernel import (
+    Buffer,
+    Table,
+    buffer,
+    count_bits,
+    highest_bit,
+    kernel,
+    large_kernel,
+    lowest_bit,
+)
 from tablebase.rules.placing import PlacingGame
 from tablebase.rules.stones import line_finder
 from tablebase.rules.tactics import PROOF_NUMBERS, Tactics
@@ -23,13 +33,12 @@ _FRAMES = 3 * 256
 @kernel
 def _run(stones: int) -> int:
     """The unbroken stones through the middle of a view."""
-    run = 1 << _MIDDLE
-    for _ in range(_MIDDLE):
-        run |= (run << 1 | run >> 1) & stones
-    return run
+    above = stones + (1 << _MIDDLE) & ~stones
+    below = 1 << highest_bit(~stones << 1 & (2 << _MIDDLE) - 1 | 1)
+    return above - below
 
 
-@kernel
+@large_kernel
 def _fours(stones: int, empty: int) -> int:
     """How many fours in a view have its middle; _STRAIGHT for one that has two ways to five."""
     points = 0
@@ -49,7 +58,7 @@ def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
         for i in range(-_MIDDLE, _MIDDLE + 1)
     )
 
-    @kernel
+    @large_kernel
     def judge(xs: int, os: int, cell: int) -> int:
         """_FIVE, _FOUL or _FAIR; or, with threes in two lines, the points that complete them."""
         fours = threes = points = 0
@@ -75,7 +84,7 @@ def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
             threes += points != before
         return _FOUL if overline or fours > 1 else points if threes > 1 else _FAIR
 
-    @kernel
+    @large_kernel
     def is_foul(xs: int, os: int, cell: int) -> bool:
         # A three counts only if a point that completes it is fair, which may depend on threes.
         verdict = judge(xs, os, cell)
@@ -134,34 +143,31 @@ class Renju(PlacingGame):
 
         return completed
 
-    def _build_is_barred(self) -> Callable[[int, int], bool]:
-        """A kernel from a key and an empty cell's place in reading order."""
-        is_foul, shift = _build_fouls(self.grid), self.stage_shift
-        in_order = shuffle({self.slot[cell]: at for at, cell in enumerate(self.grid.cells())})
-        return kernel(
-            lambda key, cell: (
-                not key >> shift & 1 and is_foul(in_order(key), in_order(key >> 1), cell)
-            )
-        )
+    @cached_property
+    def _fouls(self) -> tuple[Callable[[int, int, int], bool], Callable[[int], int]]:
+        """And a kernel that gives X's stones in reading order; or O's, of a key shifted by one."""
+        order = {self.slot[cell]: at for at, cell in enumerate(self.grid.cells())}
+        return _build_fouls(self.grid), shuffle(order)
 
     def build_outcome(self) -> Callable[[int], int]:
-        ended, is_barred, area = super().build_outcome(), self._build_is_barred(), self.grid.area
-        slots = Table(map(self.slot.__getitem__, self.grid.cells()))
+        ended, (is_foul, in_order) = super().build_outcome(), self._fouls
+        area, shift = self.grid.area, self.stage_shift
 
         @kernel
         def outcome(key: int) -> int:
-            if ended(key) in (LOSS, DRAW):
-                return ended(key)
+            result = ended(key)
+            if result != ONGOING or key >> shift & 1:
+                return result
+            xs, os = in_order(key), in_order(key >> 1)
             for cell in range(area):
-                if not key >> slots[cell] & 3 and not is_barred(key, cell):
+                if not (xs | os) >> cell & 1 and not is_foul(xs, os, cell):
                     return ONGOING
             return LOSS
 
         return outcome
 
     def build_children(self) -> Callable[[int, Buffer, Buffer, int], int]:
-        place, is_foul, shift = super().build_children(), _build_fouls(self.grid), self.stage_shift
-        in_order = shuffle({self.slot[cell]: at for at, cell in enumerate(self.grid.cells())})
+        place, (is_foul, in_order), shift = super().build_children(), self._fouls, self.stage_shift
 
         @kernel
         def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
@@ -178,7 +184,7 @@ class Renju(PlacingGame):
             return super().build_tactics()
         is_foul = _build_fouls(self.grid)
 
-        @kernel
+        @large_kernel
         def legal(stones: int, others: int, cells: int, to_move: bool) -> int:
             rest = cells if count_bits(stones | others) & 1 != to_move else 0
             while rest:

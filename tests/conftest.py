@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from functools import partial
 
@@ -16,11 +17,34 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+# Compiling takes most of the time. So a test of a `variant` that is not one of these is slow, if it
+# solves it or is in one of these modules.
+QUICK = {
+    *("tictactoe", "connect4-3x3-k3", "connect4-5x4", "hex-3x3", "hex-2x2-swap", "chomp-4x4"),
+    *("chomp-8x9", "nim-3-4-5", "chopsticks", "achi", "draughts-n2", "draughts-n3", "fanorona-n3"),
+    *("lgame", "chess-kpvk", "kalah-2x4", "awari-n2", "awari-n5", "go-2x2"),
+    *(
+        "qubic-2",
+        "quarto-2x2",
+        "pentominoes-5x3",
+        "dakon-4",
+        "renju-7x1",
+    ),
+}
+EVERY_VARIANT = ("test_conformance", "test_cycles", "test_prover")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes all of a variant's tests, so that it is compiled and solved only once."""
     for item in items:
-        if variant := getattr(getattr(item, "callspec", None), "params", {}).get("variant"):
+        variant = getattr(getattr(item, "callspec", None), "params", {}).get("variant")
+        costly = "solved" in item.fixturenames or item.path.stem in EVERY_VARIANT
+        if variant and costly and variant not in QUICK:
+            item.add_marker(pytest.mark.slow)
+        # One worker takes all of a variant's tests, so that it is compiled and solved only once.
+        if re.search("chess|users_brought", item.nodeid):
+            item.add_marker(pytest.mark.xdist_group("chess"))
+        elif variant:
             item.add_marker(pytest.mark.xdist_group(variant))
 
 

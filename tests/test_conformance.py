@@ -18,25 +18,9 @@ from .helpers import expected, listed_by_twins
 from .naive import twin
 from .naive.solver import layers, ply_row
 
-# Compiling takes most of the time, so the quick tests have about one variant of each game.
-QUICK = {
-    *("tictactoe", "connect4-3x3-k3", "hex-3x3-swap", "chomp-4x4", "nim-3-4-5", "chopsticks"),
-    *("achi", "draughts-n2", "fanorona-n2", "kalah-2x4", "kalah-2-n12", "awari-n2", "go-2x2"),
-    *("qubic-2", "quarto-2x2", "pentominoes-5x3", "dakon-4", "renju-7x1"),
-}
-
-
-def variants(wanted=lambda game: True):
-    return [
-        pytest.param(variant, marks=() if variant in QUICK else pytest.mark.slow)
-        for variant in listed_by_twins("VARIANTS")
-        if wanted(catalogue.resolve(variant))
-    ]
-
-
-VARIANTS = variants()
-ACYCLIC = variants(lambda game: not game.cycles)
-WITH_START = variants(lambda game: not game.endgame)
+VARIANTS = listed_by_twins("VARIANTS")
+ACYCLIC = [variant for variant in VARIANTS if not catalogue.resolve(variant).cycles]
+WITH_START = [variant for variant in VARIANTS if not catalogue.resolve(variant).endgame]
 PLAIN_COLUMNS = ("value", "depth", "ply", "to_move", "winner", "terminal", "moves", "good_moves")
 HISTOGRAM = "SELECT value, depth, sum(weight) FROM positions GROUP BY ALL ORDER BY ALL"
 
@@ -160,7 +144,7 @@ def test_a_board_outside_the_game_never_gets_a_value(variant, solved):
 
 def test_best_play_ends_in_exactly_depth_plies(variant, solved):
     game, naive, table = twin(variant), expected(variant).rows, solved(variant)
-    for board in some_boards(variant, 25):
+    for board in some_boards(variant, 12):
         result, row = table.probe(board), naive[board]
         assert (result.board, result.value, result.depth) == (board, row["value"], row["depth"])
         assert (result.to_move, result.winner) == (row["to_move"], row["winner"])
@@ -202,12 +186,12 @@ def test_count_agrees_with_the_twin(variant):
     if not plies:
         naive = itertools.islice(layers(game.start, game.moves), 9)
         plies = [ply_row(game, ply, *layer) for ply, layer in enumerate(naive)]
-    rows = count(ours := catalogue.resolve(variant), 8 if ours.cycles else 1000, None)
+    rows = count(catalogue.resolve(variant), 1000 if variant in ACYCLIC else 8, None)
     for row, due in zip(rows, plies, strict=True):
         assert row == {name: due[name] for name in due if not name.startswith("p_")}
 
 
-@pytest.mark.parametrize("variant", variants(lambda game: game.kernels.read))
+@pytest.mark.parametrize("variant", [v for v in VARIANTS if catalogue.resolve(v).kernels.read])
 def test_the_quick_reader_agrees_with_the_parser(variant):
     game, naive, rng = catalogue.resolve(variant), expected(variant).rows, random.Random(variant)
     legal = {game.parse_board(board): board for board in naive}

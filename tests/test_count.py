@@ -35,9 +35,9 @@ def test_deep_counts(count):
     ("variant", "plies"),
     [
         ("mnk-6x6-k2", 3),
-        ("connect4-13x10-k2", 4),
+        pytest.param("connect4-13x10-k2", 4, marks=pytest.mark.slow),
         ("hex-6x6-swap", 2),
-        ("hex-16x2", 3),
+        pytest.param("hex-16x2", 3, marks=pytest.mark.slow),
     ],
 )
 def test_positions_wider_than_a_word(count, variant, plies):

@@ -8,6 +8,7 @@ import shutil
 from dataclasses import replace
 
 import duckdb
+import numpy as np
 import pytest
 
 import tablebase
@@ -62,18 +63,18 @@ def test_the_naive_rules_can_follow_a_strategy_against_every_reply(prove, librar
 
 
 def test_the_value_alone_leaves_nothing_behind(prove, library):
-    row = prove("reversi-4x4", "--no-certificate")
-    assert (row["score"], row["winner"], row["dataset"]) == (-10, "second", None)
+    row = prove("kalah-2x4", "--no-certificate")
+    assert (row["score"], row["winner"], row["dataset"]) == (-12, "second", None)
     assert not list(library.iterdir())
 
 
-def test_a_finished_proof_is_not_searched_again(prove):
+def test_a_finished_proof_is_not_searched_again(prove, with_leaves):
     first, again = prove("connect4-5x4"), prove("connect4-5x4")
     assert again == first | {"positions": None, "seconds": 0}
     assert prove("connect4-5x4", "--force")["positions"]
 
 
-def test_a_small_proof_has_the_same_bytes_whatever_the_threads(prove, tmp_path):
+def test_a_small_proof_has_the_same_bytes_whatever_the_threads(prove, with_leaves, tmp_path):
     for threads in (1, 3):
         prove("connect4-5x4", "--threads", threads, "--dir", tmp_path / str(threads))
     assert digests(tmp_path / "1") == digests(tmp_path / "3")
@@ -97,8 +98,10 @@ def test_out_of_time_it_gives_its_bounds_and_then_resumes(cli, library):
     assert "the time ran out" in stopped.err
     assert "unfinished" in cli("info").err
     assert "Resuming" in cli("prove", *HARD, "--time", "0.1s").err
-    (memo,) = library.glob(".*.partial/memo.npz")
-    memo.write_bytes(memo.read_bytes()[:-40])
+    (memo,) = library.glob(".*.partial/memo")
+    memo.write_bytes(memo.read_bytes()[:-5])
+    assert "Resuming" in cli("prove", *HARD, "--time", "0.1s").err
+    memo.write_bytes(b"of other code" + memo.read_bytes())
     assert "Resuming" not in cli("prove", *HARD, "--time", "0.1s").err
 
 
@@ -117,6 +120,36 @@ def test_probe_follows_a_proof_past_its_leaves(prove, with_leaves, solved, varia
             assert result.to_move != player or result.at_least >= bound
             played.append(result.moves[0 if result.to_move == player else -1].move)
         assert result.at_least >= bound if result.to_move == player else result.at_most <= -bound
+
+
+def test_a_position_that_no_strategy_leads_to_gets_no_value(prove, cli):
+    prove("hex-3x3")
+    cli("probe", "hex-3x3-proof", "--moves", "a1").refused("outside hex-3x3-proof", "--board")
+
+
+def test_a_win_among_cycles_gets_nearer_even_if_the_search_forgets(prove, cli, monkeypatch):
+    plan, rng = strategy.Strategy._plan, np.random.default_rng(0)
+
+    def forgetful(self, searcher, task):
+        entries = self._search.memo._entries
+        used = np.flatnonzero(entries[8:]) + 8
+        entries[used[rng.random(len(used)) < 0.1]] = 0
+        return plan(self, searcher, task)
+
+    monkeypatch.setattr(strategy.Strategy, "_plan", forgetful)
+    assert (
+        cli("verify", prove("chopsticks", "--memory", "560M", "--threads", 1)["dataset"]).code == 0
+    )
+
+
+def test_captured_seeds_decide_the_winner(prove):
+    board = "1,0,0,0,0,0/0,1,0,0,0,1"
+    rows = [prove("awari-n5", "--board", board + more) for more in ("", " 10,30", " 30,10")]
+    assert [(row["score"], row["winner"]) for row in rows] == [
+        (3, None),
+        (3, "second"),
+        (3, "first"),
+    ]
 
 
 def test_a_search_stops_at_tables_and_its_proof_names_them(prove, cli, library):
@@ -208,7 +241,9 @@ def test_verify_rejects_a_claim_that_the_rows_are_not_about(prove, cli, library)
     alter_manifest(won, variant="tictactoe-proof")
     cli("verify", won).refused("manifest.json", code=1)
     drawn = library / prove("tictactoe")["dataset"]
-    claim(drawn, winner="first")
+    claim(drawn, depth=3)
+    cli("verify", drawn).refused("manifest.json", code=1)
+    claim(drawn, winner="first", depth=None)
     cli("verify", drawn).refused("manifest.json", code=1)
     claim(drawn, value="win")
     cli("verify", drawn).refused("no row by which first secures 1 after the start", code=1)
@@ -264,11 +299,13 @@ def test_label_by_search_agrees_with_label_by_table(cli, solved, tmp_path):
 
 
 def test_label_out_of_time_keeps_every_row(cli, library, tmp_path):
-    (tmp_path / "in.txt").write_text("2252576253462244111563365343671351441\n4\n41\n")
-    outcome = cli("label", "connect4", tmp_path / "in.txt", "--search", "--time", "1s")
+    (tmp_path / "in.txt").write_text("4\n2252576253462244111563365343671351441\n41\n")
+    outcome = cli(
+        "label", "connect4", tmp_path / "in.txt", "--search", "--time", "1s", "--threads", 3
+    )
     rows = list(csv.DictReader(io.StringIO(outcome.out)))
-    assert (outcome.code, [row["value"] for row in rows]) == (1, ["loss", "", ""])
-    assert "time ran out" in rows[1]["error"]
+    assert (outcome.code, [row["value"] for row in rows]) == (1, ["", "loss", ""])
+    assert "time ran out" in rows[0]["error"]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from tablebase.rules.game import VALUES
 
 from .helpers import SHARED, listed_by_twins
 from .naive import twin
+from .test_scores import kalah_margins
 
 slow = pytest.mark.slow
 FAMILIES = ("qubic", "quarto", "pentominoes", "dakon", "gomoku", "renju")
@@ -61,6 +62,21 @@ def test_a_large_game_is_proved_and_verified(cli, library, variant, winner):
     (row,) = cli("prove", variant, "--format", "json").json()
     assert row["winner"] == winner
     assert cli("verify", row["dataset"]).code == 0
+
+
+@slow
+@pytest.mark.parametrize(("variant", "score"), [case.values for v in kalah_margins()])
+def test_kalah_margins_by_search(cli, library, variant, score):
+    (row,) = cli("prove", variant, "--format", "json").json()
+    assert row["score"] == score
+    assert cli("verify", row["dataset"]).code == 0
+
+
+@slow
+def test_kalah_6x4_is_won_by_10(cli, library):
+    assert cli("generate", "kalah-6-n20", "--lean").code == 0
+    assert cli("prove", "kalah-6x4", "--format", "json").json()[0]["score"] == 10
+    assert cli("verify", "kalah-6x4-proof").code == 0
 
 
 @slow

@@ -6,6 +6,7 @@ import pytest
 
 from tablebase.analyse.probe import read_board
 from tablebase.pipeline.searching import Means
+from tablebase.prove import strategy
 from tablebase.prove.endings import Endings
 from tablebase.prove.plain import Plain
 from tablebase.prove.port import Claim, port_for
@@ -19,8 +20,8 @@ from .helpers import listed_by_twins
 slow = pytest.mark.slow
 # One for each kind of tactics and each method.
 QUICK = [
-    *("connect4-5x4", "tictactoe", "hex-3x3", "reversi-4x4", "kalah-2x4"),
-    *("pentominoes-5x3", "quarto-2x2", "nim-3-4-5", "chopsticks", "awari-n5"),
+    *("connect4-5x4", "tictactoe", "hex-3x3", "kalah-2x4"),
+    *("pentominoes-5x3", "quarto-2x2", "nim-3-4-5", "chopsticks", "awari-n2"),
 ]
 LARGER = [
     *(
@@ -93,7 +94,10 @@ def test_the_prover_agrees_with_the_table(variant, solved, monkeypatch):
 
 
 @pytest.mark.parametrize("variant", [v for v in EVERY if v.values[0] not in LARGER])
-def test_a_proof_has_the_tables_value_and_passes_its_check(variant, solved, cli, library):
+def test_a_proof_has_the_tables_value_and_passes_its_check(
+    variant, solved, cli, library, monkeypatch
+):
+    monkeypatch.setattr(strategy, "_WRITTEN_OUT", 500)
     game, table = catalogue.resolve(variant), solved(variant)
     boards = [row["board"] for row in sample(table, 2)[-2:]]
     for board in [None] * (not game.endgame) + boards:
@@ -113,6 +117,22 @@ def test_threads_that_share_a_claim_agree_with_the_table(variant, threads, solve
     for method in [ALPHA_BETA] + [PROOF_NUMBERS] * (game.top_score is None):
         monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method, patience=0))
         for row in rows:
-            with Means(threads, 1 << 16, None).search(game, []) as search:
+            with Means(threads, 10**7, None).search(game, []) as search:
                 *_, bounds = narrowing(game, read_board(game, row["board"])[0], search.decide)
             assert bounds == (margin(row), margin(row))
+
+
+@slow
+def test_gains_that_swap_the_attacker_back_and_forth(solved):
+    """A search within a search must not take the outer one's assumptions for facts."""
+    game, table = catalogue.resolve("awari-n8"), solved("awari-n8")
+    rows = table.sql("FROM positions WHERE slice = '03' AND NOT terminal").to_dicts()
+    first = ["2,0,0,0,1,1/0,2,0,0,0,2", "0,1,0,1,0,0/0,1,0,0,1,4"]
+    rows = [vars(table.probe(board)) for board in first] + sample(table, 30) + rows
+
+    def solve(searcher, row):
+        *_, bounds = narrowing(game, game.parse_board(row["board"]), searcher.test)
+        return bounds.low
+
+    with Means.of(1, "1G", "10m").search(game, []) as search:
+        assert list(search.each(solve, rows)) == [row["score"] for row in rows]

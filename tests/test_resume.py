@@ -17,7 +17,7 @@ from functools import partial
 import pytest
 
 import tablebase
-from tablebase.pipeline import build, generate, lock
+from tablebase.pipeline import build, lock, publish
 from tablebase.solve import discover, flow, journal, retrograde, snapshot, sweep
 from tablebase.store import parquet
 
@@ -54,7 +54,7 @@ def fail_in(monkeypatch, owner, name, error, after=0):
         (flow.Flow, "run"),
         (parquet, "write_positions"),
         (build, "card"),
-        (generate.os, "link"),
+        (publish.os, "link"),
     ],
 )
 def test_an_interrupted_solve_is_no_dataset_and_resumes(

@@ -6,7 +6,7 @@ side if its stone on either leaves the other dead: it can answer the one with th
 
 from collections.abc import Callable
 
-from tablebase.rules.kernel import Table, kernel, lowest_bit
+from tablebase.rules.kernel import Table, kernel, large_kernel, lowest_bit
 from tablebase.rules.tactics import Pair
 
 RING = ((1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1), (0, 1))
@@ -50,7 +50,7 @@ def build_fill(width: int, height: int) -> Callable[[int, int], Pair]:
             ) << way
         return ring
 
-    @kernel
+    @large_kernel
     def fill(xs: int, os: int) -> Pair:
         rest = full & ~(xs | os)
         while rest:

@@ -6,7 +6,15 @@ cells of its carrier. A full link holds even if the opponent moves first; a half
 
 from collections.abc import Callable
 
-from tablebase.rules.kernel import Buffer, Table, buffer, count_bits, kernel, lowest_bit
+from tablebase.rules.kernel import (
+    Buffer,
+    Table,
+    buffer,
+    count_bits,
+    kernel,
+    large_kernel,
+    lowest_bit,
+)
 from tablebase.rules.placing import PlacingGame
 from tablebase.rules.tactics import (
     PROOF_NUMBERS,
@@ -98,7 +106,7 @@ def _build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
             rest = first & stones & ~done
         return first
 
-    @kernel
+    @large_kernel
     def connect(stones: int, empty: int, side: int) -> int:
         """The cells that break every half link between a side's edges.
 
@@ -224,5 +232,6 @@ def tactics(game: PlacingGame, swap: bool) -> Tactics:
         estimate=estimate,
         method=PROOF_NUMBERS,
         lemmas=("dead cells", "virtual connections"),
+        draws=False,
         patience=1 << 9,
     )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from .. import words
 from ..errors import InputError
@@ -10,7 +11,10 @@ from ..rules.game import PLAYERS, Step
 from ..rules.results import Bounds
 from ..store import proof
 from ..store.folder import Folder
-from .probe import Move, Probe, Setup, play, set_up
+from .probe import Move, Probe, play, read_board
+
+if TYPE_CHECKING:
+    from ..prove.endings import Endings
 
 _LEEWAY = 64  # times the limit at a leaf
 _SEARCH_MEMORY = 1 << 28
@@ -33,23 +37,41 @@ class ProofProbe(Probe):
     at_most: int
 
 
+class Spot(NamedTuple):
+    key: int
+    turn: int
+    owed: dict[int, int]
+    """For each player whose strategy has stopped at a leaf, what it has still to secure."""
+
+
 class Guide:
     def __init__(self, folder: Folder) -> None:
         self.folder, self.game = folder, folder.game()
         self.key, self.turn = folder.root()
         self._rows: dict[tuple[str, str], list[proof.Row]] = defaultdict(list)
-        self._claims: list[tuple[int, int]] = []
+        self._endings: Endings | None = None
         for row in proof.read(folder):
             self._rows[row.board, row.to_move].append(row)
-            if not row.ply:
-                self._claims.append((int(row.strategy_for == PLAYERS[1]), row.bound))
 
-    def set_up(self, board: str | None, moves: str | Iterable[str | int] | None) -> Setup:
+    def walk(self, board: str | None, moves: str | Iterable[str | int] | None) -> Spot:
         """With no board, play begins where the proof does."""
-        if board is not None:
-            return set_up(self.game, None, board, moves)
+        key, turn = (self.key, self.turn) if board is None else read_board(self.game, board)
         typed = moves if isinstance(moves, str) else " ".join(map(str, moves or ()))
-        return play(self.game, self.key, self.turn, self.game.split_moves(typed))
+        spot = self._arrive(key, turn, {})
+        for move in play(self.game, key, turn, self.game.split_moves(typed)).played:
+            spot = self.after(spot, move)
+        return spot
+
+    def after(self, spot: Spot, move: str) -> Spot:
+        child, gain, again = self.game.steps(spot.key, spot.turn)[move]
+        owed = {p: bound + (-gain if p == spot.turn else gain) for p, bound in spot.owed.items()}
+        return self._arrive(child, spot.turn ^ (not again), owed)
+
+    def _arrive(self, key: int, turn: int, owed: dict[int, int]) -> Spot:
+        leaves = sorted(
+            (row.bound, row.strategy_for) for row in self._rows_at(key, turn) if row.leaf
+        )
+        return Spot(key, turn, owed | {int(p == PLAYERS[1]): bound for bound, p in leaves})
 
     def _rows_at(self, key: int, turn: int) -> list[proof.Row]:
         board = self.game.text(int(self.game.kernels.canonical(key)), turn)
@@ -69,61 +91,58 @@ class Guide:
         rows = [row for row in self._rows_at(key, turn) if row.move]
         if not rows:
             return None
-        canonical, move = self.game.kernels.canonical, max(rows, key=lambda row: row.bound).move
-        if (due := self.game.steps(int(canonical(key)), turn).get(move or "")) is None:
-            raise self.folder.damaged("proof", f"has an illegal move at {self.game.text(key)}")
-        steps, wanted = self.game.steps(key, turn).items(), (canonical(due.child), *due[1:])
-        return next(name for name, step in steps if (canonical(step.child), *step[1:]) == wanted)
+        move = max(rows, key=lambda row: row.bound).move or ""
+        return proof.as_played(self.folder, self.game, key, turn, move)
 
-    def advise(self, setup: Setup) -> tuple[Bounds, str | None]:
-        """What is known of a position, and a move that secures the lower bound, if that is news."""
-        key, turn = setup[:2]
+    def advise(self, spot: Spot) -> tuple[Bounds, str | None]:
+        """What the proof shows of a position, and any move of the mover's strategy."""
+        game, (key, turn, owed) = self.game, spot
         bounds, move = self.written(key, turn), self.written_move(key, turn)
-        rows = self._rows_at(key, turn)
-        if (
-            not self.game.steps(key)
-            or move
-            or (rows and bounds.low == Bounds.of(self.game, key).low)
-        ):
-            return bounds, move
-        return self._search(setup, bounds)
+        if not game.steps(key):
+            return bounds, None
+        if not move and (turn in owed or (owed and bounds == Bounds.of(game, key))):
+            bounds, move = self._search(spot, bounds)
+        if bounds == Bounds.of(game, key):
+            command = words.command("prove", game.variant, "--board", game.text(key, turn))
+            raise InputError(
+                f"{words.echo(game.text(key, turn))} is outside {self.folder.manifest.variant}, "
+                f"which holds only what its strategies lead to. Try `{command}`."
+            )
+        return bounds, move
 
-    def _search(self, setup: Setup, bounds: Bounds) -> tuple[Bounds, str | None]:
-        """Past a leaf, a bounded search takes up what the proof claims."""
+    def _search(self, spot: Spot, bounds: Bounds) -> tuple[Bounds, str | None]:
+        """Past a leaf, a bounded search takes up what the leaf claims."""
         from ..prove.endings import Endings  # numba is slow to import
         from ..prove.port import Claim, port_for
         from ..prove.search import Search, Searcher
         from ..prove.value import securing
 
-        game, (key, turn, _, gained), port = self.game, setup, port_for(self.game)
-        open_bounds, limit = Bounds.of(game, key), _LEEWAY * port.tactics.patience
+        game, (key, turn, owed), port = self.game, spot, port_for(self.game)
 
         def work(searcher: Searcher, known: Bounds) -> tuple[Bounds, str | None]:
-            for player, bound in self._claims:
-                claim = Claim(key, (bound if player == turn else 1 - bound) - gained)
-                if known.low < claim.bound <= known.high:
-                    value = searcher.test(claim, limit)
-                    if value is not None:
-                        known = known._replace(**{"low" if value >= claim.bound else "high": value})
-            if known.low == open_bounds.low:
-                return known, None
-            return known, securing(searcher, game, Claim(key, known.low), game.steps(key, turn))[0]
+            move = None
+            for player, bound in owed.items():
+                claim = Claim(key, bound if player == turn else 1 - bound)
+                value = searcher.test(claim, _LEEWAY * port.tactics.patience)
+                if value is None or (value >= claim.bound) != (player == turn):
+                    continue  # the player has left the strategy
+                if player == turn:
+                    known = known._replace(low=max(known.low, bound))
+                    move = securing(searcher, game, claim, game.steps(key, turn))[0]
+                else:
+                    known = known._replace(high=min(known.high, -bound))
+            return known, move
 
-        with Search(port, Endings(self.folder.tables()), 1, _SEARCH_MEMORY) as search:
-            (found,) = search.each(work, [bounds])
-        if found[0] == open_bounds:
-            command = words.command("prove", game.variant, "--board", game.text(key, turn))
-            raise InputError(
-                f"{words.echo(game.text(key, turn))} is outside {self.folder.manifest.variant}, "
-                f"and too hard for a short search. Try `{command}`."
-            )
-        return found
+        self._endings = self._endings or Endings(self.folder.tables())
+        with Search(port, self._endings, 1, _SEARCH_MEMORY) as search:
+            return next(search.each(work, [bounds]))
 
     def line(self, key: int, turn: int) -> list[str]:
         line, seen = [], set()
         while (key, turn) not in seen and any(not r.leaf for r in self._rows_at(key, turn)):
             seen.add((key, turn))
-            steps = self.game.steps(key, turn)
+            if not (steps := self.game.steps(key, turn)):
+                break
             line.append(self.written_move(key, turn) or next(iter(steps)))
             key, turn = steps[line[-1]].child, turn ^ (not steps[line[-1]].again)
         return line
@@ -131,8 +150,8 @@ class Guide:
 
 def follow(folder: Folder, board: str | None, moves: str | Iterable[str | int] | None) -> Probe:
     guide = Guide(folder)
-    game, setup = guide.game, guide.set_up(board, moves)
-    (key, turn, *_), (bounds, chosen) = setup, guide.advise(setup)
+    game, spot = guide.game, guide.walk(board, moves)
+    (key, turn, _), (bounds, chosen) = spot, guide.advise(spot)
     steps, widest = game.steps(key, turn), Bounds.of(game, key)
 
     def rate(move: str, step: Step) -> ProofMove:

@@ -76,11 +76,12 @@ def _verify_proof(folder: Folder, means: Means) -> Verified:
     start, tables = manifest.start, folder.tables()
     assert start
     claimed = Bounds(start.margin, start.margin)
-    stated = start.value, start.winner, start.score, manifest.variant
+    stated = start.value, start.winner, start.score, start.depth, manifest.variant
     due = (
         claimed.value,
         claimed.winner(turn),
         claimed.score(game),
+        None if game.steps(key) else 0,
         proof.proof_name(game, key, turn),
     )
     if stated != due or game.text(key, turn) != start.board:

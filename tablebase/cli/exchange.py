@@ -102,7 +102,7 @@ def label(
         + (f". Wrote {out}." if out else ".")
     )
     if isinstance(labeller, SearchLabeller) and labeller.stopped:
-        raise UnfinishedError(f"some rows have no result: {labeller.stopped}. Allow more --time.")
+        raise UnfinishedError(f"some rows have no result: {labeller.stopped}.")
 
 
 def _tables(library: Library, dataset: str) -> tuple[Game, list[Folder]]:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from .. import progress, words
+from .. import words
 from ..analyse.probe import set_up
-from ..errors import InputError
+from ..errors import InputError, UnfinishedError
 from ..pipeline.proving import Prover
 from ..pipeline.searching import Means
-from ..rules.game import PLAYERS
+from ..rules.game import PLAYERS, Step
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
@@ -42,14 +42,19 @@ def prove(
     if (suffix := PROOF_SUFFIX.search(variant)) and suffix[1]:
         raise InputError(f"{words.echo(variant)} names a proof. Give its variant, and --board.")
     game = library.searched(PROOF_SUFFIX.sub("", variant))
-    key, turn, *_ = set_up(game, None, board, moves)
+    key, turn, _, gained = set_up(game, None, board, moves)
     found = Prover(library, game, key, turn, means).run(not no_certificate, force)
+    winner = found.bounds.winner(turn)
+    if game.gains:  # it depends on what has been captured, which a board need not give
+        lead = game.banked(board or "")
+        ahead = Step(key, gained + (lead or 0) * (1 - 2 * turn), True)
+        winner = None if lead is None else found.bounds.before(ahead).winner(turn)
     record = {
         "variant": game.variant,
         "board": game.text(key, turn),
         "to_move": PLAYERS[turn],
         "value": found.bounds.value,
-        "winner": found.bounds.winner(turn),
+        "winner": winner,
         "depth": None if game.steps(key) else 0,
         "score": found.bounds.score(game),
         "best_move": found.best_move,
@@ -60,15 +65,14 @@ def prove(
         "dataset": found.folder and found.folder.manifest.variant,
     }
     if style is Format.table:
-        print(prose.proved(game, game.text(key, turn), turn, found))
+        print(prose.proved(game, game.text(key, turn), turn, winner, found))
     else:
         tables.write_records(sys.stdout, style, [record])
     sys.stdout.flush()
     if found.stopped:
         lacking = "certificate" if found.best_move else "proof"
-        progress.say(
-            f"error: the {lacking} is unfinished: {found.stopped}. The same command resumes."
+        raise UnfinishedError(
+            f"the {lacking} is unfinished: {found.stopped}. A new run resumes it."
         )
-        raise typer.Exit(1)
     if found.folder and style is Format.table:
         print(f"Check it: {library.command('verify', found.folder.manifest.variant)}")

@@ -28,6 +28,7 @@ class SearchLabeller(Columns):
             *["score"] * (self._game.top_score is None),
         ]
         super().__init__(sheet, absent)
+        self._halted = False
         self.stopped: str | None = None
         """Why some rows have no result."""
 
@@ -40,15 +41,22 @@ class SearchLabeller(Columns):
                 yield self.joined([column.slice(start, len(rows)) for column in columns], added)
 
     def _results(self, texts: list[str]) -> Iterator[dict[str, Any]]:
+        found: dict[int, dict[str, Any]] = {}
+
+        def work(searcher: Searcher, row: int) -> int:
+            found[row] = self._label(searcher, texts[row])
+            return row
+
         done = 0
         try:
-            for result in self._search.each(self._label, () if self.stopped else texts):
+            for row in self._search.each(work, range(0 if self._halted else len(texts))):
                 done += 1
-                yield result
+                yield found.pop(row)
         except UnfinishedError as stop:
-            self.stopped = str(stop)
+            self.stopped, self._halted = str(stop), True
             self._search.halt()
-        yield from [{"error": f"not searched: {self.stopped}."}] * (len(texts) - done)
+        for row in range(done, len(texts)):
+            yield found.get(row, {"error": f"not searched: {self.stopped}."})
 
     def _label(self, searcher: Searcher, text: str) -> dict[str, Any]:
         game, moves = self._game, self._sheet.reading.moves
@@ -64,8 +72,11 @@ class SearchLabeller(Columns):
             *_, bounds = narrowing(game, key, searcher.test)
             steps = game.steps(key, turn)
             best = securing(searcher, game, Claim(key, bounds.low), steps)[0] if steps else None
-        except (InputError, UnfinishedError) as error:
+        except InputError as error:
             return {"error": str(error)}
+        except UnfinishedError as stop:
+            self.stopped = str(stop)
+            return {"error": f"unfinished: {stop}."}
         return {
             "value": bounds.value,
             "winner": bounds.winner(None if game.from_movers_side and not moves else turn),

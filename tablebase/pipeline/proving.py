@@ -3,7 +3,6 @@
 import errno
 import shutil
 import time
-import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -27,7 +26,7 @@ from .searching import Means, tables_for
 if TYPE_CHECKING:
     from ..prove.search import Search
 
-_MEMO = "memo.npz"
+_MEMO = "memo"
 _ROWS_SHARE = 5  # a fifth of the memory is for the rows
 
 
@@ -75,11 +74,12 @@ class Prover:
         return (path / PROOF).is_dir() or not (path / CARD).exists()
 
     def _recalled(self, folder: Folder) -> Proved:
-        folder.game()  # refuses changed rules
-        folder.check(folder.manifest.files_of(PROOF))
-        start = folder.manifest.start
+        game, (key, turn), start = folder.game(), folder.root(), folder.manifest.start
         assert start
-        return Proved(Bounds(start.margin, start.margin), start.best_move, folder=folder)
+        first = next((row.move for row in proof.read(folder) if not row.ply and row.move), None)
+        move = first and proof.as_played(folder, game, key, turn, first)
+        bounds = Bounds(start.margin, start.margin)
+        return Proved(bounds, move or next(iter(game.steps(key, turn)), None), folder=folder)
 
     def _search(self, tables: Sequence[Folder], certificate: bool) -> Proved:
         from ..prove.port import Claim
@@ -87,8 +87,8 @@ class Prover:
 
         game, key, reserved = self._game, self._key, certificate * self._means.room // _ROWS_SHARE
         search, found = self._means.search(game, tables, reserved), Proved(Bounds.of(game, key))
-        self._restore(search)
-        search.save = lambda: self._save(search)
+        wanted = self._restore(search) or certificate
+        search.save = lambda: self._save(search, wanted)
         try:
             with search:
                 for found.bounds in narrowing(game, key, search.decide):
@@ -99,15 +99,16 @@ class Prover:
                     found.best_move = moves[0]
                 rows = self._rows(search, found.bounds.low, reserved) if certificate else []
             if certificate:
-                found.folder = self._write(found, rows, tables)
+                found = self._recalled(self._write(found, rows, tables))
         except (UnfinishedError, KeyboardInterrupt, OSError) as stop:
             with suppress(OSError):
-                self._save(search)
+                search.save()
             if not isinstance(stop, UnfinishedError):
                 raise
             found.stopped = str(stop)
         else:
-            (self._work / _MEMO).unlink(missing_ok=True)
+            if certificate or not wanted:
+                (self._work / _MEMO).unlink(missing_ok=True)
         return replace(found, positions=search.nodes, seconds=time.monotonic() - search.began)
 
     def _report(self, search: "Search", bounds: Bounds) -> None:
@@ -151,7 +152,6 @@ class Prover:
                 depth=None if final_value(game, self._key) is None else 0,
                 score=bounds.score(game),
                 to_move=PLAYERS[self._turn],
-                best_move=found.best_move,
             ),
             classes=len(rows),
             positions=None,
@@ -167,23 +167,19 @@ class Prover:
         shutil.rmtree(staged, ignore_errors=True)
         return self._library.open(self.name)
 
-    def _save(self, search: "Search") -> None:
-        import numpy as np
-
+    def _save(self, search: "Search", certificate: bool) -> None:
         with files.atomic(self._work / _MEMO) as file:
-            np.savez(file, stamp=search.port.stamp, entries=search.memo.valuable())
+            file.write(f"{search.port.stamp}\n{certificate:d}".encode())
+            search.memo.save(file)
 
-    def _restore(self, search: "Search") -> None:
-        """A zip file checks itself. One that is damaged, or of other code, is passed over."""
-        import numpy as np
-
+    def _restore(self, search: "Search") -> bool:
+        """Returns whether a stopped run wanted a certificate. Other code's memo is passed over."""
         for draft in self._work.glob(".*.tmp"):
             draft.unlink(missing_ok=True)
-        with (
-            suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
-            (self._work / _MEMO).open("rb") as file,
-            np.load(file) as kept,
-        ):
-            if kept["stamp"] == search.port.stamp:
-                search.memo.restore(kept["entries"])
+        with suppress(OSError), (self._work / _MEMO).open("rb") as file:
+            if file.readline(1000) == f"{search.port.stamp}\n".encode():
                 progress.say(f"Resuming {self.name}.")
+                certificate = file.read(1) == b"1"
+                search.memo.restore(file)
+                return certificate
+        return False

@@ -60,6 +60,9 @@ class Means:
 
         endings = Endings(tables, self.threads)
         room = self.room - reserved - endings.bytes - game.held_bytes()
+        if room < _LEAST_ROOM // 4:
+            lack = words.size(_LEAST_ROOM - room)
+            raise InputError(f"a search of {game.variant} needs {lack} more. Allow more --memory.")
         return Search(port_for(game), endings, self.threads, room, self.seconds)
 
 

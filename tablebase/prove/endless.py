@@ -9,10 +9,10 @@ relied on none that fell. Then the marks are a set that the attacker cannot leav
 from typing import Any
 
 from ..rules.kernel import kernel
-from ..rules.tactics import FORGET
 from ..solve.jit import Compiled
 from .memo import FOUND, recall, store, variant_of
 from .nodes import (
+    BASE,
     DONE,
     DOUBT,
     FAULT,
@@ -29,13 +29,14 @@ from .nodes import (
     STOPPED,
     STRIDE,
     TOO_WIDE,
+    WITHIN,
     cheapest,
     child_bound,
     expand,
     must_stop,
 )
 from .pointers import WORD, call, words
-from .port import CHECK, COST, EFFECT, EFFORT, TAG
+from .port import CHECK, COST, EFFECT, TAG
 
 HELD, UNKNOWN = -1, -2
 """Any other result is the attacker's win, within so many plies."""
@@ -52,7 +53,7 @@ _FAMILIAR = 1 << 30
 @kernel
 def fact(me: Any, record: Any, bound: int) -> int:
     data = recall(me[MEMO], record[CHECK], variant_of(record[TAG], _KIND, bound))
-    return (data & FOUND - 1) - 1 if data and record[EFFORT] != FORGET else UNKNOWN
+    return (data & FOUND - 1) - 1 if data else UNKNOWN
 
 
 @kernel
@@ -62,7 +63,8 @@ def _slot_of(me: Any, record: Any, bound: int) -> int:
     at = (record[CHECK] + bound & (1 << 62) - 1) % count
     while words(me[SLOTS])[at]:
         mark = words(words(me[SLOTS])[at])
-        if mark[_CHECK] == record[CHECK] and mark[_TAG] == tag:
+        ours = words(me[SLOTS])[at] >= me[MARKS] + MARK_BYTES * me[BASE]
+        if ours and mark[_CHECK] == record[CHECK] and mark[_TAG] == tag:
             break
         at = (at + 1) % count
     return int(me[SLOTS] + WORD * at)
@@ -81,7 +83,8 @@ def _follow(me: Any, context: int, child: int, bound: int, top: int, depth: int,
     if ((wanted > 0) == (bound > 0)) == effect & 1:
         return call(me[HELPER], (context, child, wanted, top, depth + 1, plies - 1))
     # A gain has swapped the roles. No cycle has a gain, so the rest is a game of its own.
-    value = call(me[METHOD], (context, child, wanted, top, depth + 1))
+    within, me[WITHIN] = me[WITHIN], -1
+    value, me[WITHIN] = call(me[METHOD], (context, child, wanted, top, depth + 1)), within
     return STOPPED if value == STOPPED else _result((value >= wanted) == effect & 1, bound, 0)
 
 
@@ -89,7 +92,7 @@ def _follow(me: Any, context: int, child: int, bound: int, top: int, depth: int,
 def visit(context: int, node: int, bound: int, top: int, depth: int, plies: int) -> int:
     me, record = words(context), words(node)
     result, slot = fact(me, record, bound), _slot_of(me, record, bound)
-    if result != UNKNOWN:
+    if result != UNKNOWN and (result <= plies or me[WITHIN] < 0):
         return result
     if words(slot)[0] and words(words(slot)[0])[_PLIES] >= plies:
         words(words(slot)[0])[_RELIED] = 1
@@ -142,20 +145,21 @@ def visit(context: int, node: int, bound: int, top: int, depth: int, plies: int)
 @Compiled
 def search(context: int, node: int, bound: int, top: int, depth: int) -> int:
     me = words(context)
-    base, outer, plies = me[MARKED], (me[OPEN], me[DOUBT]), me[HORIZON]
+    base, outer, hurried = me[MARKED], (me[BASE], me[OPEN], me[DOUBT]), me[WITHIN] >= 0
+    me[BASE], plies = base, me[WITHIN] if hurried else me[HORIZON]
     while True:
         me[OPEN] = me[DOUBT] = 0
         began = me[NODES]
         result = call(me[HELPER], (context, node, bound, top, depth, plies))
-        closed = result == HELD and not me[OPEN] and not me[DOUBT]
+        closed = result == HELD and not me[DOUBT] and (hurried or not me[OPEN])
         while me[MARKED] > base:
             me[MARKED] -= 1
             mark = words(me[MARKS] + MARK_BYTES * me[MARKED])
             words(mark[_SLOT])[0] = 0
-            if closed and mark[_PLIES] != _FALLEN:
+            if closed and not hurried and mark[_PLIES] != _FALLEN:
                 nodes = me[NODES] - began if me[MARKED] == base else 1
                 store(me[MEMO], mark[_CHECK], mark[_TAG], HELD + 1, nodes, 0)
         if closed or result != HELD:
-            me[OPEN], me[DOUBT] = outer
+            me[BASE], me[OPEN], me[DOUBT] = outer
             return STOPPED if result == STOPPED else bound - ((result == HELD) == (bound > 0))
-        plies += (2 + plies // 8) * (me[OPEN] > 0)
+        plies += (2 + plies // 8) * (me[OPEN] > 0 and not hurried)

@@ -6,8 +6,9 @@ tag are 84 bits of hash.
 """
 
 import mmap
+import os
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -24,6 +25,7 @@ _WORK, _TAG = 39, 64 - TAG_BITS
 _BUCKET = 8  # words: one cache line. The first bucket holds only how many follow it
 _FIRST_BYTES, _GROWTH = 1 << 25, 4
 _KEPT_WORK = 10
+_PIECE = 1 << 22
 
 
 @kernel
@@ -85,7 +87,9 @@ class Memo:
         """It takes no more than so many bytes, even while it grows."""
         self._most = max(most * _GROWTH // (_GROWTH + 1), 1 << 20)
         self._maps: list[mmap.mmap] = []
-        self._entries = self._allocate(min(_FIRST_BYTES, self._most))
+        self._entries = self._allocate(
+            self._most if self._most < _GROWTH * _FIRST_BYTES else _FIRST_BYTES
+        )
 
     @property
     def address(self) -> int:
@@ -106,10 +110,7 @@ class Memo:
         sample, size = self._entries[_BUCKET : 1024 * _BUCKET], self._entries.nbytes
         if size * 2 > self._most or np.count_nonzero(sample) * 2 < len(sample):
             return False
-        larger = self._most
-        while larger >= size * 2 * _GROWTH:
-            larger //= _GROWTH
-        entries = self._allocate(larger)
+        entries = self._allocate(self._next_size(2 * size))
         _merge(self._entries[_BUCKET:], address_of(entries))
         self._entries = entries
         return True
@@ -120,16 +121,25 @@ class Memo:
             for outgrown in self._maps[:-1]:
                 outgrown.madvise(mmap.MADV_DONTNEED)
 
-    def valuable(self) -> Array:
-        """The entries that took much work."""
-        pairs, step = self._entries[_BUCKET:].reshape(-1, 2), 1 << 18
-        parts = (pairs[start : start + step] for start in range(0, len(pairs), step))
-        return np.concatenate(
-            [part[part[:, 0] >> _WORK & 31 >= _KEPT_WORK] for part in parts]
-        ).ravel()
+    def save(self, file: BinaryIO) -> None:
+        """The entries that took much work. A damaged one, like a torn one, matches nothing."""
+        pairs, step = self._entries[_BUCKET:].reshape(-1, 2), _PIECE // (2 * WORD)
+        for part in (pairs[start : start + step] for start in range(0, len(pairs), step)):
+            file.write(part[part[:, 0] >> _WORK & 31 >= _KEPT_WORK].tobytes())
 
-    def restore(self, entries: Array) -> None:
-        while entries.nbytes * 2 > self._entries.nbytes and self._entries.nbytes < self._most // 2:
-            self._entries = self._allocate(min(self._entries.nbytes * _GROWTH, self._most))
-        self.release()
-        _merge(entries, self.address)
+    def restore(self, file: BinaryIO) -> None:
+        size = min(4 * os.fstat(file.fileno()).st_size, self._most)
+        if size > self._entries.nbytes:
+            self._entries = self._allocate(self._next_size(size))
+            self.release()
+        while piece := file.read(_PIECE):
+            _merge(
+                np.frombuffer(piece, np.int64, len(piece) // (2 * WORD) * 2).copy(), self.address
+            )
+
+    def _next_size(self, least: int) -> int:
+        """Each size is a fixed share of the next, so the last two together fit the limit."""
+        size = self._most
+        while size // _GROWTH >= least:
+            size //= _GROWTH
+        return size

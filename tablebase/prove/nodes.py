@@ -36,14 +36,17 @@ from .port import CHECK, COST, EFFORT, HEADER, TAG, surveyed
     PATH,
     PEERS,  # the address of every thread's path, if they work on one claim
     THREADS,
+    NO_DRAWS,
     HORIZON,
+    WITHIN,  # if not negative, the plies that an attacker has to win in
     MARKS,
     SLOTS,
     MOST_MARKS,
     MARKED,
+    BASE,  # the first mark of the innermost search
     OPEN,
     DOUBT,
-) = range(28)
+) = range(31)
 CONTEXT = 32
 
 TOO_DEEP, TOO_WIDE = 1, 2

@@ -15,6 +15,7 @@ from .nodes import (
     ESTIMATE,
     HELPER,
     MEMO,
+    NO_DRAWS,
     NODES,
     STOPPED,
     STRIDE,
@@ -48,13 +49,18 @@ def _numbers(me: Any, record: Any, bound: int) -> int:
 
 
 @kernel
+def _value(me: Any, bound: int, reached: bool) -> int:
+    return 2 * reached - 1 if me[NO_DRAWS] else bound - (not reached)
+
+
+@kernel
 def _keep(me: Any, record: Any, bound: int, proof: int, disproof: int, nodes: int) -> int:
     tag = variant_of(record[TAG], _KIND, bound)
     earlier = recall(me[MEMO], record[CHECK], tag)
     if proof and disproof:
         store(me[MEMO], record[CHECK], tag, proof << _BITS | disproof, nodes, earlier)
         return proof << _BITS | disproof
-    conclude(me, record, bound, bound - (proof > 0), -1, nodes + (1 << work_of(earlier)))
+    conclude(me, record, bound, _value(me, bound, not proof), -1, nodes + (1 << work_of(earlier)))
     return _NEVER << _BITS if proof else _NEVER
 
 
@@ -132,4 +138,4 @@ def search(context: int, node: int, bound: int, top: int, depth: int) -> int:
         numbers = call(me[HELPER], (context, node, bound, top, depth, _UNBOUNDED, _UNBOUNDED))
         if numbers == STOPPED:
             return STOPPED
-    return bound if numbers == _NEVER else bound - 1
+    return _value(me, bound, numbers == _NEVER)

@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
@@ -30,28 +31,31 @@ _METHODS: dict[str, tuple[Compiled[..., int], Compiled[..., int]]] = {
     PROOF_NUMBERS: (proof_numbers.search, proof_numbers.deepen),
     ENDLESS: (endless.search, endless.visit),
 }
+OUT_OF_TIME = "the time ran out"
+
 _NOTE = 3  # a kind of entry in the memo
 _STACK_BYTES = 1 << 25
 _MOST_MARKS = 1 << 25
 _TICK = 0.05
 _SAVE_SECONDS = 180.0
 _FAULTS = {
-    nodes.TOO_DEEP: "a line of play is too long to search",
-    nodes.TOO_WIDE: "the positions that can repeat do not fit; allow more --memory",
+    nodes.TOO_DEEP: "a line of play is too long to search, so try a smaller size",
+    nodes.TOO_WIDE: "the positions that can repeat do not fit, so allow more --memory",
 }
 
 
 @Compiled
-def _inspect(context: int, node: int, bound: int) -> tuple[int, int, int]:
+def _inspect(context: int, node: int, bound: int, salt: int) -> tuple[int, int, int]:
     me, record = words(context), words(node)
-    note = recall(me[MEMO], record[CHECK], variant_of(record[TAG], _NOTE, bound))
+    note = recall(me[MEMO], record[CHECK] ^ salt, variant_of(record[TAG], _NOTE, bound))
     return work_of(known(me, record)), fact(me, record, bound), (note & 3) * (record[EFFORT] >= 0)
 
 
 @Compiled
-def _note(context: int, node: int, bound: int, note: int, work: int) -> None:
+def _note(context: int, node: int, bound: int, salt: int, note: int, work: int) -> None:
     record = words(node)
-    store(words(context)[MEMO], record[CHECK], variant_of(record[TAG], _NOTE, bound), note, work, 0)
+    tag = variant_of(record[TAG], _NOTE, bound)
+    store(words(context)[MEMO], record[CHECK] ^ salt, tag, note, work, 0)
 
 
 class Knowledge(NamedTuple):
@@ -78,6 +82,10 @@ class Searcher:
         self._stack = room(_STACK_BYTES + spare)
         self._marks, self._slots = room(marks * endless.MARK_BYTES), room(2 * marks * WORD)
         self._address, self._root = address_of(me), address_of(self._stack)
+        # A note holds only for the tables that it was made with.
+        self._salt = zlib.crc32(
+            repr([table.manifest.variant for table in endings.folders]).encode()
+        )
         settings = {
             nodes.SELF: self._address,
             nodes.SURVEY: port.survey.address(),
@@ -90,6 +98,7 @@ class Searcher:
             nodes.OUT: address_of(self._out),
             nodes.END: self._root + _STACK_BYTES,
             nodes.PATH: address_of(self.path),
+            nodes.NO_DRAWS: not port.tactics.draws,
             nodes.HORIZON: port.tactics.horizon,
             nodes.MARKS: address_of(self._marks),
             nodes.SLOTS: address_of(self._slots),
@@ -103,11 +112,14 @@ class Searcher:
         self._port.record(address_of(self._out), 1, self._root, int(self.context[nodes.ENDINGS]))
         return banked
 
-    def test(self, claim: Claim, limit: int = sys.maxsize >> 1) -> int | None:
-        """A lower bound if the claim holds, else an upper one; None after so many positions."""
+    def test(self, claim: Claim, limit: int = sys.maxsize >> 1, within: int = -1) -> int | None:
+        """A lower bound if the claim holds, else an upper one; None after so many positions.
+
+        With cycles, `within` asks instead what the attacker can get in so many plies.
+        """
         me, banked = self.context, self._enter(claim)
         me[nodes.POLL], me[nodes.LIMIT] = 0, me[nodes.NODES] + limit
-        me[nodes.FLOOR], me[nodes.FAULT] = -1, 0
+        me[nodes.FLOOR], me[nodes.FAULT], me[nodes.WITHIN] = -1, 0, within
         top = self._root + self._port.stride
         value = self._method(self._address, self._root, claim.bound - banked, top, 0)
         if me[nodes.FAULT]:
@@ -118,12 +130,12 @@ class Searcher:
 
     def inspect(self, claim: Claim) -> Knowledge:
         bound = claim.bound - self._enter(claim)
-        work, plies, note = _inspect(self._address, self._root, bound)
+        work, plies, note = _inspect(self._address, self._root, bound, self._salt)
         return Knowledge(1 << work, plies, note)
 
     def note(self, claim: Claim, note: int, work: int) -> None:
         """Keep a number from 1 to 3 with a claim, for as long as so much work deserves."""
-        _note(self._address, self._root, claim.bound - self._enter(claim), note, work)
+        _note(self._address, self._root, claim.bound - self._enter(claim), self._salt, note, work)
 
 
 class Search:
@@ -227,7 +239,7 @@ class Search:
         now, shown, self._shown = time.monotonic(), self._shown, self.nodes
         self._advance(self._shown - shown)
         if self._seconds is not None and now > self.began + self._seconds:
-            raise UnfinishedError("the time ran out")
+            raise UnfinishedError(OUT_OF_TIME)
         if self.memo.grow():
             self._set(MEMO, self.memo.address)
             self.memo.release()

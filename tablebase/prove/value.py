@@ -26,10 +26,12 @@ def _after(step: Step, bound: int) -> Claim:
     return Claim(step.child, bound - step.gain if step.again else step.gain - bound + 1)
 
 
-def securing(searcher: Searcher, game: Game, claim: Claim, steps: dict[str, Step]) -> list[str]:
+def securing(
+    searcher: Searcher, game: Game, claim: Claim, steps: dict[str, Step], within: int = -1
+) -> list[str]:
     """Some moves that make a true claim good, the simplest to prove first.
 
-    With cycles, a claim to more than 0 gets only the move that is nearest to the end.
+    With cycles, `within` is the plies that an attacker may take after the move.
     """
     if claim.bound <= -(game.top_score or 1):
         return list(steps)
@@ -44,21 +46,20 @@ def securing(searcher: Searcher, game: Game, claim: Claim, steps: dict[str, Step
         limit = int(game.cycles) if attempt < 2 else 8 ** (attempt - 2)
         found: list[tuple[int, int, int, str]] = []
         for move, child in list(claims.items()):
-            if (value := searcher.test(child, limit)) is None:
+            attacking = steps[move].gain < claim.bound
+            if (value := searcher.test(child, limit, within if attacking else -1)) is None:
                 continue
             if (value >= child.bound) != steps[move].again:
                 del claims[move]
                 continue
             work, plies, _ = searcher.inspect(child)
-            found.append((plies if claim.bound > 0 else 0, work, len(found), move))
+            found.append((plies * attacking, work, len(found), move))
             if limit > 1:
                 break
         if found:
-            return [move for *_, move in sorted(found)][
-                : 1 if game.cycles and claim.bound > 0 else None
-            ]
+            return [move for *_, move in sorted(found)]
         if not claims:
             break
         if not attempt:
             searcher.test(claim)
-    raise AssertionError(f"the search contradicts itself at {game.text(claim.key)}")
+    raise AssertionError(f"no move secures {claim.bound} at {game.text(claim.key)}")

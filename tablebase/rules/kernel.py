@@ -15,12 +15,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Buffer = MutableSequence[int]
 
 KERNELS: WeakSet[Callable[..., Any]] = WeakSet()
+LARGE: WeakSet[Callable[..., Any]] = WeakSet()
 
 
 def kernel(function: Function) -> Function:
     """Mark a function as one that the solver may compile."""
     KERNELS.add(function)
     return function
+
+
+def large_kernel(function: Function) -> Function:
+    """A kernel that is called and not copied into its callers, which would slow compiling."""
+    LARGE.add(function)
+    return kernel(function)
 
 
 class Table(tuple[int, ...]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from .kernel import Buffer, Table, buffer, count_bits, kernel, lowest_bit
+from .kernel import Buffer, Table, buffer, count_bits, kernel, large_kernel, lowest_bit
 from .placing import PlacingGame
 from .tactics import UNIT, Pair, Tactics, least_pair, offer, signed
 
@@ -59,7 +59,7 @@ def _build_chain(
             near[cell] |= sum(1 << other for other in line)
     in_line = Table(near)
 
-    @kernel
+    @large_kernel
     def chain(first_own: int, first_other: int, tries: int) -> bool:
         """Whether threats that each have one answer lead to a threat that has none.
 

@@ -41,7 +41,7 @@ LookUp = Callable[[int], Result]
 def start_row(game: Game, look_up: LookUp) -> dict[str, Any]:
     result = look_up(game.start)
     board = game.text(game.start)
-    return {"board": board, **result._asdict(), "winner": result.winner(0)}
+    return {"board": board, **result._asdict(), "winner": result.winner(0), "to_move": PLAYERS[0]}
 
 
 def opening_rows(game: Game, look_up: LookUp) -> list[dict[str, Any]]:

@@ -80,6 +80,8 @@ class Tactics(NamedTuple):
     """The names, as the manual has them, of what `bounds` and `moves` add to the rules."""
     patience: int = 1 << 18
     """Positions that a plain search may visit at a leaf of a proof: about a tenth of a second."""
+    draws: bool = True
+    """False spares proof numbers a second search, for a draw that cannot be."""
     horizon: int = 4
     """With cycles, the depth of the first pass."""
 
@@ -124,7 +126,8 @@ def from_kernels(
     `ending` has the keys of the game's `endings`, if they differ from its own in more than width.
     """
     outcome, children, canonical = game.kernels[:3]
-    shift, mask, room = game.stage_shift, (1 << game.effect_bits) - 1, game.most_moves + 1
+    shift, mask = game.stage_shift, (1 << game.effect_bits) - 1
+    room = max(game.most_moves + 1, 1024)  # enough for every variant that shares this compiled code
     top, table_shift = game.top_score or 1, (ending or game).stage_shift
     score = game.kernels.score if game.top_score is not None else None
     final = score or kernel(lambda key: outcome(key) - DRAW)

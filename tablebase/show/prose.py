@@ -66,11 +66,11 @@ def _proof(manifest: Manifest, path: str) -> str:
     return f"{path} ({words.counted(manifest.classes, 'row')}, {words.size(manifest.size)})"
 
 
-def proved(game: Game, board: str, turn: int, found: Proved) -> str:
+def proved(game: Game, board: str, turn: int, winner: str | None, found: Proved) -> str:
     rate = words.roughly(int((found.positions or 0) / max(found.seconds, 0.001)))
     entries = {
         "board": board,
-        "winner": found.bounds.winner(turn) or "",
+        "winner": winner or "",
         "best move": found.best_move or "",
         "searched": f"{found.positions:,} positions in {found.seconds:.1f} s ({rate} a second)"
         if found.positions

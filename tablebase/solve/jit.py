@@ -137,7 +137,7 @@ def _register(function: Any, stamp: str, bits: int) -> None:
         # A kernel at the top of a module is shared by games of every width.
         WIDTHS[function] = bits if "<" in function.__qualname__ else 64
         function.__qualname__ += f"_{stamp}"
-        register_jitable(forceinline=True, **_OPTIONS)(function)
+        register_jitable(forceinline=function not in kernel.LARGE, **_OPTIONS)(function)
         for called in _references(function):
             _register(called, stamp, bits)
 

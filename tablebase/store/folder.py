@@ -8,12 +8,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from .. import progress, words
 from ..errors import DamagedDatasetError, InputError
 from ..machine import Workers
 from ..rules import catalogue
+from ..rules.cyclic import CyclicGame
 from ..rules.game import PLAYERS, Game, PositionError
 from ..rules.plain import Rulebook
 from . import files
@@ -106,9 +107,12 @@ class Folder:
 
     def tables(self) -> list["Folder"]:
         """Those that a proof stops at."""
-        if not set(self.manifest.needs) <= set(self.game().endings()):
-            raise self.damaged(MANIFEST, "names a table of another game")
-        return list(map(self.needed, self.manifest.needs))
+        if set(self.manifest.needs) <= set(self.game().endings()):
+            found = list(map(self.needed, self.manifest.needs))
+            stages = [stage for own in found for stage in cast(CyclicGame, own.game()).stages]
+            if len(set(stages)) == len(stages):
+                return found
+        raise self.damaged(MANIFEST, "names tables that the proof cannot have used")
 
     def root(self) -> tuple[int, int]:
         """The key and the turn at which a proof begins."""

@@ -49,8 +49,6 @@ class Start:
     depth: int | None
     score: int | None
     to_move: str = PLAYERS[0]
-    best_move: str | None = None
-    """Only a proof has it."""
 
     @property
     def margin(self) -> int:

@@ -59,3 +59,12 @@ def read(folder: Folder) -> list[Row]:
             raise folder.damaged(file.path, "does not have the rows that are listed")
         rows += map(Row, *(table[name].to_pylist() for name in Row._fields))
     return rows
+
+
+def as_played(folder: Folder, game: Game, key: int, turn: int, move: str) -> str:
+    """A row's move, on a board that may be a mirror image of the row's."""
+    canonical = game.kernels.canonical
+    if (due := game.steps(int(canonical(key)), turn).get(move)) is None:
+        raise folder.damaged(PROOF, f"has an illegal move at {game.text(key, turn)}")
+    steps, wanted = game.steps(key, turn).items(), (canonical(due.child), *due[1:])
+    return next(name for name, step in steps if (canonical(step.child), *step[1:]) == wanted)
