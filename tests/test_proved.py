@@ -65,7 +65,7 @@ def test_a_large_game_is_proved_and_verified(cli, library, variant, winner):
 
 
 @slow
-@pytest.mark.parametrize(("variant", "score"), [case.values for v in kalah_margins()])
+@pytest.mark.parametrize(("variant", "score"), [case.values for case in kalah_margins()])
 def test_kalah_margins_by_search(cli, library, variant, score):
     (row,) = cli("prove", variant, "--format", "json").json()
     assert row["score"] == score

@@ -7,6 +7,7 @@ tag are 84 bits of hash.
 
 import mmap
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
@@ -75,10 +76,10 @@ def store(table: int, check: int, tag: int, payload: int, nodes: int, earlier: i
 
 
 @Compiled
-def _merge(entries: Any, table: int) -> None:
+def _merge(entries: Any, table: int, least_work: int) -> None:
     for at in range(0, len(entries), 2):
         data = entries[at]
-        if data:
+        if data and work_of(data) >= least_work:
             _put(table, entries[at + 1] ^ data, data)
 
 
@@ -105,17 +106,19 @@ class Memo:
         entries[0] = buckets - 1
         return entries
 
-    def grow(self) -> bool:
-        """If it is half full and may. Searches may go on meanwhile; then call `release`."""
-        sample, size = self._entries[_BUCKET : 1024 * _BUCKET], self._entries.nbytes
-        if size * 2 > self._most or np.count_nonzero(sample) * 2 < len(sample):
-            return False
-        entries = self._allocate(self._next_size(2 * size))
-        _merge(self._entries[_BUCKET:], address_of(entries))
-        self._entries = entries
-        return True
+    def grow(self, move_to: Callable[[int], None]) -> None:
+        """If it is half full and may. Searches go on meanwhile, and `move_to` the new address."""
+        old = self._entries[_BUCKET:]
+        sample = old[: 1024 * _BUCKET]
+        if old.nbytes * 2 > self._most or np.count_nonzero(sample) * 2 < len(sample):
+            return
+        self._entries = self._allocate(self._next_size(2 * old.nbytes))
+        _merge(old, self.address, 0)
+        move_to(self.address)
+        _merge(old, self.address, _KEPT_WORK)  # what was found during the first copy
+        self._release()
 
-    def release(self) -> None:
+    def _release(self) -> None:
         """Give back the memory of outgrown tables. A thread that is still in one reads zeros."""
         with suppress(AttributeError, OSError):
             for outgrown in self._maps[:-1]:
@@ -131,11 +134,10 @@ class Memo:
         size = min(4 * os.fstat(file.fileno()).st_size, self._most)
         if size > self._entries.nbytes:
             self._entries = self._allocate(self._next_size(size))
-            self.release()
+            self._release()
         while piece := file.read(_PIECE):
-            _merge(
-                np.frombuffer(piece, np.int64, len(piece) // (2 * WORD) * 2).copy(), self.address
-            )
+            whole = np.frombuffer(piece, np.int64, len(piece) // (2 * WORD) * 2)
+            _merge(whole.copy(), self.address, 0)
 
     def _next_size(self, least: int) -> int:
         """Each size is a fixed share of the next, so the last two together fit the limit."""

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -240,9 +241,7 @@ class Search:
         self._advance(self._shown - shown)
         if self._seconds is not None and now > self.began + self._seconds:
             raise UnfinishedError(OUT_OF_TIME)
-        if self.memo.grow():
-            self._set(MEMO, self.memo.address)
-            self.memo.release()
+        self.memo.grow(partial(self._set, MEMO))
         if now > self._saved + _SAVE_SECONDS:
             self.save()
             self._saved = time.monotonic()

@@ -43,7 +43,7 @@ def securing(
             return [move]
     # The search has usually left the answer in the memo. If not, no move may hog the time.
     for attempt in count():
-        limit = int(game.cycles) if attempt < 2 else 8 ** (attempt - 2)
+        limit = int(game.cycles) if attempt < 2 else 4 ** (attempt - 2)
         found: list[tuple[int, int, int, str]] = []
         for move, child in list(claims.items()):
             attacking = steps[move].gain < claim.bound

@@ -219,7 +219,7 @@ class _Window:
         pushes: list[Callable[[], list[_Moves]]] = []
         # One batch is pushed while the next is routed, so no thread waits for the slowest lane.
         for start in range(0, len(tasks) + size, size):
-            jobs = [*pushes, *(partial(route, rows) for rows in tasks[start : start + size])]
+            jobs = pushes + [partial(route, rows) for rows in tasks[start : start + size]]
             pending = [
                 moves for routed in self._workers.map(lambda job: job(), jobs) for moves in routed
             ]
