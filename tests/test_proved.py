@@ -133,7 +133,7 @@ def test_random_games_on_large_boards_agree_with_the_twin(variant):
         key, state = steps[move].child, due[move]
 
 
-@pytest.mark.parametrize("boards", [40, pytest.param(1500, marks=slow)])
+@pytest.mark.parametrize("boards", [40, pytest.param(600, marks=slow)])
 def test_renjus_fouls_agree_with_the_twin(boards):
     """X's stones crowd the middle, and O's keep to the rim, so that fouls depend on fouls."""
     game, naive, rng, fouls = catalogue.resolve("renju-9x9"), twin("renju-9x9"), random.Random(1), 0

@@ -13,7 +13,7 @@ from tablebase.prove.port import Claim, port_for
 from tablebase.prove.value import narrowing, securing
 from tablebase.rules import catalogue
 from tablebase.rules.game import VALUES
-from tablebase.rules.tactics import ALPHA_BETA, ENDLESS, PROOF_NUMBERS
+from tablebase.rules.tactics import ALPHA_BETA, ENDLESS, PROOF_NUMBERS, Tactics
 
 from .helpers import listed_by_twins
 
@@ -54,6 +54,15 @@ def margin(row):
     return VALUES.index(row["value"]) - 1 if row["score"] is None else row["score"]
 
 
+def methods_for(game):
+    """The game's own, and any other that can search it."""
+    tactics = game.tactics
+    forgets = tactics.effort is not Tactics._field_defaults["effort"]
+    if forgets or game.top_score is not None or game.extra_turns or game.cycles:
+        return [tactics.method]
+    return [ALPHA_BETA, PROOF_NUMBERS, ENDLESS][: 2 + (game.variant in QUICK)]
+
+
 def sample(table, count):
     """Some rows from all over, and some from each early slice, where a search has most to do."""
     rows = f"FROM positions WHERE NOT terminal ORDER BY hash(key) LIMIT {count}"
@@ -68,16 +77,14 @@ def sample(table, count):
 def test_the_prover_agrees_with_the_table(variant, solved, monkeypatch):
     game, table = catalogue.resolve(variant), solved(variant)
     port, rows = port_for(game), sample(table, 12 if game.cycles and variant in LARGER else 400)
-    methods, plain = [port.tactics.method], Plain(port, Endings())
-    if game.top_score is None and not game.extra_turns and not game.cycles:
-        methods = [ALPHA_BETA, PROOF_NUMBERS, ENDLESS][: 2 + (variant in QUICK[1:])]
+    plain = Plain(port, Endings())
 
     def solve(searcher, row):
         key = read_board(game, row["board"])[0]
         *_, bounds = narrowing(game, key, searcher.test)
         return key, bounds, securing(searcher, game, Claim(key, bounds.low), game.steps(key))
 
-    for method in methods:
+    for method in methods_for(game):
         monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method))
         with Means.of(2, "1G", "10m").search(game, []) as search:
             results = list(search.each(solve, rows))
@@ -109,12 +116,12 @@ def test_a_proof_has_the_tables_value_and_passes_its_check(
         assert checked["classes"] > 0
 
 
-@pytest.mark.parametrize("variant", ["connect4-5x4", "reversi-4x4"])
+@pytest.mark.parametrize("variant", ["connect4-5x4", "hex-3x3", "mnk-4x4-k4", "reversi-4x4"])
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_that_share_a_claim_agree_with_the_table(variant, threads, solved, monkeypatch):
     game, table = catalogue.resolve(variant), solved(variant)
     port, rows = port_for(game), sample(table, 1)
-    for method in [ALPHA_BETA] + [PROOF_NUMBERS] * (game.top_score is None):
+    for method in methods_for(game)[:2]:
         monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method, patience=0))
         for row in rows:
             with Means(threads, 10**7, None).search(game, []) as search:

@@ -20,7 +20,7 @@ FIELDS = 4
 UNIT = 16
 """One point of an `estimate`; and the cost that counts as one more position to prove."""
 FORGET = -1
-"""The `effort` of a state that is quicker to search again than to look up."""
+"""The `effort` of a state that is quicker to search again than to recall. ALPHA_BETA only."""
 
 Pair = tuple[int, int]
 
