@@ -169,6 +169,6 @@ def test_sampled_rows_follow_from_the_twins_moves(variant, solved, cli):
             ]
         assert row["depth"] is None or (len(result.line), naive.result(state)) == (
             row["depth"],
-            "loss",
+            "draw" if row["value"] == "draw" else "loss",
         )
     assert cli("verify", table.path).code == 0
