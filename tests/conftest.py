@@ -1,5 +1,5 @@
+import gc
 import os
-import re
 import shutil
 from functools import partial
 
@@ -13,6 +13,8 @@ from tablebase.solve.engine import engine_for
 from .helpers import Outcome
 from .small import shrink
 
+gc.set_threshold(200_000)  # as the command line does: compiling makes many objects
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -21,8 +23,8 @@ settings.load_profile("seeded")
 # solves it or is in one of these modules.
 QUICK = {
     *("tictactoe", "connect4-3x3-k3", "connect4-5x4", "hex-3x3", "hex-2x2-swap", "chomp-4x4"),
-    *("chomp-8x9", "nim-3-4-5", "chopsticks", "achi", "draughts-n2", "draughts-n3", "fanorona-n3"),
-    *("lgame", "chess-kpvk", "kalah-2x4", "awari-n2", "awari-n5", "go-2x2"),
+    *("chomp-8x9", "nim-3-4-5", "chopsticks", "achi", "draughts-n2", "draughts-n3"),
+    *("lgame", "chess-kpvk", "kalah-2x4", "awari-n2", "go-2x2"),
     *(
         "qubic-2",
         "quarto-2x2",
@@ -42,7 +44,7 @@ def pytest_collection_modifyitems(items):
         if variant and costly and variant not in QUICK:
             item.add_marker(pytest.mark.slow)
         # One worker takes all of a variant's tests, so that it is compiled and solved only once.
-        if re.search("chess|users_brought", item.nodeid):
+        if "chess" in item.nodeid:
             item.add_marker(pytest.mark.xdist_group("chess"))
         elif variant:
             item.add_marker(pytest.mark.xdist_group(variant))

@@ -88,6 +88,7 @@ def test_rows_agree_with_gaviota(solved, cli, tmp_path, material, rows):
             assert due or (value == "loss") == board.is_checkmate(), fen
 
 
+@pytest.mark.slow
 @needs_data
 def test_the_uci_king_rook_king_set(solved, cli):
     words = "zero one two three four five six seven eight nine ten eleven twelve thirteen"

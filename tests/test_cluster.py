@@ -84,6 +84,7 @@ def test_a_worker_may_die_in_any_pass(solved, library, monkeypatch, variant, ste
         assert workers[0].wait(5) == -9
 
 
+@pytest.mark.slow
 def test_a_local_cluster(solved, library):
     whole = digests(solved("tictactoe").path)
     outcome = process("generate", "tictactoe", "--cluster", "local", "--threads", 2)

@@ -173,10 +173,8 @@ def test_perfect_play_of_a_draw_never_ends(cli, solved):
     assert row["p_unfinished"] == pytest.approx(1)
 
 
-@pytest.mark.parametrize(
-    "variant",
-    ["morris9", *(pytest.param(v, marks=pytest.mark.slow) for v in ("draughts", "fanorona"))],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", ["draughts", "fanorona", "morris9"])
 def test_whole_games_are_counted_and_sampled(cli, library, variant):
     game = twin(variant)
     states = [game.start]

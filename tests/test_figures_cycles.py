@@ -96,6 +96,7 @@ def test_fanorona_endgames(solved, slices, cli, pieces):
     assert cli("verify", solved(f"fanorona-n{pieces}", lean=True).path).code == 0
 
 
+@pytest.mark.slow
 def test_draughts_paths_match_oeis_a133046(cli):
     rows = cli("count", "draughts", "--plies", 9, "--format", "json").json()
     paths = [1, 7, 49, 302, 1469, 7361, 36768, 179740, 845931, 3963680]

@@ -89,6 +89,7 @@ def test_refusals_give_the_cause(cli, solved, variant, board, moves, phrases):
     probe(cli, variant, board, moves).refused(*phrases)
 
 
+@pytest.mark.slow
 def test_the_cases_that_users_brought(cli, solved):
     source = SHARED / "cases" / "probes.tsv"
     if not source.exists():

@@ -50,6 +50,7 @@ def test_margins(solved, variant, score):
     assert solved(variant, lean=True).sql("SELECT score FROM datasets").item() == score
 
 
+@pytest.mark.slow
 def test_reversi_paths_match_oeis_a124004(cli):
     rows = cli("count", "othello", "--plies", 9, "--format", "json").json()
     paths = [1, 4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288]
