@@ -10,6 +10,7 @@ import argparse
 import importlib.util
 import json
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -20,6 +21,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from urllib.request import urlopen
 
 TABLEBASE = [str(Path(sys.executable).with_name("tablebase"))]
 GAVIOTA_MB = 27.4
@@ -121,6 +123,27 @@ def query_rows(variants: Sequence[str], runs: int) -> Iterator[Row]:
     *costs, bare = side_by_side([*lines, [sys.executable, "-c", "import duckdb"]], 5 * runs)
     for name, cost in zip(commands, costs, strict=True):
         yield time_row(f"`{name}`", cost, "`import duckdb`", bare)
+
+
+def explorer_rows(runs: int) -> Iterator[Row]:
+    """Every click of some seeded random games, on a server that has just started."""
+    variant, chance, clicks = "connect4-5x5", random.Random(1), []
+    measure([*TABLEBASE, "generate", variant])
+    probe = [*TABLEBASE, "probe", variant, "--moves", "3 3 2"]
+    measure(probe)  # checks the files once
+    with subprocess.Popen([*TABLEBASE, "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
+        address = f"{server.stdout.readline().decode().strip()}api/view?dataset={variant}&moves="
+        for _ in range(5 * runs):
+            moves, view = "", json.load(urlopen(address))
+            while view["moves"]:
+                moves, started = moves + chance.choice(view["moves"])["move"], time.perf_counter()
+                view = json.load(urlopen(address + moves))
+                clicks.append(time.perf_counter() - started)
+        server.terminate()
+    (cost,), tenths = side_by_side([probe], 5 * runs), statistics.quantiles(clicks, n=10)
+    for what, seconds in ((f"a click on `{variant}`", tenths[4]), ("nine in ten", tenths[8])):
+        times = f"{1000 * seconds:.0f} ms", "`probe`", f"{1000 * cost.seconds:.0f} ms"
+        yield Row(what, *times, f"{seconds / cost.seconds:.3f}x")
 
 
 def cyclic_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
@@ -297,6 +320,7 @@ def main() -> None:
     sections.append(partial(own_game_rows))
     sections += [
         partial(query_rows, list(baselines)),
+        partial(explorer_rows),
         *map(
             partial,
             (label_rows, tableless_rows, large_rows, cluster_rows, proof_rows, openspiel_rows),

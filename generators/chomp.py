@@ -5,11 +5,13 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from tablebase.rules import scenes
 from tablebase.rules.counting import by_total
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import LOSS, ONGOING, Census, Game, Kernels, PositionError
 from tablebase.rules.grid import CELL_PATTERN, Grid
 from tablebase.rules.kernel import Buffer, Table, buffer, kernel
+from tablebase.rules.scene import Piece, Scene
 
 _MARKS = {"x": "X", "#": "X", "o": "X", "p": "X", ".": ".", "-": ".", "_": "."}
 _LARGEST_AREA = 10_000
@@ -189,6 +191,12 @@ class Chomp(Game):
         counts = by_total([(self._grid.height, self._grid.width)])
         counts[1] -= self._nopass
         return Census(counts[:-1], "formula")
+
+    def scene(self, board: str, turn: int) -> Scene:
+        bar = scenes.cells(self._grid, board, {"X": Piece("tile", "#")}, "bare")
+        poison = Piece("tile", "!", None, 1)
+        places = [p._replace(piece=poison) if p.name == "a1" else p for p in bar.places]
+        return bar._replace(places=places, sides=None)
 
 
 def build(given: Sequence[str]) -> Chomp:

@@ -7,6 +7,7 @@ from tablebase.rules.cyclic import CyclicGame, Ranking, one, same
 from tablebase.rules.family import Family, Options
 from tablebase.rules.game import LOSS, ONGOING, Kernels, PositionError
 from tablebase.rules.kernel import Buffer, buffer, kernel
+from tablebase.rules.scene import Piece, Place, Scene
 
 _DASH, _SLASH, _ZERO = b"-/0"
 _MOST_MOVES = 16  # and as many can lead to one position
@@ -129,6 +130,18 @@ class Chopsticks(CyclicGame):
         if max(hands) > 4:
             raise PositionError("illegal", "a hand has at most 4 fingers, and 0 if it is dead")
         return _pair(*hands[:2]) << 6 | _pair(*hands[2:])
+
+    def scene(self, board: str, turn: int) -> Scene:
+        places = []
+        for hand, fingers in enumerate(re.findall(r"\d", board)):
+            side, name = turn ^ hand // 2, f"x{fingers}" if hand // 2 else f"{fingers}x"
+            piece = Piece("fingers", "|" * int(fingers) or "-", side, int(fingers))
+            badge = 0, 0.8 - 1.6 * side
+            places.append(Place(name, hand % 2 * 1.4, (1 - side) * 1.3, "bare", piece, badge))
+        return Scene(places, sides=("the bottom hands", "the top hands"))
+
+    def route(self, scene: Scene, move: str, after: str) -> Sequence[str]:
+        return (move[:2], move[1:]) if "x" in move else ()
 
 
 def build(given: Sequence[str]) -> Chopsticks:

@@ -4,10 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 
+from tablebase.rules import scenes
 from tablebase.rules.cyclic import one, same
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import DRAW, LOSS, ONGOING, Census, Game, Kernels, PositionError
 from tablebase.rules.kernel import Buffer, buffer, kernel
+from tablebase.rules.scene import Scene
 from tablebase.rules.seeds import (
     EFFECT_BITS,
     move_number,
@@ -134,6 +136,9 @@ class Dakon(Game):
     @property
     def _stores(self) -> list[int]:
         return [stage >> 1 for stage in range(self.last_stage + 1)]
+
+    def scene(self, board: str, turn: int) -> Scene:
+        return scenes.pits_and_stores(board)
 
 
 def build(given: Sequence[str]) -> Dakon:

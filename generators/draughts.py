@@ -10,6 +10,7 @@ from tablebase.rules.cyclic import Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import LOSS, ONGOING, Kernels, PositionError
 from tablebase.rules.kernel import Buffer, Table, buffer, kernel, lowest_bit
+from tablebase.rules.scene import Label, Piece, Place, Scene
 
 _DIRECTIONS = ((-1, 1), (1, 1), (-1, -1), (1, -1))  # forwards first; d and 3 - d are opposite
 _MOST_MOVES, _STACK = 127, 3 * 64
@@ -295,6 +296,26 @@ class Draughts(ArmyGame):
                 raise PositionError("illegal", "a square is given twice")
             bitboards[bool(found[1])] |= bits
         return bitboards[0], bitboards[1]
+
+    def scene(self, board: str, turn: int) -> Scene:
+        pieces = {}
+        for field in board.split(":")[1:]:
+            side = int(field[0] == "W")
+            for king, square in re.findall(r"(K?)(\d+)", field):
+                letter = "xoXO"[side + 2 * bool(king)]
+                pieces[square] = Piece("king" if king else "stone", letter, side)
+        squares = {cell: str(number) for number, cell in enumerate(self._cells, 1)}
+        width, height = (max(axis) + 1 for axis in zip(*self._cells, strict=True))
+        places = [
+            Place(squares[x, y], x, y, "dark", pieces.get(squares[x, y]))
+            if (x, y) in squares
+            else Place("", x, y, "square", None, None)
+            for y in range(height)
+            for x in range(width)
+        ]
+        half = width // 2
+        labels = [Label(f"{y * half + 1}-{(y + 1) * half}", -1.05, y) for y in range(height)]
+        return Scene(places, labels, "wood")
 
 
 def build(given: Sequence[str]) -> Draughts:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
+from tablebase.rules import scenes
 from tablebase.rules.armies import ArmyGame, numbered
 from tablebase.rules.bits import shuffle
 from tablebase.rules.cyclic import Ranking, one, same
@@ -13,6 +14,7 @@ from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import LOSS, ONGOING, Kernels
 from tablebase.rules.grid import STONE_MARKS, Grid, swap_colours
 from tablebase.rules.kernel import Buffer, Table, buffer, kernel, lowest_bit
+from tablebase.rules.scene import Scene
 
 # d and 7 - d are opposite.
 _DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1), (1, -1), (-1, -1), (0, -1), (-1, 0))
@@ -275,6 +277,13 @@ class Fanorona(ArmyGame):
         )
         self.check_counts(own.bit_count(), other.bit_count(), self.points // 2)
         return self.keys.pack(own, other, 0, 0), turn or 0
+
+    def scene(self, board: str, turn: int) -> Scene:
+        cells = {slot: cell for cell, slot in self._slot.items()}
+        ends = ((slot, self._steps[8 * slot + way]) for slot in cells for way in range(8))
+        return scenes.linked(
+            self._grid, board, [(cells[a], cells[b]) for a, b in ends if b in cells]
+        )
 
 
 def build(given: Sequence[str]) -> Fanorona:

@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import product
 
+from tablebase.rules import scenes
 from tablebase.rules.bits import image_count, image_cycle, least_image
 from tablebase.rules.cyclic import CyclicGame, Ranking
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import DRAW, ONGOING, Census, Kernels, PositionError
 from tablebase.rules.grid import CELL_PATTERN, STONE_MARKS, Grid, swap_colours
 from tablebase.rules.kernel import Buffer, Table, count_bits, kernel, lowest_bit
+from tablebase.rules.scene import Scene
 from tablebase.rules.subsets import subsets
 
 _OVER, _KO = 2, 3  # a stage ends in the passes, or in _KO
@@ -273,6 +275,11 @@ class Go(CyclicGame):
         if found[2] and (not ko & empty or found[3]):
             raise PositionError("illegal", "a ko point is an empty point, and a pass clears it")
         return pack(own, other, ko, found[3].count("pass")), turn or 0
+
+    def scene(self, board: str, turn: int) -> Scene:
+        notes = re.findall(r"ko:\w+|pass", board)
+        caption = ", ".join(notes).replace("ko:", "Ko at ").replace("pass", "passed").capitalize()
+        return scenes.ruled(self._grid, board)._replace(caption=caption)
 
 
 def build(given: Sequence[str]) -> Go:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from tablebase.rules import scenes
 from tablebase.rules.bits import image_count, image_cycle, least_image
 from tablebase.rules.cyclic import CyclicGame, Ranking
 from tablebase.rules.family import Family, Options
 from tablebase.rules.game import LOSS, ONGOING, Kernels, PositionError
 from tablebase.rules.grid import STONE_MARKS, Cell, Grid, cell_name, swap_colours
 from tablebase.rules.kernel import Buffer, Table, kernel, lowest_bit
+from tablebase.rules.scene import Piece, Scene
 from tablebase.rules.subsets import subsets
 
 _GRID = Grid(4, 4)
@@ -188,6 +190,11 @@ class LGame(CyclicGame):
             raise PositionError("illegal", "there must be two neutral pieces, written N")
         key = own << 32 | other << 16 | neutral
         return (_passed(key), 1) if turn else (key, 0)
+
+    def scene(self, board: str, turn: int) -> Scene:
+        pieces = {"X": Piece("tile", "X", 0), "O": Piece("tile", "O", 1), "N": Piece("stone", "N")}
+        colours = "red", "yellow"
+        return scenes.cells(_GRID, board, pieces)._replace(colours=colours, sides=colours)
 
 
 def build(given: Sequence[str]) -> LGame:

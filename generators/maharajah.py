@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
 
+from tablebase.rules import scenes
 from tablebase.rules.cyclic import CyclicGame, Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import DRAW, LOSS, ONGOING, Kernels, PositionError
-from tablebase.rules.grid import cell_name
+from tablebase.rules.grid import Grid, cell_name
 from tablebase.rules.kernel import (
     Buffer,
     Table,
@@ -18,6 +19,7 @@ from tablebase.rules.kernel import (
     large_kernel,
     lowest_bit,
 )
+from tablebase.rules.scene import Scene
 from tablebase.rules.tactics import Tactics, from_kernels
 
 _STEPS = (
@@ -328,6 +330,9 @@ class Maharajah(CyclicGame):
         if self._in_check(key, 1 - (key >> self.stage_shift)):
             raise PositionError("illegal", "the side that has just moved is in check")
         return key
+
+    def scene(self, board: str, turn: int) -> Scene:
+        return scenes.figures(Grid(self._width, self._height), board)
 
 
 def build(given: Sequence[str]) -> Maharajah:

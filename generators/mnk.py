@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from tablebase.rules import lines
+from tablebase.rules import lines, scenes
 from tablebase.rules.family import Family, Options
 from tablebase.rules.grid import Grid
 from tablebase.rules.kernel import kernel
 from tablebase.rules.placing import STRATEGY_STEALING, PlacingGame
+from tablebase.rules.scene import Scene
 from tablebase.rules.stones import line_finder
 from tablebase.rules.tactics import PROOF_NUMBERS, Tactics
 
+_LARGEST_PENCILLED = 48  # cells; larger boards are played with stones
 _PROPER_NAMES = {"mnk-3x3-k3": "tictactoe", "mnk-15x15-k5": "gomoku"}
 _DRAWN_BY_SEARCH = 25  # cells; beyond that, a search is more often for a win
 
@@ -30,6 +32,10 @@ class Mnk(PlacingGame):
             f"X, then O, take turns to put a stone on an empty cell of a {grid.size} board. "
             + self.line_rule(length)
         )
+
+    def scene(self, board: str, turn: int) -> Scene:
+        large = self.grid.area > _LARGEST_PENCILLED
+        return (scenes.ruled if large else scenes.marked)(self.grid, board)
 
     def build_completed(self) -> Callable[[int, int], bool]:
         has_line = line_finder(self.grid, self._length)

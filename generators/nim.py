@@ -11,8 +11,11 @@ from tablebase.rules.counting import by_total
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import LOSS, ONGOING, WIN, Census, Game, Kernels, PositionError
 from tablebase.rules.kernel import Buffer, kernel
+from tablebase.rules.scene import Label, Piece, Place, Scene
 
 _MOST_COUNTERS = 30_000  # depths and move counts are stored as SMALLINT
+
+_LONGEST_ROW = 20  # counters; a larger heap is drawn as a number
 
 
 class Nim(Game):
@@ -191,6 +194,23 @@ class Nim(Game):
     def census(self, *, sample: bool) -> Census:
         classes = by_total([(count, heap) for heap, count in Counter(self._heaps).items()])
         return Census(by_total([(1, heap) for heap in self._heaps]), "formula", classes)
+
+    def scene(self, board: str, turn: int) -> Scene:
+        """A heap is a row, and a click takes a counter with all to its right."""
+        heaps, counter = list(map(int, board.split(","))), Piece("stone", "o")
+        labels = [Label(f"heap {row + 1}", -1.2, row) for row in range(len(heaps))]
+        if max(self._heaps) > _LONGEST_ROW:
+            piles = (Piece("seeds", f"({heap})", None, heap) for heap in heaps)
+            places = [Place("", 0, row, "pit", pile, None) for row, pile in enumerate(piles)]
+        else:
+            places = [
+                Place(f"{row + 1}:{heap - x}", x, row, "bare", counter)
+                if x < heap
+                else Place("", x, row, "bare", None, None)
+                for row, heap in enumerate(heaps)
+                for x in range(self._heaps[row])
+            ]
+        return Scene(places, labels, sides=None)
 
 
 def build(given: Sequence[str]) -> Nim:

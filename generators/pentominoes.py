@@ -6,11 +6,13 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from tablebase import words
+from tablebase.rules import scenes
 from tablebase.rules.bits import image_count, image_cycle, least_image
 from tablebase.rules.family import Family, Options
 from tablebase.rules.game import LOSS, ONGOING, Census, Game, Kernels, PositionError
 from tablebase.rules.grid import EMPTY_MARKS, Cell, Grid, cell_name
 from tablebase.rules.kernel import Buffer, Table, buffer, count_bits, kernel, lowest_bit
+from tablebase.rules.scene import Piece, Scene
 from tablebase.rules.tactics import Pair, Tactics, least_pair, offer
 
 _SHAPES = {
@@ -230,6 +232,11 @@ class Pentominoes(Game):
         area, ways = self._grid.area, self.most_moves / _PIECES
         layings = (min(math.comb(area, _SIZE * n), math.ceil(ways**n)) for n in range(_PIECES + 1))
         return Census([n * math.comb(_PIECES, at) for at, n in enumerate(layings)], "upper bound")
+
+    def scene(self, board: str, turn: int) -> Scene:
+        scene = scenes.cells(self._grid, board, {"X": Piece("tile", "#")})
+        unused = " ".join(board.partition(" ")[2])
+        return scene._replace(sides=None, caption=f"Unused: {unused}", any_order=True)
 
 
 def build(given: Sequence[str]) -> Pentominoes:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from tablebase.rules import lines
+from tablebase.rules import lines, scenes
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.grid import Cell, Grid, Symmetry, column_name, line_symmetries
 from tablebase.rules.kernel import Buffer, Table, kernel
 from tablebase.rules.placing import STRATEGY_STEALING, PlacingGame
+from tablebase.rules.scene import Label, Scene
 from tablebase.rules.tactics import PROOF_NUMBERS, Tactics
 
 
@@ -93,6 +94,19 @@ class Qubic(PlacingGame):
 
     def theorem(self) -> str:
         return f"the second player cannot win, {STRATEGY_STEALING}"
+
+    def scene(self, board: str, turn: int) -> Scene:
+        side, flat = self.grid.width, scenes.marked(self.grid, board)
+        corners = [(layer % 2 * (side + 1), layer // 2 * (side + 1.6)) for layer in range(side)]
+        places, labels = [], []
+        for place, name in zip(flat.places, self.grid.names(), strict=True):
+            left, top = corners[int(place.y) // side]
+            places.append(place._replace(name=name, x=left + place.x, y=top + place.y % side))
+        for layer, (left, top) in enumerate(corners, 1):
+            labels.append(Label(f"layer {layer}", left + (side - 1) / 2, top - 0.8))
+            labels += [Label(column_name(x), left + x, top + side - 0.2) for x in range(side)]
+            labels += [Label(str(side - y), left - 0.8, top + y) for y in range(side)]
+        return flat._replace(places=places, labels=labels)
 
 
 def build(given: Sequence[str]) -> Qubic:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from tablebase.rules import lines
+from tablebase.rules import lines, scenes
 from tablebase.rules.bits import shuffle
 from tablebase.rules.family import Family, Options
 from tablebase.rules.game import LOSS, ONGOING
@@ -19,6 +19,7 @@ from tablebase.rules.kernel import (
     lowest_bit,
 )
 from tablebase.rules.placing import PlacingGame
+from tablebase.rules.scene import Scene
 from tablebase.rules.stones import line_finder
 from tablebase.rules.tactics import PROOF_NUMBERS, Tactics
 
@@ -201,6 +202,9 @@ class Renju(PlacingGame):
         ):
             return super().explain_illegal(key, move)
         return "X may not make an overline, two fours or two threes"
+
+    def scene(self, board: str, turn: int) -> Scene:
+        return scenes.ruled(self.grid, board)
 
 
 def build(given: Sequence[str]) -> Renju:

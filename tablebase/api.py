@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
 from .analyse import questions
-from .analyse.probe import Move, Probe, probe
+from .analyse.adviser import Adviser
+from .analyse.probe import Move, Probe
+from .draw import notebook
 from .pipeline.estimate import Estimate
 from .pipeline.generate import Generator
 from .rules.plain import Rules
@@ -74,9 +76,12 @@ class Dataset:
     ) -> Probe:
         """The position after `moves` from `board`, which is the start if left out.
 
-        Raises InputError for a board or move that is malformed, illegal or unreachable.
+        Raises InputError for a board or move that is malformed, illegal or unreachable. In a
+        notebook, the result draws its board.
         """
-        return probe(self._folder(), board, moves)
+        look = Adviser(self._folder()).probe(board, moves)
+        vars(look.probe)["_draw"] = notebook.drawing(look)
+        return look.probe
 
     def _folder(self) -> Folder:
         # Read anew each time: the dataset may have been upgraded or replaced.

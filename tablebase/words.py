@@ -62,6 +62,12 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(most)} {conjunction} {last}" if most else last
 
 
+def some(items: Sequence[str], conjunction: str, most: int) -> str:
+    """`a, b and 7 more`."""
+    more = [f"{len(items) - most:,} more"] if len(items) > most + 1 else items[most:]
+    return listed([*items[:most], *more], conjunction)
+
+
 def distinct(names: Sequence[str]) -> list[str]:
     """A repeated name gets a number, so that no column hides another."""
     result: dict[str, None] = {}

@@ -25,7 +25,7 @@ def test_games_import_only_the_rules():
 def test_the_solver_knows_no_game():
     games = [name.replace("go", r"go-\d") for name in (*catalogue.families(), "tictactoe")]
     names = re.compile(rf"\b({'|'.join(games)})\b", re.IGNORECASE)
-    for folder in ("solve", "prove", "pipeline", "analyse"):
+    for folder in ("solve", "prove", "pipeline", "analyse", "draw", "explorer", "report"):
         for path in (ROOT / "tablebase" / folder).glob("*.py"):
             assert not names.search(path.read_text()), path
 
@@ -36,7 +36,7 @@ def test_the_solver_knows_no_game():
         (["sql", "tictactoe", "FROM plies"], "numba polars pyarrow pandas numpy"),
         (["ask", "tictactoe", "summary"], "numba polars pyarrow pandas numpy"),
         (["info", "tictactoe"], "numba polars pyarrow pandas numpy duckdb"),
-        (["probe", "tictactoe"], "numba polars pandas duckdb"),
+        (["probe", "tictactoe"], "numba polars pandas duckdb altair starlette"),
         (["generate", "tictactoe"], "numba polars pyarrow pandas duckdb"),
         (["generate", "tictactoe", "--force"], "polars pandas duckdb"),
     ],

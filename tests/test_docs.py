@@ -60,4 +60,5 @@ def test_the_format_page_has_every_column():
 
 def test_links_lead_somewhere():
     links = [p.parent / to for p in PAGES for to in re.findall(r"\]\(([\w/.-]+)\)", p.read_text())]
-    assert {link.resolve() for link in links} == {page.resolve() for page in PAGES[1:]}
+    due = [*PAGES[1:], *(ROOT / "docs").glob("*.png")]
+    assert {link.resolve() for link in links} == {page.resolve() for page in due}

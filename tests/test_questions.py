@@ -206,3 +206,14 @@ def test_ask_lists_the_questions(cli):
         listed = cli("ask", *arguments, "--format", "json").json()
         assert [row["question"] for row in listed] == list(questions())
     cli("ask", "summary").refused("name a dataset")
+
+
+@pytest.mark.parametrize("variant", ["tictactoe", "nim-3-4-5"])
+def test_by_ply(variant, solved):
+    naive = expected(variant).rows.values()
+    for row in solved(variant).ask("by-ply").to_dicts():
+        own = [position for position in naive if position["ply"] == row["ply"]]
+        values, winners = [p["value"] for p in own], [p["winner"] for p in own]
+        due = [len(own), *map(values.count, ("win", "draw", "loss"))]
+        due += [None if None in winners else winners.count(p) for p in ("first", "second")]
+        assert list(row.values())[2:] == due

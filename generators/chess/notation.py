@@ -1,12 +1,15 @@
 """FEN, EPD, SAN and UCI, for a board of any size."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from tablebase.rules import scenes
 from tablebase.rules.cyclic import CyclicGame
 from tablebase.rules.game import LOSS, PositionError
+from tablebase.rules.grid import Grid
 from tablebase.rules.kernel import Buffer, Table, buffer, kernel
+from tablebase.rules.scene import Scene
 
 from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, WHITE_KING, WHITE_KNIGHT
 
@@ -201,3 +204,9 @@ class ChessGame(CyclicGame):
 
     def resets_clock(self, move: str) -> bool:
         return "x" in move or move[0].islower()
+
+    def scene(self, board: str, turn: int) -> Scene:
+        return scenes.figures(Grid(self.size, self.size), board)
+
+    def route(self, scene: Scene, move: str, after: str) -> Sequence[str]:
+        return scene.moved_in(self.scene(after, 0))

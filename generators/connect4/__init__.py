@@ -4,11 +4,13 @@ import random
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
+from tablebase.rules import scenes
 from tablebase.rules.bits import BitMap, shuffle
 from tablebase.rules.family import Family, Options
 from tablebase.rules.game import WORD, PositionError
 from tablebase.rules.grid import Cell, Grid
 from tablebase.rules.kernel import Buffer, kernel
+from tablebase.rules.scene import Label, Scene
 from tablebase.rules.stones import StoneGame, Stones, line_finder
 from tablebase.rules.tactics import Tactics
 
@@ -158,6 +160,16 @@ class Connect4(StoneGame):
             ways = [_stackings(x, self.grid.height, count - len(cells) - h) for h in heights]
             cells += [(x, y) for y in range(rng.choices(heights, ways)[0])]
         return cells
+
+    def scene(self, board: str, turn: int) -> Scene:
+        cells = scenes.cells(self.grid, board, shape="hole").places
+        lowest = {place.x: place for place in cells if not place.piece}
+        places = [
+            p._replace(name=f"{p.x + 1}", badge=p.badge if lowest.get(p.x) is p else None)
+            for p in cells
+        ]
+        labels = [Label(str(x + 1), x, self.grid.height - 0.15) for x in range(self.grid.width)]
+        return Scene(places, labels, "frame", ("red", "yellow"), ("red", "yellow"))
 
 
 @cache

@@ -1,12 +1,15 @@
 """Hex: join your two sides of a rhombus of hexagons."""
 
+import math
 from collections.abc import Callable, Sequence
 
+from tablebase.rules import scenes
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import Census, PositionError
-from tablebase.rules.grid import Grid
+from tablebase.rules.grid import Grid, column_name
 from tablebase.rules.kernel import Buffer, count_bits, kernel, lowest_bit
 from tablebase.rules.placing import STRATEGY_STEALING, PlacingGame
+from tablebase.rules.scene import Label, Scene
 from tablebase.rules.stones import Stones
 from tablebase.rules.tactics import Tactics
 
@@ -66,6 +69,24 @@ class Hex(PlacingGame):
             "by pairing: the cells of an N x (N+1) board can be paired so that answering in the "
             "partner cell blocks every chain along the longer way, and no game is drawn"
         )
+
+    def scene(self, board: str, turn: int) -> Scene:
+        width, height = self.grid.width, self.grid.height
+        places = scenes.cells(self.grid, board, shape="hexagon").places
+        labels = [Label(column_name(x), x - 0.58, -1.15) for x in range(width)]
+        labels += [Label(str(y + 1), y / 2 - 1.1, y) for y in range(height)]
+        # The top and the right edge, clockwise; a half turn gives the other two.
+        right, bottom = width - 1, height - 1
+        top = [(-0.55, -0.55), (-0.25, -0.85), (right + 0.55, -0.85), (right + 0.7, -0.7)]
+        side = [top[-1], (right + 0.85, -0.55), (right + 0.85, bottom + 0.25)]
+        side.append((right + 0.55, bottom + 0.55))
+        edges = [top, side, *([(right - x, bottom - y) for x, y in edge] for edge in (top, side))]
+        zones = [
+            (number % 2, [(x + y / 2, y) for x, y in [(right / 2, bottom / 2), *edge]])
+            for number, edge in enumerate(edges)
+        ]
+        slanted = [place._replace(x=place.x + place.y / 2) for place in places]
+        return Scene(slanted, labels, zones=zones, row_height=math.sqrt(3) / 2)
 
 
 class SwapHex(Hex):

@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from tablebase.rules import scenes
 from tablebase.rules.cyclic import Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import ONGOING, Census, Game, Kernels, PositionError
 from tablebase.rules.kernel import Buffer, buffer, kernel
+from tablebase.rules.scene import Scene
 from tablebase.rules.seeds import (
     EFFECT_BITS,
     MOST_SEEDS,
@@ -267,6 +269,9 @@ class Kalah(Game):
         """A few in a hundred ways to share out the seeds can arise. This fits the solved sizes."""
         stages, share = self.last_stage + 1, max(0.026 * (self._pits - 2), 0.005)
         return Census([math.ceil(2 * self._ways * share / stages)] * stages, "fitted")
+
+    def scene(self, board: str, turn: int) -> Scene:
+        return scenes.pits_and_stores(board)
 
 
 def build(given: Sequence[str]) -> Game:

@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import permutations
 
+from tablebase.rules import scenes
 from tablebase.rules.bits import over_group
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import DRAW, LOSS, ONGOING, Census, Game, Kernels, PositionError
 from tablebase.rules.grid import Grid
 from tablebase.rules.kernel import Buffer, Table, buffer, kernel, lowest_bit
+from tablebase.rules.scene import Label, Piece, Place, Scene
 from tablebase.rules.tactics import Tactics
 
 from .planes import build_least, build_mover, lines_of
@@ -199,6 +201,21 @@ class Quarto(Game):
 
         counts = [ways(ply - 1, 1) + ways(ply - 1, 0) for ply in range(1, self.last_stage + 1)]
         return Census([1, *counts], "upper bound")
+
+    def scene(self, board: str, turn: int) -> Scene:
+        """The unused pieces stand to the right of the board."""
+        side, digits = self._side, [f"{piece:x}" for piece in range(self._pieces)]
+        pieces = {digit: Piece("token", digit, None, int(digit, 16)) for digit in digits}
+        scene, unused = scenes.cells(self._grid, board, pieces), set(digits) - set(board)
+        tray = [
+            Place(digit, side + 0.6 + at % side, at // side, "bare", pieces[digit])
+            if digit in unused
+            else Place("", side + 0.6 + at % side, at // side, "bare", None, None)
+            for at, digit in enumerate(digits)
+        ]
+        hand = Place("", side - 1, side + 0.6, "bare", pieces.get(board[-1]), None)
+        labels = [*scene.labels, Label("in hand", side - 2.3, side + 0.6)]
+        return Scene([*scene.places, *tray, hand], labels, sides=None)
 
 
 def build(given: Sequence[str]) -> Quarto:

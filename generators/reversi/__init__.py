@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from tablebase.rules import scenes
 from tablebase.rules.bits import image_count, image_cycle, least_image
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import DRAW, ONGOING, Census, Game, Kernels, PositionError
 from tablebase.rules.grid import CELL_PATTERN, STONE_MARKS, Grid
 from tablebase.rules.kernel import Buffer, count_bits, kernel, lowest_bit
+from tablebase.rules.scene import Scene
 from tablebase.rules.tactics import Tactics
 
 from .discs import build_flips, build_options, margin
@@ -165,6 +167,9 @@ class Reversi(Game):
             count = 0.07 * math.comb(free, placed) ** 0.5 * 2.75**placed
             positions[4 * (placed + 4) + _CAN_MOVE + placed % 2] = math.ceil(count)
         return Census(positions, "fitted")
+
+    def scene(self, board: str, turn: int) -> Scene:
+        return scenes.cells(self._grid, board)._replace(ground="felt")
 
 
 def build(given: Sequence[str]) -> Reversi:

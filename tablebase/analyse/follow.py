@@ -1,40 +1,19 @@
 """Following a proof: what it shows of a position and of its moves."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from .. import words
-from ..errors import InputError
-from ..rules.game import PLAYERS, Step
+from ..rules.game import ONGOING, PLAYERS, Step
 from ..rules.results import Bounds
 from ..store import proof
 from ..store.folder import Folder
-from .probe import Move, Probe, play, read_board
+from .probe import Moves, ProofMove, ProofProbe, Setup, play, split
 
 if TYPE_CHECKING:
     from ..prove.endings import Endings
 
 _LEEWAY = 64  # times the limit at a leaf
 _SEARCH_MEMORY = 1 << 28
-
-
-@dataclass(frozen=True)
-class ProofMove(Move):
-    at_least: int
-    at_most: int
-
-
-@dataclass(frozen=True)
-class ProofProbe(Probe):
-    """A proof shows only bounds: scores, or -1, 0 and 1. A `value` that they leave open is None.
-
-    `line` follows the strategy as far as it is written down.
-    """
-
-    at_least: int
-    at_most: int
 
 
 class Spot(NamedTuple):
@@ -47,20 +26,17 @@ class Spot(NamedTuple):
 class Guide:
     def __init__(self, folder: Folder) -> None:
         self.folder, self.game = folder, folder.game()
-        self.key, self.turn = folder.root()
         self._rows: dict[tuple[str, str], list[proof.Row]] = defaultdict(list)
         self._endings: Endings | None = None
         for row in proof.read(folder):
             self._rows[row.board, row.to_move].append(row)
 
-    def walk(self, board: str | None, moves: str | Iterable[str | int] | None) -> Spot:
-        """With no board, play begins where the proof does."""
-        key, turn = (self.key, self.turn) if board is None else read_board(self.game, board)
-        typed = moves if isinstance(moves, str) else " ".join(map(str, moves or ()))
+    def walk(self, key: int, turn: int, moves: Moves) -> tuple[Setup, Spot]:
+        setup = play(self.game, key, turn, split(self.game, moves))
         spot = self._arrive(key, turn, {})
-        for move in play(self.game, key, turn, self.game.split_moves(typed)).played:
+        for move in setup.played:
             spot = self.after(spot, move)
-        return spot
+        return setup, spot
 
     def after(self, spot: Spot, move: str) -> Spot:
         child, gain, again = self.game.steps(spot.key, spot.turn)[move]
@@ -102,12 +78,6 @@ class Guide:
             return bounds, None
         if not move and (turn in owed or (owed and bounds == Bounds.of(game, key))):
             bounds, move = self._search(spot, bounds)
-        if bounds == Bounds.of(game, key):
-            command = words.command("prove", game.variant, "--board", game.text(key, turn))
-            raise InputError(
-                f"{words.echo(game.text(key, turn))} is outside {self.folder.manifest.variant}, "
-                f"which holds only what its strategies lead to. Try `{command}`."
-            )
         return bounds, move
 
     def _search(self, spot: Spot, bounds: Bounds) -> tuple[Bounds, str | None]:
@@ -147,34 +117,33 @@ class Guide:
             key, turn = steps[line[-1]].child, turn ^ (not steps[line[-1]].again)
         return line
 
+    def rate(self, spot: Spot) -> tuple[ProofProbe, str | None]:
+        """With the strategy's move. Outside the proof, the bounds are the widest."""
+        game, (key, turn, _), (bounds, chosen) = self.game, spot, self.advise(spot)
+        steps, widest = game.steps(key, turn), Bounds.of(game, key)
 
-def follow(folder: Folder, board: str | None, moves: str | Iterable[str | int] | None) -> Probe:
-    guide = Guide(folder)
-    game, spot = guide.game, guide.walk(board, moves)
-    (key, turn, _), (bounds, chosen) = spot, guide.advise(spot)
-    steps, widest = game.steps(key, turn), Bounds.of(game, key)
+        def rate(move: str, step: Step) -> ProofMove:
+            after = turn ^ (not step.again)
+            gets = self.written(step.child, after).before(step)
+            gets = gets.within(Bounds(bounds.low if move == chosen else widest.low, bounds.high))
+            ends = game.outcome(step.child) != ONGOING and gets.value != "draw"
+            depth, text = 1 if ends else None, game.text(step.child, after)
+            return ProofMove(move, gets.value, depth, gets.score(game), text, *gets)
 
-    def rate(move: str, step: Step) -> ProofMove:
-        after = turn ^ (not step.again)
-        gets = guide.written(step.child, after).before(step)
-        gets = gets.within(Bounds(bounds.low if move == chosen else widest.low, bounds.high))
-        ends = not game.steps(step.child) and gets.value != "draw"
-        depth, text = 1 if ends else None, game.text(step.child, after)
-        return ProofMove(move, gets.value, depth, gets.score(game), text, *gets)
-
-    rated = [rate(move, step) for move, step in steps.items()]
-    rated.sort(key=lambda move: (move.move != chosen, -move.at_least, -move.at_most))
-    return ProofProbe(
-        variant=folder.manifest.variant,
-        board=game.text(key, turn),
-        to_move=PLAYERS[turn],
-        value=bounds.value,
-        winner=bounds.winner(turn),
-        depth=None if steps else 0,
-        score=bounds.score(game),
-        terminal=not steps,
-        line=guide.line(key, turn) or ([chosen] if chosen else []),
-        moves=list(rated),
-        at_least=bounds.low,
-        at_most=bounds.high,
-    )
+        rated = [rate(move, step) for move, step in steps.items()]
+        rated.sort(key=lambda move: (move.move != chosen, -move.at_least, -move.at_most))
+        found = ProofProbe(
+            variant=self.folder.manifest.variant,
+            board=game.text(key, turn),
+            to_move=PLAYERS[turn],
+            value=bounds.value,
+            winner=bounds.winner(turn),
+            depth=None if steps else 0,
+            score=bounds.score(game),
+            terminal=not steps,
+            line=self.line(key, turn) or ([chosen] if chosen else []),
+            moves=list(rated),
+            at_least=bounds.low,
+            at_most=bounds.high,
+        )
+        return found, chosen

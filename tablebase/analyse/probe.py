@@ -1,4 +1,4 @@
-"""One position's value, its moves ranked, and its best line."""
+"""What a probe returns, and the way from a user's board and moves to a position."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from .. import words
 from ..errors import InputError
-from ..rules.game import ONGOING, PLAYERS, Game, PositionError, Step
-from ..rules.results import Result
+from ..rules import catalogue
+from ..rules.game import VALUES, Game, PositionError
+from ..rules.results import Bounds
 from ..store.folder import Folder
+from ..store.library import Library
+
+Moves = str | Iterable[str | int] | None
 
 _LONGEST_INPUT = 1 << 20
-_DRAWING_PLIES = 10
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,11 @@ class Probe:
     line: list[str]
     moves: list[Move]
 
+    def _repr_html_(self) -> str | None:
+        """For notebooks. `Dataset.probe` attaches the drawing, which is no field."""
+        draw = vars(self).get("_draw")
+        return draw() if draw else None
+
 
 @dataclass(frozen=True)
 class MateProbe(Probe):
@@ -64,12 +72,41 @@ class GainProbe(Probe):
     """If the board gave those points: the margin at the end, which decides `winner`."""
 
 
+@dataclass(frozen=True)
+class ProofMove(Move):
+    at_least: int
+    at_most: int
+
+
+@dataclass(frozen=True)
+class ProofProbe(Probe):
+    """A proof shows only bounds: scores, or -1, 0 and 1. A `value` that they leave open is None.
+
+    `line` follows the strategy as far as it is written down.
+    """
+
+    at_least: int
+    at_most: int
+
+
+def worth(rated: Probe | Move) -> Bounds:
+    """For the side to move."""
+    if isinstance(rated, ProofProbe | ProofMove):
+        return Bounds(rated.at_least, rated.at_most)
+    own = VALUES.index(rated.value or "draw") - 1 if rated.score is None else rated.score
+    return Bounds(own, own)
+
+
 class Setup(NamedTuple):
     key: int
     turn: int
     played: list[str]
     gained: int
     """By the moves played, for the side that is now to move."""
+
+    def lead(self, game: Game, board: str | None) -> int:
+        """The mover's, in points that the key leaves out. `board` is where the moves began."""
+        return self.gained + ((board and game.banked(board)) or 0) * (1 - 2 * self.turn)
 
 
 def mate_in(depth: int) -> int:
@@ -124,15 +161,16 @@ def play(game: Game, key: int, turn: int, moves: list[str]) -> Setup:
     return Setup(key, turn, played, gained)
 
 
-def set_up(
-    game: Game, folder: Folder | None, board: str | None, moves: str | Iterable[str | int] | None
-) -> Setup:
-    """The position after `moves` from `board`."""
+def split(game: Game, moves: Moves) -> list[str]:
+    return game.split_moves(moves if isinstance(moves, str) else " ".join(map(str, moves or ())))
+
+
+def set_up(game: Game, folder: Folder | None, board: str | None, moves: Moves) -> Setup:
+    """The position after `moves` from `board`, which must be in any `folder`."""
     if board is None and game.endgame:
         raise InputError(f"{game.variant} has no start. Give a board, such as {_example(game)}.")
     origin, turn = (game.start, 0) if board is None else read_board(game, board)
-    played = game.split_moves(moves if isinstance(moves, str) else " ".join(map(str, moves or ())))
-    setup = play(game, origin, turn, played)
+    setup = play(game, origin, turn, split(game, moves))
     if folder and board is not None:
         from ..store.reader import Reader  # only now, so that bad input is answered at once
 
@@ -147,63 +185,13 @@ def table_for(game: Game, board: str | None) -> str:
     return game.table_of(stage) or game.variant
 
 
+def folder_for(library: Library, dataset: str, board: str | None) -> Folder:
+    """The bare name of some families means whichever table has the board."""
+    family = catalogue.any_table(dataset)
+    return library.open(table_for(family, board) if family else dataset)
+
+
 def unreachable(game: Game, board: str) -> InputError:
     return InputError(
         f"{words.echo(board)} is unreachable in {game.variant}: no legal moves lead to it."
     )
-
-
-def probe(folder: Folder, board: str | None, moves: str | Iterable[str | int] | None) -> Probe:
-    if folder.manifest.weak:
-        from .follow import follow
-
-        return follow(folder, board, moves)
-    game = folder.game()
-    key, turn, played, gained = set_up(game, folder, board, moves)
-
-    from ..store.reader import Reader
-
-    reader = Reader(folder)
-    result = reader.require(key)
-    to_move = None if board is not None and game.from_movers_side else turn
-    overall, lead = result, None if board is None else game.banked(board)
-    if lead is not None:
-        overall, to_move = result.before(Step(key, gained + lead * (1 - 2 * turn), True)), turn
-    rated = [(reader.require(s.child).before(s), m, s) for m, s in game.steps(key, turn).items()]
-    rated.sort(key=lambda entry: entry[0].preference())
-
-    def best_line(key: int, turn: int, result: Result) -> list[str]:
-        line: list[str] = []
-        drifting = 0
-        while (steps := game.steps(key, turn)) and drifting < _DRAWING_PLIES:
-            drifting += game.cycles and result.depth is None
-            for move, step in steps.items():
-                if (after := reader.require(step.child)).before(step) == result:
-                    line.append(move)
-                    key, turn, result = step.child, turn ^ (not step.again), after
-                    break
-            else:
-                raise reader.contradiction(key, "contradicts the rules at")
-        return line
-
-    line, decided = best_line(key, turn, result), result.value != "draw"
-    found = Probe(
-        variant=folder.manifest.variant,
-        board=game.text(key, turn),
-        to_move=None if to_move is None else PLAYERS[to_move],
-        value=result.value,
-        winner=overall.winner(to_move),
-        depth=result.depth,
-        score=result.score,
-        terminal=game.outcome(key) != ONGOING,
-        line=line,
-        moves=[Move(m, *gets, game.text(s.child, turn ^ (not s.again))) for gets, m, s in rated],
-    )
-    if game.mates:
-        warning = clock_warning(game, board, played + line) if decided and board else None
-        return MateProbe(
-            **vars(found), mate_in=mate_in(result.depth or 0) if decided else None, warning=warning
-        )
-    if game.gains:
-        return GainProbe(**vars(found), final_score=None if lead is None else overall.score)
-    return found

@@ -38,6 +38,11 @@ class Question:
         return " ".join(self._headers("optional")).split()
 
     @property
+    def needs(self) -> list[str]:
+        """Views and columns without which it has no answer."""
+        return " ".join(self._headers("needs")).split()
+
+    @property
     def parameters(self) -> dict[str, str]:
         """What each takes: `N` for a number, or words joined by bars. The SQL has the defaults."""
         return dict(text.partition(" ")[0].split("=") for text in self._headers("param"))
@@ -60,7 +65,7 @@ class Question:
 
     def answerable(self, folders: Sequence[Folder]) -> list[Folder]:
         """The datasets that have what the question needs. Each other one gets a note."""
-        needs, able, reasons = " ".join(self._headers("needs")).split(), [], []
+        needs, able, reasons = self.needs, [], []
         for folder in map(Folder.require_table, folders):
             gaps = (
                 Views([folder]).why_missing(n, f"`{n}`, which {self.name} reads,") for n in needs

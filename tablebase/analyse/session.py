@@ -44,6 +44,16 @@ class Answer:
     def __init__(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
         self._connection, self._sql = connection, sql
 
+    def confine(self, paths: Sequence[str]) -> None:
+        """From here on it can open no other file, spill nothing and change no setting."""
+        for setting in (
+            "temp_directory = ''",
+            f"allowed_paths = [{', '.join(map(literal, paths))}]::VARCHAR[]",
+            "enable_external_access = false",
+            "lock_configuration = true",
+        ):
+            self._connection.execute(f"SET {setting}")
+
     def rows(self) -> tuple[list[str], Iterator[Sequence[Any]]]:
         """The names of the columns, and the rows."""
         cursor = self._connection.execute(self._sql)

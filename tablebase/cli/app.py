@@ -8,7 +8,7 @@ import typer
 
 from .. import progress
 from ..errors import InputError, TablebaseError
-from . import chances, describe, exchange, position, prove, query, solve
+from . import chances, describe, exchange, look, play, position, prove, query, solve
 
 _COMMANDS = (
     describe.games,
@@ -23,6 +23,9 @@ _COMMANDS = (
     exchange.label,
     exchange.export,
     prove.prove,
+    play.play,
+    look.report,
+    look.serve,
     chances.matrix,
 )
 # A board or a query may begin with a dash.

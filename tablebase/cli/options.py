@@ -72,6 +72,10 @@ def refuse_unknown_options(context: typer.Context, *values: str | None) -> None:
 def check_out(out: Path, style: Format | None, source: Path | None) -> None:
     if style is None and out.suffix.lower() not in (*BY_SUFFIX, ".parquet"):
         raise InputError(f"end {out} in .csv, .tsv, .json or .parquet, or give --format.")
+    check_writable(out, source)
+
+
+def check_writable(out: Path, source: Path | None = None) -> None:
     if (out.exists() and not out.is_file()) or not out.parent.is_dir():
         problem = "it is not a file" if out.exists() else f"there is no folder {out.parent}"
         raise InputError(f"cannot write {out}: {problem}. Name a file in a folder that exists.")

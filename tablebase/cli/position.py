@@ -9,8 +9,8 @@ import typer
 
 from .. import progress, words
 from ..analyse import probe as lookup
-from ..analyse.follow import ProofMove
-from ..rules import catalogue
+from ..analyse.adviser import Adviser
+from ..draw import marks
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
@@ -30,10 +30,10 @@ def probe(
 ) -> None:
     """Give a position's value and depth, every move ranked, and the best line."""
     refuse_unknown_options(context, dataset, *(board or ()))
-    library, text = Library(dir, rules), " ".join(board) if board else None
-    family = catalogue.any_table(dataset)
-    folder = library.open(lookup.table_for(family, text) if family else dataset)
-    game, result = folder.game(), lookup.probe(folder, text, moves)
+    text = " ".join(board) if board else None
+    folder = lookup.folder_for(Library(dir, rules), dataset, text)
+    look = Adviser(folder).probe(text, moves)
+    game, result = look.game, look.probe
     if isinstance(result, lookup.MateProbe) and result.warning:
         progress.say(f"warning: {result.warning}")
     if style is Format.json:
@@ -47,7 +47,9 @@ def probe(
         own |= {name: value for name, value in vars(result).items() if name.startswith("at_")}
         tables.write_records(sys.stdout, style, [own, *map(asdict, result.moves)])
     else:
-        print(prose.probe(game, result))
+        print(prose.probe(look))
+        if picture := prose.picture(*marks.overview(look)):
+            print(f"\n{picture}")
         if result.moves:
             print()
             columns: dict[str, Sequence[object]] = {
@@ -59,7 +61,7 @@ def probe(
                 "board": [move.board for move in result.moves],
             }
             if folder.manifest.weak:
-                ends = [(m.at_least, m.at_most) for m in result.moves if isinstance(m, ProofMove)]
+                ends = map(lookup.worth, result.moves)
                 columns["value"] = [words.outlook(*own, game.top_score) for own in ends]
                 del columns["plies"]
             if result.score is None or folder.manifest.weak:

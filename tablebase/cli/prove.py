@@ -42,13 +42,13 @@ def prove(
     if (suffix := PROOF_SUFFIX.search(variant)) and suffix[1]:
         raise InputError(f"{words.echo(variant)} names a proof. Give its variant, and --board.")
     game = library.searched(PROOF_SUFFIX.sub("", variant))
-    key, turn, _, gained = set_up(game, None, board, moves)
+    setup = set_up(game, None, board, moves)
+    key, turn = setup.key, setup.turn
     found = Prover(library, game, key, turn, means).run(not no_certificate, force)
     winner = found.bounds.winner(turn)
     if game.gains:  # it depends on what has been captured, which a board need not give
-        lead = game.banked(board or "")
-        ahead = Step(key, gained + (lead or 0) * (1 - 2 * turn), True)
-        winner = None if lead is None else found.bounds.before(ahead).winner(turn)
+        overall = found.bounds.before(Step(key, setup.lead(game, board), True))
+        winner = None if game.banked(board or "") is None else overall.winner(turn)
     record = {
         "variant": game.variant,
         "board": game.text(key, turn),

@@ -1,6 +1,6 @@
 """From claims that hold or fail to a position's value and its best moves."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 
 from ..rules.game import Game, Step
@@ -27,7 +27,7 @@ def _after(step: Step, bound: int) -> Claim:
 
 
 def securing(
-    searcher: Searcher, game: Game, claim: Claim, steps: dict[str, Step], within: int = -1
+    searcher: Searcher, game: Game, claim: Claim, steps: Mapping[str, Step], within: int = -1
 ) -> list[str]:
     """Some moves that make a true claim good, the simplest to prove first.
 

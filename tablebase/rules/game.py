@@ -3,10 +3,11 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from .kernel import Buffer
+from .scene import Scene
 
 if TYPE_CHECKING:
     from .tactics import Tactics
@@ -17,6 +18,7 @@ VALUES = ("loss", "draw", "win")
 PLAYERS = ("first", "second")
 
 KEY_BITS = 63
+_REMEMBERED = 512  # positions
 
 WORD = r"""[^\s,;\[\]()'"]+"""
 MOVE_NUMBER = r"(^|\s)\d+\.+(\s|$|([a-z]))"
@@ -69,6 +71,10 @@ class Step(NamedTuple):
     child: int
     gain: int
     again: bool
+
+
+class _Steps(Protocol):
+    def __call__(self, key: int, turn: int | None = None) -> Mapping[str, Step]: ...
 
 
 class Detail(NamedTuple):
@@ -284,6 +290,14 @@ class Game(ABC):
         """The parts of a board in the order of its text, for files that give each a column."""
         return ()
 
+    @abstractmethod
+    def scene(self, board: str, turn: int) -> Scene:
+        """How a board looks. It is as `text` writes it, and `turn` says who is to move."""
+
+    def route(self, scene: Scene, move: str, after: str) -> Sequence[str]:
+        """The places to click for a move that leads to the board `after`; none, if it has none."""
+        return scene.named_in(move)
+
     def outcome(self, key: int) -> int:
         return self.kernels.outcome(key)
 
@@ -291,7 +305,12 @@ class Game(ABC):
         """Each legal move's notation and the key that it leads to, in order of preference."""
         return {name: step.child for name, step in self.steps(key, turn).items()}
 
-    def steps(self, key: int, turn: int | None = None) -> dict[str, Step]:
+    @cached_property
+    def steps(self) -> "_Steps":
+        """What each legal move does. Remembered, since each click replays the game so far."""
+        return lru_cache(_REMEMBERED)(self._list_steps)
+
+    def _list_steps(self, key: int, turn: int | None = None) -> Mapping[str, Step]:
         if self.outcome(key) != ONGOING:
             return {}
         keys, moves = [0] * (self.most_moves + 1), [0] * (self.most_moves + 1)

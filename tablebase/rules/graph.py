@@ -17,10 +17,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from . import scenes
 from .cyclic import CyclicGame, Ranking
 from .game import PLAYERS, Census, Game, Kernels, PositionError
 from .kernel import Buffer, kernel
-from .plain import Rulebook, Rules
+from .plain import Rulebook, Rules, geometry_of
+from .scene import Scene
 
 Array = NDArray[Any]
 
@@ -91,6 +93,7 @@ class GraphGame(CyclicGame):
             int(graph.keys.max()) >> SHIFT | 1,
             int(graph.counts.max()),
         )
+        self._geometry = geometry_of(kind)
         self.weights = np.bincount(graph.classes)[graph.classes]
         self.symmetry_order = int(self.weights.max())
 
@@ -158,6 +161,12 @@ class GraphGame(CyclicGame):
         return sorted(zip(children, names.tobytes().split(), strict=True))[
             move >> self.effect_bits
         ][1].decode()
+
+    def scene(self, board: str, turn: int) -> Scene:
+        return scenes.plotted(board, *self._geometry) if self._geometry else scenes.guessed(board)
+
+    def route(self, scene: Scene, move: str, after: str) -> Sequence[str]:
+        return scene.moved_in(self.scene(after, 0))
 
     def parse_board(self, text: str) -> int:
         numbers = range(len(self.graph.keys))

@@ -5,11 +5,13 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+from . import scenes
 from .cyclic import CyclicGame, Ranking
 from .game import Kernels, PositionError
 from .grid import STONE_MARKS, Cell, Grid, Symmetry, swap_colours
 from .kernel import count_bits, kernel
 from .men_kernels import FEWEST, Board, MenKernels, counts_of, stage_of
+from .scene import Scene
 from .tactics import Tactics, from_kernels
 
 _HANDS = re.compile(r"\s(\d{1,2})\s*[,-]\s*(\d{1,2})(?=(\s+[xo])?\s*$)", re.IGNORECASE)
@@ -161,3 +163,8 @@ class MenGame(CyclicGame):
                 "unreachable",
                 f"the mover never has {own} against {other} with {hand} in hand{hint}",
             )
+
+    def scene(self, board: str, turn: int) -> Scene:
+        hands = re.search(r" (\d+),(\d+)", board)
+        caption = f"In hand: first {hands[1]}, second {hands[2]}" if hands else ""
+        return scenes.linked(self.grid, board, self._links)._replace(caption=caption)

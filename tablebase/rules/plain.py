@@ -1,12 +1,14 @@
 """A user's own games, written in plain Python, and the file that holds them."""
 
 import hashlib
+import math
 import re
 import sys
 import traceback
 from collections.abc import Hashable, Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,6 +17,7 @@ from .. import words
 from ..errors import InputError
 from . import catalogue
 from .game import Game
+from .scene import Point
 
 _NAME = r"[a-z0-9]+(-[a-z0-9]+)*"
 
@@ -29,6 +32,10 @@ class Rules:
     """For the command line. By default, the name of the class in lower case."""
 
     start: Any
+
+    geometry: Mapping[str, Sequence[Sequence[float]]] | None = None
+    """Optional, for drawing: `points` has an (x, y) for each of the first letters of `text`, and
+    `lines` has pairs of indexes into it."""
 
     def moves(self, state: Any) -> Mapping[str, Hashable]:
         """Each legal move's name, with no spaces, and the state that it leads to.
@@ -62,6 +69,21 @@ class Rules:
     def passed(self, state: Any) -> Hashable:
         """Optional, with cycles: the same board with the other side to move, or None."""
         return None
+
+
+def geometry_of(kind: type[Rules]) -> tuple[list[Point], list[tuple[int, int]]] | None:
+    if kind.geometry is None:
+        return None
+    with suppress(TypeError, ValueError, KeyError):
+        points = [(float(x), float(y)) for x, y in kind.geometry["points"]]
+        lines = [(int(one), int(other)) for one, other in kind.geometry.get("lines", ())]
+        apart = len(set(points)) == len(points) and all(map(math.isfinite, chain(*points)))
+        if points and apart and all(0 <= end < len(points) for end in chain(*lines)):
+            return points, lines
+    raise InputError(
+        f"the geometry of {kind.__name__} needs distinct points, and lines between their indexes: "
+        '{"points": [(0, 0), (1, 0)], "lines": [(0, 1)]}.'
+    )
 
 
 class Rulebook:

@@ -8,9 +8,11 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from .. import words
+from . import scenes
 from .cyclic import CyclicGame, Ranking
 from .game import DRAW, ONGOING, PositionError
 from .kernel import Buffer, Table, buffer, kernel
+from .scene import Scene
 
 EFFECT_BITS = 7
 STAGE_SHIFT = 57
@@ -265,3 +267,7 @@ class SeedsEndgame(CyclicGame):
     def banked(self, board: str) -> int | None:
         captured = self._numbers(board)[2 * self.pits :]
         return captured[0] - captured[1] if captured else None
+
+    def scene(self, board: str, turn: int) -> Scene:
+        rows = [list(map(int, row.split(","))) for row in board.split("/")]
+        return scenes.pits(rows[::-1] if turn else rows, turn=turn)

@@ -1,18 +1,27 @@
 """Results in sentences, for a person at a terminal."""
 
+import os
 import shutil
+import sys
 import textwrap
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from .. import words
-from ..analyse.follow import ProofProbe
-from ..analyse.probe import GainProbe, MateProbe, Probe
-from ..analyse.verify import Verified
+from ..analyse.adviser import Look
+from ..analyse.probe import ProofProbe
+from ..draw import caption
+from ..draw import text as lettering
+from ..draw.marks import Mark
 from ..pipeline.estimate import Estimate
-from ..pipeline.proving import Proved
-from ..rules.game import PLAYERS, Game
+from ..rules.game import Game
+from ..rules.scene import Scene
 from ..store.card import UNCOUNTED, verdict
 from ..store.manifest import Manifest
+
+if TYPE_CHECKING:
+    from ..analyse.verify import Verified
+    from ..pipeline.proving import Proved
 
 
 def wrap(text: str, indent: str = "", first: str | None = None) -> str:
@@ -44,7 +53,9 @@ def dataset(manifest: Manifest, path: str, extra: Mapping[str, str]) -> str:
             f"{verdict(manifest)}\n{facts({**entries, 'dataset': _proof(manifest, path), **extra})}"
         )
     by_value = manifest.positions_by_value
-    split = ", ".join(f"{by_value.get(value, 0):,} {word}" for value, word in _PARTICIPLES.items())
+    split = ", ".join(
+        f"{by_value.get(value, 0):,} {word}" for value, word in caption.PARTICIPLES.items()
+    )
     classes = f"positions up to {manifest.symmetry}" if manifest.symmetry else "one per position"
     if manifest.games is not None:
         games = f"{manifest.games:,} (move sequences from the start to the end)"
@@ -66,7 +77,7 @@ def _proof(manifest: Manifest, path: str) -> str:
     return f"{path} ({words.counted(manifest.classes, 'row')}, {words.size(manifest.size)})"
 
 
-def proved(game: Game, board: str, turn: int, winner: str | None, found: Proved) -> str:
+def proved(game: Game, board: str, turn: int, winner: str | None, found: "Proved") -> str:
     rate = words.roughly(int((found.positions or 0) / max(found.seconds, 0.001)))
     entries = {
         "board": board,
@@ -79,9 +90,6 @@ def proved(game: Game, board: str, turn: int, winner: str | None, found: Proved)
     }
     outlook = words.outlook(*found.bounds, game.top_score)
     return f"{game.variant}, {game.players[turn]} to move: {outlook}.\n{facts(entries)}"
-
-
-_PARTICIPLES = {"win": "won", "draw": "drawn", "loss": "lost"}
 
 
 def cost(estimate: Estimate) -> str:
@@ -100,52 +108,23 @@ def extent(estimate: Estimate) -> str:
     )
 
 
-def _in_all(result: Probe) -> str:
-    if not isinstance(result, GainProbe) or result.final_score is None:
-        return ""
-    verdict = (
-        f"{result.winner} wins by {abs(result.final_score)}" if result.final_score else "a draw"
-    )
-    return f"\nWith what is already captured, and the row given first as first: {verdict}."
+def probe(look: Look) -> str:
+    found = look.probe
+    if isinstance(found, ProofProbe):
+        line = "The proof goes on"
+    else:
+        line = f"{'A drawing' if found.depth is None else 'Best'} line"
+    played = [wrap(f"{line}: {' '.join(found.line)}")] * bool(found.line)
+    return "\n".join([found.board, *caption.sentences(look), *played])
 
 
-def probe(game: Game, result: Probe) -> str:
-    player = result.to_move and game.players[PLAYERS.index(result.to_move)]
-    if result.terminal:
-        mover = f"the {player} player" if player in PLAYERS else player or "the side to move"
-        ending = (
-            "drawn"
-            if result.value == "draw"
-            else f"{mover} has {_PARTICIPLES[result.value or 'draw']}"
-        )
-        margin = f" by {abs(result.score)}" if result.score else ""
-        return (
-            f"{result.board}\nThe game is over: {ending}{margin} (depth 0 plies).{_in_all(result)}"
-        )
-    if isinstance(result, ProofProbe):
-        outlook = words.outlook(result.at_least, result.at_most, game.top_score)
-        line = wrap(f"The proof goes on: {' '.join(result.line)}") * bool(result.line)
-        return f"{result.board}\n{(player or '').capitalize()} to move: {outlook}.\n{line}".rstrip()
-    outlook = (
-        "a draw" if result.depth is None else f"a {result.value} in {words.plies(result.depth)}"
-    )
-    if result.score is not None and game.gains:
-        outlook = f"a margin of {result.score:{'+' if result.score else ''}} still to gain"
-        outlook += (
-            f"; the next gain or the end is in {words.plies(result.depth)}" if result.depth else ""
-        )
-    elif result.score:
-        outlook = outlook.replace(" in ", f" by {abs(result.score)}, in ")
-    if isinstance(result, MateProbe) and result.mate_in:
-        outlook += (
-            f" ({'' if result.value == 'win' else 'the other side has '}mate in {result.mate_in})"
-        )
-    turn = f"{player.capitalize()} to move: " if player else "For the side to move: "
-    line = f"{'A drawing' if result.depth is None else 'Best'} line: {' '.join(result.line)}"
-    return f"{result.board}\n{turn}{outlook}.{_in_all(result)}\n{wrap(line)}"
+def picture(scene: Scene, marks: Mapping[str, Mark]) -> str:
+    """Nothing, if the board has no look of its own or is too wide for the terminal."""
+    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return lettering.draw(scene, marks, shutil.get_terminal_size((200, 0)).columns, coloured)
 
 
-def verified(result: Verified) -> str:
+def verified(result: "Verified") -> str:
     checksums = f"{result.variant}: the checksums of {words.counted(result.files, 'file')} match"
     if not result.classes:
         return f"{checksums}. No row was checked against the rules."

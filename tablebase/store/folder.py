@@ -51,7 +51,7 @@ class Folder:
             ) from None
         for file in folder.manifest.files:
             if file.view:
-                folder._stat(file)
+                folder.stat(file)
         return folder
 
     def game(self) -> Game:
@@ -152,7 +152,7 @@ class Folder:
     ) -> None:
         """Check sizes, and checksums unless one of the same unchanged file is remembered."""
         memory = _Checks(self.path)
-        stats = {file: self._stat(file) for file in wanted}
+        stats = {file: self.stat(file) for file in wanted}
         due = [file for file, stat in stats.items() if afresh or not memory.has(file, stat)]
         if not due:
             return
@@ -170,7 +170,7 @@ class Folder:
                 advance(file.bytes)
         memory.save()
 
-    def _stat(self, file: File) -> os.stat_result:
+    def stat(self, file: File) -> os.stat_result:
         try:
             stat = (self.path / file.path).stat()
         except (FileNotFoundError, NotADirectoryError):

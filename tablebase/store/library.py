@@ -235,7 +235,7 @@ class Library:
         plain = [
             p for p in paths if not (p.name.endswith(NO_SYMMETRY) or PROOF_SUFFIX.search(p.name))
         ]
-        folders = list(map(Folder.open, plain))
+        folders = list(map(self.folder, plain))
         if not folders:
             raise InputError(
                 f"a glob skips proofs and {NO_SYMMETRY} tables, and {words.echo(pattern)} "

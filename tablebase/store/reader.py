@@ -13,12 +13,12 @@ from .manifest import POSITIONS, File
 
 
 class Reader:
-    """Each file is checked before its first read, so keep a reader for one request only."""
+    """A file is checked before its first read, and again if it changes. One thread at a time."""
 
     def __init__(self, folder: Folder) -> None:
         self.folder, self.game = folder, folder.game()
         self._files = folder.manifest.files_of(POSITIONS)
-        self._open = lru_cache(64)(self._open_file)
+        self._open = lru_cache(64)(self._open_checked)
         self._other = lru_cache(None)(lambda variant: Reader(folder.needed(variant)))
         self._group = lru_cache(64)(self._read_group)
 
@@ -27,7 +27,7 @@ class Reader:
         key = self._stored(key)
         file = self._file_of(key)
         try:
-            group = max(bisect.bisect_right(self._open(file)[1], key) - 1, 0)
+            group = max(bisect.bisect_right(self._open_file(file)[1], key) - 1, 0)
             keys, results = self._group(file, group)
             row = bisect.bisect_left(keys, key)
             if row == len(keys) or keys[row] != key:
@@ -65,6 +65,10 @@ class Reader:
 
     def _open_file(self, file: File) -> tuple[pq.ParquetFile, list[int]]:
         """The file, and the first key of each of its row groups."""
+        stat = self.folder.stat(file)
+        return self._open(file, (stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns))
+
+    def _open_checked(self, file: File, state: object) -> tuple[pq.ParquetFile, list[int]]:
         self.folder.check([file])
         source = pq.ParquetFile(self.folder.path / file.path, read_dictionary=["value"])
         column = source.schema_arrow.get_field_index("key")
@@ -72,7 +76,7 @@ class Reader:
         return source, [group.column(column).statistics.min for group in groups]
 
     def _read_group(self, file: File, group: int) -> tuple[memoryview, pa.Table]:
-        rows = self._open(file)[0].read_row_group(
+        rows = self._open_file(file)[0].read_row_group(
             group, ["key", *Result._fields], use_threads=False
         )
         keys = rows["key"].chunk(0)

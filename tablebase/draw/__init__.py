@@ -1,0 +1,1 @@
+"""Boards as SVG and as text, with the value of each move on them."""

@@ -1,0 +1,71 @@
+"""What a position is worth, in a sentence or two."""
+
+from .. import words
+from ..analyse.adviser import Look
+from ..analyse.probe import GainProbe, MateProbe, ProofProbe, worth
+from ..rules.game import PLAYERS, Game
+from ..rules.scene import Scene
+
+PARTICIPLES = {"win": "won", "draw": "drawn", "loss": "lost"}
+KEY = "W5 wins in 5 plies, L4 loses in 4, and D draws."
+
+
+def sentences(look: Look, named: bool = False) -> list[str]:
+    """With `named`, whoever moves on a board that names no side counts as first."""
+    game, found = look.game, look.probe
+    player = game.players[look.setup.turn] if named or found.to_move else None
+    if found.terminal:
+        mover = f"the {player} player" if player in PLAYERS else player or "the side to move"
+        value = found.value or "draw"
+        ending = "drawn" if value == "draw" else f"{mover} has {PARTICIPLES[value]}"
+        margin = f" by {abs(found.score)}" if found.score else ""
+        first = f"The game is over: {ending}{margin}{' (depth 0 plies)' * (not named)}."
+    else:
+        turn = f"{player.capitalize()} to move" if player else "For the side to move"
+        first = f"{turn}: {_outlook(look)}."
+    if named and game.gains:
+        return _with_captures(look, first)
+    if not isinstance(found, GainProbe) or found.final_score is None:
+        return [first]
+    verdict = f"{found.winner} wins by {abs(found.final_score)}" if found.final_score else "a draw"
+    return [first, f"With what is already captured, and the row given first as first: {verdict}."]
+
+
+def _with_captures(look: Look, first: str) -> list[str]:
+    (low, high), turn = look.standing(), look.setup.turn
+    verdict = f"{look.game.players[turn ^ (low < 0)]} wins by {abs(low)}" if low else "a draw"
+    if look.probe.terminal:
+        return [f"The game is over: {verdict}."]
+    if look.lead and low == high:
+        return [first, f"With what is already captured: {verdict}."]
+    return [first]
+
+
+def _outlook(look: Look) -> str:
+    game, found = look.game, look.probe
+    if isinstance(found, ProofProbe):
+        return "outside the proof" if look.unknown else words.outlook(*worth(found), game.top_score)
+    if found.score is not None and game.gains:
+        wait = f"; the next gain or the end is in {words.plies(found.depth)}" if found.depth else ""
+        return f"a margin of {found.score:{'+' if found.score else ''}} still to gain{wait}"
+    if found.depth is None:
+        return "a draw"
+    margin = f" by {abs(found.score)}," if found.score else ""
+    outlook = f"a {found.value}{margin} in {words.plies(found.depth)}"
+    if isinstance(found, MateProbe) and found.mate_in:
+        outlook += f" ({'the other side has ' * (found.value != 'win')}mate in {found.mate_in})"
+    return outlook
+
+
+def sides(game: Game, scene: Scene) -> str:
+    if not scene.sides:
+        return ""
+    (first, second), (one, other) = game.players, scene.sides
+    return f"{first.capitalize()} plays {one}, and {second} plays {other}."
+
+
+def key(game: Game) -> str:
+    """How to read the marks."""
+    if game.top_score is not None:
+        return f"A number is the margin that the move {'has to gain' if game.gains else 'gets'}."
+    return KEY

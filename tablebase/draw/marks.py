@@ -1,0 +1,96 @@
+"""Which value goes on which place of a board, and what a click there does."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .. import words
+from ..analyse.adviser import Look
+from ..analyse.probe import worth
+from ..rules.game import Game
+from ..rules.results import Bounds
+from ..rules.scene import Scene
+
+
+class Mark(NamedTuple):
+    """A move's value, for its player. The text alone tells it: colour only repeats it."""
+
+    text: str
+    tone: str
+    """`win`, `draw`, `loss` or `open`."""
+    words: str
+    best: bool = False
+
+
+class Option(NamedTuple):
+    move: str
+    route: Sequence[str]
+    mark: Mark
+
+
+class Click(NamedTuple):
+    mark: Mark
+    """Of the best move that goes on this way."""
+    move: str | None
+    """The move that it completes, if no other begins so."""
+
+
+def mark_of(game: Game, gets: Bounds, depth: int | None, best: bool = False) -> Mark:
+    (low, high), top = gets, game.top_score or 1
+
+    def short(end: int) -> str:
+        return "LDW"[end + 1] if game.top_score is None else f"{end:+}" if end else "0"
+
+    said = words.outlook(low, high, game.top_score)
+    if low < high:
+        text = f">={short(low)}" if low > -top else f"<={short(high)}" if high < top else "?"
+    elif depth and game.top_score is None:
+        text, said = f"{short(low)}{depth}", f"{said} in {words.plies(depth)}"
+    else:
+        text = short(low)
+    return Mark(text, gets.value or "open", said, best)
+
+
+def options(look: Look, scene: Scene) -> list[Option]:
+    """Every legal move, the best first."""
+    game, best = look.game, set(look.best)
+    if len(best) == len(look.probe.moves) > 1:
+        best = set()  # none stands out
+    return [
+        Option(
+            m.move,
+            game.route(scene, m.move, m.board),
+            mark_of(game, worth(m), m.depth, m.move in best),
+        )
+        for m in look.probe.moves
+    ]
+
+
+def overview(look: Look) -> tuple[Scene, dict[str, Mark]]:
+    """Each place has the value of the best move that ends on it."""
+    scene, marks = look.scene, dict[str, Mark]()
+    empty = {place.name for place in scene.places if not place.piece}
+    for _, route, mark in options(look, scene):
+        ends = [name for name in route if name in empty] or route
+        for name in ends if scene.any_order else ends[-1:]:
+            marks.setdefault(name, mark)
+    return scene, marks
+
+
+def narrowed(scene: Scene, every: Sequence[Option], picked: Sequence[str]) -> list[Option]:
+    """The moves that begin with some clicks."""
+    if scene.any_order:
+        return [option for option in every if set(picked) <= set(option.route)]
+    return [option for option in every if list(option.route[: len(picked)]) == list(picked)]
+
+
+def clicks(scene: Scene, every: Sequence[Option], picked: Sequence[str]) -> dict[str, Click]:
+    """The places that may be clicked next."""
+    found: dict[str, Click] = {}
+    for move, route, mark in narrowed(scene, every, picked):
+        left = [n for n in route if n not in picked] if scene.any_order else route[len(picked) :]
+        for name in left if scene.any_order else left[:1]:
+            if name in found:
+                found[name] = found[name]._replace(move=None)
+            else:
+                found[name] = Click(mark, move if len(left) == 1 else None)
+    return found

@@ -1,0 +1,51 @@
+// The page: choosing a dataset and a view, and following the address.
+
+import { show } from "./board.js";
+import { $, addressed, complain, request } from "./common.js";
+import * as sql from "./sql.js";
+
+let datasets = [];
+let current = null;
+
+function turnTo(tab) {
+  for (const name of ["board", "sql"]) {
+    $(`${name}-view`).hidden = name !== tab;
+    $(`tab-${name}`).ariaPressed = String(name === tab);
+  }
+}
+
+function open(position, record) {
+  const dataset = position.dataset || datasets[0]?.name || "";
+  if (dataset !== current) {
+    const about = datasets.find(({ name }) => name === dataset);
+    current = $("dataset").value = dataset;
+    document.title = `${dataset} · tablebase`;
+    for (const id of ["verdict", "rules", "notation"]) $(id).textContent = about?.[id] ?? "";
+    $("side").value = "";
+    sql.reset(about);
+  }
+  return show({ ...position, dataset }, record);
+}
+
+$("tab-board").onclick = () => turnTo("board");
+$("tab-sql").onclick = () => {
+  turnTo("sql");
+  complain(null);
+};
+$("dataset").onchange = () => open({ dataset: $("dataset").value }, "push");
+onpopstate = () => open(addressed(), null);
+$("result").onclick = (event) => {
+  const link = event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault(); // the result stays, for the next board
+  turnTo("board");
+  open(Object.fromEntries(new URL(link.href).searchParams), "push");
+};
+
+try {
+  datasets = await (await request("api/datasets")).json();
+  $("dataset").append(...datasets.map(({ name }) => new Option(name, name)));
+  await Promise.all([open(addressed(), "replace"), sql.prepare(datasets)]);
+} catch (error) {
+  complain(error);
+}

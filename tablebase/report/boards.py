@@ -1,0 +1,84 @@
+"""The sections that show boards, and so need the rules."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from .. import words
+from ..analyse.adviser import Adviser, Look
+from ..draw import caption, marks, svg
+from .parts import Figure, Section, Source
+
+_LONGEST_WIN = """
+SELECT key, depth
+FROM positions
+WHERE value = 'win'
+ORDER BY depth DESC, key
+LIMIT 1;"""
+_SHOWN_STEPS, _MOST_STEPS = 24, 300
+_MOST_PLACES = 40_000  # in all the boards of one line
+
+
+def valued(look: Look, width: int, label: str = "") -> Figure:
+    scene, values = marks.overview(look)
+    drawn = svg.draw(scene, svg.Dress(values))
+    picture = Markup(drawn.svg(look.probe.board, drawn.within(width, 0.9 * width, 1)))
+    return Figure(picture, label, " ".join(caption.sentences(look, named=True)))
+
+
+def openings(source: Source, adviser: Adviser) -> Section:
+    look, weak = adviser.look(None, None), adviser.folder.manifest.weak
+    scene, game = look.scene, adviser.game
+    shared = 0 < len(marks.overview(look)[1]) < len(look.probe.moves)
+    text = f"{caption.sides(game, scene)} {caption.key(game)}"
+    text += " A proof may show only a bound, or (?) nothing." * weak
+    text += " Where several moves end on one place, it shows the best." * shared
+    best = f"Best: {words.some(look.best, 'and', 12)}." if look.best else ""
+    if len(look.best) == len(look.probe.moves) > 1:
+        best = "All are equally good."
+    data = None if weak else source.ask("openings")
+    return Section("The openings", text, [valued(look, 440)], data, "boards", after=best)
+
+
+def longest_win(source: Source, adviser: Adviser) -> tuple[Section, str | None]:
+    """With the board that it begins at."""
+    game, data = adviser.game, source.run(_LONGEST_WIN)
+    title = "The longest wait for a gain" if game.gains else "The longest win"
+    if not data.rows:
+        return Section(title, "No position is a win.", (), data), None
+    board = game.text(data.rows[0]["key"])
+    look = adviser.look(board, None, line=True)
+    line = look.probe.line[: look.probe.depth]
+    said = " ".join(caption.sentences(look, named=True))
+    text = f"{said} The winner hurries and the loser stalls; no other win takes longer."
+    shown, more = _strip(look, line)
+    moves = f"From {board}: {' '.join(line)}"
+    return Section(title, text, shown, data, "strip", more, moves), board
+
+
+def proof_line(adviser: Adviser) -> Section:
+    look = adviser.look(None, None, line=True)
+    text = "The strategy against one sequence of replies, as far as it is written down."
+    shown, more = _strip(look, look.probe.line)
+    return Section("One line of the proof", text, shown, None, "strip", more)
+
+
+def _strip(look: Look, line: Sequence[str]) -> tuple[list[Figure], list[Figure]]:
+    """The first boards of a line, and the rest."""
+    game, key, turn, scene = look.game, look.setup.key, look.setup.turn, look.scene
+    frames = [(scene, svg.Dress(labelled=False), "start")]
+    for ply, move in enumerate(
+        line[: min(_MOST_STEPS, _MOST_PLACES // (len(scene.places) + 1))], 1
+    ):
+        step = game.steps(key, turn)[move]
+        key, turn, before = step.child, turn ^ (not step.again), scene
+        scene = game.scene(game.text(key, turn), turn)
+        dress = svg.Dress(changed=svg.changed(before, scene), labelled=False)
+        frames.append((scene, dress, f"ply {ply}: {move}"))
+    figures = []
+    for scene, dress, label in frames:
+        drawn = svg.draw(scene, dress)
+        scale = drawn.within(270, min(204, max(124, drawn.height / 5)), 0.4)
+        figures.append(Figure(Markup(drawn.svg(label, scale)), label))
+    cut = len(figures) if len(figures) <= 1.5 * _SHOWN_STEPS else _SHOWN_STEPS
+    return figures[:cut], figures[cut:]

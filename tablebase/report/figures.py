@@ -1,0 +1,159 @@
+"""The sections that come from SQL alone."""
+
+from collections.abc import Mapping, Sequence
+
+from . import charts
+from .parts import Row, Section, Source
+
+_WINNERS = {"first": "first wins", "second": "second wins", "draw": "draw"}
+_VALUES = {"wins": "win", "draws": "draw", "losses": "loss"}
+_SIDES = {"first_wins": "first wins", "draws": "draw", "second_wins": "second wins"}
+
+_PROOF_ROWS = """
+SELECT ply, coalesce(leaf, 'goes on') AS leaf, count(*) AS rows
+FROM proof
+GROUP BY ALL
+ORDER BY ALL;"""
+_LEAVES = {"goes on": "#1d63b8", "search": "#f2a23c", "table": "#8fb6e3", "terminal": "#5c636b"}
+
+
+def _melted(rows: Sequence[Row], at: str, kinds: Mapping[str, str]) -> list[Row]:
+    return [
+        {"at": r[at], "kind": k, "amount": r[n]} for r in rows for n, k in kinds.items() if r[n]
+    ]
+
+
+def _picked(rows: Sequence[Row], at: str, kind: str, amount: str) -> list[Row]:
+    return [
+        {"at": row[at], "kind": row[kind], "amount": row[amount]}
+        for row in rows
+        if row[at] is not None and row[amount]
+    ]
+
+
+def values(source: Source) -> Section:
+    manifest = source.folders[0].manifest
+    share = "share of positions"
+    if manifest.start and not manifest.lean:
+        data = source.ask("by-ply")
+        sided = data.rows[0]["first_wins"] is not None
+        kinds, colours = (_SIDES, charts.BY_WINNER) if sided else (_VALUES, charts.BY_VALUE)
+        chart = charts.columns(_melted(data.rows, "ply", kinds), colours, ("ply", share), "whole")
+        whose = "who wins them" if sided else "their value for the side to move"
+        text = f"Positions, each at the fewest plies that reach it, by {whose} under perfect play."
+        return Section("Win, draw and loss by ply", text, [chart], data)
+    data = source.ask("by-slice")
+    rows = _melted(data.rows, "slice", _VALUES)
+    if all(row["at"].isdecimal() and len(row["at"]) < 6 for row in rows):
+        rows = [{**row, "at": int(row["at"])} for row in rows]
+        chart = charts.columns(rows, charts.BY_VALUE, ("slice", share), "whole")
+    else:
+        chart = charts.shares(rows, charts.BY_VALUE, share)
+    text = "A slice is a stage of the game, or a material. Values are for the side to move."
+    return Section("Win, draw and loss by slice", text, [chart], data)
+
+
+def lengths(source: Source) -> Section:
+    data = source.ask("game-lengths")
+    rows = [{**row, "winner": _WINNERS.get(row["winner"])} for row in data.rows]
+    titles = {"share": "share of all games", "chance": "chance under random play"}
+    series = {title: _picked(rows, "ply", "winner", name) for name, title in titles.items()}
+    drawn = [
+        charts.columns(own, charts.BY_WINNER, ("length in plies", title), "share", charts.HALF)
+        for title, own in series.items()
+        if own
+    ]
+    text = (
+        "A game is one sequence of moves from the start to the end. Counting each once favours "
+        "the long ones; when both sides move at random, short ones are likelier."
+    )
+    return Section("How long games last", text, drawn, data)
+
+
+def depths(source: Source) -> Section:
+    data, gains = source.ask("depth-histogram"), source.folders[0].manifest.scores == "to gain"
+    rows = [
+        r for r in _picked(data.rows, "depth_plies", "value", "positions") if r["kind"] != "draw"
+    ]
+    end = "the next gain or the end" if gains else "the end"
+    text = (
+        f"Won and lost positions, by the plies to {end} when the winner hurries and the loser "
+        "stalls. Values are for the side to move."
+    )
+    if not rows:
+        return Section("Depths", "Every position is a draw.", [], data)
+    chart = charts.columns(rows, charts.BY_VALUE, (f"plies to {end}", "positions"), "count")
+    return Section("Depths", text, [chart], data)
+
+
+def margins(source: Source) -> Section:
+    data = source.ask("score-distribution")
+    signs = ("draw", "win", "loss")
+    rows = [{**r, "value": signs[(r["score"] > 0) - (r["score"] < 0)]} for r in data.rows]
+    titles = "margin for the side to move", "share of positions"
+    chart = charts.columns(
+        _picked(rows, "score", "value", "share"), charts.BY_VALUE, titles, "share"
+    )
+    gains = source.folders[0].manifest.scores == "to gain"
+    text = f"The margin {'still to be gained' if gains else 'at the end'}, under perfect play."
+    return Section("Margins", text, [chart], data)
+
+
+def proof_rows(source: Source) -> Section:
+    data = source.run(_PROOF_ROWS)
+    chart = charts.columns(
+        _picked(data.rows, "ply", "leaf", "rows"), _LEAVES, ("ply", "rows"), "count"
+    )
+    text = (
+        "At each row the strategy goes on, or stops: where a short search settles the rest, at an "
+        "endgame table, or at the end of the game."
+    )
+    return Section("The size of the proof", text, [chart], data)
+
+
+def summary(source: Source) -> list[Section]:
+    """Of several datasets."""
+    data = source.ask("summary")
+    order = [folder.manifest.variant for folder in source.folders]
+    data.rows.sort(key=lambda row: order.index(row["variant"]))
+    kinds = {"positions": "positions", "games": "games"}
+    sizes = charts.magnitudes(_melted(data.rows, "variant", kinds), list(kinds), "count")
+    split = charts.shares(
+        _melted(data.rows, "variant", _VALUES), charts.BY_VALUE, "share of positions"
+    )
+    counted = "Games are move sequences; they are not counted in lean tables, or with cycles."
+    return [
+        Section("Results", "Under perfect play from the start.", (), data, "table"),
+        Section("Size", f"On a logarithmic scale. {counted}", [sizes], data),
+        Section("Win, draw and loss", "Of all positions, for the side to move.", [split], data),
+    ]
+
+
+def compared_lengths(source: Source) -> Section:
+    data = source.ask("game-lengths")
+    rows = [{"at": r["variant"], "ply": r["ply"], "amount": r["chance"]} for r in data.rows]
+    chart = charts.spread(_as_listed(source, rows), ("length in plies", "chance"))
+    text = "The chance of each length, when both sides move at random."
+    return Section("How long games last", text, [chart], data)
+
+
+def compared_depths(source: Source) -> Section:
+    data = source.ask("depth-histogram")
+    totals = {folder.manifest.variant: folder.manifest.positions or 1 for folder in source.folders}
+    rows = [
+        {
+            "at": r["variant"],
+            "ply": r["depth_plies"],
+            "amount": r["positions"] / totals[r["variant"]],
+        }
+        for r in data.rows
+        if r["value"] != "draw" and r["depth_plies"] is not None
+    ]
+    titles = "plies to the end", "share of positions"
+    drawn = [charts.spread(_as_listed(source, rows), titles)] if rows else []
+    return Section("Depths", "How far the won and lost positions are from the end.", drawn, data)
+
+
+def _as_listed(source: Source, rows: Sequence[Row]) -> list[Row]:
+    order = [folder.manifest.variant for folder in source.folders]
+    return sorted(rows, key=lambda row: order.index(row["at"]))

@@ -1,0 +1,150 @@
+"""Choosing a report's sections, and filling in the page."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from .. import progress, words
+from ..analyse.adviser import Adviser
+from ..draw import caption
+from ..errors import InputError
+from ..store.card import verdict
+from ..store.folder import Folder
+from ..store.manifest import NO_SYMMETRY, Manifest
+from . import boards, figures, parts, tree
+from .parts import Section, Source
+
+_MARK = '<meta name="generator" content="tablebase">'
+_MOST_BOARDS = 24
+
+
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _MARK.encode() in file.read(1000)
+
+
+def render(folders: Sequence[Folder], memory: int | None) -> str:
+    source = Source(folders, memory)
+    content = _single(source) if len(folders) == 1 else _compared(source)
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    pages.filters["cell"], pages.tests["numeric"] = parts.cell, parts.is_number
+    # A stranger's manifest may hold halves of characters, which no file can.
+    return pages.get_template("page.html").render(content).encode(errors="replace").decode()
+
+
+def _single(source: Source) -> dict[str, Any]:
+    folder = source.folders[0]
+    manifest, left_out = folder.manifest, list[str]()
+    adviser = _adviser(folder, left_out)
+    sections = [boards.openings(source, adviser)] if adviser and manifest.start else []
+    if manifest.weak:
+        sections.append(figures.proof_rows(source))
+        sections += [boards.proof_line(adviser), tree.tree(adviser, None)] if adviser else []
+    else:
+        wanted: list[tuple[bool, Callable[[Source], Section]]] = [
+            (True, figures.values),
+            (bool(manifest.files_of("plies")), figures.lengths),
+            (bool(manifest.scores), figures.margins),
+            (True, figures.depths),
+        ]
+        sections += [section(source) for there, section in wanted if there]
+        left_out += _why_no_lengths(manifest)
+        if adviser:
+            longest, board = boards.longest_win(source, adviser)
+            top = None if manifest.start else board or adviser.example
+            sections += [longest, tree.tree(adviser, top)]
+    return {
+        "title": manifest.variant,
+        "verdict": verdict(manifest) if manifest.start else _endgame(manifest),
+        "rules": manifest.rules,
+        "facts": _facts(manifest),
+        "sections": sections,
+        "left_out": left_out,
+        "dataset": manifest.variant,
+    }
+
+
+def _adviser(folder: Folder, left_out: list[str]) -> Adviser | None:
+    """Whoever is sent a dataset may not have its rules, or the tables that it leads into."""
+    try:
+        adviser = Adviser(folder)
+        for variant in folder.manifest.needs:
+            folder.needed(variant.removesuffix(NO_SYMMETRY))
+        return adviser
+    except InputError as error:
+        if folder.rulebook and folder.manifest.rules_sha256:
+            raise
+        progress.say(f"note: the report has no boards: {error}")
+        lacking = "its file of rules" if folder.manifest.rules_sha256 else "other tables"
+        left_out.append(f"The boards of {folder.manifest.variant} need {lacking}.")
+        return None
+
+
+def _why_no_lengths(manifest: Manifest) -> list[str]:
+    if manifest.files_of("plies"):
+        return []
+    if not manifest.start:
+        return ["Openings and game lengths need a start, and an endgame table has none."]
+    reason = "play can go on for ever" if manifest.cycles else "this table is lean"
+    return [f"Game lengths are not counted, because {reason}."]
+
+
+def _endgame(manifest: Manifest) -> str:
+    counts, total = manifest.positions_by_value, manifest.positions or 1
+    win, draw, loss = (f"{counts.get(value, 0) / total:.1%}" for value in ("win", "draw", "loss"))
+    return f"The side to move wins {win} of these positions, draws {draw} and loses {loss}."
+
+
+def _facts(manifest: Manifest) -> dict[str, str]:
+    counts = {
+        "positions": manifest.positions,
+        "rows of proof" if manifest.weak else "up to symmetry": manifest.classes,
+        "games": manifest.games,
+    }
+    if manifest.classes == manifest.positions:
+        del counts["up to symmetry"]
+    facts = {name: f"{n:,}" if n < 10**16 else words.roughly(n) for name, n in counts.items() if n}
+    return facts | {"of Parquet": words.size(manifest.size)}
+
+
+def _compared(source: Source) -> dict[str, Any]:
+    manifests, left_out = [folder.manifest for folder in source.folders], list[str]()
+    sections = figures.summary(source)
+    started = [folder for folder in source.folders if folder.manifest.start][:_MOST_BOARDS]
+    advisers = filter(None, (_adviser(folder, left_out) for folder in started))
+    drawn = [boards.valued(a.look(None, None), 250, a.folder.manifest.variant) for a in advisers]
+    if drawn:
+        text = caption.KEY + " A number is a margin." * any(
+            manifest.scores for manifest in manifests
+        )
+        sections.insert(1, Section("The openings", text, drawn, None, "boards"))
+    if counted := [folder for folder in source.folders if folder.manifest.files_of("plies")]:
+        sections.append(figures.compared_lengths(source.of(counted)))
+    if uncounted := [m.variant for m in manifests if not m.files_of("plies")]:
+        left_out.append(f"{words.some(uncounted, 'and', 8)}: game lengths are not counted.")
+    winners = [manifest.start.winner for manifest in manifests if manifest.start]
+    counts = {
+        "won by the first player": winners.count("first"),
+        "drawn": winners.count("draw"),
+        "won by the second player": winners.count("second"),
+        "endgames, with no start": len(manifests) - len(winners),
+    }
+    said = [f"{n} {'is' if n == 1 else 'are'} {what}" for what, n in counts.items() if n]
+    whole = f"All {said[0].replace(' ', ' variants ', 1)}."
+    return {
+        "title": words.some([manifest.variant for manifest in manifests], "and", 3),
+        "verdict": f"Of {len(manifests)} variants, {words.listed(said)}." if said[1:] else whole,
+        "rules": "",
+        "facts": {},
+        "sections": [*sections, figures.compared_depths(source)],
+        "left_out": left_out,
+        "dataset": "'GLOB'",
+    }

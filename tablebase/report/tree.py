@@ -1,0 +1,113 @@
+"""The first plies of the game tree, with symmetric positions merged."""
+
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from .. import words
+from ..analyse.adviser import Adviser
+from ..analyse.probe import worth
+from ..draw import svg
+from ..draw.marks import Mark, mark_of
+from ..draw.shapes import FAINT, TONES, lettering, number, tag
+from ..rules.game import Step
+from .parts import Figure, Section
+
+_WIDTH, _NODE, _GAP, _DROP = 860, 120, 12, 110
+_LEAST_NODE, _MOST_PLIES = 58, 3
+_EDGES = {**TONES, "draw": "#9aa0a8", "open": "#c9ccd1"}
+
+
+@dataclass
+class _Node:
+    path: list[str]
+    key: int
+    turn: int
+    mark: Mark | None = None
+    edges: list["_Node"] = field(default_factory=list)
+    """From its parents."""
+    merged: int = 1
+    """How many of the first parent's moves lead here."""
+    x: float = 0
+
+
+def tree(adviser: Adviser, board: str | None) -> Section:
+    root = adviser.look(board, None)
+    shape = svg.draw(root.scene, svg.Dress(labelled=False))
+    # A large board needs more room to be legible.
+    least = min(2 * _NODE, max(_LEAST_NODE, shape.width / 6.5))
+    most, levels = int(_WIDTH // (least + _GAP)), [[_Node([], *root.setup[:2])]]
+    left_out = 0
+    while len(levels) <= _MOST_PLIES and not left_out:
+        level = _children(adviser, board, levels[-1], root.setup.turn)
+        if not level or (len(level) > most and len(levels) > 2):
+            break
+        left_out = max(0, len(level) - most)
+        levels.append(level[:most])
+    step = min(_WIDTH / max(map(len, levels)), max(_NODE, least) + 3 * _GAP)
+    scale = shape.within(step - _GAP, 1.2 * _NODE, 0.4)
+    text = (
+        "Positions that mirror each other are one, and ×4 says how many moves lead to it. Each is "
+        "marked with its result for the side that moves at the top, counted from there."
+    )
+    text += " Where the proof has a move, only that is shown." * adviser.folder.manifest.weak
+    after = f"The last row leaves out {words.counted(left_out, 'more position')}." * bool(left_out)
+    picture = _paint(adviser, levels, step, scale, shape.height * scale)
+    title = "The first plies" + " of that win" * bool(board)
+    return Section(title, text, [Figure(picture)], None, "wide", after=after)
+
+
+def _children(
+    adviser: Adviser, board: str | None, parents: list[_Node], player: int
+) -> list[_Node]:
+    game, found = adviser.game, dict[tuple[int, int], _Node]()
+    for parent in parents:
+        if parent.mark and parent.mark.text == "?":
+            continue
+        look = adviser.look(board, parent.path)
+        steps, own = game.steps(parent.key, parent.turn), parent.turn == player
+        # Past its own move, a strategy says nothing.
+        followed = adviser.folder.manifest.weak and look.best
+        for move in (m for m in look.probe.moves if not followed or m.move in look.best):
+            step = steps[move.move]
+            turn = parent.turn ^ (not step.again)
+            name = int(game.kernels.canonical(step.child)), turn
+            if name not in found:
+                lead = Step(0, look.lead, True)
+                gets = worth(move).before(lead).before(Step(0, 0, own))
+                mark = mark_of(game, gets, move.depth and move.depth + len(parent.path))
+                found[name] = _Node([*parent.path, move.move], step.child, turn, mark, merged=0)
+            node = found[name]
+            if not any(edge is parent for edge in node.edges):
+                node.edges.append(parent)
+            node.merged += node.edges[0] is parent
+    return list(found.values())
+
+
+def _paint(
+    adviser: Adviser, levels: list[list[_Node]], step: float, scale: float, height: float
+) -> Markup:
+    game, lines, nodes = adviser.game, [], []
+    width = step * max(map(len, levels))
+    for ply, level in enumerate(levels):
+        level.sort(key=lambda node: sum(edge.x for edge in node.edges) / max(len(node.edges), 1))
+        top = ply * (height + _DROP)
+        for place, node in enumerate(level):
+            node.x = width * (place + 0.5) / len(level)
+            board = game.text(node.key, node.turn)
+            drawn = svg.draw(game.scene(board, node.turn), svg.Dress(labelled=False))
+            nodes.append(drawn.svg(board, scale, x=node.x - drawn.width * scale / 2, y=top))
+            if not node.mark:
+                continue
+            label = node.path[-1] + f" ×{node.merged}" * (node.merged > 1)
+            size = min(12, 1.7 * step / len(label))
+            nodes.append(lettering(label, node.x, top + height + 10, size, fill=FAINT))
+            nodes.append(svg.badge(node.mark, node.x, top - 14, 0.46))
+            for parent in node.edges:
+                start, end = top - _DROP + (22 if ply > 1 else 3), top - 25
+                points = (parent.x, start, parent.x, end - 20, node.x, start + 20, node.x, end)
+                path = "M{} {}C{} {} {} {} {} {}".format(*map(number, points))
+                colour = _EDGES[node.mark.tone]
+                lines.append(tag("path", d=path, fill="none", stroke=colour, stroke_width=1.6))
+    total = len(levels) * (height + _DROP) - _DROP + 22
+    return Markup(svg.Drawing("".join(lines + nodes), 0, 0, width, total).svg("The game tree", 1))

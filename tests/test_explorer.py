@@ -1,0 +1,199 @@
+"""The explorer's API and its guards. The page itself is in test_browser."""
+
+import random
+import shutil
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+
+import psutil
+import pytest
+
+from tablebase.analyse import questions, sandbox
+from tablebase.errors import InputError
+from tablebase.explorer import worker
+from tablebase.store.folder import Folder
+
+from .helpers import PART, digests
+from .serving import serving
+
+pytestmark = pytest.mark.xdist_group("connect4-5x4")
+
+
+@pytest.fixture(scope="module")
+def shelf(solved, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shelf") / "it's a [caf\u00e9]"
+    for variant in ("tictactoe", "connect4-5x4"):
+        shutil.copytree(solved(variant).path, folder / variant)
+    (folder / "secret.csv").write_text("word\nswordfish\n")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def explorer(shelf):
+    with serving("--dir", shelf, "--time", "4s", "--memory", "500M") as running:
+        yield running
+
+
+def test_twenty_clients_get_what_probe_gives(explorer, solved):
+    table, chance, lines = solved("connect4-5x4"), random.Random(1), []
+    for _ in range(20):
+        lines.append(" ".join(chance.sample("1234512345", chance.randrange(7))))
+
+    def ask(moves):
+        return [explorer.get(r, dataset="connect4-5x4", moves=moves) for r in ("view", "probe")]
+
+    with ThreadPoolExecutor(20) as clients:
+        for moves, (view, probe) in zip(lines, clients.map(ask, lines), strict=True):
+            assert probe == asdict(table.probe(moves=moves))
+            shown = [(move["move"], move["tone"]) for move in view["moves"]]
+            assert shown == [(move["move"], move["value"]) for move in probe["moves"]]
+
+
+def test_hidden_values_give_nothing_away(explorer):
+    view = explorer.get("view", dataset="tictactoe", moves="b2 b3", values="no")
+    assert view["headline"] == "First to move."
+    assert view["moves"] == [{"move": move} for move in ("a3", "c3", "a2", "c2", "a1", "b1", "c1")]
+    assert not any(word in view["svg"] for word in ("W5", "win", "draw"))
+
+
+@pytest.mark.parametrize(
+    ("given", "phrase"),
+    [
+        ({"dataset": "../tictactoe"}, "no dataset here"),
+        ({"dataset": "/etc"}, "no dataset here"),
+        ({"dataset": "tictactoe", "board": "XXX/OOO/..."}, "illegal"),
+        ({"dataset": "tictactoe", "moves": "b2 b2"}, "move 2"),
+        ({"dataset": "tictactoe", "moves": "b2 " * 2001}, "over 2,000 moves"),
+        ({"dataset": "tictactoe", "policy": "sly"}, "not a policy"),
+    ],
+)
+def test_bad_positions(explorer, given, phrase):
+    assert phrase in explorer.get("view", **given)["error"]
+
+
+def test_only_its_own_page_is_answered(explorer):
+    own = f"localhost:{explorer.port}"
+    assert explorer.send("/api/datasets", Host=own, Origin=f"http://{own}")[0] == 200
+    assert explorer.send("/", Sec_Fetch_Site="cross-site")[0] == 200
+    for headers in (
+        {"Host": "other.invalid"},
+        {"Host": "localhost.other.invalid"},
+        {"Origin": "http://other.invalid"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Sec_Fetch_Site": "same-site"},
+    ):
+        assert explorer.send("/api/datasets", **headers)[0] == 403
+        assert explorer.send("/api/sql", "{}", **headers)[0] == 403
+    assert explorer.send("/../shelf.py")[0] == 404
+    sockets = [c for p in psutil.Process().children() for c in p.net_connections("tcp")]
+    assert {c.laddr.ip for c in sockets if c.laddr.port == explorer.port} == {"127.0.0.1"}
+
+
+def test_a_query_and_its_download(explorer):
+    sql = "SELECT games, 2::HUGEINT ** 2, 9007199254740993 AS n, '=1+1' AS t, NULL AS u"
+    sql += " FROM plies WHERE ply = 5"
+    answer = explorer.sql(sql)
+    assert answer["rows"] == [["1440", "4.0", "9007199254740993", "=1+1", None]]
+    assert [column["numeric"] for column in answer["columns"]] == [True] * 3 + [False] * 2
+    assert explorer.sql(sql, format="csv").endswith("\n1440,4.0,9007199254740993,'=1+1,\n")
+    every = explorer.sql("SELECT variant, count(*) FROM openings GROUP BY 1 ORDER BY 1", "*")
+    assert every["rows"] == [["connect4-5x4", "5"], ["tictactoe", "9"]]
+    for body in ("", "[]", '{"dataset": 1, "sql": 2}', "[" * 50_000, " " * 200_000):
+        assert explorer.send("/api/sql", body)[0] == 400
+
+
+def test_limits_on_time_and_memory(explorer):
+    endless = "SELECT count(*) FROM range(10000000000000) WHERE hash(range) = 1"
+    assert "stopped after 4 seconds" in explorer.sql(endless)["error"]
+    large = "SELECT strlen(repeat(repeat(range::TEXT, 100000), 20000)) FROM range(2)"
+    said = explorer.sql(large)["error"]
+    assert "needs over 524 MB" in said or "out of memory" in said
+
+
+def answer(shelf, sql, csv=False):
+    return worker.answer([shelf / "tictactoe"], sql, csv, 500_000_000)
+
+
+def test_limits_on_rows(shelf, monkeypatch):
+    found = answer(shelf, "FROM range(5000)")
+    assert (len(found["rows"]), found["truncated"]) == (1000, True)
+    assert not answer(shelf, "FROM range(1000)")["truncated"]
+    assert len(answer(shelf, "SELECT repeat('x', 900000) FROM range(9)")["rows"]) == 2
+    monkeypatch.setattr(worker, "SAVED_ROWS", 10)
+    assert answer(shelf, "FROM range(10)", csv=True)["csv"].count("\n") == 11
+    with pytest.raises(InputError, match="at most 10 rows"):
+        answer(shelf, "FROM range(11)", csv=True)
+
+
+def test_the_named_questions_and_everyday_sql_pass(shelf):
+    every = questions.questions().values()
+    asked = [q.sql for q in every if not {"score", "pass_value"} & {*q.needs}]
+    counting = "WITH RECURSIVE t(n) AS (SELECT 1 UNION SELECT n + 1 FROM t WHERE n < 3) FROM t"
+    for sql in (*asked, counting, "DESCRIBE positions", "SUMMARIZE plies", "VALUES (1)"):
+        assert answer(shelf, sql)["columns"]
+
+
+FORBIDDEN = (
+    "COPY (SELECT 1) TO '{part}'",
+    "WITH x AS (COPY (SELECT 1) TO '{part}' (USE_TMP_FILE false)) SELECT 1",
+    "SELECT 1; COPY (SELECT 1) TO '{shelf}/new.csv'",
+    "WITH x AS (INSERT INTO plies VALUES (1) RETURNING *) FROM x",
+    "EXPLAIN ANALYZE COPY (SELECT 1) TO '{shelf}/new.csv'",
+    "FROM query('COPY (SELECT 1) TO ''new.csv''')",
+    "FROM '{shelf}/secret.csv'",
+    "SELECT (SELECT min(word) FROM read_csv('{shelf}/secret.csv'))",
+    "FROM plies, LATERAL (FROM glob('{shelf}/*'))",
+    "DESCRIBE FROM read_text('{shelf}/secret.csv')",
+    "FROM duckdb_views",
+    "WITH duckdb_views AS (FROM duckdb_views) FROM duckdb_views",
+    "FROM information_schema.views",
+    "SELECT current_setting('allowed_paths')",
+    "ATTACH '{shelf}/new.duckdb'",
+    "IMPORT DATABASE '{shelf}'",
+    "SET enable_external_access = true",
+    "CREATE TABLE t AS SELECT 1",
+    "PRAGMA version",
+)
+
+
+@pytest.mark.parametrize("sql", FORBIDDEN)
+def test_sql_reads_the_datasets_and_does_nothing_else(shelf, sql):
+    before, quoted = digests(shelf), str(shelf).replace("'", "''")
+    with pytest.raises(InputError, match=r"^the explorer|^Parser Error"):
+        answer(shelf, sql.format(shelf=quoted, part=f"{quoted}/tictactoe/{PART}"))
+    assert digests(shelf) == before
+
+
+def test_duckdbs_own_switches_stand_behind_the_list(shelf, tmp_path, monkeypatch):
+    monkeypatch.setattr(sandbox, "_screen", lambda sql: None)
+    (tmp_path / "secret.csv").write_text("word\nswordfish\n")
+    for sql in (f"FROM '{tmp_path}/secret.csv'", "SET enable_external_access = true"):
+        with (
+            pytest.raises(InputError, match=r"Permission|locked"),
+            sandbox.query([Folder.open(shelf / "tictactoe")], sql, (), 500_000_000) as result,
+        ):
+            result.rows()
+
+
+def test_a_dataset_that_changes_under_it(copy_of, library):
+    folder = copy_of("tictactoe")
+    with serving() as explorer:
+        assert explorer.get("view", dataset="tictactoe")["headline"] == "First to move: a draw."
+        sound = (folder / PART).read_bytes()
+        (folder / PART).write_bytes(sound[::-1])
+        assert "checksum" in explorer.get("view", dataset="tictactoe", moves="b2")["error"]
+        assert "checksum" in explorer.sql("FROM positions")["error"]
+        (folder / PART).write_bytes(sound)
+        assert explorer.get("view", dataset="tictactoe", moves="b2")["turn"] == 1
+        folder.rename(library / "renamed")
+        assert [about["name"] for about in explorer.get("datasets")] == ["renamed"]
+
+
+def test_serve_refuses_clearly(cli, library, copy_of):
+    cli("serve").refused("has no datasets", "tablebase generate tictactoe")
+    copy_of("tictactoe")
+    cli("serve", "--time", "soon").refused("--time")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        cli("serve", "--port", taken.getsockname()[1]).refused("it is in use", "--port")

@@ -1,0 +1,139 @@
+import base64
+import html
+import re
+
+import pytest
+
+from .helpers import PART, alter_manifest, forge
+
+MARKUP = '<script>alert("x")</script>'
+TAKE_AWAY = f"""
+import tablebase
+
+class TakeAway(tablebase.Rules):
+    '''{MARKUP}'''
+    start = 4
+    def moves(self, state):
+        return {{f"<i>{{n}}": state - n for n in (1, 2) if n <= state}}
+    def result(self, state):
+        return None if state else "loss"
+    def text(self, state):
+        return f"<img src=x>{{state}}"
+"""
+
+
+@pytest.fixture
+def report(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        outcome = cli("report", *arguments)
+        assert (outcome.code, outcome.out) == (0, ""), outcome.err
+        page = (tmp_path / re.search(r"Wrote (.*)\.\n", outcome.err)[1]).read_text("utf-8")
+        tags = re.sub("&lt;.*?&gt;", "", page)
+        assert not re.search(r"<(script|i|iframe|link|a)[ >]|src=.(?!data:)\w", tags)
+        return page
+
+    return call
+
+
+def sections(page):
+    return dict(re.findall(r"<h2>(.*?)</h2>(.*?)</section>", page, re.DOTALL))
+
+
+def charts(page):
+    return [base64.b64decode(data).decode() for data in re.findall(r"base64,([^\"]+)", page)]
+
+
+def test_a_full_table(report, solved, cli):
+    solved("tictactoe")
+    page = report("tictactoe")
+    found = sections(page)
+    assert "<h1>tictactoe is a draw under perfect play.</h1>" in page
+    assert list(found) == [
+        "The openings",
+        "Win, draw and loss by ply",
+        "How long games last",
+        "Depths",
+        "The longest win",
+        "The first plies",
+    ]
+    assert found["The openings"].count(">D</text>") == 9
+    assert found["The longest win"].count("<svg") == 6
+    assert found["The first plies"].count("<svg") == 1 + 1 + 3 + 12  # the tree, and its classes
+    assert ">1,440<" in found["How long games last"]
+    assert "length in plies: 5; share of all games: 0.564334%" in charts(page)[1]
+    for part in filter(charts, found.values()):
+        sql = html.unescape(re.search(r"<pre[^>]*>(.*?)</pre>", part, re.DOTALL)[1])
+        rows = cli("sql", "tictactoe", "--format", "json", "--", sql).json()
+        assert len(rows) == part.count("<tr>") - 1
+    assert report("tictactoe") == page
+
+
+@pytest.mark.parametrize(
+    ("variant", "options", "titles", "phrase"),
+    [
+        ("achi", {}, ["Win, draw and loss by ply"], "because play can go on for ever"),
+        ("chomp-4x4", {"lean": True}, ["Win, draw and loss by slice"], "this table is lean"),
+        ("kalah-2x4", {}, ["Margins", "How long games last"], "the second player by 12"),
+        ("awari-n2", {}, ["Margins", "The longest wait for a gain"], "endgame table has none"),
+        ("chess-kpvk", {}, ["The first plies of that win"], "a win in 55 plies (mate in 28)"),
+    ],
+)
+def test_each_kind_of_table(report, library, cli, solved, variant, options, titles, phrase):
+    if options:
+        assert cli("generate", variant, "--lean").code == 0
+    page = report(variant if options else solved(variant).path)
+    assert set(titles) <= set(sections(page))
+    assert phrase in page
+
+
+@pytest.mark.parametrize("variant", ["hex-3x3"])
+def test_a_proof(report, library, cli, variant):
+    assert cli("prove", variant).code == 0
+    found = sections(report(f"{variant}-proof"))
+    assert found["The openings"].count(">W</text>") >= 1
+    assert "goes on" in charts(found["The size of the proof"])[0]
+    assert "ply 1: " in found["One line of the proof"]
+
+
+def test_a_glob_compares(report, copy_of):
+    for variant in ("tictactoe", "nim-3-4-5", "achi"):
+        copy_of(variant)
+    page = report("*")
+    assert "Of 3 variants, 2 are won by the first player and 1 is drawn." in page
+    assert sections(page)["The openings"].count("<svg") == 3
+    assert all("nim-3-4-5" in chart for chart in charts(page))
+    assert "achi: game lengths are not counted." in page
+
+
+def test_a_users_game_with_and_without_its_rules(report, library, cli, tmp_path):
+    (tmp_path / "take.py").write_text(TAKE_AWAY)
+    assert cli("generate", "takeaway", "--rules", "take.py").code == 0
+    page = report("takeaway", "--rules", "take.py")
+    assert html.escape("<img src=x>4") in sections(page)["The longest win"]
+    page = report("takeaway")
+    assert "Depths" in sections(page)
+    assert "The boards of takeaway need its file of rules." in page
+
+
+def test_a_strangers_text_stays_text(report, cli, library):
+    assert cli("generate", "tictactoe", "--lean").code == 0
+    folder = library / "tictactoe"
+    alter_manifest(folder, rules=MARKUP + "\ud800")
+    forge(folder, PART, lambda rows: rows[0].update(slice=MARKUP))
+    page = report("tictactoe")
+    assert "&lt;script&gt;" in sections(page)["Win, draw and loss by slice"]
+    assert "&lt;script&gt;" in charts(page)[0]
+    assert not any("<script" in chart for chart in charts(page))
+
+
+def test_no_file_is_lost(report, cli, copy_of, tmp_path):
+    folder = copy_of("tictactoe")
+    (tmp_path / "tictactoe.html").write_text("mine")
+    cli("report", "tictactoe").refused("is no report", "--out")
+    cli("report", "tictactoe", "--out", "rules.py").refused(".html")
+    cli("report", "tictactoe", "--out", "no/such.html").refused("no folder")
+    (folder / PART).write_bytes((folder / PART).read_bytes()[::-1])
+    cli("report", "tictactoe", "--out", "tictactoe.html").refused("checksum", code=1)
+    assert (tmp_path / "tictactoe.html").read_text() == "mine"
