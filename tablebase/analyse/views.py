@@ -82,7 +82,7 @@ class Views:
             if name in VIEWS and (name == "proof") != manifest.weak and name != "datasets":
                 if manifest.weak:
                     return f"{variant} is a proof, so it has the view `proof` and not {wanted}."
-                command = folder.generate_command().replace("generate", "prove", 1)
+                command = folder.generate_command(name=f"{manifest.game_variant}-proof")
                 return f"{variant} is a table, and {wanted} is in what `{command}` writes."
             if manifest.weak:
                 continue

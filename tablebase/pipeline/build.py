@@ -1,7 +1,7 @@
 """Solving a variant and writing its files, in a work folder, one resumable step at a time."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from .. import progress
 from ..machine import Workers
-from ..rules import catalogue
 from ..rules.game import VALUES
 from ..rules.results import opening_rows, start_row
 from ..solve.column import Column, Seal
@@ -19,11 +18,9 @@ from ..solve.journal import Journal
 from ..solve.plan import pieces
 from ..solve.scratch import Solved
 from ..store import files, parquet, schema
-from ..store.card import card
 from ..store.folder import Folder
 from ..store.library import Target
 from ..store.manifest import (
-    CARD,
     OPENINGS,
     PLIES,
     POSITIONS,
@@ -32,10 +29,9 @@ from ..store.manifest import (
     Start,
     columns_of,
     own_columns,
-    scores_of,
 )
 from .passes import Plies, with_cycles, without_cycles
-from .publish import entry
+from .publish import described, entry, with_card
 from .rows import Rows, Tally, results_hash
 
 
@@ -93,17 +89,11 @@ class Build:
         totals = [sum(done["totals"][value] for done in written) for value in range(len(VALUES))]
         manifest = Manifest(
             variant=self._target.name,
-            game=catalogue.family_of(game).name,
-            rules=game.rules,
-            rules_sha256=game.rules_sha256,
-            notation=game.notation,
+            **described(game),
             symmetry=game.symmetry if table.engine.reduces else None,
             strength="endgame" if game.endgame else "strong",
-            cycles=game.cycles,
-            scores=scores_of(game),
             lean=self._lean,
             own_columns=own,
-            key_encoding=game.key_version,
             start=None if game.endgame else Start(**start_row(game, source.look_up)),
             classes=len(table.rows),
             positions=sum(totals),
@@ -113,8 +103,7 @@ class Build:
             needs={f.manifest.variant: f.manifest.results_sha256 or "" for f in others},
             files=[File(**done["file"]) for done in written] + small,
         )
-        files.write_text(self.staged / CARD, card(manifest))
-        return replace(manifest, files=[*manifest.files, entry(self.staged, CARD, None)])
+        return with_card(self.staged, manifest)
 
     def _write_positions(
         self, table: Solved, columns: Sequence[schema.Column], counted: bool

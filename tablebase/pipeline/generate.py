@@ -1,6 +1,5 @@
 """`generate`: reuse a finished dataset, or build one aside and move it into the library."""
 
-import errno
 import gc
 import shutil
 from contextlib import ExitStack, suppress
@@ -12,10 +11,10 @@ from ..errors import InputError, TablebaseError
 from ..machine import Workers
 from ..store.folder import Folder
 from ..store.library import Library, Target
-from ..store.manifest import CARD, FORMAT, MANIFEST, POSITIONS
+from ..store.manifest import FORMAT, MANIFEST, POSITIONS
 from .estimate import Plan, Planner
 from .lock import exclusive
-from .publish import publish
+from .publish import publish, refuse_if_in_the_way, working_in
 
 _SOLVE = "solve"
 
@@ -97,20 +96,13 @@ class Generator:
                 f"{words.size(estimate.disk_bytes)} of disk and {words.duration(estimate.seconds)}."
             )
         try:
-            with exclusive(work, target.name):
+            with working_in(work, target.name):
                 self._build(target, others, plan, work.absolute() / _SOLVE)
         except MemoryError:
             raise InputError(
                 f"memory ran out while solving {target.name}. Free some or use fewer --threads, "
                 "then run the command again to resume."
             ) from None
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                advice = f"Make room and run the command again to resume, or delete {work}."
-            else:
-                advice = "Mend that, or give --dir another folder."
-            place = error.filename or self._library.path
-            raise InputError(f"cannot write {place}: {error.strerror or error}. {advice}") from None
         return self._library.open_target(target)
 
     def _tidy(self, target: Target) -> None:
@@ -130,9 +122,7 @@ class Generator:
     def _finished(self, target: Target) -> Folder | None:
         path = self._library.path / target.name
         if not (path / MANIFEST).exists():
-            in_the_way = (path / CARD).exists() and not (path / POSITIONS).exists()
-            if in_the_way or (path.exists() and not path.is_dir()):
-                raise InputError(f"{path} exists and is not a dataset. Move it, or give --dir.")
+            refuse_if_in_the_way(path, POSITIONS)
             return None
         if self._force:
             return None

@@ -1,26 +1,21 @@
 """`prove`: reuse a finished proof, or search for one and move it into the library."""
 
-import errno
 import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import progress, words
-from ..errors import InputError, UnfinishedError
-from ..rules import catalogue
+from ..errors import UnfinishedError
 from ..rules.game import PLAYERS, Game
 from ..rules.results import Bounds, final_value
 from ..store import files, proof
-from ..store.card import card
 from ..store.folder import Folder
 from ..store.library import Library
-from ..store.manifest import CARD, MANIFEST, PROOF, Manifest, Start, scores_of
-from .lock import exclusive
-from .publish import entry, publish
+from ..store.manifest import MANIFEST, PROOF, Manifest, Start
+from .publish import described, entry, publish, refuse_if_in_the_way, with_card, working_in
 from .searching import Means, tables_for
 
 if TYPE_CHECKING:
@@ -55,23 +50,11 @@ class Prover:
         if (path / MANIFEST).exists() and not force:
             progress.say(f"{self.name} is already finished; --force searches again.")
             return self._recalled(self._library.open(self.name))
-        if certificate and path.exists() and not (path.is_dir() and self._is_ours(path)):
-            raise InputError(f"{path} exists and is not a dataset. Move it, or give --dir.")
+        if certificate:
+            refuse_if_in_the_way(path, PROOF)
         tables = tables_for(self._game, self._library, self._means.room // 2)
-        try:
-            with exclusive(self._work, self.name):
-                return self._search(tables, certificate)
-        except OSError as error:
-            full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-            advice = (
-                "Make room and run the command again." if full else "Give --dir another folder."
-            )
-            place = error.filename or self._library.path
-            raise InputError(f"cannot write {place}: {error.strerror or error}. {advice}") from None
-
-    @staticmethod
-    def _is_ours(path: Path) -> bool:
-        return (path / PROOF).is_dir() or not (path / CARD).exists()
+        with working_in(self._work, self.name):
+            return self._search(tables, certificate)
 
     def _recalled(self, folder: Folder) -> Proved:
         game, (key, turn), start = folder.game(), folder.root(), folder.manifest.start
@@ -134,17 +117,11 @@ class Prover:
         relies = any(row.leaf in (proof.TABLE, proof.SEARCH) for row in rows)
         manifest = Manifest(
             variant=self.name,
-            game=catalogue.family_of(game).name,
-            rules=game.rules,
-            rules_sha256=game.rules_sha256,
-            notation=game.notation,
+            **described(game),
             symmetry=game.symmetry if game.symmetry_order > 1 else None,
             strength="weak",
-            cycles=game.cycles,
-            scores=scores_of(game),
             lean=False,
             own_columns=[],
-            key_encoding=game.key_version,
             start=Start(
                 board=game.text(self._key, self._turn),
                 value=bounds.value or "",
@@ -161,9 +138,7 @@ class Prover:
             needs={f.manifest.variant: f.manifest.results_sha256 or "" for f in tables if relies},
             files=written,
         )
-        files.write_text(staged / CARD, card(manifest))
-        manifest = replace(manifest, files=[*written, entry(staged, CARD, None)])
-        publish(staged, self._library.path / self.name, manifest)
+        publish(staged, self._library.path / self.name, with_card(staged, manifest))
         shutil.rmtree(staged, ignore_errors=True)
         return self._library.open(self.name)
 

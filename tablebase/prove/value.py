@@ -5,6 +5,7 @@ from itertools import count
 
 from ..rules.game import Game, Step
 from ..rules.results import Bounds, final_value
+from .nodes import child_bound
 from .port import Claim
 from .search import Searcher
 
@@ -22,8 +23,7 @@ def narrowing(game: Game, key: int, decide: Callable[[Claim], int | None]) -> It
 
 
 def _after(step: Step, bound: int) -> Claim:
-    """A move gets `bound` if this holds and its player moves again; else if it fails."""
-    return Claim(step.child, bound - step.gain if step.again else step.gain - bound + 1)
+    return Claim(step.child, child_bound(bound, 2 * step.gain + step.again))
 
 
 def securing(

@@ -133,13 +133,13 @@ class Folder:
             )
         return self
 
-    def generate_command(self, *flags: str) -> str:
-        """Or, for a proof, the command that proves it."""
+    def generate_command(self, *flags: str, name: str = "") -> str:
+        """Or, for a proof, the command that proves it. `name` is another dataset of this game."""
         if self.manifest.rules_sha256:
             flags += ("--rules", str(self.rulebook.path) if self.rulebook else "FILE.py")
         if (suffix := PROOF_SUFFIX.search(self.manifest.variant)) and suffix[1]:
             flags = ("--board", words.echo(getattr(self.manifest.start, "board", "")), *flags)
-        return generate_command(self.manifest.variant, self.path.parent, *flags)
+        return generate_command(name or self.manifest.variant, self.path.parent, *flags)
 
     def damaged(self, path: str, problem: str) -> DamagedDatasetError:
         rebuild = self.generate_command("--force", *["--lean"] * self.manifest.lean)
