@@ -73,7 +73,7 @@ def test_a_game_to_its_end_with_undo_and_a_shared_address(page):
     expect(place(page, "a1")).to_have_accessible_name("a1: a loss in 2 plies")
     shared = page.url
     place(page, "c3").click()
-    expect(page.locator("#headline")).to_have_text("The game is over: the second player has lost.")
+    expect(page.locator("#headline")).to_have_text("The game is over: first wins.")
     page.get_by_role("button", name="Undo").click()
     settle(page, 4)
     page.go_back()
@@ -95,12 +95,13 @@ def test_playing_against_the_table_by_keyboard_on_a_phone(page):
     assert "moves=b2+" in page.url
     page.keyboard.press("Backspace")
     settle(page, 0)
+    assert page.url.endswith("side=1")
     while "over" not in page.locator("#headline").inner_text():
         before = page.locator("#history li").count()
         page.keyboard.press("Enter")
         expect(page.locator("#history li")).not_to_have_count(before)
         expect(page.locator("#board")).to_have_attribute("aria-busy", "false")
-    assert "second player has lost" not in page.locator("#headline").inner_text()
+    assert "first wins" not in page.locator("#headline").inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") == 340
 
 
@@ -130,7 +131,7 @@ def test_a_query_its_boards_and_a_refused_write(page, shelf):
     expect(page.locator("#headline")).to_contain_text("a win in 5 plies")
     expect(page.locator("#paste-board")).to_have_value(board)
 
-    page.get_by_role("button", name="SQL").click()
+    page.go_back()
     page.locator("#sql").fill(f"SELECT 9007199254740993 AS \"{MARKUP}\", '{MARKUP}' AS board")
     page.keyboard.press("Control+Enter")
     expect(page.locator("#result td")).to_have_text(["9007199254740993", MARKUP])

@@ -1,8 +1,10 @@
 """The explorer's API and its guards. The page itself is in test_browser."""
 
 import random
+import re
 import shutil
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
@@ -10,14 +12,19 @@ import psutil
 import pytest
 
 from tablebase.analyse import questions, sandbox
+from tablebase.analyse.adviser import Adviser
+from tablebase.analyse.policy import Policy
 from tablebase.errors import InputError
 from tablebase.explorer import worker
+from tablebase.explorer.queries import Queries
+from tablebase.explorer.view import view
 from tablebase.store.folder import Folder
 
 from .helpers import PART, digests
 from .serving import serving
 
-pytestmark = pytest.mark.xdist_group("connect4-5x4")
+# One worker takes these, so that one server does.
+served = pytest.mark.xdist_group("connect4-5x4")
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +42,7 @@ def explorer(shelf):
         yield running
 
 
+@served
 def test_twenty_clients_get_what_probe_gives(explorer, solved):
     table, chance, lines = solved("connect4-5x4"), random.Random(1), []
     for _ in range(20):
@@ -44,17 +52,18 @@ def test_twenty_clients_get_what_probe_gives(explorer, solved):
         return [explorer.get(r, dataset="connect4-5x4", moves=moves) for r in ("view", "probe")]
 
     with ThreadPoolExecutor(20) as clients:
-        for moves, (view, probe) in zip(lines, clients.map(ask, lines), strict=True):
+        for moves, (seen, probe) in zip(lines, clients.map(ask, lines), strict=True):
             assert probe == asdict(table.probe(moves=moves))
-            shown = [(move["move"], move["tone"]) for move in view["moves"]]
-            assert shown == [(move["move"], move["value"]) for move in probe["moves"]]
+            tones = [(move["move"], move["tone"]) for move in seen["moves"]]
+            assert tones == [(move["move"], move["value"]) for move in probe["moves"]]
 
 
+@served
 def test_hidden_values_give_nothing_away(explorer):
-    view = explorer.get("view", dataset="tictactoe", moves="b2 b3", values="no")
-    assert view["headline"] == "First to move."
-    assert view["moves"] == [{"move": move} for move in ("a3", "c3", "a2", "c2", "a1", "b1", "c1")]
-    assert not any(word in view["svg"] for word in ("W5", "win", "draw"))
+    seen = explorer.get("view", dataset="tictactoe", moves="b2 b3", values="no")
+    assert seen["headline"] == "First to move."
+    assert seen["moves"] == [{"move": move} for move in ("a3", "c3", "a2", "c2", "a1", "b1", "c1")]
+    assert not any(word in seen["svg"] for word in ("W5", "win", "draw"))
 
 
 @pytest.mark.parametrize(
@@ -68,10 +77,12 @@ def test_hidden_values_give_nothing_away(explorer):
         ({"dataset": "tictactoe", "policy": "sly"}, "not a policy"),
     ],
 )
+@served
 def test_bad_positions(explorer, given, phrase):
     assert phrase in explorer.get("view", **given)["error"]
 
 
+@served
 def test_only_its_own_page_is_answered(explorer):
     own = f"localhost:{explorer.port}"
     assert explorer.send("/api/datasets", Host=own, Origin=f"http://{own}")[0] == 200
@@ -91,6 +102,7 @@ def test_only_its_own_page_is_answered(explorer):
     assert {c.laddr.ip for c in sockets if c.laddr.port == explorer.port} == {"127.0.0.1"}
 
 
+@served
 def test_a_query_and_its_download(explorer):
     sql = "SELECT games, 2::HUGEINT ** 2, 9007199254740993 AS n, '=1+1' AS t, NULL AS u"
     sql += " FROM plies WHERE ply = 5"
@@ -104,6 +116,7 @@ def test_a_query_and_its_download(explorer):
         assert explorer.send("/api/sql", body)[0] == 400
 
 
+@served
 def test_limits_on_time_and_memory(explorer):
     endless = "SELECT count(*) FROM range(10000000000000) WHERE hash(range) = 1"
     assert "stopped after 4 seconds" in explorer.sql(endless)["error"]
@@ -112,26 +125,62 @@ def test_limits_on_time_and_memory(explorer):
     assert "needs over 524 MB" in said or "out of memory" in said
 
 
+@served
+def test_a_query_that_nobody_waits_for_is_stopped(shelf):
+    queries, dropped = Queries(600, 500_000_000), threading.Event()
+    dropped.set()
+    with pytest.raises(InputError, match="Run it again"):
+        queries.run([shelf / "tictactoe"], "FROM range(10000000000000) ORDER BY 1", False, dropped)
+
+
+def shown(folder, board, moves=""):
+    return view(Adviser(Folder.open(folder)), board, moves, [], True, Policy.named("perfect"))
+
+
+@pytest.mark.parametrize("variant", ["awari-n2"])
+def test_captures_count_towards_each_moves_value(variant, solved):
+    found = shown(solved(variant).path, "1,0,0,0,0,0/0,0,0,0,0,1 30,16", "1")
+    assert re.search(r"With what is already captured: first wins by 1\d\.", found["headline"])
+    assert {move["tone"] for move in found["moves"]} == {"loss"}
+    assert shown(solved(variant).path, found["board"])["moves"] == found["moves"]
+
+
+def test_the_fifty_move_rule_of_chess_is_mentioned(solved):
+    board, folder = "8/8/8/6k1/8/7K/1P6/8 w - - {} 80", solved("chess-kpvk").path
+    assert "fifty-move" in shown(folder, board.format(99))["headline"]
+    assert "fifty-move" not in shown(folder, board.format(0))["headline"]
+
+
 def answer(shelf, sql, csv=False):
     return worker.answer([shelf / "tictactoe"], sql, csv, 500_000_000)
 
 
+@served
 def test_limits_on_rows(shelf, monkeypatch):
     found = answer(shelf, "FROM range(5000)")
     assert (len(found["rows"]), found["truncated"]) == (1000, True)
     assert not answer(shelf, "FROM range(1000)")["truncated"]
-    assert len(answer(shelf, "SELECT repeat('x', 900000) FROM range(9)")["rows"]) == 2
+    long = answer(shelf, "SELECT repeat('x', 20000) FROM range(900)")["rows"]
+    assert (len(long), long[0][0].endswith("(cut short)")) == (199, True)
     monkeypatch.setattr(worker, "SAVED_ROWS", 10)
     assert answer(shelf, "FROM range(10)", csv=True)["csv"].count("\n") == 11
     with pytest.raises(InputError, match="at most 10 rows"):
         answer(shelf, "FROM range(11)", csv=True)
 
 
+@served
 def test_the_named_questions_and_everyday_sql_pass(shelf):
     every = questions.questions().values()
     asked = [q.sql for q in every if not {"score", "pass_value"} & {*q.needs}]
     counting = "WITH RECURSIVE t(n) AS (SELECT 1 UNION SELECT n + 1 FROM t WHERE n < 3) FROM t"
-    for sql in (*asked, counting, "DESCRIBE positions", "SUMMARIZE plies", "VALUES (1)"):
+    for sql in (
+        *asked,
+        counting,
+        "WITH tables AS (FROM main.plies) FROM tables",
+        "DESCRIBE positions",
+        "SUMMARIZE plies",
+        "VALUES (1)",
+    ):
         assert answer(shelf, sql)["columns"]
 
 
@@ -159,6 +208,7 @@ FORBIDDEN = (
 
 
 @pytest.mark.parametrize("sql", FORBIDDEN)
+@served
 def test_sql_reads_the_datasets_and_does_nothing_else(shelf, sql):
     before, quoted = digests(shelf), str(shelf).replace("'", "''")
     with pytest.raises(InputError, match=r"^the explorer|^Parser Error"):
@@ -166,6 +216,7 @@ def test_sql_reads_the_datasets_and_does_nothing_else(shelf, sql):
     assert digests(shelf) == before
 
 
+@served
 def test_duckdbs_own_switches_stand_behind_the_list(shelf, tmp_path, monkeypatch):
     monkeypatch.setattr(sandbox, "_screen", lambda sql: None)
     (tmp_path / "secret.csv").write_text("word\nswordfish\n")

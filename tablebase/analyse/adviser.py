@@ -119,7 +119,12 @@ class Adviser:
             overall, to_move = result.before(Step(key, setup.lead(game, board), True)), turn
         rated = [(require(s.child).before(s), m, s) for m, s in game.steps(key, turn).items()]
         rated.sort(key=lambda entry: entry[0].preference())
-        line, decided = self._line(key, turn, result) if with_line else [], result.value != "draw"
+        decided = result.value != "draw"
+        if board and decided and game.clock_limit:  # only the line tells if the clock runs out
+            with_line |= (
+                game.read_clock(board) + len(played) + (result.depth or 0) > game.clock_limit
+            )
+        line = self._line(key, turn, result) if with_line else []
         found = Probe(
             variant=self.folder.manifest.variant,
             board=game.text(key, turn),

@@ -121,11 +121,19 @@ class Guide:
         """With the strategy's move. Outside the proof, the bounds are the widest."""
         game, (key, turn, _), (bounds, chosen) = self.game, spot, self.advise(spot)
         steps, widest = game.steps(key, turn), Bounds.of(game, key)
+        written = {
+            m: self.written(s.child, turn ^ (not s.again)).before(s) for m, s in steps.items()
+        }
+        # Another order of moves may lead back into the proof.
+        for move, gets in written.items():
+            if gets.low > bounds.low:
+                bounds, chosen = bounds._replace(low=gets.low), move
 
         def rate(move: str, step: Step) -> ProofMove:
             after = turn ^ (not step.again)
-            gets = self.written(step.child, after).before(step)
-            gets = gets.within(Bounds(bounds.low if move == chosen else widest.low, bounds.high))
+            gets = written[move].within(
+                Bounds(bounds.low if move == chosen else widest.low, bounds.high)
+            )
             ends = game.outcome(step.child) != ONGOING and gets.value != "draw"
             depth, text = 1 if ends else None, game.text(step.child, after)
             return ProofMove(move, gets.value, depth, gets.score(game), text, *gets)

@@ -27,6 +27,7 @@ _BARRED = re.compile(
     r"current_setting|getenv|pg_.*|json_serialize.*|write_log|nextval|get_block_size|format_type"
 )
 _ONLY_SELECT = "the explorer runs one SELECT at a time, and never writes. Use `tablebase sql`."
+_LIST_PIVOT = "in the explorer, a PIVOT must list its values, as in ON value IN ('win', 'loss')."
 
 
 @contextmanager
@@ -48,13 +49,13 @@ def _screen(sql: str) -> None:
             tree = json.loads(text)
         except (duckdb.Error, RecursionError, UnicodeError, TypeError):
             raise InputError("the query cannot be parsed. Write it more simply.") from None
-        internal = {
-            row[0] for row in bare.execute("SELECT view_name FROM duckdb_views()").fetchall()
-        }
+        own = "SELECT view_name FROM duckdb_views() WHERE schema_name <> 'information_schema'"
+        internal = {name for (name,) in bare.execute(own).fetchall()}
     if tree.get("error_type") == "parser":
         raise InputError(f"Parser Error: {tree['error_message']}")
     if tree["error"] or len(tree["statements"]) > 1:
-        raise InputError(_ONLY_SELECT)
+        pivots = re.search(r"(?i)\bpivot\b", sql)
+        raise InputError(_LIST_PIVOT if pivots else _ONLY_SELECT)
     waiting: list[Any] = [tree["statements"]]
     while waiting:
         part = waiting.pop()
@@ -78,7 +79,8 @@ def _allow(part: dict[str, Any], internal: set[str]) -> None:
         name = ".".join(
             filter(None, (part.get(f"{n}_name") for n in ("catalog", "schema", "table")))
         )
-        refused = None if re.fullmatch(r"\w+", name) and name.lower() not in internal else name
+        name = name.lower().removeprefix("main.")
+        refused = None if re.fullmatch(r"[\w ]+", name) and name not in internal else name
     elif kind == "SHOW_REF" and not part.get("query"):
         refused = "SHOW"
     elif _BARRED.fullmatch(name := str(part.get("function_name", "")).lower()):

@@ -82,7 +82,7 @@ def _take_turn(duel: Duel, you: int) -> bool:
             print(words.echo(typed))
         legal = game.steps(duel.look.setup.key, you)
         match "" if typed in legal else typed.lower():
-            case "quit" | "q" | "exit" | "resign":
+            case "quit" | "q" | "exit":
                 return False
             case "hint" | "h":
                 print(commentary.hint(duel))

@@ -48,7 +48,7 @@ def probe(
         tables.write_records(sys.stdout, style, [own, *map(asdict, result.moves)])
     else:
         print(prose.probe(look))
-        if picture := prose.picture(*marks.overview(look)):
+        if picture := prose.picture(*marks.overview(look._replace(lead=0))):
             print(f"\n{picture}")
         if result.moves:
             print()

@@ -14,31 +14,36 @@ def sentences(look: Look, named: bool = False) -> list[str]:
     """With `named`, whoever moves on a board that names no side counts as first."""
     game, found = look.game, look.probe
     player = game.players[look.setup.turn] if named or found.to_move else None
+    if found.terminal and named:
+        return [f"The game is over: {_verdict(look)}."]
     if found.terminal:
         mover = f"the {player} player" if player in PLAYERS else player or "the side to move"
         value = found.value or "draw"
         ending = "drawn" if value == "draw" else f"{mover} has {PARTICIPLES[value]}"
         margin = f" by {abs(found.score)}" if found.score else ""
-        first = f"The game is over: {ending}{margin}{' (depth 0 plies)' * (not named)}."
+        first = f"The game is over: {ending}{margin} (depth 0 plies)."
     else:
         turn = f"{player.capitalize()} to move" if player else "For the side to move"
         first = f"{turn}: {_outlook(look)}."
-    if named and game.gains:
-        return _with_captures(look, first)
+    if named:
+        return [first, *_caveats(look)]
     if not isinstance(found, GainProbe) or found.final_score is None:
         return [first]
     verdict = f"{found.winner} wins by {abs(found.final_score)}" if found.final_score else "a draw"
     return [first, f"With what is already captured, and the row given first as first: {verdict}."]
 
 
-def _with_captures(look: Look, first: str) -> list[str]:
-    (low, high), turn = look.standing(), look.setup.turn
-    verdict = f"{look.game.players[turn ^ (low < 0)]} wins by {abs(low)}" if low else "a draw"
-    if look.probe.terminal:
-        return [f"The game is over: {verdict}."]
-    if look.lead and low == high:
-        return [first, f"With what is already captured: {verdict}."]
-    return [first]
+def _verdict(look: Look) -> str:
+    game, margin = look.game, look.standing().low
+    by = f" by {abs(margin)}" * (game.top_score is not None)
+    return f"{game.players[look.setup.turn ^ (margin < 0)]} wins{by}" if margin else "a draw"
+
+
+def _caveats(look: Look) -> list[str]:
+    if isinstance(look.probe, MateProbe) and look.probe.warning:
+        return [f"But {look.probe.warning.replace('this line', 'the best line')}"]
+    settled = look.lead and len(set(look.standing())) == 1
+    return [f"With what is already captured: {_verdict(look)}."] if settled else []
 
 
 def _outlook(look: Look) -> str:
@@ -66,6 +71,6 @@ def sides(game: Game, scene: Scene) -> str:
 
 def key(game: Game) -> str:
     """How to read the marks."""
-    if game.top_score is not None:
-        return f"A number is the margin that the move {'has to gain' if game.gains else 'gets'}."
-    return KEY
+    if game.top_score is None:
+        return KEY
+    return f"A number is the move's final margin{', with any captures so far' * game.gains}."

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from .. import words
 from ..analyse.adviser import Look
-from ..analyse.probe import worth
 from ..rules.game import Game
 from ..rules.results import Bounds
 from ..rules.scene import Scene
@@ -51,18 +50,14 @@ def mark_of(game: Game, gets: Bounds, depth: int | None, best: bool = False) -> 
 
 
 def options(look: Look, scene: Scene) -> list[Option]:
-    """Every legal move, the best first."""
+    """Every legal move, the best first. A margin includes the mover's lead."""
     game, best = look.game, set(look.best)
     if len(best) == len(look.probe.moves) > 1:
         best = set()  # none stands out
-    return [
-        Option(
-            m.move,
-            game.route(scene, m.move, m.board),
-            mark_of(game, worth(m), m.depth, m.move in best),
-        )
-        for m in look.probe.moves
-    ]
+    rated = (
+        (m, mark_of(game, look.standing(m), m.depth, m.move in best)) for m in look.probe.moves
+    )
+    return [Option(m.move, game.route(scene, m.move, m.board), mark) for m, mark in rated]
 
 
 def overview(look: Look) -> tuple[Scene, dict[str, Mark]]:

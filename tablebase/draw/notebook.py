@@ -11,7 +11,8 @@ from .shapes import INK, plain
 
 def drawing(look: Look) -> Callable[[], str]:
     """It holds only data, so that a probe can still be pickled."""
-    return partial(_html, *marks.overview(look), [*caption.sentences(look), look.probe.board])
+    scene, values = marks.overview(look._replace(lead=0))  # as the probe's own scores
+    return partial(_html, scene, values, [*caption.sentences(look), look.probe.board])
 
 
 def _html(scene: Scene, values: Mapping[str, marks.Mark], lines: Sequence[str]) -> str:

@@ -1,7 +1,9 @@
 """The routes, and the server."""
 
+import asyncio
 import json
 import socket
+import threading
 from dataclasses import asdict
 from pathlib import Path
 from types import FrameType
@@ -63,7 +65,12 @@ def build(shelf: Shelf, queries: Queries) -> Starlette:
     async def sql(request: Request) -> Response:
         dataset, text, style = await _query_of(request)
         paths = await run_in_threadpool(shelf.comparable, dataset)
-        answer = await run_in_threadpool(queries.run, paths, text, style == "csv")
+        dropped, leaving = threading.Event(), asyncio.ensure_future(request.receive())
+        leaving.add_done_callback(lambda _: dropped.set())  # all that is left is a disconnect
+        try:
+            answer = await run_in_threadpool(queries.run, paths, text, style == "csv", dropped)
+        finally:
+            leaving.cancel()
         if style == "csv":
             return Response(answer["csv"].encode(errors="replace"), media_type="text/csv")
         return _json(answer)

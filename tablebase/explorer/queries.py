@@ -29,14 +29,16 @@ class Queries:
         self._seconds, self._memory = seconds, memory
         self._slots, self.closing = threading.Semaphore(_AT_ONCE), threading.Event()
 
-    def run(self, paths: Sequence[Path], sql: str, csv: bool) -> dict[str, Any]:
-        """See `worker.answer`."""
+    def run(
+        self, paths: Sequence[Path], sql: str, csv: bool, dropped: threading.Event
+    ) -> dict[str, Any]:
+        """See `worker.answer`. `dropped` says that nobody waits for it any more."""
         request = {"paths": list(map(str, paths)), "sql": sql, "csv": csv}
         request |= {"seconds": self._seconds, "memory": self._memory}
         if not self._slots.acquire(timeout=self._seconds):
             raise InputError("other queries are still running. Try again in a moment.")
         try:
-            printed = self._watch(json.dumps(request).encode())
+            printed = self._watch(json.dumps(request).encode(), dropped)
         finally:
             self._slots.release()
         try:
@@ -47,7 +49,7 @@ class Queries:
             raise (DamagedDatasetError if answer["damaged"] else InputError)(answer["error"])
         return answer
 
-    def _watch(self, request: bytes) -> bytes:
+    def _watch(self, request: bytes, dropped: threading.Event) -> bytes:
         command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).parents[2])]
         pipe, deadline = subprocess.PIPE, time.monotonic() + self._seconds
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as own:
@@ -56,6 +58,8 @@ class Queries:
             talk.start()
             try:
                 while talk.is_alive():
+                    if dropped.is_set() or self.closing.is_set():
+                        raise InputError("the query was stopped. Run it again.")
                     self._hold_to_limits(own.pid, deadline)
                     talk.join(_GLANCE)
             finally:
@@ -65,7 +69,7 @@ class Queries:
 
     def _hold_to_limits(self, process: int, deadline: float) -> None:
         advice = "Narrow it, or use `tablebase sql`."
-        if time.monotonic() > deadline or self.closing.is_set():
+        if time.monotonic() > deadline:
             raise InputError(f"the query was stopped after {self._seconds:g} seconds. {advice}")
         with suppress(psutil.Error):
             if psutil.Process(process).memory_info().rss > self._memory:

@@ -43,7 +43,7 @@ def view(
     )
     drawing = svg.draw(scene, dress)
     return {
-        "board": look.probe.board,
+        "board": game.with_banked(look.probe.board, look.lead),
         "players": game.players,
         "turn": turn,
         "terminal": look.probe.terminal,

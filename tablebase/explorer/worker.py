@@ -19,6 +19,7 @@ from ..store.folder import Folder
 
 SHOWN_ROWS, SHOWN_LETTERS = 1000, 2_000_000
 SAVED_ROWS, SAVED_LETTERS = 1_000_000, 100_000_000
+_LONGEST_CELL = 10_000
 
 
 def main() -> None:
@@ -31,6 +32,9 @@ def main() -> None:
         found["notes"] = [line.removeprefix("note: ") for line in said.getvalue().splitlines()]
     except TablebaseError as error:
         found = {"error": str(error), "damaged": isinstance(error, DamagedDatasetError)}
+    except (OverflowError, ValueError, ImportError) as error:
+        advice = "Cast it to VARCHAR."
+        found = {"error": f"a value cannot be shown: {error}. {advice}", "damaged": False}
     json.dump(found, sys.stdout)
 
 
@@ -49,7 +53,7 @@ def _shown(names: Sequence[str], rows: Iterator[Sequence[Any]]) -> dict[str, Any
     shown: list[list[str | None]] = []
     numeric, letters, truncated = [False] * len(names), 0, False
     for row in rows:
-        cells = [None if cell is None else tables.plain(cell) for cell in row]
+        cells = [None if cell is None else _clipped(tables.plain(cell)) for cell in row]
         letters += sum(map(len, filter(None, cells)))
         if truncated := len(shown) == SHOWN_ROWS or letters > SHOWN_LETTERS:
             break
@@ -57,6 +61,10 @@ def _shown(names: Sequence[str], rows: Iterator[Sequence[Any]]) -> dict[str, Any
         numeric = [n or type(c) in (int, float, Decimal) for n, c in zip(numeric, row, strict=True)]
     columns = [{"name": name, "numeric": n} for name, n in zip(names, numeric, strict=True)]
     return {"columns": columns, "rows": shown, "truncated": truncated}
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}… (cut short)"
 
 
 def _saved(names: Sequence[str], rows: Iterator[Sequence[Any]]) -> dict[str, Any]:

@@ -36,6 +36,10 @@ def openings(source: Source, adviser: Adviser) -> Section:
     best = f"Best: {words.some(look.best, 'and', 12)}." if look.best else ""
     if len(look.best) == len(look.probe.moves) > 1:
         best = "All are equally good."
+    if unplaced := [
+        f"{m} {mark.text}" for m, route, mark in marks.options(look, scene) if not route
+    ]:
+        best += f" Not on the board: {words.some(unplaced, 'and', 40)}."
     data = None if weak else source.ask("openings")
     return Section("The openings", text, [valued(look, 440)], data, "boards", after=best)
 

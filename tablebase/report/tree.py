@@ -6,11 +6,11 @@ from markupsafe import Markup
 
 from .. import words
 from ..analyse.adviser import Adviser
-from ..analyse.probe import worth
 from ..draw import svg
 from ..draw.marks import Mark, mark_of
 from ..draw.shapes import FAINT, TONES, lettering, number, tag
 from ..rules.game import Step
+from ..rules.results import Bounds
 from .parts import Figure, Section
 
 _WIDTH, _NODE, _GAP, _DROP = 860, 120, 12, 110
@@ -60,7 +60,7 @@ def tree(adviser: Adviser, board: str | None) -> Section:
 def _children(
     adviser: Adviser, board: str | None, parents: list[_Node], player: int
 ) -> list[_Node]:
-    game, found = adviser.game, dict[tuple[int, int], _Node]()
+    game, found = adviser.game, dict[tuple[int, int, Bounds], _Node]()
     for parent in parents:
         if parent.mark and parent.mark.text == "?":
             continue
@@ -71,10 +71,10 @@ def _children(
         for move in (m for m in look.probe.moves if not followed or m.move in look.best):
             step = steps[move.move]
             turn = parent.turn ^ (not step.again)
-            name = int(game.kernels.canonical(step.child)), turn
+            gets = look.standing(move).before(Step(0, 0, own))
+            # Two ways to one position differ in their result only if they captured differently.
+            name = int(game.kernels.canonical(step.child)), turn, gets
             if name not in found:
-                lead = Step(0, look.lead, True)
-                gets = worth(move).before(lead).before(Step(0, 0, own))
                 mark = mark_of(game, gets, move.depth and move.depth + len(parent.path))
                 found[name] = _Node([*parent.path, move.move], step.child, turn, mark, merged=0)
             node = found[name]

@@ -244,6 +244,10 @@ class Game(ABC):
         """The mover's lead in points already won, if a sound board's text gives it."""
         return None
 
+    def with_banked(self, board: str, lead: int) -> str:
+        """The inverse of `banked`."""
+        return board
+
     def read_clock(self, board: str) -> int:
         """The plies towards `clock_limit` that a sound board's text says have passed."""
         return 0

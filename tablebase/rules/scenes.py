@@ -100,7 +100,8 @@ def guessed(board: str) -> Scene:
     """Rows of equal length are a grid. Any other text is shown as it is."""
     body, _, rest = board.partition(" ")
     rows = re.split(r"[/|\n]", body)
-    if len(rows) < 2 or len(set(map(len, rows))) > 1 or not rows[0]:
+    fewest = 3 if "".join(rows).isdigit() else 2  # 10/12 is more likely two numbers
+    if len(rows) < fewest or len(set(map(len, rows))) > 1 or not rows[0]:
         return Scene([], sides=None, caption=board)
     places = [
         Place(f"{x + 1},{y + 1}", x, y, "square", _lettered(letter))

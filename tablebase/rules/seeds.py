@@ -264,6 +264,9 @@ class SeedsEndgame(CyclicGame):
             raise PositionError("not", f"it has {seeds} seeds, and needs `{command}`")
         return seeds << self.stage_shift | self.shares.rank(cells, 0)
 
+    def with_banked(self, board: str, lead: int) -> str:
+        return f"{board} {max(lead, 0)},{max(-lead, 0)}" if lead else board
+
     def banked(self, board: str) -> int | None:
         captured = self._numbers(board)[2 * self.pits :]
         return captured[0] - captured[1] if captured else None

@@ -71,7 +71,9 @@ class Folder:
         book, name = self.rulebook, self.manifest.game_variant
         if book is None:
             raise InputError(f"{name} was made from a file of rules. Give it: --rules FILE.py.")
-        if book.sha256 == self.manifest.rules_sha256 and name in book.classes:
+        if name not in book.classes:
+            raise InputError(f"{book.path} has no game called {name}. Give --rules its own file.")
+        if book.sha256 == self.manifest.rules_sha256:
             game = book.game(name)
             if game.key_version == self.manifest.key_encoding:
                 return game

@@ -15,12 +15,23 @@ const tablesTurn = () => !view.terminal && $("side").value === String(view.turn)
 const busy = () => !view || $("board").ariaBusy === "true";
 const places = () => [...$("board").querySelectorAll("[role=button]")];
 
+// Only those that differ from the default.
+function settings() {
+  const policy = $("policy").selectedIndex ? $("policy").value : "";
+  return { side: $("side").value, policy, values: $("values").checked ? "" : "no" };
+}
+
+export function adopt({ side, policy, values }) {
+  $("side").value = ["0", "1"].includes(side) ? side : "";
+  $("policy").value = policy;
+  $("policy").selectedIndex = Math.max($("policy").selectedIndex, 0);
+  $("values").checked = values !== "no";
+}
+
 // `record` is how the address changes: "push", "replace" or not at all.
 export async function show(wanted, record = "push", clicks = []) {
   const ticket = ++latest;
-  const query = new URLSearchParams(addressOf(wanted));
-  query.set("values", $("values").checked ? "yes" : "no");
-  query.set("policy", $("policy").value);
+  const query = new URLSearchParams(addressOf({ ...wanted, ...settings() }));
   for (const name of clicks) query.append("picked", name);
   $("board").ariaBusy = "true";
   let found;
@@ -36,7 +47,7 @@ export async function show(wanted, record = "push", clicks = []) {
   if (ticket !== latest) return;
   [view, picked] = [found, clicks];
   position = { ...wanted, moves: played().join(" ") };
-  if (record) history[`${record}State`](null, "", addressOf(position));
+  if (record) history[`${record}State`](null, "", addressOf({ ...position, ...settings() }));
   complain(null);
   render();
   if (!tablesTurn()) $("board").ariaBusy = "false";
@@ -78,16 +89,18 @@ function render() {
   $("history").replaceChildren(...view.history.map(historyItem));
   $("paste-board").value = view.board;
   $("paste-moves").value = "";
-  $("undo").ariaDisabled = $("restart").ariaDisabled = String(!view.history.length && !picked.length);
+  $("paste-board").rows = view.board.split("\n").length;
+  $("undo").ariaDisabled = String(!view.history.length && !picked.length);
+  $("restart").ariaDisabled = String(!view.history.length && !picked.length && !position.board);
   $("best").ariaDisabled = String(!view.best);
-  const side = $("side").value;
-  $("side").replaceChildren(new Option("neither side", ""), ...view.players.map((name, at) => new Option(name, at)));
-  $("side").value = side;
+  view.players.forEach((name, at) => ($("side").options[at + 1].text = name));
 
   // One place is in the tab order, and the arrow keys reach the others.
   const next = from ? nearest(from, places(), Math.hypot) : places()[0];
   next?.setAttribute("tabindex", "0");
   if (from || inList) ((from && next) || $("moves").querySelector("button") || $("undo")).focus({ preventScroll: true });
+  // The clicks fit several moves, as in a promotion, so the list must decide.
+  if (picked.length && !Object.keys(view.clicks).length) $("moves").querySelector("button")?.focus();
 }
 
 function moveItem({ move, text, tone, words, best }) {
@@ -132,7 +145,6 @@ function press(event) {
       next.focus();
     }
   } else if (event.key === "Enter" || event.key === " ") click(place.dataset.place);
-  else if (event.key === "Backspace" || (event.key === "Escape" && picked.length)) undo();
   else return;
   event.preventDefault();
 }
@@ -154,10 +166,20 @@ $("board").onclick = (event) => {
 };
 $("board").onkeydown = press;
 $("undo").onclick = undo;
-$("restart").onclick = () => go([]);
+// A second press leaves a pasted board for the game's own start.
+$("restart").onclick = () => (view?.history.length ? go([]) : show({ dataset: position.dataset }));
+document.onkeydown = (event) => {
+  if ($("board-view").hidden || event.target.closest("input, textarea, select")) return;
+  if (event.key === "Backspace" || (event.key === "Escape" && picked.length)) undo();
+};
+$("paste-board").onkeydown = (event) => {
+  if (event.key !== "Enter" || event.shiftKey) return;
+  event.preventDefault();
+  $("paste").requestSubmit();
+};
 $("best").onclick = () => play(view?.best);
 $("share").onclick = share;
-for (const id of ["side", "policy", "values"]) $(id).onchange = () => show(position, null);
+for (const id of ["side", "policy", "values"]) $(id).onchange = () => show(position, "replace");
 $("paste").onsubmit = (event) => {
   event.preventDefault();
   const [board, moves] = [$("paste-board").value.trim(), $("paste-moves").value];

@@ -8,11 +8,11 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-export function complain(error) {
+export function complain(error, where = "error") {
   const message = error?.message ?? "";
-  $("error").textContent = /^[a-z]+ /.test(message) ? `Error: ${message}` : message;
-  $("error").hidden = !error;
-  if (error) $("error").scrollIntoView({ block: "nearest" });
+  $(where).textContent = /^[a-z]+ /.test(message) ? `Error: ${message}` : message;
+  $(where).hidden = !error;
+  if (error) $(where).scrollIntoView({ block: "nearest" });
 }
 
 export async function request(path, options) {
@@ -25,13 +25,6 @@ export async function request(path, options) {
 }
 
 // The address holds the position, so that it can be shared and the Back button undoes.
-export function addressOf({ dataset, board, moves }) {
-  const given = Object.entries({ dataset, board, moves }).filter(([, value]) => value);
-  return `?${new URLSearchParams(given)}`;
-}
-
-export function addressed() {
-  const given = new URLSearchParams(location.search);
-  const [dataset, board, moves] = ["dataset", "board", "moves"].map((name) => given.get(name) ?? "");
-  return { dataset, board, moves };
+export function addressOf(parts) {
+  return `?${new URLSearchParams(Object.entries(parts).filter(([, value]) => value))}`;
 }

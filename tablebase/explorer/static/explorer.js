@@ -1,7 +1,7 @@
 // The page: choosing a dataset and a view, and following the address.
 
-import { show } from "./board.js";
-import { $, addressed, complain, request } from "./common.js";
+import { adopt, show } from "./board.js";
+import { $, complain, request } from "./common.js";
 import * as sql from "./sql.js";
 
 let datasets = [];
@@ -14,17 +14,19 @@ function turnTo(tab) {
   }
 }
 
-function open(position, record) {
-  const dataset = position.dataset || datasets[0]?.name || "";
+const addressed = (url = location) => Object.fromEntries(new URLSearchParams(url.search));
+
+function open(given, record) {
+  const dataset = given.dataset || datasets[0]?.name || "";
   if (dataset !== current) {
     const about = datasets.find(({ name }) => name === dataset);
     current = $("dataset").value = dataset;
     document.title = `${dataset} · tablebase`;
     for (const id of ["verdict", "rules", "notation"]) $(id).textContent = about?.[id] ?? "";
-    $("side").value = "";
-    sql.reset(about);
+    if (!$("every").checked) sql.reset(about);
   }
-  return show({ ...position, dataset }, record);
+  adopt(given);
+  return show({ dataset, board: given.board, moves: given.moves }, record);
 }
 
 $("tab-board").onclick = () => turnTo("board");
@@ -33,13 +35,17 @@ $("tab-sql").onclick = () => {
   complain(null);
 };
 $("dataset").onchange = () => open({ dataset: $("dataset").value }, "push");
-onpopstate = () => open(addressed(), null);
+onpopstate = ({ state }) => {
+  turnTo(state ?? "board");
+  open(addressed(), null);
+};
 $("result").onclick = (event) => {
   const link = event.target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault(); // the result stays, for the next board
+  history.replaceState("sql", "");
   turnTo("board");
-  open(Object.fromEntries(new URL(link.href).searchParams), "push");
+  open(addressed(link), "push");
 };
 
 try {

@@ -8,7 +8,7 @@ const FIRST_QUERY = {
 };
 
 let datasets = [];
-let latest = 0;
+let running = new AbortController();
 
 export async function prepare(known) {
   datasets = known;
@@ -26,27 +26,29 @@ export function reset(about) {
   if (["", ...Object.values(FIRST_QUERY)].includes($("sql").value)) {
     $("sql").value = FIRST_QUERY[about?.strength === "weak" ? "proof" : "table"];
   }
-  latest++;
+  running.abort();
+  complain(null, "sql-error");
   $("result").hidden = true;
   $("status").textContent = "";
 }
 
 // Null if it failed, or if a later query has taken its place.
 async function send(format) {
-  const ticket = ++latest;
+  running.abort();
+  const { signal } = (running = new AbortController());
   const dataset = $("every").checked ? "*" : $("dataset").value;
   const body = JSON.stringify({ dataset, sql: $("sql").value, format });
   $("status").textContent = "Running…";
   try {
-    const response = await request("api/sql", { method: "POST", body });
+    const response = await request("api/sql", { method: "POST", body, signal });
     const answer = await (format === "csv" ? response.blob() : response.json());
-    if (ticket !== latest) return null;
-    complain(null);
+    if (signal.aborted) return null;
+    complain(null, "sql-error");
     $("status").textContent = "";
     return answer;
   } catch (error) {
-    if (ticket !== latest) return null;
-    complain(error);
+    if (signal.aborted) return null;
+    complain(error, "sql-error");
     $("status").textContent = "";
     $("result").hidden = true;
     return null;
@@ -54,6 +56,7 @@ async function send(format) {
 }
 
 async function run() {
+  const compared = $("every").checked;
   const answer = await send("json");
   if (!answer) return;
   const { columns, rows, truncated, notes } = answer;
@@ -61,7 +64,7 @@ async function run() {
   const variant = columns.findIndex(({ name }) => name === "variant");
   const cell = (row) => (text, at) => {
     if (text === null) return element("td", { className: `null ${align(columns[at])}` }, "NULL");
-    const shown = /^board(_\d+)?$/.test(columns[at].name) ? link(text, row[variant]) : text;
+    const shown = /^board(_\d+)?$/.test(columns[at].name) ? link(text, compared, row[variant]) : text;
     return element("td", { className: align(columns[at]) }, shown);
   };
   const head = element("tr", {}, ...columns.map((c) => element("th", { className: align(c) }, c.name)));
@@ -72,9 +75,10 @@ async function run() {
   $("status").textContent = [truncated ? `The first ${count}; there are more.` : `${count}.`, ...notes].join(" ");
 }
 
-function link(board, variant) {
-  const own = $("every").checked && datasets.find((about) => about.variant === variant);
-  return element("a", { href: addressOf({ dataset: own?.name ?? $("dataset").value, board }) }, board);
+// Among several tables, only a column `variant` says whose board it is.
+function link(board, compared, variant) {
+  const dataset = compared ? datasets.find((about) => variant && about.variant === variant)?.name : $("dataset").value;
+  return dataset ? element("a", { href: addressOf({ dataset, board }) }, board) : board;
 }
 
 async function download() {
