@@ -7,6 +7,7 @@ from ..rules.game import ONGOING, PLAYERS, Step
 from ..rules.results import Bounds
 from ..store import proof
 from ..store.folder import Folder
+from ..store.manifest import PROOF
 from .probe import Moves, ProofMove, ProofProbe, Setup, play, split
 
 if TYPE_CHECKING:
@@ -60,6 +61,9 @@ class Guide:
             bounds = bounds.within(
                 bounds._replace(low=row.bound) if own else bounds._replace(high=-row.bound)
             )
+        if bounds.low > bounds.high:
+            board = self.game.text(key, turn)
+            raise self.folder.damaged(PROOF, f"claims more than can be had at {board}")
         return bounds
 
     def written_move(self, key: int, turn: int) -> str | None:

@@ -159,13 +159,15 @@ class Manifest:
         return manifest
 
     def _check_sense(self) -> None:
-        if not all(re.fullmatch(r"[a-z0-9-]+", name) for name in (self.variant, *self.needs)):
+        names = self.variant, self.game, *self.needs
+        if not all(re.fullmatch(r"[a-z0-9-]+", name) for name in names):
             raise ValueError("it has a malformed variant")
         if self.strength not in schema.STRENGTHS or (self.start and self.start.value not in VALUES):
             raise ValueError("its strength or start value is malformed")
         if self.weak != bool(PROOF_SUFFIX.search(self.variant)) or (self.weak and not self.start):
             raise ValueError("its strength does not fit its name or its start")
-        if self.start and self.start.to_move not in PLAYERS:
+        start, winners = self.start, (*PLAYERS, "draw")
+        if start and (start.to_move not in PLAYERS or start.winner not in winners):
             raise ValueError("its start is malformed")
         for column in self.own_columns:
             if not re.fullmatch(r"[a-z0-9_]+", column.name) or column.type not in _OWN_TYPES:
