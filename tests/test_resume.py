@@ -17,7 +17,7 @@ from functools import partial
 import pytest
 
 import tablebase
-from tablebase.pipeline import build, lock, publish
+from tablebase.pipeline import lock, publish
 from tablebase.solve import discover, flow, journal, retrograde, snapshot, sweep
 from tablebase.store import parquet
 
@@ -53,7 +53,7 @@ def fail_in(monkeypatch, owner, name, error, after=0):
         (sweep, "sweep_rows"),
         (flow.Flow, "run"),
         (parquet, "write_positions"),
-        (build, "card"),
+        (publish, "card"),
         (publish.os, "link"),
     ],
 )
@@ -134,7 +134,7 @@ def test_a_long_group_resumes_from_its_snapshot(cli, library, shrunk, monkeypatc
 def work(cli, library, monkeypatch):
     """The work folder of a solve that stopped just short of its end."""
     with monkeypatch.context() as patch:
-        fail_in(patch, build, "card", KeyboardInterrupt)
+        fail_in(patch, publish, "card", KeyboardInterrupt)
         cli("generate", "tictactoe")
     return library / ".tictactoe.partial" / "solve"
 
