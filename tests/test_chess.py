@@ -100,6 +100,7 @@ def test_the_uci_king_rook_king_set(solved, cli):
         assert row["winner"] == ("first" if row["value"] == "loss" else "draw")
 
 
+@pytest.mark.slow
 def test_a_whole_small_table_follows_from_python_chess(solved):
     table = solved("chess-krvk", no_symmetry=True)
     rows = table.positions().select("board", "value", "depth", "in_check", "moves").collect().rows()

@@ -92,6 +92,7 @@ def test_a_local_cluster(solved, library):
     assert digests(library) == {f"tictactoe/{path}": digest for path, digest in whole.items()}
 
 
+@pytest.mark.slow
 def test_a_worker_without_the_folder_and_then_none_at_all(cli, solved, library, monkeypatch):
     whole = digests(solved("tictactoe").path)
     with started("far") as (address, workers):

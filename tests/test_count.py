@@ -34,7 +34,7 @@ def test_deep_counts(count):
 @pytest.mark.parametrize(
     ("variant", "plies"),
     [
-        ("mnk-6x6-k2", 3),
+        pytest.param("mnk-6x6-k2", 3, marks=pytest.mark.slow),
         pytest.param("connect4-13x10-k2", 4, marks=pytest.mark.slow),
         ("hex-6x6-swap", 2),
         pytest.param("hex-16x2", 3, marks=pytest.mark.slow),

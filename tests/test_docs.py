@@ -11,6 +11,7 @@ from tablebase.store import schema
 from .helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMPILE_MUCH = ("scores.md",)
 
 
 def blocks(page, language):
@@ -18,8 +19,12 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    pages = [page for page in PAGES if blocks(page, language)]
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    pages = [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name in COMPILE_MUCH))
+        for page in PAGES
+        if blocks(page, language)
+    ]
+    return pytest.mark.parametrize("page", pages)
 
 
 @pages_with("console")

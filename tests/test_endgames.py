@@ -21,6 +21,7 @@ def records(outcome):
     return list(csv.DictReader(io.StringIO(outcome.out)))
 
 
+@pytest.mark.slow
 def test_o_to_move_is_answered_in_the_users_colours(solved):
     table = solved("morris3-diagonals")
     played, typed = table.probe(moves="b2"), table.probe(".../.X./...")
@@ -63,6 +64,7 @@ def test_an_illegal_move_gets_the_legal_ones(cli, solved):
     outcome.refused("move 1", "22x15x6")
 
 
+@pytest.mark.slow
 def test_a_missing_or_other_sub_table_is_named(cli, solved, copy_of, library):
     copy_of("morris9-4v3")
     board = solved("morris9-4v3").ask("longest-wins")["board"][0]
@@ -136,6 +138,7 @@ def test_zugzwang_and_by_slice_agree_with_the_twin(solved, variant):
     assert by_slice["longest_loss"].max() == max(r["depth"] for r in rows if r["value"] == "loss")
 
 
+@pytest.mark.slow
 def test_every_question_answers_or_says_why_not(cli, copy_of):
     for variant in ("achi", "draughts-n2", "tictactoe", "go-2x2", "awari-n5"):
         copy_of(variant)
@@ -167,6 +170,7 @@ def test_exact_odds_agree_with_the_twin(cli, solved, variant, board):
     assert (last["ply"], last["p_unfinished"]) == (None, pytest.approx(1 - sum(ended)))
 
 
+@pytest.mark.slow
 def test_perfect_play_of_a_draw_never_ends(cli, solved):
     perfect = ["--first", "perfect", "--second", "perfect", "--format", "json"]
     (row,) = cli("odds", solved("morris3").path, *perfect).json()
@@ -191,6 +195,7 @@ def test_whole_games_are_counted_and_sampled(cli, library, variant):
         assert (game.result(state) is None) == (played["winner"] == "unfinished")
 
 
+@pytest.mark.slow
 def test_label(cli, solved, tmp_path):
     (path := tmp_path / "in.txt").write_text('fen\n"W:W22:B10,18"\nB:W18:B14\n"B:W21,22:B1,2"\n')
     rows = records(cli("label", solved("draughts-n3").path, path))

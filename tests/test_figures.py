@@ -119,6 +119,7 @@ def test_mnk_5x4(solved):
     assert summary.row(0) == (168_720_724, "draw")
 
 
+@pytest.mark.slow
 def test_hex_4x4_is_won_on_the_short_diagonal(solved):
     assert winning_openings(solved("hex-4x4", lean=True)) == ["a4", "b3", "c2", "d1"]
 

@@ -88,7 +88,8 @@ def test_draughts_endgames(solved, slices, cli, pieces):
     assert cli("verify", solved(f"draughts-n{pieces}", lean=True).path).code == 0
 
 
-@pytest.mark.parametrize("pieces", [3, pytest.param(5, marks=slow)])
+@slow
+@pytest.mark.parametrize("pieces", [3, 5])
 def test_fanorona_endgames(solved, slices, cli, pieces):
     rows, names = slices(f"fanorona-n{pieces}"), "win_classes draw_classes loss_classes"
     found = [pick(rows[name], names) for name in ("1v1", "2v1", "1v2")]

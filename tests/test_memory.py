@@ -139,6 +139,7 @@ def test_readers_take_a_limit(cli, solved, tmp_path):
     cli("verify", path, "--memory", "9M").refused("MB of memory", "--quick")
 
 
+@pytest.mark.slow
 def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypatch):
     assert cli("export", solved("tictactoe").path, tmp_path / "whole.csv", "--edges").code == 0
     shrunk(16)

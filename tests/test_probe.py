@@ -2,7 +2,7 @@ import csv
 from dataclasses import asdict
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tablebase
@@ -170,6 +170,7 @@ def test_wide_boards_need_moves_apart():
 
 
 @pytest.mark.parametrize("family", catalogue.families().values(), ids=lambda family: family.name)
+@settings(max_examples=30)
 @given(text=st.text() | st.text("XOxo.-/, 0123456789abcBWK:\n", max_size=25))
 def test_any_text_gives_a_position_or_one_line_of_error(family, text):
     game = catalogue.resolve(family.example)

@@ -92,7 +92,9 @@ def test_a_solve_that_is_stopped_again_and_again_gets_there(
 
 
 @pytest.mark.parametrize("variant", ["tictactoe", "chomp-4x4", "achi"])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    "seed", [1, 4, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (0, 2, 3, 5))]
+)
 def test_resuming_checks_what_it_reuses(cli, library, tmp_path, shrunk, monkeypatch, variant, seed):
     """As after a power cut, any work file may have lost its end."""
     shrunk(16, 900)

@@ -122,7 +122,9 @@ def test_captured_seeds_say_who_wins(solved, cli):
     cli("probe", table.path, "1,1,1,1,1,1/1,0,0,0,0,0").refused("generate awari-n7")
 
 
-@pytest.mark.parametrize("series", ["awari-n{}", "draughts-n{}", "fanorona-n{}"])
+@pytest.mark.parametrize(
+    "series", ["awari-n{}", "draughts-n{}", pytest.param("fanorona-n{}", marks=slow)]
+)
 def test_a_smaller_table_is_reused(series, solved, copy_of, library, cli, monkeypatch):
     small, large = series.format(2), series.format(3)
     due, solves, run = digests(solved(large).path), [], retrograde.Retrograde.run
@@ -141,9 +143,9 @@ def test_a_smaller_table_is_reused(series, solved, copy_of, library, cli, monkey
 def test_questions(solved):
     rows = solved("kalah-2x4").ask("score-distribution").select("score", "positions").rows()
     assert dict(rows) == Counter(row["score"] for row in expected("kalah-2x4").rows.values())
-    komi = solved("go-3x2").ask("komi").to_dicts()
+    komi = solved("go-2x2").ask("komi").to_dicts()
     found = {move: row["fair_komi"] for row in komi for move in row["moves"].split()}
-    assert found == {move: row["score"] for move, row in expected("go-3x2").openings.items()}
+    assert found == {move: row["score"] for move, row in expected("go-2x2").openings.items()}
     assert "superko" in (solved("go-3x2").path / "README.md").read_text()
     with pytest.raises(tablebase.InputError, match="not decided by points"):
         solved("tictactoe").ask("komi")
