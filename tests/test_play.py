@@ -110,3 +110,9 @@ def test_bad_input(cli, solved):
     cli("play", "tictactoe", "--against", "clever").refused("is not a policy")
     cli("play", "tictactoe", "--board", "XXX/OOO/...").refused("illegal")
     cli("play", "hex-5x4").refused("tablebase generate hex-5x4")
+
+
+def test_another_order_of_moves_leads_back_into_a_proof(cli, library):
+    assert cli("prove", "tictactoe").code == 0
+    look = Adviser(Library().open("tictactoe-proof")).look(None, "a1 a2")
+    assert (look.unknown, look.best, look.probe.at_least) == (False, ["b2"], 0)

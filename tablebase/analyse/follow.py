@@ -130,7 +130,7 @@ class Guide:
         }
         # Another order of moves may lead back into the proof.
         for move, gets in written.items():
-            if gets.low > bounds.low:
+            if gets.low > max(bounds.low, widest.low + steps[move].gain):
                 bounds, chosen = bounds._replace(low=gets.low), move
 
         def rate(move: str, step: Step) -> ProofMove:
