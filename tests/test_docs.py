@@ -11,7 +11,7 @@ from tablebase.store import schema
 from .helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMPILE_MUCH = ("scores.md",)
+COMPILE_MUCH = ("chances.md", "chess.md", "scores.md")
 
 
 def blocks(page, language):

@@ -58,6 +58,7 @@ def test_the_l_game(solved, slices):
     assert solved("lgame").sql("SELECT count(*) FROM positions WHERE terminal").item() == 15
 
 
+@slow
 def test_morris_endgames_match_gevay_and_danner(slices):
     rows = slices("morris9-3v3") | slices("morris9-4v3")
     names = "classes win_classes draw_classes loss_classes longest_win longest_loss"
