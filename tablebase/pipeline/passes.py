@@ -19,7 +19,6 @@ from ..solve.retrograde import solve_group
 from ..solve.scratch import Scratch, Solved
 from ..solve.sweep import sweep
 from ..solve.tide import count_paths
-from ..store import stored
 from ..store.folder import Folder
 from ..store.manifest import POSITIONS, File
 
@@ -35,6 +34,8 @@ def borrow(table: Dense, others: Sequence[Folder], workers: Workers) -> set[int]
             homes |= dict.fromkeys(cast(CyclicGame, folder.game()).stages, variant)
 
     def load(source: tuple[Folder, File]) -> int:
+        from ..store import stored  # Arrow's functions are slow to import
+
         source[0].check([source[1]], threads=1)
         keys, scores, depths = stored.results(*source)
         table.borrow(homes, keys, table.engine.scale.pack(scores, depths))

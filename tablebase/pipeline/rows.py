@@ -150,7 +150,8 @@ class Rows:
             sizes[name] = (
                 sizes.get(name, 0) + min(part.stop, rows.stop) - max(part.start, rows.start)
             )
-        numbers = np.repeat(np.arange(len(sizes), dtype=np.int32), list(sizes.values()))
+        kind = np.int8 if len(sizes) < 128 else np.int32  # Arrow's statistics are quicker on bytes
+        numbers = np.repeat(np.arange(len(sizes), dtype=kind), list(sizes.values()))
         return arrays.named(arrays.texts(list(sizes)), numbers)
 
     def _players_of(self, keys: Array, values: Array) -> dict[str, pa.Array]:

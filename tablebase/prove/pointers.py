@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ..solve.column import Array
+from ..solve.native import fetch_line
 from ..solve.wide import Wide
 
 WORD = 8
@@ -42,10 +43,7 @@ def _call(context: Any, address: Any, arguments: Any) -> Any:
 
 def _fetch(context: Any, address: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        place = builder.inttoptr(arguments[0], cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [place, *map(cgutils.int32_t, (0, 3, 1))])
+        fetch_line(builder, builder.inttoptr(arguments[0], cgutils.voidptr_t))
 
     return types.void(types.int64), build
 

@@ -32,7 +32,7 @@ def _append_unseen(keys: Any, recent: Any, out: Any, count: int) -> int:
     """Most repeats come from nearby parents, and a small cache drops them before the sort."""
     for key in keys:
         slot = np.uint64(key) * _SCATTER >> np.uint64(64 - _RECENT_BITS)
-        out[count] = key
+        out[np.uint64(count)] = key
         count += recent[slot] != key
         recent[slot] = key
     return count

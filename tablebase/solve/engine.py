@@ -16,6 +16,7 @@ from ..rules.game import LOSS, ONGOING, WIN, Game
 from ..rules.kernel import kernel
 from .jit import Compiled, key_type
 from .merit import Scale
+from .native import pointer
 
 Array = NDArray[Any]
 
@@ -52,12 +53,18 @@ def _judge(keys: Any, outcomes: Any) -> None:
             outcomes[i] = rules.outcome(stage | keys[i] & rules.low)
 
 
-def _expand(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any) -> int:
-    count = 0
+def _expand(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any, live: Any) -> int:
+    # Finished games are set aside first, since a branch on them would often be mispredicted.
+    ongoing = count = 0
     for i in range(len(parents)):
-        if outcomes[i] == ONGOING:
-            count = rules.children(parents[i], children, moves, count)
-        ends[i] = count
+        live[np.uint64(ongoing)], ends[i] = i, 0
+        ongoing += outcomes[i] == ONGOING
+    for at in range(ongoing):
+        row = np.uint64(live[at])
+        count = ends[row] = rules.children(parents[row], pointer(children), pointer(moves), count)
+    end = 0
+    for i in range(len(parents)):
+        end = ends[i] = max(end, ends[i])
     return count
 
 
@@ -82,14 +89,14 @@ def _weigh(keys: Any, weights: Any) -> None:
 def _spell(keys: Any, offsets: Any, letters: Any) -> None:
     at = offsets[0] = 0
     for i in range(len(keys)):
-        at = offsets[i + 1] = rules.text(keys[i], letters, at)
+        at = offsets[i + 1] = rules.text(keys[i], pointer(letters), at)
 
 
 def _name(keys: Any, moves: Any, offsets: Any, letters: Any) -> None:
     at = offsets[0] = 0
     for i in range(len(keys)):
         if moves[i] >= 0:
-            at = rules.name(keys[i], moves[i], letters, at)
+            at = rules.name(keys[i], moves[i], pointer(letters), at)
         offsets[i + 1] = at
 
 
@@ -169,7 +176,7 @@ class Engine:
     def blocks(self, parents: Array, *, as_played: bool = False) -> Iterator[Block]:
         """With `as_played`, children keep their parents' orientation."""
         if not hasattr(self._local, "buffers"):
-            edges = self.block_rows * self.game.most_moves + 1
+            edges = self.block_rows * max(1, self.game.most_moves) + 1
             self._local.buffers = [
                 np.empty(self.block_rows, np.int8),
                 np.empty(self.block_rows, np.int32),
@@ -180,7 +187,7 @@ class Engine:
             size = min(self.block_rows, len(parents) - start)
             rows = slice(start, start + size)
             self._judge(parents[rows], outcomes)
-            count = self._expand(parents[rows], outcomes, ends, children, moves)
+            count = self._expand(parents[rows], outcomes, ends, children, moves, found)
             if not as_played:
                 self.reduce(children[:count])
             yield Block(

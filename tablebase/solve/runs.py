@@ -15,19 +15,26 @@ from .plan import FENCE, MERGE_FENCES, pieces
 _MERGE_KEYS = 1 << 17  # sorted within the L2 cache
 
 
-@Compiled
-def _drop_repeats(keys: Any) -> int:
+def _drop(offsets: Any, base: int, keys: Any) -> int:
     count, previous = 0, -1
-    for key in keys:
-        keys[count] = key
-        count += key != previous
-        previous = key
+    for offset in offsets:
+        keys[np.uint64(count)] = base + offset
+        count += offset != previous
+        previous = offset
     return count
 
 
+_drop_repeats = {size: Compiled(_drop) for size in (4, 8)}
+
+
 def distinct(keys: Array) -> Array:
-    keys.sort()
-    return keys[: _drop_repeats(keys)]
+    """Sorted, in the same memory."""
+    offsets, base = keys, 0
+    if len(keys) and keys.max() - (least := int(keys.min())) < 1 << 32:  # these sort twice as fast
+        offsets, base = np.empty(len(keys), np.uint32), least
+        np.subtract(keys, base, out=offsets, casting="unsafe")
+    offsets.sort()
+    return keys[: _drop_repeats[offsets.itemsize](offsets, base, keys)]
 
 
 def last_key(stage: Any, shift: int) -> Any:
