@@ -16,7 +16,7 @@ from .store.library import Library, Location
 from .store.manifest import POSITIONS
 
 if TYPE_CHECKING:
-    import polars as pl
+    from .frames import pl
 
 __all__ = ["Dataset", "Estimate", "Move", "Probe", "Rules", "generate", "open"]
 
@@ -28,8 +28,9 @@ class Dataset:
     """
 
     def __init__(self, folder: Folder) -> None:
-        self._opened, self._path = folder, folder.path.absolute()
+        self._rulebook, self._path = folder.rulebook, folder.path.absolute()
         self._variant = folder.manifest.variant
+        self._library = folder.library and folder.library.absolute()
 
     def __repr__(self) -> str:
         return f"tablebase.open({str(self._path)!r})"
@@ -59,7 +60,7 @@ class Dataset:
 
     def positions(self) -> "pl.LazyFrame":
         """The view `positions`: one row per symmetry class."""
-        import polars as pl
+        from .frames import pl
 
         folder = self._folder().require_table()
         files = folder.manifest.files_of(POSITIONS)
@@ -85,7 +86,7 @@ class Dataset:
 
     def _folder(self) -> Folder:
         # Read anew each time: the dataset may have been upgraded or replaced.
-        return Folder.open(self._path, self._opened.library, self._opened.rulebook)
+        return Folder.open(self._path, self._library, self._rulebook)
 
     def _frame(
         self,
@@ -93,9 +94,8 @@ class Dataset:
         optional: Sequence[str] = (),
         values: Mapping[str, int | str] | None = None,
     ) -> "pl.DataFrame":
-        import polars as pl
-
         from .analyse import session
+        from .frames import pl
 
         with session.query([self._folder()], query, optional, values) as result:
             return pl.DataFrame(result.batches().read_all())
@@ -160,8 +160,8 @@ def generate(
     """Solve a variant into the library, unless it is there already.
 
     The options are those of `tablebase generate`; `memory` is bytes or a size such as "4G". With
-    `dry_run` nothing is solved, and the result is an Estimate. Raises InputError for a bad name,
-    or for a solve that cannot fit.
+    `dry_run` nothing is solved, and the result is an Estimate of this table, without any that it
+    leads into. Raises InputError for a bad name, or for a solve that cannot fit.
     """
     library = Library(dir, rules)
     with Generator(

@@ -1,11 +1,12 @@
 """Messages and progress bars. They go to stderr, where a log gets a line a minute for a bar."""
 
+import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 Advance = Callable[[int], object]
 
@@ -13,10 +14,18 @@ _LOG_SECONDS = 60.0
 
 
 def say(message: str) -> None:
-    if tqdm := sys.modules.get("tqdm"):
-        tqdm.tqdm.write(message, file=sys.stderr)
-    else:
-        print(message, file=sys.stderr, flush=True)
+    try:
+        if tqdm := sys.modules.get("tqdm"):
+            tqdm.tqdm.write(message, file=sys.stderr)
+        else:
+            print(message, file=sys.stderr, flush=True)
+    except BrokenPipeError:
+        discard(sys.stderr)  # the work goes on, though nobody reads its log
+
+
+def discard(stream: TextIO) -> None:
+    """For a pipe whose reader has gone. Nothing more may be flushed to it, even at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

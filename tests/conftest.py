@@ -22,16 +22,9 @@ settings.load_profile("seeded")
 # Compiling takes most of the time. So a test of a `variant` that is not one of these is slow, if it
 # solves it or is in one of these modules.
 QUICK = {
-    *("tictactoe", "connect4-3x3-k3", "connect4-5x4", "hex-3x3", "hex-2x2-swap", "chomp-4x4"),
-    *("chomp-8x9", "nim-3-4-5", "chopsticks", "achi", "draughts-n2", "draughts-n3"),
-    *("lgame", "chess-kpvk", "kalah-2x4", "awari-n2", "go-2x2"),
-    *(
-        "qubic-2",
-        "quarto-2x2",
-        "pentominoes-5x3",
-        "dakon-4",
-        "renju-7x1",
-    ),
+    *("tictactoe", "connect4-3x3-k3", "connect4-5x4", "hex-3x3", "chomp-4x4", "chomp-8x9"),
+    *("nim-3-4-5", "chopsticks", "achi", "draughts-n2", "chess-kpvk", "kalah-2x4", "awari-n2"),
+    "go-2x2",
 }
 EVERY_VARIANT = ("test_conformance", "test_cycles", "test_prover")
 

@@ -22,12 +22,11 @@ def test_games_import_only_the_rules():
         assert all(m.startswith("tablebase.rules") or name == "words" for m, name in imported)
 
 
-def test_the_solver_knows_no_game():
+def test_the_core_names_no_game():
     games = [name.replace("go", r"go-\d") for name in (*catalogue.families(), "tictactoe")]
     names = re.compile(rf"\b({'|'.join(games)})\b", re.IGNORECASE)
-    for folder in ("solve", "prove", "pipeline", "analyse", "draw", "explorer", "report"):
-        for path in (ROOT / "tablebase" / folder).glob("*.py"):
-            assert not names.search(path.read_text()), path
+    for path in (ROOT / "tablebase").glob("*/**/*.*"):
+        assert path.parent.name == "__pycache__" or not names.search(path.read_text()), path
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,7 @@ def test_positions_wider_than_a_word(count, variant, plies):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_wide_games_from_the_movers_side(count):
     heaps, bar = "nim-" + "-".join(map(str, range(16, 30))), "chomp-33x33"
     assert not any(catalogue.resolve(variant).fits_key for variant in (heaps, bar))

@@ -83,8 +83,12 @@ def test_a_glob_does_not_pass_over_a_damaged_dataset(cli, copy_of):
 
 
 def test_a_stray_file_among_the_positions_is_reported(cli, copy_of):
-    (copy_of("tictactoe") / "positions" / "part-00000 copy.parquet").touch()
-    cli("verify", "tictactoe").refused("copy.parquet", code=1)
+    folder = copy_of("tictactoe") / "positions"
+    (folder / ".DS_Store").touch()
+    assert cli("verify", "tictactoe", "--quick").code == 0
+    for name in ("part-00000 copy.parquet", "._part-00000.parquet"):
+        (folder / name).touch()
+        cli("verify", "tictactoe").refused(name, code=1)
 
 
 def edit_json(folder, change):

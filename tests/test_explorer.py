@@ -43,6 +43,7 @@ def explorer(shelf):
 
 
 @served
+@pytest.mark.slow
 def test_twenty_clients_get_what_probe_gives(explorer, solved):
     table, chance, lines = solved("connect4-5x4"), random.Random(1), []
     for _ in range(20):

@@ -2,19 +2,23 @@
 
 import io
 import json
+import os
 import random
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from tablebase.store.folder import Folder
 from tablebase.store.manifest import _digest
 
-from .helpers import PART, forge
+from .helpers import PART, ROOT, alter_manifest, digests, forge
 
 NUMBERS = (0, -1, 1, 2, 9, 30_000, -30_000)
 TEXTS = ("", "win", "draw", "first", "b2", "search", "table", "../x", "'\x1b[2J", "XXX/OOO/...")
 VALUES = (*NUMBERS, *TEXTS, None, True, 10**30, [], {}, {"tictactoe": "0"}, "achi", "weak", "final")
 PROOF = "proof/part-00000.parquet"
+SAMPLE = ROOT / "artifacts" / "samples" / "tictactoe"
 
 
 def commands(folder, tmp_path, report):
@@ -75,3 +79,39 @@ def test_no_traceback_and_no_control_code(name, spoil, rounds, cli, copy_of, tmp
             except Exception as error:
                 faults.append(f"{command[0]} with {spoilt}: {error!r:.100}")
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "plies.parquet", PART, "positions"])
+def test_a_link_cannot_lead_out_of_the_dataset(name, cli, copy_of, tmp_path):
+    folder = copy_of("tictactoe")
+    (folder / name).symlink_to((folder / name).rename(tmp_path / "private"))
+    for command in ("info", "probe", "verify"):
+        cli(command, folder).refused(name, "leads out", code=1)
+    before = digests(tmp_path / "private") or (tmp_path / "private").read_bytes()
+    assert cli("generate", "tictactoe", "--force", "--lean").code == 0
+    assert (digests(tmp_path / "private") or (tmp_path / "private").read_bytes()) == before
+
+
+def test_a_link_to_the_whole_dataset_is_followed(cli, copy_of, tmp_path):
+    folder = copy_of("tictactoe")
+    folder.symlink_to(folder.rename(tmp_path / "elsewhere"))
+    assert cli("verify", "tictactoe").code == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="there are no named pipes")
+@pytest.mark.parametrize("name", ["manifest.json", "README.md"])
+def test_a_pipe_in_place_of_a_file_is_not_waited_on(name, cli, copy_of):
+    folder = copy_of("tictactoe")
+    (folder / name).unlink()
+    os.mkfifo(folder / name)
+    cli("verify", folder).refused(name, "not a file", code=1)
+
+
+@pytest.mark.parametrize("path", ["../x.parquet", "/x.parquet", "positions/../../part-0.parquet"])
+def test_a_manifest_cannot_name_another_file(path, cli, copy_of):
+    folder = copy_of("tictactoe")
+    files = Folder.open(folder).manifest.files
+    alter_manifest(folder, files=[*files, replace(files[1], path=path)])
+    cli("sql", folder, "FROM plies").refused("no part of a dataset", code=1)
+    alter_manifest(folder := shutil.copytree(SAMPLE, folder / "again"), files=[*files, files[1]])
+    cli("sql", folder, "FROM plies").refused("twice", code=1)

@@ -109,6 +109,7 @@ def test_dry_run_is_near_the_truth_and_writes_nothing(cli, solved, library, vari
     assert tablebase.generate(variant, dry_run=True).classes == estimate["classes"]
 
 
+@pytest.mark.slow
 def test_a_solve_that_cannot_fit_is_refused_with_one_that_can(cli, library, monkeypatch):
     monkeypatch.setattr(machine, "free_disk", lambda folder: 10**9)
     cli("generate", "connect4").refused("trillion classes", "TB", "1 GB are free", "6x4 --lean")

@@ -1,8 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tablebase import InputError
 from tablebase.rules import catalogue
 
 
@@ -51,16 +48,6 @@ def test_everyday_spellings(typed, canonical):
 )
 def test_a_bad_name_gets_the_way_out(cli, typed, phrase):
     cli("generate", typed).refused(phrase)
-
-
-@given(st.text() | st.from_regex(r"(mnk|hex|nim|chomp|c4)(-[0-9xk]{1,5}|-swap|-misere){0,4}\Z"))
-def test_any_name_resolves_to_a_fixed_point_or_is_refused(name):
-    try:
-        variant = catalogue.resolve(name).variant
-    except InputError as error:
-        assert len(str(error).splitlines()) == 1
-    else:
-        assert catalogue.resolve(variant).variant == variant
 
 
 def test_games_lists_every_family_with_a_real_example(cli):

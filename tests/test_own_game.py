@@ -297,3 +297,10 @@ def test_an_export_can_be_labelled_and_nothing_else_is_guessed(rules, cli, tmp_p
     out.write_text(f"board\n{rows[0]['board']}\n{rows[1]['board']}\n1\n")
     assert cli("label", "mine", out, "--rules", path, "--format", "json").json()[-1]["error"]
     assert "is unknown" in cli("probe", "mine", "--rules", path, "-3 a").err
+
+
+def test_results_for_the_wrong_side_get_a_note(cli, library, tmp_path):
+    for result in ("loss", "win"):
+        (tmp_path / "mine.py").write_text(TICTACTOE.replace('return "loss"', f'return "{result}"'))
+        outcome = cli("generate", "mine", "--rules", tmp_path / "mine.py", "--force")
+        assert ("never wins" in outcome.err) == (result == "win")

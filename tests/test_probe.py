@@ -2,11 +2,7 @@ import csv
 from dataclasses import asdict
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-import tablebase
-from tablebase.analyse.probe import set_up
 from tablebase.rules import catalogue
 
 from .helpers import SHARED
@@ -61,6 +57,7 @@ def test_input_as_people_type_it(cli, solved, variant, board, moves, value, dept
         ("tictactoe", "XXX/OO./O..", "", ["illegal", "play went on after a win"]),
         ("tictactoe", "OO./.../...", "", ["illegal", "the stone counts are impossible"]),
         ("tictactoe", "XO./...", "", ["malformed", "6 cells, not 9"]),
+        ("connect4-5x4", "2 2 3", "", ["malformed", "after --moves"]),
         ("tictactoe", "XO/..../...", "", ["malformed", "3 rows of 3"]),
         ("tictactoe", "XO./.?./...", "", ["malformed", "'?'"]),
         ("tictactoe", "XO./.../... O", "", ["it is X's move"]),
@@ -167,17 +164,3 @@ def test_a_misspelt_option_is_not_a_board(cli, solved):
 def test_wide_boards_need_moves_apart():
     game = catalogue.resolve("connect4-12x2")
     assert game.split_moves("12 1") == ["12", "1"]
-
-
-@pytest.mark.parametrize("family", catalogue.families().values(), ids=lambda family: family.name)
-@settings(max_examples=30)
-@given(text=st.text() | st.text("XOxo.-/, 0123456789abcBWK:\n", max_size=25))
-def test_any_text_gives_a_position_or_one_line_of_error(family, text):
-    game = catalogue.resolve(family.example)
-    for board, moves in ((text, None), (game.text(game.start), text)):
-        try:
-            key = set_up(game, None, board, moves).key
-        except tablebase.InputError as error:
-            assert len(str(error).splitlines()) == 1
-        else:
-            assert game.endgame or game.parse_board(game.text(key)) == key

@@ -71,7 +71,7 @@ def test_the_value_alone_leaves_nothing_behind(prove, library):
 def test_a_finished_proof_is_not_searched_again(prove, with_leaves):
     first, again = prove("connect4-5x4"), prove("connect4-5x4")
     assert again == first | {"positions": None, "seconds": 0}
-    assert prove("connect4-5x4", "--force")["positions"]
+    assert prove("connect4-5x4", "--force")["searched"]
 
 
 def test_a_small_proof_has_the_same_bytes_whatever_the_threads(prove, with_leaves, tmp_path):

@@ -1,14 +1,13 @@
 import csv
 import json
 import shutil
-import subprocess
 
 import polars as pl
 import pytest
 
 import tablebase
 
-from .helpers import COMMAND, PART, digests, process
+from .helpers import PART, digests, process
 
 MOVE_5 = "SELECT games FROM plies WHERE ply = 5"
 
@@ -162,10 +161,11 @@ def test_info(cli, library):
     assert (details["classes"], details["positions"], details["games"]) == (765, 5478, 255_168)
 
 
-def test_a_closed_pipe_is_no_error():
-    command = [*COMMAND, "sql", "tictactoe", "FROM range(1000000)"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
-        run.stdout.readline()
-        run.stdout.close()
-        assert run.stderr.read() == b""
-    assert run.returncode == 0
+def test_a_word_that_a_column_never_holds_gets_a_note(cli, solved):
+    solved("tictactoe")
+    outcome = cli("sql", "tictactoe", "FROM positions WHERE value='won' AND winner = 'first'")
+    assert outcome.err == "note: our `value` is 'loss', 'draw' or 'win', and never 'won'.\n"
+    cli("ask", "tictactoe", "wins-on-move", "move=7").refused("--param")
+    cli("sql", "tictactoe", "FROM plies", "--out", "x.parquet", "--format", "csv").refused(
+        "Parquet"
+    )

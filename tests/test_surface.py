@@ -5,15 +5,22 @@
 
 import dataclasses
 import inspect
+import io
+import json
+import tempfile
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 import typer
 
 import tablebase
-from tablebase.analyse import questions
-from tablebase.cli.app import _app
+from tablebase.analyse import probe, questions
+from tablebase.cli.app import _app, run
 from tablebase.explorer.app import build
 from tablebase.store import manifest, schema
+
+FIXTURES = Path(__file__).with_name("format-1")
+ASKED_OF = {"zugzwang": "chopsticks", "score-distribution": "awari-n2", "komi": "kalah-2x4"}
 
 
 def parameters(function):
@@ -39,10 +46,46 @@ def python():
                 yield f"python {name}.{member}{parameters(value) if callable(value) else ''}"
 
 
+def names_of(kind):
+    return [field.name for field in dataclasses.fields(kind)]
+
+
+def outputs(folder):
+    """The names in what each command prints, or exports."""
+    (folder / "moves.txt").write_text("b2 a1\n")
+    (folder / "payoffs.csv").write_text("1,0\n0,1\n")
+    for line in (
+        *("games", "games tictactoe", "generate tictactoe", "generate tictactoe --dry-run"),
+        *("info", "info tictactoe", "ask", "probe tictactoe", "verify tictactoe --quick"),
+        *("count tictactoe --plies 1", "odds tictactoe", "odds tictactoe --games 9"),
+        *("odds tictactoe --list", "odds tictactoe --max-plies 2", "label tictactoe moves.txt"),
+        *("prove tictactoe --no-certificate", "matrix payoffs.csv"),
+        *(f"ask tictactoe {name}" for name in questions.questions() if name not in ASKED_OF),
+        *(f"ask {FIXTURES / dataset} {name}" for name, dataset in ASKED_OF.items()),
+        *(
+            f"export tictactoe out.json{flags}"
+            for flags in ("", " --edges", " --expand --split 9/1")
+        ),
+    ):
+        arguments = line.split() + ["--dir", "."] * (not line.startswith("matrix"))
+        exported = line.startswith("export")
+        with chdir(folder), redirect_stdout(io.StringIO()) as out:
+            assert run([*arguments, *(["--force"] if exported else ["--format", "json"])]) == 0
+        found = json.loads((folder / "out.json").read_text() if exported else out.getvalue())
+        names = found if isinstance(found, dict) else found[0]
+        yield f"output {line.replace(f'{FIXTURES}/', '')}: {' '.join(names)}"
+
+
 def surface():
     yield from python()
     for name, command in typer.main.get_command(_app()).commands.items():
-        yield " ".join(["command", name, *(own.opts[0] for own in command.params)])
+        yield " ".join(
+            [
+                "command",
+                name,
+                *(name for own in command.params for name in own.opts + own.secondary_opts),
+            ]
+        )
     for question in questions.questions().values():
         yield " ".join(["question", question.name, *question.parameters])
     for route in build(None, None).routes:
@@ -57,7 +100,12 @@ def surface():
     }
     for view, columns in tables.items():
         yield from (f"column {view}.{column.name} {column.type}" for column in columns)
-    yield " ".join(["manifest", *(field.name for field in dataclasses.fields(manifest.Manifest))])
+    for kind in (manifest.Manifest, manifest.Start, manifest.File, manifest.OwnColumn):
+        yield " ".join(["manifest", kind.__name__, *names_of(kind)])
+    for kind in (*probe.Probe.__subclasses__(), *probe.Move.__subclasses__()):
+        yield " ".join(["also", kind.__base__.__name__, *kind.__annotations__])
+    with tempfile.TemporaryDirectory() as folder:
+        yield from outputs(Path(folder))
 
 
 def test_the_surface_is_as_declared():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tablebase.rules import scenes
 from tablebase.rules.cyclic import CyclicGame
-from tablebase.rules.game import LOSS, PositionError
+from tablebase.rules.game import LOSS, Clock, PositionError
 from tablebase.rules.grid import Grid
 from tablebase.rules.kernel import Buffer, Table, buffer, kernel
 from tablebase.rules.scene import Scene
@@ -155,7 +155,7 @@ class ChessGame(CyclicGame):
     row_bytes = 0.5, 4.0
     size: int
     endgame = mates = True
-    longest_name, clock_limit = 10, 100
+    longest_name, clock = 10, Clock("the fifty-move clock", 100)
     players = ("White", "Black")
 
     def turned_move(self, move: str) -> str:

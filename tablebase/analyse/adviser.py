@@ -120,9 +120,9 @@ class Adviser:
         rated = [(require(s.child).before(s), m, s) for m, s in game.steps(key, turn).items()]
         rated.sort(key=lambda entry: entry[0].preference())
         decided = result.value != "draw"
-        if board and decided and game.clock_limit:  # only the line tells if the clock runs out
+        if board and decided and game.clock:  # only the line tells if the clock runs out
             with_line |= (
-                game.read_clock(board) + len(played) + (result.depth or 0) > game.clock_limit
+                game.read_clock(board) + len(played) + (result.depth or 0) > game.clock.plies
             )
         line = self._line(key, turn, result) if with_line else []
         found = Probe(

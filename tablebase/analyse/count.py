@@ -20,12 +20,12 @@ def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any
     from ..solve.engine import engine_for  # numba is slow to import
     from ..solve.frontier import Frontier
 
-    with tempfile.TemporaryDirectory(prefix="tablebase-") as work, Workers(threads) as workers:
+    with machine.work_folder() as work, Workers(threads) as workers:
         ply = 0
         try:
             # Under a symmetry that moves the start, a class's positions arise at different plies.
             symmetric = game.kernels.weight(game.start) == 1
-            frontier = Frontier(engine_for(game, symmetric), Path(work), workers)
+            frontier = Frontier(engine_for(game, symmetric), work, workers)
             while frontier.records and ply <= plies:
                 with progress.bar(f"Ply {ply}", frontier.records, " positions") as advance:
                     row = frontier.step(ply == plies, advance)
@@ -33,7 +33,7 @@ def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any
                 ply += 1
         except OSError as error:
             raise InputError(
-                f"cannot keep ply {ply + 1} in {Path(work).parent}: {error.strerror or error}. "
+                f"cannot keep ply {ply + 1} in {work.parent}: {error.strerror or error}. "
                 f"Give --plies {ply}, or set TMPDIR to a folder with more room."
             ) from None
 

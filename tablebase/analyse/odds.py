@@ -84,11 +84,12 @@ def is_stored(match: Match, folder: Folder) -> bool:
 
 def exact(match: Match, folder: Folder, threads: int | None) -> Odds:
     if is_stored(match, folder):
-        import pyarrow.parquet as pq
+        from ..store import schema, stored
 
         folder.check(folder.manifest.files_of("plies"))
-        stored = pq.ParquetFile(folder.path / PLIES).read().to_pylist()
-        chances = ([*(row[f"p_{e}"] for e in ENDINGS[:_UNFINISHED]), 0.0] for row in stored)
+        with stored.opened(folder, PLIES, schema.PLIES) as source:
+            rows = source.read().to_pylist()
+        chances = ([*(row[f"p_{e}"] for e in ENDINGS[:_UNFINISHED]), 0.0] for row in rows)
         return Odds(None, dict(enumerate(chances)))
     from . import playout
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .. import words
+from .. import limits, words
 from ..errors import InputError
 from ..rules import catalogue
 from ..rules.game import VALUES, Game, PositionError
@@ -13,8 +13,6 @@ from ..store.folder import Folder
 from ..store.library import Library
 
 Moves = str | Iterable[str | int] | None
-
-_LONGEST_INPUT = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class MateProbe(Probe):
     mate_in: int | None
     """The depth of a win or loss, as the winner's moves."""
     warning: str | None
-    """If the fifty-move rule would cut `line` short."""
+    """If the game's Clock would cut `line` short."""
 
 
 @dataclass(frozen=True)
@@ -115,25 +113,28 @@ def mate_in(depth: int) -> int:
 
 def clock_warning(game: Game, board: str, moves: Sequence[str]) -> str | None:
     """`moves` lead from a board to the end."""
-    clock = game.read_clock(board)
+    passed = game.read_clock(board)
     for ply, move in enumerate(moves):
-        if game.clock_limit and clock >= game.clock_limit:
+        if game.clock and passed >= game.clock.plies:
             return (
-                f"on this line the fifty-move clock runs out after {words.plies(ply)}, before "
+                f"on the best line {game.clock.name} runs out after {words.plies(ply)}, before "
                 "mate. The table ignores that rule, so the game may be drawn."
             )
-        clock = 0 if game.resets_clock(move) else clock + 1
+        passed = 0 if game.resets_clock(move) else passed + 1
     return None
 
 
 def read_board(game: Game, board: str) -> tuple[int, int]:
     """The key and the turn. Raises InputError, which says what kind of fault the board has."""
     try:
-        if len(board) > _LONGEST_INPUT:
-            raise PositionError("malformed", "it is far too long")
+        if len(board) > limits.BOARD_LETTERS:
+            raise PositionError("malformed", f"it has over {limits.BOARD_LETTERS:,} letters")
         return game.parse_position(board)
     except PositionError as problem:
-        advice = f" {'One board' if game.endgame else 'The start'} is {_example(game)}."
+        advice = f" {'One board' if game.endgame else 'The start'} is `{_example(game)}`."
+        typed = game.split_moves(board[: limits.NAME_LETTERS].lower())
+        if typed and all(map(game.is_move, typed)) and not game.endgame:
+            advice += " A list of moves goes after --moves."
         raise InputError(
             f"{words.echo(board) or 'an empty board'} is {problem.kind} in {game.variant}: "
             f"{problem}.{advice * problem.shapeless}"
@@ -162,7 +163,13 @@ def play(game: Game, key: int, turn: int, moves: list[str]) -> Setup:
 
 
 def split(game: Game, moves: Moves) -> list[str]:
-    return game.split_moves(moves if isinstance(moves, str) else " ".join(map(str, moves or ())))
+    text = moves if isinstance(moves, str) else " ".join(map(str, moves or ()))
+    if len(text) > limits.ROW_LETTERS or len(found := game.split_moves(text)) > limits.MOVES:
+        raise InputError(
+            f"a list has at most {limits.MOVES:,} moves and {limits.ROW_LETTERS:,} letters. "
+            "Begin from a later board."
+        )
+    return found
 
 
 def set_up(game: Game, folder: Folder | None, board: str | None, moves: Moves) -> Setup:

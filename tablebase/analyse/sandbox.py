@@ -35,7 +35,7 @@ def query(
     folders: Sequence[Folder], sql: str, optional: Sequence[str], memory: int
 ) -> Iterator[session.Answer]:
     _screen(sql)
-    paths = [str(f.path.absolute() / file.path) for f in folders for file in f.manifest.files]
+    paths = [str(f.place(file.path)) for f in folders for file in f.manifest.files]
     with session.query(folders, sql, optional, memory=memory) as answer:
         answer.confine([*paths, *map(glob.escape, paths)])
         yield answer

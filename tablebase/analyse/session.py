@@ -13,6 +13,7 @@ import duckdb
 
 from .. import machine, progress, words
 from ..errors import InputError
+from ..rules.game import PLAYERS, VALUES
 from ..store.card import UNCOUNTED
 from ..store.folder import Folder
 from .views import VIEWS, Views, literal
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _COUNT_COLUMNS = {"paths", "games", "games_first", "games_second", "games_drawn"}
+_WORDS = {"value": VALUES, "pass_value": VALUES, "to_move": PLAYERS, "winner": (*PLAYERS, "draw")}
 SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,  # we work offline
     "python_enable_replacements": False,  # or a misspelt view could find one of our variables
@@ -165,6 +167,7 @@ def _connected(
                 raise KeyboardInterrupt from None
             raise
     _note_gaps(views, wanted, sql)
+    _note_impossible_words(sql)
 
 
 def _views_read(connection: duckdb.DuckDBPyConnection, sql: str) -> set[str]:
@@ -208,3 +211,11 @@ def _note_gaps(views: Views, read: set[str], sql: str) -> None:
         for folder in views.folders:
             if folder.manifest.uncounted:
                 progress.say(f"note: {folder.manifest.variant}: {UNCOUNTED}")
+
+
+def _note_impossible_words(sql: str) -> None:
+    """`value = 'won'` is sound SQL, and silently matches nothing."""
+    for column, word in dict.fromkeys(re.findall(r"(\w+)\s*(?:=|<>|!=)\s*'([^']*)'", sql)):
+        if word not in (known := _WORDS.get(column.lower(), (word,))):
+            options = words.listed((f"'{own}'" for own in known), "or")
+            progress.say(f"note: our `{column}` is {options}, and never '{words.echo(word)}'.")

@@ -85,7 +85,7 @@ class Table:
             own = np.flatnonzero(np.array([other == home for other in homes])[which])
             if home is None:
                 rows[own] = self._starts[-1] + self.engine.outcomes(classes[own])
-                self.keys[rows[own]] = classes[own]
+                self.keys[rows[own]] = classes[own]  # any one of them plays out alike
             elif home in self._files_of:
                 rows[own] = self._search(classes[own], self._files_of[home])
         return rows

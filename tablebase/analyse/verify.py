@@ -37,8 +37,8 @@ def verify(folder: Folder, quick: bool, threads: int | None, memory: str | None 
     folder.check(manifest.files, afresh=True, threads=threads)
     listed = {folder.path / file.path for file in manifest.files}
     for path in sorted((folder.path / manifest.table).iterdir()):
-        # Every reader skips hidden files, which file managers leave about.
-        if path not in listed and not path.name.startswith("."):
+        # File managers leave hidden files about. DuckDB's glob takes those that end like ours.
+        if path not in listed and (path.suffix == ".parquet" or not path.name.startswith(".")):
             raise DamagedDatasetError(
                 f"{path} is not in the manifest, and other programs would read it as rows. "
                 "Move it out."

@@ -66,7 +66,7 @@ class Views:
             stored = ", ".join(column.name for column in schema.LEAN)
             columns = f"{stored}, depth IS NOT DISTINCT FROM 0 AS terminal"
         # The manifest's files, not a glob, which would pass over a missing one.
-        paths = (folder.path.absolute() / file.path for file in folder.manifest.files_of(view))
+        paths = (folder.place(file.path) for file in folder.manifest.files_of(view))
         files = ", ".join(literal(glob.escape(str(path))) for path in paths)
         return (
             f"SELECT {literal(folder.manifest.variant)} AS variant, {columns} "

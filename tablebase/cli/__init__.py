@@ -15,7 +15,10 @@ def main() -> NoReturn:
     # Imports make a great many objects and little garbage.
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", write_through=False)
+        # A file or a pipe must hold any text, whatever the terminal can show.
+        keep = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
+        encoding = sys.stdout.encoding if keep else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", write_through=False)
     try:
         from .app import run
     except KeyboardInterrupt:

@@ -1,6 +1,5 @@
 """The commands, and how each kind of failure ends. Results go to stdout, all else to stderr."""
 
-import os
 import sys
 from collections.abc import Sequence
 
@@ -8,6 +7,7 @@ import typer
 
 from .. import progress
 from ..errors import InputError, TablebaseError
+from ..rules import catalogue
 from . import chances, describe, exchange, look, play, position, prove, query, solve
 
 _COMMANDS = (
@@ -28,8 +28,12 @@ _COMMANDS = (
     look.serve,
     chances.matrix,
 )
-# A board or a query may begin with a dash.
-_TAKE_DASHES = (query.sql, position.probe)
+_SETTINGS: dict[object, dict[str, bool]] = {
+    # A board or a query may begin with a dash.
+    query.sql: {"ignore_unknown_options": True},
+    position.probe: {"ignore_unknown_options": True},
+    query.ask: {"allow_extra_args": True},  # to explain them itself
+}
 
 # Typer has its own copy of click in some versions and not in others.
 _UsageError = typer.BadParameter.__mro__[1]
@@ -38,12 +42,12 @@ _UsageError = typer.BadParameter.__mro__[1]
 def _app() -> typer.Typer:
     app = typer.Typer(
         help="Solve two-player games into Parquet tablebases, and question them with SQL.",
-        epilog="Begin with: tablebase generate tictactoe",
+        epilog=f"Begin with: tablebase generate {catalogue.first_game()}",
         add_completion=False,
         rich_markup_mode=None,
     )
     for command in _COMMANDS:
-        app.command(context_settings={"ignore_unknown_options": command in _TAKE_DASHES})(command)
+        app.command(context_settings=_SETTINGS.get(command))(command)
     return app
 
 
@@ -68,8 +72,7 @@ def run(arguments: Sequence[str]) -> int:
         progress.say(f"Interrupted.{resume}")
         return 130
     except BrokenPipeError:
-        # The reader, such as `head`, has what it wants. Nothing more may be flushed to it.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        progress.discard(sys.stdout)  # the reader, such as `head`, has what it wants
     except OSError as error:
         return _fail(f"{error.filename or 'the output'}: {error.strerror or error}.", 2)
     except MemoryError:

@@ -15,14 +15,13 @@ from ..errors import InputError
 from ..show import chances, tables
 from ..show.tables import Format
 from ..store.library import Library
-from .options import Dir, RulesFile, Style, Threads
+from .options import Board, Dir, Moves, RulesFile, Style, Threads, Variant
 
 _SAMPLED_GAMES = 1_000_000
 _LISTED_GAMES = 20
 _CYCLIC_PLIES = 200
 _QUICK_CLASSES = 5_000_000  # exact odds over so many take a second or two
 
-Variant = Annotated[str, typer.Argument(metavar="VARIANT", help="`tablebase games` lists them.")]
 Player = Annotated[str, typer.Option(metavar="POLICY", help="random, perfect or perfect:0.1.")]
 
 
@@ -57,8 +56,8 @@ def odds(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed, the same games.")] = 0,
     listed: Annotated[bool, typer.Option("--list", help="Show each sampled game.")] = False,
-    board: Annotated[str | None, typer.Option(help="Play from this position.")] = None,
-    moves: Annotated[str | None, typer.Option(help="Play on after these moves.")] = None,
+    board: Board = None,
+    moves: Moves = None,
     max_plies: Annotated[
         int | None,
         typer.Option(min=0, metavar="N", help="Cut off longer games; with cycles, at 200."),
@@ -71,8 +70,8 @@ def odds(
     """Give the chance of each result and game length, between two kinds of player."""
     library, policies = Library(dir, rules), (Policy.named(first), Policy.named(second))
     game, folder = library.game_and_table(variant)
-    origin, turn, _, gained = set_up(game, folder, board, moves)
-    lead = gained * (1 - 2 * turn) + ((board and game.banked(board)) or 0)
+    setup = set_up(game, folder, board, moves)
+    lead = setup.lead(game, board) * (1 - 2 * setup.turn)  # the first player's
     small = (
         folder
         and not game.gains
@@ -82,7 +81,7 @@ def odds(
     exactly = folder and not game.gains and (small or not game.cycles or max_plies is not None)
     if game.cycles and max_plies is None:
         max_plies = _CYCLIC_PLIES
-    match = Match(game, *policies, origin, turn, max_plies, lead)
+    match = Match(game, *policies, setup.key, setup.turn, max_plies, lead)
     solve = library.generate_command(game.variant)
     if not folder and not match.random:
         raise InputError(f"perfect play needs the table of {game.variant}. Run `{solve}`.")

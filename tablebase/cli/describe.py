@@ -109,7 +109,7 @@ def info(
             resume = library.generate_command(name)
             progress.say(f"note: {name} has an unfinished solve; `{resume}` resumes it.")
         if not (paths := library.paths()):
-            first = library.generate_command("tictactoe")
+            first = library.generate_command(catalogue.first_game())
             progress.say(f"{library.path} holds no dataset. Make one with `{first}`.")
         _list_datasets(paths, style)
     elif matched := library.glob(dataset):

@@ -19,9 +19,19 @@ from ..rules.game import Game
 from ..show.tables import Format
 from ..store.folder import Folder
 from ..store.library import Library
-from .options import Dataset, Dir, Memory, RulesFile, Threads, Time, allowed, check_out
+from .options import (
+    Dataset,
+    Dir,
+    Memory,
+    RulesFile,
+    Threads,
+    Time,
+    allowed,
+    check_out,
+    check_writable,
+)
 
-_EXPORT_BASE, _EXPORT_THREAD = 500_000_000, 60_000_000
+_BASE_MEMORY, _THREAD_MEMORY = 500_000_000, 60_000_000
 _EXPORTS = (".parquet", ".csv", ".duckdb", ".tsv", ".json")
 
 
@@ -58,8 +68,8 @@ def label(
 ) -> None:
     """Add value, winner, depth and best move to a file of boards or move lists."""
     library = Library(dir, rules)
-    if not search and (time or memory):
-        raise InputError("--time and --memory limit a search. Add --search, or leave them out.")
+    if time and not search:
+        raise InputError("--time limits a search. Add --search, or leave it out.")
     means = Means.of(threads, memory, time) if search else None
     game, folders = (library.searched(dataset), []) if search else _tables(library, dataset)
     if out:
@@ -79,9 +89,9 @@ def label(
             labeller = SearchLabeller(stack.enter_context(running), grader, rows)
             batches = labeller.batches()
         else:
-            labeller = Labeller(
-                Table(game, folders, stack.enter_context(work_folder())), grader, rows
-            )
+            room, threads = _shares(memory, threads)
+            table = Table(game, folders, stack.enter_context(work_folder()), 2 * room)
+            labeller = Labeller(table, grader, rows)
             batches = labeller.batches(stack.enter_context(Workers(threads)))
         if out:
             save.save(out, style, labeller.schema, batches)
@@ -103,6 +113,16 @@ def label(
     )
     if isinstance(labeller, SearchLabeller) and labeller.stopped:
         raise UnfinishedError(f"some rows have no result: {labeller.stopped}.")
+
+
+def _shares(memory: str | None, threads: int | None) -> tuple[int, int]:
+    """A quarter of what the libraries leave, and the threads that fit in one quarter.
+
+    The others are for the rows looked up, a filter and a database.
+    """
+    limit = allowed(memory, _BASE_MEMORY + 2 * _THREAD_MEMORY) or machine.safe_memory()
+    share = max(limit - _BASE_MEMORY, 4) // 4
+    return share, threads or max(1, min(machine.cores(), share // _THREAD_MEMORY))
 
 
 def _tables(library: Library, dataset: str) -> tuple[Game, list[Folder]]:
@@ -148,16 +168,13 @@ def export(
     folder = Library(dir, rules).open(dataset).require_table()
     if out.suffix.lower() not in _EXPORTS:
         raise InputError(f"end {out} in {words.listed(_EXPORTS, 'or')}.")
-    check_out(out, Format.csv, None)
+    check_writable(out)
     if sample is not None and sample < 1:
         raise InputError(f"--sample takes a number of rows from 1 up, not {sample}.")
     if out.exists() and not force:
         raise InputError(f"{out} exists. Give another name, or add --force to replace it.")
 
-    limit = allowed(memory, _EXPORT_BASE + 2 * _EXPORT_THREAD) or machine.safe_memory()
-    # What the libraries leave is for the threads, the rows looked up, the filter and a database.
-    share = max(limit - _EXPORT_BASE, 0) // 4
-    threads = threads or max(1, min(machine.cores(), share // _EXPORT_THREAD))
+    share, threads = _shares(memory, threads)
 
     from ..analyse.session import filtering
     from ..analyse.table import Table

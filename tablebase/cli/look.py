@@ -8,6 +8,7 @@ import typer
 
 from .. import progress
 from ..errors import InputError
+from ..rules import catalogue
 from ..store import files
 from ..store.library import Library
 from .options import Datasets, Dir, Memory, RulesFile, allowed, check_writable
@@ -72,7 +73,7 @@ def serve(
     shelf = Shelf(library, only)
     queries = Queries(parse_time(time), allowed(memory) or _QUERY_MEMORY)
     if not shelf.paths():
-        command = library.generate_command("tictactoe")
+        command = library.generate_command(catalogue.first_game())
         raise InputError(f"{library.path} has no datasets. Make one with `{command}`.")
     try:
         listener = app.listen(_PORT if port is None else port)

@@ -39,6 +39,13 @@ Memory = Annotated[
 Time = Annotated[
     str | None, typer.Option(metavar="LENGTH", help="A limit on the search, such as 30m.")
 ]
+Board = Annotated[
+    str | None, typer.Option("--board", metavar="BOARD", help="A position in place of the start.")
+]
+Moves = Annotated[
+    str | None, typer.Option("--moves", metavar="MOVES", help='Play these first, such as "b2 a1".')
+]
+Variant = Annotated[str, typer.Argument(metavar="VARIANT", help="`tablebase games` lists them.")]
 Dataset = Annotated[
     str, typer.Argument(metavar="DATASET", help="A variant in the library, or a dataset's folder.")
 ]
@@ -72,6 +79,8 @@ def refuse_unknown_options(context: typer.Context, *values: str | None) -> None:
 def check_out(out: Path, style: Format | None, source: Path | None) -> None:
     if style is None and out.suffix.lower() not in (*BY_SUFFIX, ".parquet"):
         raise InputError(f"end {out} in .csv, .tsv, .json or .parquet, or give --format.")
+    if style and out.suffix.lower() == ".parquet":
+        raise InputError(f"{out} would be Parquet, not {style}. Leave out --format.")
     check_writable(out, source)
 
 

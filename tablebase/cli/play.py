@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..rules.game import PLAYERS
 from ..show import commentary, prose
 from ..store.library import Library
-from .options import Dataset, Dir, RulesFile
+from .options import Board, Dataset, Dir, Moves, RulesFile
 
 _HELP = "Type a move, or one of: hint, moves, undo, help, quit."
 
@@ -37,8 +37,8 @@ def play(
             "--as", case_sensitive=False, help="Default: the side to move, or a proof's loser."
         ),
     ] = None,
-    board: Annotated[str | None, typer.Option(help="Play from this position.")] = None,
-    moves: Annotated[str | None, typer.Option(help='Moves to play first, such as "b2 a1".')] = None,
+    board: Board = None,
+    moves: Moves = None,
     seed: Annotated[
         int | None, typer.Option(metavar="S", help="The same seed, the same replies.")
     ] = None,

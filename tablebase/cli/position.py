@@ -14,7 +14,7 @@ from ..draw import marks
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
-from .options import Dataset, Dir, RulesFile, Style, refuse_unknown_options
+from .options import Dataset, Dir, Moves, RulesFile, Style, refuse_unknown_options
 
 
 def probe(
@@ -23,7 +23,7 @@ def probe(
     board: Annotated[
         list[str] | None, typer.Argument(metavar="[BOARD]", help="Default: the start.")
     ] = None,
-    moves: Annotated[str | None, typer.Option(help='Moves to play first, such as "b2 a1".')] = None,
+    moves: Moves = None,
     rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
@@ -44,11 +44,12 @@ def probe(
             "move": None,
             **{n: getattr(result, n) for n in ("value", "depth", "score", "board")},
         }
-        own |= {name: value for name, value in vars(result).items() if name.startswith("at_")}
+        if isinstance(result, lookup.ProofProbe):
+            own |= {"at_least": result.at_least, "at_most": result.at_most}
         tables.write_records(sys.stdout, style, [own, *map(asdict, result.moves)])
     else:
         print(prose.probe(look))
-        if picture := prose.picture(*marks.overview(look._replace(lead=0))):
+        if picture := prose.picture(*marks.as_probed(look)):
             print(f"\n{picture}")
         if result.moves:
             print()

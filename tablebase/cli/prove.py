@@ -15,15 +15,13 @@ from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
 from ..store.manifest import PROOF_SUFFIX
-from .options import Dir, Memory, RulesFile, Style, Threads, Time
+from .options import Board, Dir, Memory, Moves, RulesFile, Style, Threads, Time, Variant
 
 
 def prove(
-    variant: Annotated[
-        str, typer.Argument(metavar="VARIANT", help="`tablebase games` lists them.")
-    ],
-    board: Annotated[str | None, typer.Option(help="The position. Default: the start.")] = None,
-    moves: Annotated[str | None, typer.Option(help='Moves to play first, such as "4 4".')] = None,
+    variant: Variant,
+    board: Board = None,
+    moves: Moves = None,
     no_certificate: Annotated[
         bool, typer.Option("--no-certificate", help="Find the value, and write no dataset.")
     ] = False,
@@ -60,7 +58,7 @@ def prove(
         "best_move": found.best_move,
         "at_least": found.bounds.low,
         "at_most": found.bounds.high,
-        "positions": found.positions,
+        "searched": found.positions,
         "seconds": round(found.seconds, 2),
         "dataset": found.folder and found.folder.manifest.variant,
     }

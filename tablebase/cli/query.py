@@ -13,6 +13,7 @@ from ..analyse import questions
 from ..analyse.views import VIEWS, Views, literal
 from ..errors import InputError
 from ..exchange import textfile
+from ..rules import catalogue
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.folder import Folder
@@ -100,6 +101,7 @@ def _save(result: "Answer", out: Path, style: Format | None) -> None:
 
 
 def ask(
+    context: typer.Context,
     dataset: Annotated[
         str | None,
         typer.Argument(metavar="[DATASET]", help="A variant, a folder, or a quoted glob."),
@@ -118,6 +120,11 @@ def ask(
     style: Style = Format.table,
 ) -> None:
     """Answer a named question; with no question, list them."""
+    if context.args:
+        raise InputError(
+            f"'{words.echo(context.args[0])}' is no argument or option of `ask`. "
+            "Give a question's parameter as --param NAME=VALUE."
+        )
     if dataset is None or question is None:
         _list_questions(dataset, Library(dir, rules), style)
         return
@@ -138,13 +145,16 @@ def ask(
 
 def _list_questions(dataset: str | None, library: Library, style: Format) -> None:
     if dataset in questions.questions():
-        example = library.command("ask", "tictactoe", dataset)
+        example = library.command("ask", catalogue.first_game(), dataset)
         raise InputError(f"name a dataset before the question, as in `{example}`.")
     rows = [
         (question.name, question.title, " ".join(map("=".join, question.parameters.items())))
         for question in questions.questions().values()
     ]
     tables.write(sys.stdout, style, ("question", "title", "parameters"), rows)
+    if style is Format.table:
+        sys.stdout.flush()
+        progress.say("\nAsk one with `tablebase ask DATASET QUESTION --param NAME=VALUE`.")
 
 
 def _name_and_value(setting: str) -> tuple[str, str]:

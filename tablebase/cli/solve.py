@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -11,11 +11,15 @@ from ..analyse import verify as verification
 from ..pipeline.estimate import Planner
 from ..pipeline.generate import Generator
 from ..rules import catalogue
+from ..rules.game import Game
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.folder import Folder
 from ..store.library import Library, Target
 from .options import Datasets, Dir, Failures, Memory, RulesFile, Style, Threads
+
+if TYPE_CHECKING:
+    from ..rules.graph import GraphGame
 
 
 def generate(
@@ -64,10 +68,20 @@ def _solve(generator: Generator, library: Library, targets: list[Target], style:
         records.append({**folder.manifest.summary(), "games": folder.manifest.games})
         if style is Format.table:
             print(prose.dataset(folder.manifest, str(folder.path), {}), flush=True)
+        _note_reversed_results(target.game)
     if style is Format.table:
         print(f"Try: {_next_query(library, folder)}")
     else:
         tables.write_records(sys.stdout, style, records)
+
+
+def _note_reversed_results(game: Game) -> None:
+    """The commonest slip in a user's rules, and one that solves without a fault."""
+    if game.rules_sha256 and cast("GraphGame", game).last_mover_never_wins():
+        progress.say(
+            'note: whoever moves last never wins this game. If they should, return "loss" '
+            "there, since result() is for the side to move."
+        )
 
 
 def _estimate(planner: Planner, targets: list[Target], lean: bool, style: Format) -> None:

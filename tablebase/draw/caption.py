@@ -41,7 +41,7 @@ def _verdict(look: Look) -> str:
 
 def _caveats(look: Look) -> list[str]:
     if isinstance(look.probe, MateProbe) and look.probe.warning:
-        return [f"But {look.probe.warning.replace('this line', 'the best line')}"]
+        return [f"But {look.probe.warning}"]
     settled = look.lead and len(set(look.standing())) == 1
     return [f"With what is already captured: {_verdict(look)}."] if settled else []
 

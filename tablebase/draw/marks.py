@@ -71,6 +71,11 @@ def overview(look: Look) -> tuple[Scene, dict[str, Mark]]:
     return scene, marks
 
 
+def as_probed(look: Look) -> tuple[Scene, dict[str, Mark]]:
+    """As `overview`, with a probe's own scores, which leave out the mover's lead."""
+    return overview(look._replace(lead=0))
+
+
 def narrowed(scene: Scene, every: Sequence[Option], picked: Sequence[str]) -> list[Option]:
     """The moves that begin with some clicks."""
     if scene.any_order:

@@ -11,7 +11,7 @@ from .shapes import INK, plain
 
 def drawing(look: Look) -> Callable[[], str]:
     """It holds only data, so that a probe can still be pickled."""
-    scene, values = marks.overview(look._replace(lead=0))  # as the probe's own scores
+    scene, values = marks.as_probed(look)
     return partial(_html, scene, values, [*caption.sentences(look), look.probe.board])
 
 

@@ -5,13 +5,13 @@ from functools import lru_cache
 from itertools import chain, repeat
 
 import numpy as np
-import polars as pl
 import pyarrow as pa
 
-from .. import progress
+from .. import limits, progress
 from ..analyse import probe
 from ..analyse.table import Table
 from ..errors import InputError
+from ..frames import pl
 from ..machine import Workers
 from ..pipeline.rows import move_texts, result_columns, winners
 from ..rules.game import DRAW, MOVE_NUMBER
@@ -112,7 +112,8 @@ class Labeller(Columns):
     def _play_lists(self, texts: pl.Series, rows: Array, found: _Positions) -> None:
         table, game = self._table, self._game
         lengths, played = self._split(texts)
-        starts, live = np.cumsum(lengths) - lengths, np.flatnonzero(lengths)
+        starts = np.cumsum(lengths) - lengths
+        live = np.flatnonzero((lengths > 0) & (lengths <= limits.MOVES))
         keys, ply = np.full(len(live), game.start), 0
         values = np.sign(table.merits[table.require(keys)])  # for the first player
         turns = np.zeros(len(live), np.int64)
@@ -135,7 +136,7 @@ class Labeller(Columns):
             if not (game.split_moves(text) if moves else text):
                 return f"there is no {'move' if moves else 'board'} in this row."
             if moves:
-                probe.play(game, game.start, 0, game.split_moves(text))
+                probe.play(game, game.start, 0, probe.split(game, text))
             elif (home := probe.table_for(game, text)) != game.variant:
                 return f"its table is not in the library. Make it with `tablebase generate {home}`."
         except InputError as error:
@@ -169,7 +170,7 @@ class Labeller(Columns):
 
     def _warnings(self, texts: pl.Series, keys: Array, depths: Array) -> pa.Array:
         """Lines are played out only where they are long enough for the clock to matter."""
-        game, limit = self._game, self._game.clock_limit or 0
+        game, limit = self._game, self._game.clock.plies if self._game.clock else 0
         decided = np.flatnonzero(depths)
         clocks = np.array(list(map(game.read_clock, texts.gather(decided))), np.int64)
         live = decided[clocks + depths[decided] > limit]

@@ -2,15 +2,17 @@
 
 import math
 import re
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise
 from pathlib import Path
 
-from .. import words
+from .. import limits, words
 from ..analyse.matrix import Payoffs
 from ..errors import InputError
 from .reading import cell
-from .textfile import DIALECTS, WHOLE_LINES, Row, Text, is_blank, opened
+from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank, opened
 
+_OTHER_ROWS = 100  # titles, names and comments
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 _SUMMARY = r"(row |column |grand )?(totals?|sum|mean|average|min|max|minimum|maximum)"
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:[{} '\u00a0\u202f][0-9]{{3}})+"
@@ -37,28 +39,35 @@ def _sign(mark: re.Match[str]) -> str:
     return "" if mark[0] in "$€£" else "-"
 
 
+@lru_cache(1 << 16)
 def _is_number(text: str) -> bool:
     return any(_number(text, point) is not None for point in ".,")
 
 
 def read_payoffs(path: Path, header: bool | None) -> Payoffs:
     with opened(path) as file:
-        text = Text(file, str(path))
-        splits = {dialect.delimiter: list(text.rows(dialect)) for dialect in DIALECTS}
+        text = Text(file, str(path)).whole()
+        splits = {d.delimiter: _filled_rows(text, d) for d in DIALECTS}
     scores = {
-        mark: sum(_is_number(c) for row in rows if len(row) > 1 for c in row)
+        mark: sum(_is_number(c) for row in rows.values() if len(row) > 1 for c in row)
         for mark, rows in splits.items()
     }
     # Decimal commas double the count of a comma, and digits in groups raise that of a space.
     marks = [mark for mark in scores if 4 * scores[mark] > max(scores.values())]
     mark = next(iter(marks), WHOLE_LINES.delimiter)
-    lines = {n: row for n, row in enumerate(splits[mark], 1) if not is_blank(row)}
-    return _Table(str(path), lines, mark).payoffs(header)
+    return _Table(str(path), splits[mark], mark).payoffs(header)
+
+
+def _filled_rows(text: Text, dialect: Dialect) -> dict[int, Row]:
+    """By their numbers. One more than a table can have will get it refused."""
+    filled = ((n, row) for n, row in enumerate(text.rows(dialect), 1) if not is_blank(row))
+    return dict(islice(filled, limits.STRATEGIES + _OTHER_ROWS + 1))
 
 
 class _Table:
     def __init__(self, name: str, lines: dict[int, Row], delimiter: str) -> None:
         self._name, self._delimiter = name, delimiter
+        self._refuse_beyond(len(lines) - _OTHER_ROWS)
         for row in lines.values():
             while not row[-1].strip():
                 row.pop()
@@ -85,6 +94,7 @@ class _Table:
             whole = len(names) == width > left + 1
             named = whole and (top not in body or self._first_column_is_names(names[left], firsts))
         columns = range(left + named, width)
+        self._refuse_beyond(max(len(body), len(columns)))
         if not body or not columns:
             raise InputError(f"{self._name} has names but no payoffs. Try --no-header.")
         if header is None and named and not names:
@@ -106,9 +116,15 @@ class _Table:
             self._gains(body, columns),
         )
 
+    def _refuse_beyond(self, strategies: int) -> None:
+        if strategies > limits.STRATEGIES:
+            raise InputError(
+                f"{self._name} gives a player over {limits.STRATEGIES} strategies. Leave some out."
+            )
+
     def _refuse_numbered_names(self, body: dict[int, Row], columns: range) -> None:
         top = [cell(next(iter(body.values())), i) for i in columns]
-        rising = all(map(str.isdecimal, top)) and all(int(a) < int(b) for a, b in pairwise(top))
+        rising = all(map(str.isdecimal, top)) and all(float(a) < float(b) for a, b in pairwise(top))
         if rising and len(body) - 1 == len(columns) > 1:
             raise InputError(
                 f"the first row of {self._name} may be names or payoffs. "

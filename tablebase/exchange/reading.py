@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
+from .. import limits
 from ..rules.game import Game, PositionError
 from ..rules.grid import EMPTY_MARKS
 from .textfile import Row, is_blank
 
 _USUAL_NAMES = r"(?:boards?|positions?|states?|fen|epd|moves|move.?(?:list|sequence)|sequence|line)"
 _NUMBERED = r"[A-Za-z_ ]+\d+"
-_LONGEST_TEXT = 1 << 16
+_SEARCHED_COLUMNS = 1000
 
 UNKNOWN, WELL_FORMED, LEGAL = range(3)
 
@@ -21,11 +22,11 @@ class Grader:
     """How much a text is like one game's boards, or like its move lists."""
 
     def __init__(self, game: Game) -> None:
-        self.game = game
+        self.game, self.cell_names = game, list(game.cell_names())
         self.grade = lru_cache(1 << 16)(self._grade)
 
     def _grade(self, text: str, moves: bool) -> int:
-        if not text or len(text) > _LONGEST_TEXT or (moves and self.game.endgame):
+        if not text or len(text) > limits.BOARD_LETTERS or (moves and self.game.endgame):
             return UNKNOWN
         if moves:
             played, parts = self.game.split_moves(text), re.findall(r"[^\s,;]+", text)
@@ -103,11 +104,12 @@ class Trial:
     @cached_property
     def named(self) -> bool:
         """The header says that this is the position."""
-        return self.header is not None and self._names_it(self.rows[self.header])
+        possible = any(map(self._names_it, self.rows))  # far quicker than finding the header
+        return possible and self.header is not None and self._names_it(self.rows[self.header])
 
     def _names_it(self, row: Row) -> bool:
         names = [cell(row, i).lower() for i in self.reading.columns]
-        by_cell = names == list(self._grader.game.cell_names())
+        by_cell = names == self._grader.cell_names
         return by_cell or bool(re.fullmatch(_USUAL_NAMES, names[0]) and not any(names[1:]))
 
     @cached_property
@@ -159,16 +161,16 @@ def trials_of(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) -> It
 
 
 def _by_file(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) -> Iterator[Trial]:
-    """Cells in the order a1, a2, ... b1, as the UCI repository has Connect Four."""
-    names = list(grader.game.cell_names())
+    """Cells in the order a1, a2, ... b1, as in the UCI repository."""
+    names = grader.cell_names
     by_file = sorted(names, key=lambda name: (name.rstrip("0123456789"), len(name), name))
     if len(columns) == len(names) and by_file != names:
         yield Trial(grader, rows, [columns[by_file.index(name)] for name in names], False)
 
 
 def every_trial(grader: Grader, rows: Sequence[Row]) -> Iterator[Trial]:
-    filled = [i for row in rows for i in range(len(row)) if cell(row, i)]
-    columns, names = range(max(filled, default=-1) + 1), grader.game.cell_names()
+    filled = [i for row in rows for i in range(len(row))[:_SEARCHED_COLUMNS] if cell(row, i)]
+    columns, names = range(max(filled, default=-1) + 1), grader.cell_names
     for row in rows if len(names) > 1 else ():
         header = [text.strip().lower() for text in row]
         if set(names) <= set(header):

@@ -4,20 +4,19 @@ from collections.abc import Callable, Iterator
 from itertools import filterfalse, islice, zip_longest
 from typing import BinaryIO, NamedTuple
 
-import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .. import progress, words
+from .. import limits, progress, words
 from ..errors import InputError
+from ..frames import pl
 from . import layout
 from .layout import Request
 from .reading import Grader, Reading
-from .textfile import DIALECTS, WHOLE_LINES, Row, Text, is_blank
+from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank
 
-_SAMPLE_ROWS = 200
-_BATCH_CELLS = 1 << 18
-_BATCH_ROWS = 1 << 15
+_SAMPLE_ROWS, _SAMPLE_LETTERS = 200, 1 << 18
+_BATCH_ROWS, _BATCH_CELLS, _BATCH_LETTERS = 1 << 15, 1 << 18, 1 << 23
 
 
 class Sheet(NamedTuple):
@@ -61,6 +60,7 @@ def _parquet(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
         except (pa.ArrowException, OSError):
             raise InputError(f"{request.name} is damaged Parquet. Write it again.") from None
 
+    _refuse_if_wide(next(batches()).num_columns, request)
     empty, *first = islice(batches(), 2)
     sample = [_as_text(column[:_SAMPLE_ROWS]).to_list() for b in first for column in b.columns]
     rows = [empty.schema.names, *map(list, zip(*sample, strict=True))]
@@ -72,7 +72,7 @@ def _parquet(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
 
 def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
     text = Text(file, request.name)
-    samples = {dialect: _sample(text.rows(dialect)) for dialect in DIALECTS}
+    samples = {dialect: _sample(text, dialect) for dialect in DIALECTS}
     found = layout.find(grader, samples, request)
     if found.titles:
         titles = words.counted(found.titles, "line")
@@ -89,6 +89,7 @@ def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
         while len(row) > width and not row[-1].strip():
             row.pop()
         width = max(width, len(row))
+    _refuse_if_wide(width, request)
     sampled = max(map(len, samples[found.dialect]))
     if reading.moves and len(reading.columns) > 1 and reading.columns[-1] == sampled - 1:
         reading = Reading(tuple(range(reading.columns[0], width)), moves=True)
@@ -99,7 +100,7 @@ def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
 
     def batches() -> Iterator[list[pa.Array]]:
         source, size = rows(), min(_BATCH_ROWS, _BATCH_CELLS // width + 1)
-        while batch := list(islice(source, size)):
+        while batch := _batch(text, source, size):
             cells = [*islice(zip_longest(*batch), width)]
             cells += [(None,) * len(batch)] * (width - len(cells))
             yield [pl.Series(c, dtype=pl.String).replace("", None).to_arrow() for c in cells]
@@ -112,11 +113,26 @@ def _with(first: Row, rest: Iterator[Row]) -> Iterator[Row]:
     yield from rest
 
 
-def _sample(rows: Iterator[Row]) -> list[Row]:
+def _refuse_if_wide(columns: int, request: Request) -> None:
+    if columns > limits.COLUMNS:
+        raise InputError(f"{request.name} has over {limits.COLUMNS:,} columns. Leave some out.")
+
+
+def _batch(text: Text, rows: Iterator[Row], size: int) -> list[Row]:
+    """Fewer rows where they are long."""
+    batch: list[Row] = []
+    end = text.letters + _BATCH_LETTERS
+    while len(batch) < size and text.letters < end and (more := list(islice(rows, 16))):
+        batch += more
+    return batch
+
+
+def _sample(text: Text, dialect: Dialect) -> list[Row]:
     sample, filled = [], 0
-    for row in rows:
-        sample.append(row)
+    for row in text.rows(dialect):
+        sample.append(row[: limits.COLUMNS])
         filled += not is_blank(row)
-        if filled == _SAMPLE_ROWS:
+        plenty = len(sample) > 2 and text.letters > _SAMPLE_LETTERS
+        if filled == _SAMPLE_ROWS or len(sample) == 10 * _SAMPLE_ROWS or plenty:
             break
     return sample

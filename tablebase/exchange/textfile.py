@@ -11,8 +11,9 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, Self, TextIO
 
+from .. import limits, words
 from ..errors import InputError
 
 Row = list[str]
@@ -28,7 +29,7 @@ _KINDS = {
     b"\xd0\xcf\x11\xe0": "is a workbook. Save the sheet as CSV",
     b"\x1f\x8b": "is compressed. Unpack it first",
 }
-_LONGEST_CELL = 1 << 22
+_LINES_READ_AGAIN = 1_000_000
 
 
 class Dialect(NamedTuple):
@@ -63,7 +64,9 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 class Text:
     def __init__(self, file: BinaryIO, name: str) -> None:
-        self._file = file
+        self._file, self._name = file, name
+        self.letters = 0
+        """How many the latest `rows` has read."""
         file.seek(0)
         head = file.read(4)
         encodings = [encoding for mark, encoding in _MARKS if head.startswith(mark)]
@@ -86,20 +89,33 @@ class Text:
             if not text.closed:
                 text.detach()
 
+    def whole(self) -> Self:
+        """For a caller that will hold all of it."""
+        if self._file.seek(0, io.SEEK_END) > limits.WHOLE_FILE_BYTES:
+            size = words.size(limits.WHOLE_FILE_BYTES)
+            raise InputError(f"{self._name} is over the limit of {size}. Give a smaller file.")
+        return self
+
     def read(self) -> str:
-        with self._stream() as text:
+        with self.whole()._stream() as text:
             return re.sub(r"\r\n?", "\n", text.read()).removesuffix("\x1a")
 
     def rows(self, dialect: Dialect) -> Iterator[Row]:
         """Blank ones too. Read one such iterator at a time."""
-        csv.field_size_limit(_LONGEST_CELL)
+        csv.field_size_limit(limits.ROW_LETTERS)
         again: deque[str] = deque()
         taken: list[str] = []
+        self.letters = repeated = 0
 
-        def lines(text: Iterator[str]) -> Iterator[str]:
-            while line := again.popleft() if again else next(text, "").removesuffix("\x1a"):
+        def lines(text: TextIO) -> Iterator[str]:
+            length = 0
+            while line := again.popleft() if again else text.readline(limits.ROW_LETTERS + 1):
+                length = length + len(line) if taken else len(line)
+                self.letters += len(line)
                 taken.append(line)
-                yield line
+                if length > limits.ROW_LETTERS:
+                    raise csv.Error
+                yield line.removesuffix("\x1a")
 
         with self._stream() as text:
             while True:
@@ -117,13 +133,25 @@ class Text:
                 except csv.Error:
                     # A stray quote is plain text, and must not swallow the lines after it.
                     again.extendleft(reversed(taken[1:]))
+                    self.letters -= sum(map(len, taken[1:]))
+                    repeated += len(taken) - 1
+                    self._refuse_excess(taken[0], repeated)
                     row = taken[0].rstrip("\r\n").split(dialect.delimiter)
                     taken.clear()
                     yield [re.sub(r'^"([^"]*)"\s*$', r"\1", cell) for cell in row]
 
+    def _refuse_excess(self, line: str, repeated: int) -> None:
+        if len(line) > limits.ROW_LETTERS:
+            raise InputError(
+                f"{self._name} has a line of over {limits.ROW_LETTERS:,} letters. "
+                "Put each row on a line of its own."
+            )
+        if repeated > _LINES_READ_AGAIN + self.letters:
+            raise InputError(f"{self._name} has many quotes that never close. Remove them.")
+
 
 def is_blank(row: Row) -> bool:
-    return not "".join(row).strip()
+    return not any(map(str.strip, row))
 
 
 def read(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from ..analyse.adviser import Adviser
 from ..errors import InputError, TablebaseError
 from ..store.card import verdict
 from ..store.folder import Folder
-from ..store.library import Library
+from ..store.library import Library, comparable
 from ..store.manifest import MANIFEST
 
 EVERY_TABLE = "*"
@@ -43,11 +43,9 @@ class Shelf:
         if name != EVERY_TABLE:
             return [self.path(name)]
         tables: dict[str, Path] = {}
-        for path in self.paths().values():
-            with suppress(TablebaseError):
-                manifest = Folder.open(path).manifest
-                if manifest.symmetric and not manifest.weak:
-                    tables.setdefault(manifest.variant, path)
+        for path in comparable(self.paths().values()):
+            manifest = Folder.open(path).manifest  # a damaged table must not just be left out
+            tables.setdefault(manifest.variant, path)
         if not tables:
             raise InputError("there are no tables here, only proofs. Choose one of those.")
         return list(tables.values())

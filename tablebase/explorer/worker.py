@@ -6,7 +6,6 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +57,7 @@ def _shown(names: Sequence[str], rows: Iterator[Sequence[Any]]) -> dict[str, Any
         if truncated := len(shown) == SHOWN_ROWS or letters > SHOWN_LETTERS:
             break
         shown.append(cells)
-        numeric = [n or type(c) in (int, float, Decimal) for n, c in zip(numeric, row, strict=True)]
+        numeric = [n or tables.is_number(c) for n, c in zip(numeric, row, strict=True)]
     columns = [{"name": name, "numeric": n} for name, n in zip(names, numeric, strict=True)]
     return {"columns": columns, "rows": shown, "truncated": truncated}
 

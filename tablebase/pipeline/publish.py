@@ -30,7 +30,7 @@ def refuse_if_in_the_way(path: Path, table: str) -> None:
 def working_in(work: Path, name: str) -> Iterator[None]:
     """Holds a work folder, and explains a failure to write."""
     try:
-        with exclusive(work, name):
+        with exclusive(files.nameable(work), name):
             yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -68,8 +68,10 @@ def publish(staged: Path, folder: Path, manifest: Manifest) -> None:
     """Replace our own files and no others. While they are mixed, there is no manifest."""
     files.write_text(staged / MANIFEST, manifest.to_json())
     Folder.open(staged)
-    (folder / manifest.table).mkdir(parents=True, exist_ok=True)
     (folder / MANIFEST).unlink(missing_ok=True)
+    if (folder / manifest.table).is_symlink():  # what it leads to is not ours to replace
+        (folder / manifest.table).unlink()
+    (folder / manifest.table).mkdir(parents=True, exist_ok=True)
     old = [path for path in (folder / manifest.table).iterdir() if PART.fullmatch(path.name)]
     for path in (*old, folder / PLIES, folder / OPENINGS, folder / CARD):
         path.unlink(missing_ok=True)

@@ -85,7 +85,10 @@ class Tally:
 
 
 def results_hash(game: Game, by_file: Iterable[str]) -> str | None:
-    """Names an endgame table's results, whether it is lean or full and whoever wrote it."""
+    """Names an endgame table's results, whether it is lean or full and whoever wrote it.
+
+    The recipe is part of the format, and so are the merits and the files' length that it rests on.
+    """
     return hashlib.sha256(" ".join(by_file).encode()).hexdigest() if game.endgame else None
 
 
@@ -157,7 +160,7 @@ class Rows:
     def _players_of(self, keys: Array, values: Array) -> dict[str, pa.Array]:
         if self._game.from_movers_side:
             return {}
-        movers = (keys >> self._game.stage_shift & 1).astype(np.int8)
+        movers = self._engine.movers(keys)
         return {"to_move": arrays.named(self._players, movers), "winner": winners(movers, values)}
 
     def _rest(self, found: dict[str, Array]) -> dict[str, pa.Array]:

@@ -83,11 +83,10 @@ def run_batch(admission: Pass, job: tuple[str, bytes], tasks: list[Any]) -> tupl
     """The pickled results, and the seconds that they took. A job is prepared once."""
     with _lock:
         admission.check()
-        if job[0] not in _prepared:
+        if (work := _prepared.get(job[0])) is None:  # `forget` may clear it at any time
             _prepared.clear()
             prepare, setting = pickle.loads(job[1])
-            _prepared[job[0]] = prepare(*setting)
-        work = _prepared[job[0]]
+            work = _prepared[job[0]] = prepare(*setting)
     began = time.monotonic()
     return pickle.dumps(list(map(work, tasks))), time.monotonic() - began
 

@@ -114,8 +114,7 @@ def proof_rows(source: Source) -> Section:
 def summary(source: Source) -> list[Section]:
     """Of several datasets."""
     data = source.ask("summary")
-    order = [folder.manifest.variant for folder in source.folders]
-    data.rows.sort(key=lambda row: order.index(row["variant"]))
+    data.rows[:] = _as_listed(source, data.rows, "variant")
     kinds = {"positions": "positions", "games": "games"}
     sizes = charts.magnitudes(_melted(data.rows, "variant", kinds), list(kinds), "count")
     split = charts.shares(
@@ -154,6 +153,6 @@ def compared_depths(source: Source) -> Section:
     return Section("Depths", "How far the won and lost positions are from the end.", drawn, data)
 
 
-def _as_listed(source: Source, rows: Sequence[Row]) -> list[Row]:
+def _as_listed(source: Source, rows: Sequence[Row], column: str = "at") -> list[Row]:
     order = [folder.manifest.variant for folder in source.folders]
-    return sorted(rows, key=lambda row: order.index(row["at"]))
+    return sorted(rows, key=lambda row: order.index(row[column]))

@@ -10,6 +10,7 @@ from .. import progress, words
 from ..analyse.adviser import Adviser
 from ..draw import caption
 from ..errors import InputError
+from ..show.tables import is_number
 from ..store.card import verdict
 from ..store.folder import Folder
 from ..store.manifest import NO_SYMMETRY, Manifest
@@ -35,7 +36,7 @@ def render(folders: Sequence[Folder], memory: int | None) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    pages.filters["cell"], pages.tests["numeric"] = parts.cell, parts.is_number
+    pages.filters["cell"], pages.tests["numeric"] = parts.cell, is_number
     # A stranger's manifest may hold halves of characters, which no file can.
     return pages.get_template("page.html").render(content).encode(errors="replace").decode()
 

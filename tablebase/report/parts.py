@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from ..analyse import questions, session
+from ..show.tables import is_number
 from ..store.folder import Folder
 
 Row = Mapping[str, Any]
@@ -57,10 +57,6 @@ class Source:
         """Of the datasets that can answer. Raises InputError, with the reason, if none can."""
         question = questions.find(name)
         return self.of(question.answerable(self.folders)).run(question.sql, question.optional)
-
-
-def is_number(value: object) -> bool:
-    return type(value) in (int, float, Decimal)
 
 
 def cell(value: object) -> str:

@@ -8,13 +8,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 
-from .. import words
+from .. import limits, words
 from ..errors import InputError
 from .family import Family, NameProblem
 from .game import Game
 
 _PACKAGE = "tablebase.generators"
-_LONGEST_NAME = 200
 
 
 @cache
@@ -24,6 +23,11 @@ def families() -> dict[str, Family]:
     modules = [importlib.import_module(f"{_PACKAGE}.{module.name}") for module in names]
     found = [value for module in modules for value in vars(module).values()]
     return {family.name: family for family in found if isinstance(family, Family)}
+
+
+def first_game() -> str:
+    """The variant to suggest to a newcomer."""
+    return str(importlib.import_module(_PACKAGE).FIRST_GAME)
 
 
 def family_of(game: Game) -> Family:
@@ -50,7 +54,7 @@ def needs(game: Game) -> list[Game]:
 def expand(name: str) -> Sequence[str]:
     """The variants that a shorthand stands for; any other name stands for itself."""
     with suppress(InputError):
-        head, rest = _split(name[:_LONGEST_NAME])
+        head, rest = _split(name)
         return families()[head].shorthand(rest) or [name]
     return [name]
 
@@ -72,8 +76,6 @@ def knows(name: str) -> bool:
 
 def resolve(name: str) -> Game:
     """The variant that a name means, in any everyday spelling. Raises InputError."""
-    if len(name) > _LONGEST_NAME:
-        raise InputError(f"{words.echo(name)} is too long for a variant's name.")
     head, rest = _split(name)
     family = families()[head]
     try:
@@ -99,7 +101,11 @@ def _normal_words(name: str) -> list[str]:
 
 def _split(name: str) -> tuple[str, list[str]]:
     """The family's name and the words after it, with aliases written out."""
-    # Spellings are compared without their hyphens, so tic-tac-toe needs no entry of its own.
+    if len(name) > limits.NAME_LETTERS:
+        raise InputError(
+            f"{words.echo(name)} is too long: a name has at most {limits.NAME_LETTERS} letters."
+        )
+    # Spellings are compared without their hyphens, which so need no entries of their own.
     spellings = {
         spelling.replace("-", ""): meaning
         for family in families().values()

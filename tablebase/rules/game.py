@@ -87,6 +87,13 @@ class Detail(NamedTuple):
     """What each value stands for; None if they are false and true."""
 
 
+class Clock(NamedTuple):
+    """A rule that the table ignores, by which a draw can be claimed after so many plies."""
+
+    name: str
+    plies: int
+
+
 class Census(NamedTuple):
     """The likely size of each slice, without solving."""
 
@@ -149,8 +156,7 @@ class Game(ABC):
     players = PLAYERS
     mates = False
     """Players also count a depth as "mate in N"."""
-    clock_limit: int | None = None
-    """Plies after which a draw can be claimed, by a rule that the table ignores."""
+    clock: Clock | None = None
 
     row_bytes = 0.8, 9.0
     """Of a lean and of a full table, for estimates."""
@@ -249,7 +255,7 @@ class Game(ABC):
         return board
 
     def read_clock(self, board: str) -> int:
-        """The plies towards `clock_limit` that a sound board's text says have passed."""
+        """The plies on the `clock` that a sound board's text says have passed."""
         return 0
 
     def resets_clock(self, move: str) -> bool:

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from . import scenes
 from .cyclic import CyclicGame, Ranking
-from .game import PLAYERS, Census, Game, Kernels, PositionError
+from .game import LOSS, PLAYERS, WIN, Census, Game, Kernels, PositionError
 from .kernel import Buffer, kernel
 from .plain import Rulebook, Rules, geometry_of
 from .scene import Scene
@@ -137,6 +137,10 @@ class GraphGame(CyclicGame):
         stages = self.graph.keys >> SHIFT
         least = self.graph.classes == np.arange(len(stages))
         return Census(np.bincount(stages).tolist(), "listed", np.bincount(stages[least]).tolist())
+
+    def last_mover_never_wins(self) -> bool:
+        outcomes = self.graph.outcomes
+        return not self.extra_turns and WIN in outcomes and LOSS not in outcomes
 
     def slice_name(self, stage: int) -> str:
         if not self.cycles:

@@ -252,7 +252,7 @@ class SeedsEndgame(CyclicGame):
             text, (2 * pits, 2 * pits + 2), (pits, pits + 1, 2 * pits + 1), shape
         )
         if len(re.findall(r"\d+", re.split("[/|]", text)[0])) == pits + 1:
-            # Each row ends in its store, as in a whole game of Kalah.
+            # Each row ends in its store, as on the board.
             numbers = read_numbers(text, [2 * pits + 2], [pits + 1], shape)
             numbers.insert(-1, numbers.pop(pits))
         return numbers

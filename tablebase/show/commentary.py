@@ -7,7 +7,7 @@ from ..analyse.duel import Duel, Slip
 from ..analyse.policy import Policy
 from ..analyse.probe import ProofProbe
 from ..draw import caption, marks
-from ..rules.results import Bounds
+from ..rules.game import Step
 from . import prose
 
 _NAMED_MOVES = 4
@@ -62,16 +62,12 @@ def review(duel: Duel, you: int) -> str:
         return "\n".join(lines or ["No move was played."])
     lines.append(prose.wrap(f"The game: {' '.join(duel.look.setup.played)}"))
     first = duel.looks[0]
-    outset = first.standing() if first.setup.turn == you else _reversed(first.standing())
+    outset = first.standing().before(Step(first.setup.key, 0, again=first.setup.turn == you))
     lines.append(f"At the outset, best play gave you: {words.outlook(*outset, game.top_score)}.")
     slips = [prose.wrap(_slip(duel, slip, you), "    ", "  ") for slip in duel.slips()]
     proof = isinstance(first.probe, ProofProbe)
     calm = "The proof shows no move that changed that." if proof else "No move changed that."
     return "\n".join([*lines, *(slips or [calm])])
-
-
-def _reversed(bounds: Bounds) -> Bounds:
-    return Bounds(-bounds.high, -bounds.low)
 
 
 def _slip(duel: Duel, slip: Slip, you: int) -> str:

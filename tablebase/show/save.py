@@ -1,7 +1,10 @@
 """Streams of Arrow batches into files: CSV, TSV, JSON, Parquet and DuckDB."""
 
 import io
+import re
+import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -9,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .. import words
+from ..machine import work_folder
 from ..store import files
 from . import tables
 from .tables import Format
@@ -37,7 +41,7 @@ def write_text(
     if style is not Format.csv:
         tables.write(out, style, words.distinct(schema.names), _rows(batches))
         return
-    import polars as pl
+    from ..frames import pl
 
     text = pl.col(pl.String)
     is_formula = text.str.contains(tables.FORMULA) & ~text.str.contains(tables.SIGNED_NUMBER)
@@ -88,6 +92,17 @@ def save(
             text.detach()
 
 
+@contextmanager
+def _plainly_named(path: Path) -> Iterator[Path]:
+    """DuckDB misreads some marks in a database's path, so then it is made elsewhere and moved."""
+    if re.fullmatch(r"[^?\\\udc80-\udcff]*", path.as_posix()):
+        yield path
+        return
+    with work_folder() as work:
+        yield work / path.name
+        shutil.move(work / path.name, path)
+
+
 def save_database(
     out: Path,
     name: str,
@@ -103,7 +118,7 @@ def save_database(
     from ..analyse.session import within
     from ..analyse.views import literal
 
-    with files.atomic_path(out.resolve()) as path:
+    with files.atomic_path(out.resolve()) as draft, _plainly_named(draft) as path:
         try:
             with duckdb.connect(path, config=within(memory)) as database:
                 database.from_arrow(schema.empty_table()).create(name)

@@ -26,7 +26,7 @@ class Format(StrEnum):
     json = "json"
 
 
-BY_SUFFIX = {".csv": Format.csv, ".tsv": Format.csv, ".json": Format.json, ".txt": Format.table}
+BY_SUFFIX = {".csv": Format.csv, ".tsv": Format.csv, ".json": Format.json}
 
 
 def write(out: TextIO, style: Format, names: Sequence[str], rows: Iterable[Row]) -> None:
@@ -55,6 +55,10 @@ def to_json(value: Any) -> str:
     if isinstance(value, float) and not math.isfinite(value):
         return "null"
     return json.dumps(value, default=str)
+
+
+def is_number(value: object) -> bool:
+    return type(value) in (int, float, Decimal)
 
 
 def plain(value: Any) -> str:
@@ -100,10 +104,7 @@ def _write_table(out: TextIO, names: Sequence[str], rows: Iterator[Row]) -> None
         max(map(len, map(_table_cell, [name, *column])))
         for name, column in zip(names, columns, strict=True)
     ]
-    aligns = [
-        str.rjust if any(type(value) in (int, float, Decimal) for value in column) else str.ljust
-        for column in columns
-    ]
+    aligns = [str.rjust if any(map(is_number, column)) else str.ljust for column in columns]
     for row in chain([names, ["-" * width for width in widths]], head, rows):
         cells = zip(aligns, map(_table_cell, row), widths, strict=True)
         out.write("  ".join(align(cell, width) for align, cell, width in cells).rstrip() + "\n")

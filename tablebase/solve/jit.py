@@ -9,7 +9,9 @@ import hashlib
 import inspect
 import threading
 import warnings
+import zlib
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -17,6 +19,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import binding
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
@@ -76,20 +79,17 @@ class Compiled(Generic[Arguments, Result]):
         rules = ModuleType("rules")
         vars(rules).update(self._rules)
         function = FunctionType(template.__code__, {**template.__globals__, "rules": rules})
-        function.__qualname__ = f"{template.__name__}_{stamp}"
+        function.__qualname__ = f"{template.__name__}_{stamp}_{_processor()}"
         for called in (*self._rules.values(), *_references(function)):
             _register(called, stamp, bits)
         signature = tuple(map(_type_of, arguments))
-        with event.install_listener("numba:compile", _Notice(game)), warnings.catch_warnings():
+        dispatcher, kept = numba.njit(function, nogil=True, **_OPTIONS), False
+        with suppress(RuntimeError, OSError):  # no folder can be written
+            dispatcher._cache, kept = _Cache(function), True
+        notice = _Notice(game, kept)
+        with event.install_listener("numba:compile", notice), warnings.catch_warnings():
             warnings.simplefilter("ignore", numba.NumbaWarning)
-            try:
-                dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
-                dispatcher._cache = _Cache(function)
-                dispatcher.compile(signature)
-            except Exception:
-                # A cache that is unwritable or damaged costs time, and nothing else.
-                dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
-                dispatcher.compile(signature)
+            dispatcher.compile(signature)
         dispatcher.disable_compile()
         # The dispatcher cannot tell an array of wide keys by its dtype.
         wide = any(isinstance(getattr(kind, "dtype", None), Wide) for kind in signature)
@@ -108,19 +108,38 @@ def _type_of(argument: Any) -> Any:
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
+    """One that is damaged or full costs time, and nothing else."""
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba would first import its whole compiler, which machine code has no use for."""
-        return self._load_overload(signature, context)
+        try:
+            # Numba would first import its whole compiler, which machine code has no use for.
+            return self._load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, result)
+
+
+@cache
+def _processor() -> str:
+    """Unlike machines that share a folder could otherwise both claim one file of the cache."""
+    with suppress(RuntimeError):
+        return f"{zlib.crc32(binding.get_host_cpu_features().flatten().encode()):x}"
+    return ""
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
-    def __init__(self, game: Game | None) -> None:
+    def __init__(self, game: Game | None, kept: bool) -> None:
         self._subject = f"the rules of {game.variant}" if game else "the solver"
+        self._later = "later runs skip this" if kept else "set NUMBA_CACHE_DIR to keep it"
 
     def on_start(self, compilation: Any) -> None:
         if self._subject not in _announced:
             _announced.add(self._subject)
-            progress.say(f"Compiling {self._subject}; later runs skip this.")
+            progress.say(f"Compiling {self._subject}; {self._later}.")
 
     def on_end(self, compilation: Any) -> None:
         pass

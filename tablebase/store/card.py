@@ -11,6 +11,11 @@ UNCOUNTED = (
     "DECIMAL(38,0) cannot hold. Probabilities are unaffected."
 )
 
+_DECIMALS = (
+    "Counts of paths and games are exact decimals. For shares and charts in pandas, first use "
+    "`.astype(float)`, which rounds above 2^53."
+)
+
 CYCLIC = "Games are not counted in this kind of table. Endless play is a draw, and has no depth."
 
 _EXAMPLES = """\
@@ -96,7 +101,8 @@ def _table(columns: Sequence[schema.Column]) -> str:
 def _caveats(manifest: Manifest) -> list[str]:
     caveats = [
         f"A row is a class: positions that are the same up to {manifest.symmetry}. "
-        "`count(*)` counts classes, and `sum(weight)` counts positions."
+        "`count(*)` counts classes, and `sum(weight)` counts positions. A class has one `board`, "
+        "so look a position up by all its images; `best_move` is for the one that you find."
         if manifest.symmetry
         else "Each row is one position, so every `weight` is 1.",
         "`value` is for the side to move, not for the first player.",
@@ -124,7 +130,7 @@ def _caveats(manifest: Manifest) -> list[str]:
         return caveats
     if manifest.uncounted:
         return [*caveats, UNCOUNTED]
-    return [*caveats, "Counts are exact decimals. Converting one to a float rounds it above 2^53."]
+    return [*caveats, _DECIMALS]
 
 
 def _proof_sections(manifest: Manifest) -> dict[str, str]:

@@ -7,6 +7,21 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from .. import words
+from ..errors import InputError
+
+
+def nameable(path: Path) -> Path:
+    """DuckDB and Arrow take paths as UTF-8."""
+    try:
+        str(path.absolute()).encode()
+    except UnicodeError:
+        shown = words.echo(str(path.absolute()))
+        raise InputError(
+            f"the path {shown} is not UTF-8. Rename it, or set PYTHONUTF8=1."
+        ) from None
+    return path
+
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:

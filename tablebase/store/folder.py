@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from stat import S_ISLNK, S_ISREG
 from typing import Self, cast
 
-from .. import progress, words
+from .. import limits, progress, words
 from ..errors import DamagedDatasetError, InputError
 from ..machine import Workers
 from ..rules import catalogue
@@ -34,10 +35,10 @@ class Folder:
         cls, path: Path, library: Path | None = None, rulebook: Rulebook | None = None
     ) -> Self:
         """Read the manifest, and check every data file's size."""
-        source = path / MANIFEST
+        source = files.nameable(path) / MANIFEST
         again = "Generate the dataset again with --force, or restore it from a copy."
         try:
-            folder = cls(path, Manifest.from_json(source.read_bytes()), library, rulebook)
+            folder = cls(path, Manifest.from_json(_manifest_of(path)), library, rulebook)
         except FileNotFoundError:
             raise DamagedDatasetError(
                 f"{source} is missing: the dataset is not whole. {again}"
@@ -83,8 +84,8 @@ class Folder:
                 f"of a set does. Mend that, and run `{self.generate_command('--force')}`."
             )
         raise InputError(
-            f"{self.path} was made from other rules than those in {book.path} now. Restore them, "
-            f"or solve it again: `{self.generate_command('--force')}`."
+            f"{self.path} may have other rules: {book.path} has been edited since. Restore it, "
+            f"or solve again: `{self.generate_command('--force')}`."
         )
 
     def needed(self, variant: str) -> "Folder":
@@ -172,15 +173,41 @@ class Folder:
                 advance(file.bytes)
         memory.save()
 
+    def place(self, name: str) -> Path:
+        """For another library to open. Arrow would take a relative `s3:x` for an address."""
+        return self.path.absolute() / name
+
     def stat(self, file: File) -> os.stat_result:
         try:
-            stat = (self.path / file.path).stat()
+            stat = _own_file(self.path, file.path)
         except (FileNotFoundError, NotADirectoryError):
             raise self.damaged(file.path, "is missing") from None
         if stat.st_size != file.bytes:
             sizes = f"{stat.st_size:,} bytes, not {file.bytes:,}"
             raise self.damaged(file.path, f"is damaged: it has {sizes}")
         return stat
+
+
+def _own_file(folder: Path, name: str) -> os.stat_result:
+    """A stranger's archive may hold a link to anywhere, or a device that never ends."""
+    path = folder / name
+    stat, inner = path.lstat(), name.rpartition("/")[0]
+    if S_ISLNK(stat.st_mode) or (inner and path.parent.is_symlink()):
+        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+            raise DamagedDatasetError(
+                f"{path} is a link that leads out of the dataset. "
+                "If you trust it, copy the folder with `cp -RL`, and use the copy."
+            )
+        stat = path.stat()
+    if not S_ISREG(stat.st_mode):
+        raise DamagedDatasetError(f"{path} is not a file. Restore the dataset from a copy.")
+    return stat
+
+
+def _manifest_of(folder: Path) -> bytes:
+    if _own_file(folder, MANIFEST).st_size > limits.MANIFEST_BYTES:
+        raise ValueError(f"it is over {words.size(limits.MANIFEST_BYTES)}")
+    return (folder / MANIFEST).read_bytes()
 
 
 def default_library() -> Path:

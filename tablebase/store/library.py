@@ -3,12 +3,14 @@
 import glob
 import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from .. import words
-from ..errors import InputError
+from ..errors import InputError, TablebaseError
 from ..rules import catalogue
 from ..rules.game import Game
 from ..rules.plain import Rulebook
@@ -57,8 +59,20 @@ def _work_folder(path: Path) -> Path:
 
 
 def natural_order(path: Path) -> list[tuple[int, str]]:
-    """Sorts chomp-9x9 before chomp-10x10."""
+    """Sorts 9x9 before 10x10."""
     return [(int(number or -1), rest) for number, rest in re.findall(r"(\d*)(\D*)", str(path))]
+
+
+def comparable(paths: Iterable[Path]) -> list[Path]:
+    """A proof or a -nosym table would repeat its game. A renamed folder goes by its manifest."""
+
+    def name(path: Path) -> str:
+        with suppress(TablebaseError):
+            return Folder.open(path).manifest.variant
+        return path.name
+
+    named = {path: name(path) for path in paths}
+    return [p for p, n in named.items() if not (n.endswith(NO_SYMMETRY) or PROOF_SUFFIX.search(n))]
 
 
 class Library:
@@ -86,7 +100,8 @@ class Library:
                 own = words.listed(self.rulebook.classes)
                 raise InputError(f"{error} {self.rulebook.path} has {own}.") from None
             if name.endswith(".py") or self._open_literal(name) or Path(f"{name}.py").is_file():
-                raise InputError(f"{error} A game of your own needs --rules FILE.py.") from None
+                advice = "A game of your own needs --rules FILE.py, beside its class's name."
+                raise InputError(f"{error} {advice}") from None
             raise
 
     def folder(self, path: Path) -> Folder:
@@ -150,7 +165,10 @@ class Library:
         command = self.generate_command(meant)
         if self.work_folder(meant).exists():
             raise InputError(f"{meant} is unfinished. Resume it with `{command}`.")
-        raise InputError(f"{meant} is not in {self.path}. Make it with `{command}`.")
+        raise InputError(
+            f"{meant} is not in {self.path.absolute()}. Make it with `{command}`, "
+            "or give --dir the folder that has it."
+        )
 
     def _open_proof(self, variant: str, suffix: str) -> Folder:
         if _is_dataset(self.path / f"{variant}{suffix}"):
@@ -228,14 +246,11 @@ class Library:
         return paths
 
     def open_comparable(self, pattern: str) -> list[Folder]:
-        """One dataset, or those of a glob. A proof or a -nosym table would repeat its game."""
+        """One dataset, or the `comparable` ones of a glob."""
         paths = self.glob(pattern)
         if paths is None:
             return [self.open(pattern)]
-        plain = [
-            p for p in paths if not (p.name.endswith(NO_SYMMETRY) or PROOF_SUFFIX.search(p.name))
-        ]
-        folders = list(map(self.folder, plain))
+        folders = list(map(self.folder, comparable(paths)))
         if not folders:
             raise InputError(
                 f"a glob skips proofs and {NO_SYMMETRY} tables, and {words.echo(pattern)} "

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from contextlib import suppress
 from dataclasses import MISSING, asdict, astuple, dataclass, fields
 from types import NoneType
 from typing import Any, Self, get_args, get_origin
@@ -17,9 +18,10 @@ POSITIONS = "positions"
 PROOF = "proof"
 PLIES = "plies.parquet"
 OPENINGS = "openings.parquet"
-PART = re.compile(r"part-\d+\.parquet")
+PART = re.compile(r"part-[0-9]{1,12}\.parquet")
 NO_SYMMETRY = "-nosym"
 PROOF_SUFFIX = re.compile(r"-proof(-[0-9a-f]{12})?$", re.IGNORECASE)
+_MOST_FILE_ROWS = 1 << 22
 _OWN_TYPES = ("VARCHAR", "BOOLEAN")
 
 
@@ -154,13 +156,14 @@ class Manifest:
             raise ValueError("it names no format that we have written")
         manifest: Self = _checked(cls, content, "manifest")
         manifest._check_sense()
-        if content.pop("digest", None) != _digest(content):
-            raise ValueError("its digest does not match")
-        return manifest
+        with suppress(RecursionError):
+            if content.pop("digest", None) == _digest(content):
+                return manifest
+        raise ValueError("its digest does not match")
 
     def _check_sense(self) -> None:
         names = self.variant, self.game, *self.needs
-        if not all(re.fullmatch(r"[a-z0-9-]+", name) for name in names):
+        if not all(re.fullmatch(r"[a-z0-9][a-z0-9-]{0,239}", name) for name in names):
             raise ValueError("it has a malformed variant")
         if self.strength not in schema.STRENGTHS or (self.start and self.start.value not in VALUES):
             raise ValueError("its strength or start value is malformed")
@@ -181,6 +184,10 @@ class Manifest:
             )
             if not part and file.path not in (CARD, PLIES, OPENINGS):
                 raise ValueError("it lists a file that is no part of a dataset")
+            if (file.rows or 0) not in range(_MOST_FILE_ROWS + 1):
+                raise ValueError("it gives a file an impossible number of rows")
+        if len({file.path for file in self.files}) < len(self.files):
+            raise ValueError("it lists a file twice")
         if self.classes < 1 or self.classes != sum(f.rows or 0 for f in self.files_of(self.table)):
             raise ValueError("the rows of its files do not add up")
 
@@ -200,7 +207,7 @@ def columns_of(lean: bool, cycles: bool, own: list[OwnColumn]) -> tuple[schema.C
 
 def _digest(content: dict[str, Any]) -> str:
     """Covers whatever is not checked against a file anyway."""
-    files = [[file["path"], file["first_key"]] for file in content["files"]]
+    files = [[file["path"], file.get("first_key")] for file in content["files"]]
     text = json.dumps({**content, "files": files}, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 

@@ -70,7 +70,7 @@ class Reader:
 
     def _open_checked(self, file: File, state: object) -> tuple[pq.ParquetFile, list[int]]:
         self.folder.check([file])
-        source = pq.ParquetFile(self.folder.path / file.path, read_dictionary=["value"])
+        source = pq.ParquetFile(self.folder.place(file.path), read_dictionary=["value"])
         column = source.schema_arrow.get_field_index("key")
         groups = map(source.metadata.row_group, range(source.num_row_groups))
         return source, [group.column(column).statistics.min for group in groups]
@@ -79,5 +79,5 @@ class Reader:
         rows = self._open_file(file)[0].read_row_group(
             group, ["key", *Result._fields], use_threads=False
         )
-        keys = rows["key"].chunk(0)
-        return memoryview(keys.buffers()[1]).cast("B").cast("q")[: len(keys)], rows
+        keys = rows["key"].combine_chunks()
+        return memoryview(keys.buffers()[1]).cast("B").cast("q")[keys.offset :][: len(keys)], rows

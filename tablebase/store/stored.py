@@ -19,13 +19,17 @@ from .manifest import File
 def opened(folder: Folder, path: str, columns: Sequence[schema.Column]) -> Iterator[pq.ParquetFile]:
     """Text of few values is read as dictionaries."""
     try:
-        found, due = pq.read_schema(folder.path / path), parquet.arrow_schema(columns)
+        found, due = pq.read_schema(folder.place(path)), parquet.arrow_schema(columns)
         if (found.names, found.types) != (due.names, due.types):
             raise folder.damaged(path, "does not have the columns of its table")
         few_values = [
             c.name for c in columns if c.type == "VARCHAR" and c.name not in ("board", "move")
         ]
-        with pq.ParquetFile(folder.path / path, read_dictionary=few_values) as source:
+        with pq.ParquetFile(folder.place(path), read_dictionary=few_values) as source:
+            groups = map(source.metadata.row_group, range(source.num_row_groups))
+            listed = next(file.rows for file in folder.manifest.files if file.path == path)
+            if sum(group.num_rows for group in groups) != listed:  # before any are unpacked
+                raise folder.damaged(path, "does not have the rows that are listed")
             yield source
     except (pa.ArrowException, OSError) as error:
         if getattr(error, "errno", None):

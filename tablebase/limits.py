@@ -1,0 +1,14 @@
+"""The most that is read of each kind of input. docs/commands.md lists them."""
+
+NAME_LETTERS = 200
+BOARD_LETTERS = 1 << 16
+MOVES = 32_000
+ROW_LETTERS = 1 << 20
+"""Of a row of a text file, or a list of moves."""
+COLUMNS = 1 << 14
+"""As many as a spreadsheet has."""
+WHOLE_FILE_BYTES = 4_000_000
+"""Of a query or a payoff table, which are read at once."""
+STRATEGIES = 500
+"""Of each player, in a payoff table."""
+MANIFEST_BYTES = 32_000_000

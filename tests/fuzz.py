@@ -1,0 +1,172 @@
+"""Each parser that we wrote, as a function of any bytes: it gives an answer, or one line of error.
+
+test_fuzz.py drives these with Hypothesis. `python -m tests.fuzz TARGET -max_total_time=60` is a
+coverage-guided run, which needs the extra `fuzz`.
+"""
+
+import io
+import json
+import sys
+import tempfile
+from contextlib import redirect_stderr, suppress
+from functools import cache, wraps
+from pathlib import Path
+
+if __name__ == "__main__":
+    import atheris
+
+    atheris.instrument_imports(include=["tablebase"]).__enter__()
+
+from tablebase import TablebaseError
+from tablebase.analyse import probe
+from tablebase.analyse.views import Views
+from tablebase.exchange import layout, payoffs, reading, sheet
+from tablebase.rules import catalogue
+from tablebase.show import prose
+from tablebase.store import card, manifest
+from tablebase.store.folder import Folder
+
+FIXTURES = Path(__file__).with_name("format-1")
+OTHER_NOTATIONS = ["chess-kqvkr", "chess-kpvkp", "chess-3x3", "draughts", "morris9", "kalah-6-n12"]
+OTHER_NOTATIONS += ["connect4-12x2", "hex-3x3-swap", "fanorona-n4", "reversi-8x8", "morris9-4v3"]
+LABELLED = ["tictactoe", "connect4-5x4", "nim-3-4-5", "chess-kqvkr", "kalah-2x4"]
+TARGETS = {}
+
+
+@cache
+def games():
+    examples = [family.example for family in catalogue.families().values()]
+    return list(map(catalogue.resolve, dict.fromkeys(examples + OTHER_NOTATIONS)))
+
+
+def target(seeds):
+    """`seeds` gives sound inputs, from which to stray."""
+
+    def register(parse):
+        @wraps(parse)
+        def checked(data):
+            try:
+                with redirect_stderr(io.StringIO()):
+                    parse(data)
+            except TablebaseError as error:
+                assert str(error).isprintable(), repr(str(error))
+                assert len(str(error)) < 1000
+
+        TARGETS[parse.__name__] = checked, cache(lambda: [seed.encode() for seed in seeds()])
+        return checked
+
+    return register
+
+
+def chosen(options, data):
+    """The first byte picks, and the others are the input."""
+    return options[sum(data[:1]) % len(options)], data[1:]
+
+
+def as_typed(data):
+    return data.decode(errors="surrogateescape")
+
+
+def some_game(game):
+    """The boards and the moves of a few plies."""
+    key, turn, boards, moves = game.start, 0, [], []
+    while len(moves) < 6 and (steps := game.steps(key, turn)):
+        boards.append(game.text(key, turn))
+        moves.append(list(steps)[len(steps) // 2])
+        key, turn = steps[moves[-1]].child, turn ^ (not steps[moves[-1]].again)
+    return boards, " ".join(moves)
+
+
+@target(lambda: [game.variant for game in games()] + ["Connect Four 5 x 4", "chess-n4"])
+def names(data):
+    for name in catalogue.expand(as_typed(data))[:2]:
+        variant = catalogue.resolve(name).variant
+        assert catalogue.resolve(variant).variant == variant
+
+
+@target(lambda: [chr(n) + b for n, game in enumerate(games()) for b in some_game(game)[0][::2]])
+def boards(data):
+    """FEN too."""
+    game, text = chosen(games(), data)
+    key, turn = probe.read_board(game, as_typed(text))
+    assert game.parse_position(game.text(key, turn))[0] == key
+    game.steps(key, turn)
+
+
+@target(lambda: [chr(n) + some_game(game)[1] for n, game in enumerate(games())])
+def moves(data):
+    game, text = chosen(games(), data)
+    start = game.text(game.start)
+    setup = probe.set_up(game, None, start, as_typed(text))
+    assert probe.set_up(game, None, start, setup.played) == setup
+
+
+@cache
+def scratch():
+    return tempfile.TemporaryDirectory()
+
+
+@target(lambda: [json.dumps(json.loads(p.read_text())) for p in FIXTURES.glob("*/manifest.json")])
+def manifests(data):
+    """A forger mends the digest."""
+    with suppress(ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        content = json.loads(data)
+        del content["digest"]
+        data = json.dumps({**content, "digest": manifest._digest(content)}).encode()
+    try:
+        found = manifest.Manifest.from_json(data)
+    except (ValueError, manifest.NewerFormat) as problem:
+        assert str(problem).isprintable()
+        return
+    folder = Folder(Path("library", "dataset"), found)
+    assert all((folder.path / f.path).is_relative_to(folder.path) for f in found.files)
+    assert ".." not in "".join([*(file.path for file in found.files), *found.needs])
+    assert card.verdict(found).isprintable()
+    assert prose.dataset(found, "here", {}).replace("\n", "").isprintable()
+    views = Views([folder])
+    assert all(map(views.definition, views.columns()))
+    if not found.rules_sha256:
+        folder.game()
+
+
+def sheets():
+    for number, name in enumerate(LABELLED):
+        played, line = some_game(catalogue.resolve(name))
+        yield chr(number) + "id,board\r\n" + "".join(f'7,"{board}"\r\n' for board in played)
+        yield f"{chr(number)}A title\n\nwho;moves\nAda;{line}\n"
+    yield "\0a3\tb3\tc3\ta2\tb2\tc2\ta1\tb1\tc1\nx\to\tb\tb\tb\tb\tb\tb\tb\n"
+    yield "\1m1,m2,m3\n1,2,3\n3,3,\n"
+
+
+@target(sheets)
+def label_files(data):
+    name, content = chosen(LABELLED, data)
+    grader, request = reading.Grader(catalogue.resolve(name)), layout.Request("f", None, None)
+    found = sheet.load(io.BytesIO(content), grader, request)
+    for columns in found.batches():
+        assert len(columns) == len(found.schema)
+        assert len(found.texts(columns)) == len(columns[0])
+
+
+@target(
+    lambda: [
+        ",a,b\nc,1,-2\nd,1/2,5%\n",
+        "1,5;2\n(3);1e3\n",
+        "# x\n1 2\n3 4\n",
+        "a/b\t1\n1\t0",
+    ]
+)
+def payoff_tables(data):
+    (path := Path(scratch().name, "table.csv")).write_bytes(data)
+    rows, columns, gains = payoffs.read_payoffs(path, None)
+    assert [len(row) for row in gains] == [len(columns)] * len(rows) != []
+
+
+if __name__ == "__main__":
+    check, seeds = TARGETS[sys.argv[1]]
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, seed in enumerate(seeds()):
+            Path(corpus, str(number)).write_bytes(seed)
+        bounds = ["-timeout=20", "-rss_limit_mb=2000", "-max_len=4096", "-seed=1"]
+        atheris.Setup([sys.argv[0], corpus, *bounds, *sys.argv[2:]], check)
+        atheris.Fuzz()
