@@ -14,11 +14,13 @@ import pytest
 from tablebase.analyse import questions, sandbox
 from tablebase.analyse.adviser import Adviser
 from tablebase.analyse.policy import Policy
-from tablebase.errors import InputError
+from tablebase.errors import DamagedDatasetError, InputError
 from tablebase.explorer import worker
 from tablebase.explorer.queries import Queries
+from tablebase.explorer.shelf import Shelf
 from tablebase.explorer.view import view
 from tablebase.store.folder import Folder
+from tablebase.store.library import Library
 
 from .helpers import PART, digests
 from .serving import serving
@@ -249,3 +251,10 @@ def test_serve_refuses_clearly(cli, library, copy_of):
     cli("serve", "--time", "soon").refused("--time")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         cli("serve", "--port", taken.getsockname()[1]).refused("it is in use", "--port")
+
+
+def test_comparing_does_not_pass_over_a_damaged_table(copy_of, library):
+    copy_of("nim-3-4-5")
+    (copy_of("tictactoe") / PART).unlink()
+    with pytest.raises(DamagedDatasetError, match=PART):
+        Shelf(Library(library)).comparable("*")

@@ -1,5 +1,8 @@
 """Datasets of each kind, as format 1 wrote them. Never write them again: they must keep opening."""
 
+import hashlib
+import json
+import struct
 from pathlib import Path
 
 import pytest
@@ -32,3 +35,12 @@ def test_it_opens_answers_and_verifies(cli, variant, suffix, board, value, depth
     rows = table.sql(f"SELECT count(*) FROM {'proof' if 'proof' in name else 'positions'}").item()
     assert rows == table.sql("SELECT classes FROM datasets").item()
     assert cli("verify", name, "--dir", LIBRARY, "--rules", RULES).code == 0
+
+
+def test_the_hash_of_results_follows_the_manual():
+    table, signs = tablebase.open("chess-kpvk", LIBRARY), {"win": 1, "draw": 0, "loss": -1}
+    rows = table.positions().select("value", "depth").collect().rows()
+    numbers = [signs[value] * ((1 << 15) - 1 - (depth or 0)) for value, depth in rows]
+    of_file = hashlib.sha256(struct.pack(f"<{len(rows)}h", *numbers)).hexdigest()
+    stated = json.loads((table.path / "manifest.json").read_text())["results_sha256"]
+    assert hashlib.sha256(of_file.encode()).hexdigest() == stated

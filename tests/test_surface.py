@@ -64,7 +64,7 @@ def outputs(folder):
         *(f"ask {FIXTURES / dataset} {name}" for name, dataset in ASKED_OF.items()),
         *(
             f"export tictactoe out.json{flags}"
-            for flags in ("", " --edges", " --expand --split 9/1")
+            for flags in ("", " --edges", " --expand --split 90/10")
         ),
     ):
         arguments = line.split() + ["--dir", "."] * (not line.startswith("matrix"))
