@@ -34,7 +34,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         variant = getattr(getattr(item, "callspec", None), "params", {}).get("variant")
         costly = "solved" in item.fixturenames or item.path.stem in EVERY_VARIANT
-        if variant and costly and variant not in QUICK:
+        if variant and costly and variant not in QUICK and not item.get_closest_marker("huge"):
             item.add_marker(pytest.mark.slow)
         # One worker takes all of a variant's tests, so that it is compiled and solved only once.
         if "chess" in item.nodeid:

@@ -23,7 +23,8 @@ def test_games_import_only_the_rules():
 
 
 def test_the_core_names_no_game():
-    games = [name.replace("go", r"go-\d") for name in (*catalogue.families(), "tictactoe")]
+    words = {"go": r"go-\d", "hex": r"hex(?!\()"}
+    games = [words.get(name, name) for name in (*catalogue.families(), "tictactoe")]
     names = re.compile(rf"\b({'|'.join(games)})\b", re.IGNORECASE)
     for path in (ROOT / "tablebase").glob("*/**/*.*"):
         assert path.parent.name == "__pycache__" or not names.search(path.read_text()), path

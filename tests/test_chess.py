@@ -14,7 +14,7 @@ from tablebase.rules import catalogue
 
 from .helpers import SHARED
 
-slow = pytest.mark.slow
+slow, huge = pytest.mark.slow, pytest.mark.huge
 DATA = SHARED / "data" / "chess"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public test sets are not here")
 BY_SIDE = """
@@ -40,7 +40,7 @@ def records(outcome):
         ("kqvkr", (1_108_111, 8_963, 2_142), (386_313, 78_518, 883_075), 35),
         ("krvkn", (651_492, 696_413, 1), (4, 1_396_546, 170_672), 40),
         pytest.param(
-            "krvkp", (3_703_102, 340_191, 6_727), (816_810, 871_949, 3_292_745), 43, marks=slow
+            "krvkp", (3_703_102, 340_191, 6_727), (816_810, 871_949, 3_292_745), 43, marks=huge
         ),
     ],
 )
@@ -50,13 +50,13 @@ def test_classes_match_de_mans(solved, material, white, black, mate):
     assert table.sql(LONGEST).item() == mate
 
 
-@slow
+@huge
 @pytest.mark.parametrize(("material", "mate"), [("krbvkr", 65), ("kbbvkn", 78), ("kbnvkn", 107)])
 def test_published_longest_mates(solved, material, mate):
     assert solved(f"chess-{material}", lean=True).sql(LONGEST).item() == mate
 
 
-@slow
+@huge
 def test_3x3_matches_kryukov(solved):
     longest = "SELECT max(depth) FILTER (value = '{}') FROM positions"
     table = solved("chess-3x3", lean=True)
@@ -69,9 +69,10 @@ def test_3x3_matches_kryukov(solved):
     ("material", "rows"),
     [
         *((material, 2000) for material in ("kpvk", "kqvkr")),
+        *(pytest.param(m, 50_000, marks=slow) for m in ("kqvkr", "krvkn", "kbnvk")),
         *(pytest.param(f"k{piece}vk", 10**6, marks=slow) for piece in "qrbnp"),
         *(
-            pytest.param(m, 10**6, marks=slow)
+            pytest.param(m, 10**6, marks=huge)
             for m in ("kqvkr", "krvkn", "kbnvk", "krvkp", "kpvkp")
         ),
     ],
@@ -224,3 +225,17 @@ def test_names_and_shorthands(cli, library):
     assert cli("verify", "chess-*").code == 0
     (library / "chess-krvk" / "manifest.json").unlink()
     cli("probe", "chess-kpvk", "8/k1P5/2K5/8/8/8/8/8 w").refused("generate chess-krvk")
+
+
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "8/8/8/KPp4r/8/8/8/7k w - c6",  # both pawns would leave the rook's rank
+        "1r6/8/8/1Pp5/8/8/8/1K5k w - c6",
+        "8/8/8/1Pp5/3K4/8/8/r6k w - c6",  # it takes the pawn that gives check
+    ],
+)
+def test_en_passant_must_leave_the_king_safe(fen):
+    game = catalogue.any_table("chess")
+    due = {move.uci() for move in chess.Board(fen).legal_moves}
+    assert set(game.moves(*game.parse_position(fen))) == due

@@ -15,16 +15,8 @@ from .naive.solver import preference
 SMALL = [variant for variant in listed_by_twins("VARIANTS") if catalogue.resolve(variant).cycles]
 EVERY = SMALL + [v for v in listed_by_twins("LARGE") if catalogue.resolve(v).cycles]
 QUICK = ["lgame", "morris9-4v3", "draughts-n3", "fanorona-n3", "chess-kpvk"]
-SLOW = [
-    "chess-kpvkp",
-    "chess-3x3",
-    "morris6",
-    "teeko",
-    "teeko-advanced-nocentre",
-    "draughts-4x6",
-    "fanorona-5x3",
-    "maharajah-3x4",
-]
+SLOW = ["morris6", "teeko", "draughts-4x6", "fanorona-5x3", "maharajah-3x4"]
+HUGE = ["chess-kpvkp", "chess-3x3", "teeko-advanced-nocentre"]
 
 
 @cache
@@ -146,7 +138,7 @@ def test_a_group_names_its_sources_and_follows_them(variant):
 
 
 @pytest.mark.parametrize(
-    "variant", [*QUICK, *(pytest.param(v, marks=pytest.mark.slow) for v in SLOW)]
+    "variant", [*QUICK, *SLOW, *(pytest.param(v, marks=pytest.mark.huge) for v in HUGE)]
 )
 def test_sampled_rows_follow_from_the_twins_moves(variant, solved, cli):
     table, naive, game = solved(variant), twin(variant), catalogue.resolve(variant)

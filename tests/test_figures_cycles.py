@@ -2,7 +2,7 @@
 
 import pytest
 
-slow = pytest.mark.slow
+slow, huge = pytest.mark.slow, pytest.mark.huge
 
 
 @pytest.fixture
@@ -69,13 +69,13 @@ def test_morris_endgames_match_gevay_and_danner(slices):
     }
 
 
-@slow
+@huge
 def test_larger_morris_endgames(solved, slices, cli):
     assert slices("morris9-4v4")["4v4"]["classes"] == 3_225_597
     assert cli("verify", solved("morris9-5v5", lean=True).path).code == 0
 
 
-@pytest.mark.parametrize("pieces", [3, pytest.param(5, marks=slow)])
+@pytest.mark.parametrize("pieces", [3, pytest.param(5, marks=huge)])
 def test_draughts_endgames(solved, slices, cli, pieces):
     rows = slices(f"draughts-n{pieces}")
     assert pick(rows["1v1"], "wins draws losses") == (716, 2370, 402)
@@ -89,8 +89,7 @@ def test_draughts_endgames(solved, slices, cli, pieces):
     assert cli("verify", solved(f"draughts-n{pieces}", lean=True).path).code == 0
 
 
-@slow
-@pytest.mark.parametrize("pieces", [3, 5])
+@pytest.mark.parametrize("pieces", [pytest.param(3, marks=slow), pytest.param(5, marks=huge)])
 def test_fanorona_endgames(solved, slices, cli, pieces):
     rows, names = slices(f"fanorona-n{pieces}"), "win_classes draw_classes loss_classes"
     found = [pick(rows[name], names) for name in ("1v1", "2v1", "1v2")]

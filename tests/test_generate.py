@@ -11,7 +11,7 @@ from .helpers import PART, digests, process
 # With the quick ones, every family.
 ESTIMATED = ["chomp-8x9", "chopsticks", "lgame", "achi", "morris6", "morris9-4v4", "teeko"]
 ESTIMATED += ["draughts-4x6", "draughts-n4", "fanorona-5x3", "fanorona-n4", "chess-kqvkr"]
-ESTIMATED += ["kalah-4x4", "kalah-6-n12", "reversi-4x4", "reversi-6x4", "go-4x4"]
+ESTIMATED += ["kalah-4x4", "kalah-6-n12", "reversi-4x4", "go-4x4"]
 
 
 def test_it_prints_the_result_the_counts_and_a_query_that_works(cli, library):
@@ -97,6 +97,7 @@ def test_no_symmetry_has_a_folder_of_its_own(cli, library):
     [
         *("connect4-5x4", "mnk-4x4-k3", "hex-4x3", "nim-3-3-3", "kalah-2x4", "go-3x3", "awari-n5"),
         *(pytest.param(variant, marks=pytest.mark.slow) for variant in ESTIMATED),
+        pytest.param("reversi-6x4", marks=pytest.mark.huge),
     ],
 )
 def test_dry_run_is_near_the_truth_and_writes_nothing(cli, solved, library, variant):

@@ -4,6 +4,7 @@ import os
 import subprocess
 import time
 
+import numpy as np
 import pytest
 
 import tablebase
@@ -11,6 +12,7 @@ from tablebase import machine, progress
 from tablebase.analyse import table
 from tablebase.pipeline import passes
 from tablebase.solve import sweep
+from tablebase.solve.runs import distinct
 
 from .helpers import COMMAND, PART, digests, forge
 
@@ -147,3 +149,9 @@ def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypa
     split = tablebase.generate("tictactoe", tmp_path)
     assert cli("export", split.path, tmp_path / "split.csv", "--edges").code == 0
     assert (tmp_path / "split.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+
+
+@pytest.mark.parametrize("span", [2**32 - 1, 2**32, 2**62])
+def test_distinct_keys_near_and_far(span):
+    keys = [7 + span, 7, 8, 7 + span, 6 + span, 7]
+    assert distinct(np.array(keys)).tolist() == sorted(set(keys))

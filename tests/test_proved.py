@@ -72,7 +72,7 @@ def test_kalah_margins_by_search(cli, library, variant, score):
     assert cli("verify", row["dataset"]).code == 0
 
 
-@slow
+@pytest.mark.huge
 def test_kalah_6x4_is_won_by_10(cli, library):
     assert cli("generate", "kalah-6-n20", "--lean").code == 0
     assert cli("prove", "kalah-6x4", "--format", "json").json()[0]["score"] == 10

@@ -15,7 +15,7 @@ from tablebase.solve import retrograde
 from .helpers import PART, digests, expected, forge, listed_by_twins
 from .naive import twin
 
-slow = pytest.mark.slow
+slow, huge = pytest.mark.slow, pytest.mark.huge
 KALAH = {
     2: [2, -2, -2, (-12, -10), 6, 8],
     3: [0, 4, 2, 2, 6, (-10, -8)],
@@ -30,8 +30,8 @@ def kalah_margins():
         for seeds, margin in enumerate(margins, 1):
             both = margin if isinstance(margin, tuple) else (margin, margin)
             for rule, due in zip(("", "-noempty"), both, strict=True):
-                quick = (pits, seeds) == (2, 4)
-                yield pytest.param(f"kalah-{pits}x{seeds}{rule}", due, marks=() if quick else slow)
+                marks = {(2, 4): (), (4, 5): huge, (5, 3): huge}.get((pits, seeds), slow)
+                yield pytest.param(f"kalah-{pits}x{seeds}{rule}", due, marks=marks)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def kalah_margins():
         ("go-3x2", 0),
         ("go-3x3", 9),
         pytest.param("go-4x4", 1, marks=slow),
-        pytest.param("reversi-6x4", 16, marks=slow),
+        pytest.param("reversi-6x4", 16, marks=huge),
     ],
 )
 def test_margins(solved, variant, score):

@@ -1,0 +1,112 @@
+"""Bugs planted in a copy of the project, one at a time. The quick tests must catch each."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from .helpers import ROOT
+
+SOLVE = "tablebase/solve"
+# The file, the sound code, the bug, and the tests that are to catch it.
+BUGS = {
+    "un-moves ignore symmetry": (
+        f"{SOLVE}/space.py",
+        "return self.engine.weights(classes)",
+        "return np.ones(len(classes), np.int64)",
+        "test_conformance and every_row and achi",
+    ),
+    "a loss is not passed on": (
+        f"{SOLVE}/retrograde.py",
+        "if not new & _OPEN:",
+        "if not new & _OPEN and level & 2:",
+        "test_conformance and every_row and (chopsticks or achi)",
+    ),
+    "a merge drops the keys before a fence": (
+        f"{SOLVE}/runs.py",
+        "np.maximum(low - 1, 0) * FENCE",
+        "low * FENCE",
+        "test_memory and tictactoe",
+    ),
+    "distant keys are sorted in 32 bits": (
+        f"{SOLVE}/runs.py",
+        "< 1 << 32",
+        "<= 1 << 32",
+        "test_memory and distinct",
+    ),
+    "a later window's good moves replace an earlier one's": (
+        f"{SOLVE}/sweep.py",
+        "(scores[0] >= scores[1])",
+        "(scores[0] > scores[1])",
+        "test_memory and tictactoe",
+    ),
+    "a count loses its carry": (
+        f"{SOLVE}/cells.py",
+        "np.uint64(total < low)",
+        "np.uint64(0)",
+        "test_figures and beyond_64_bits",
+    ),
+    "a move that just meets the bound is cut off": (
+        "tablebase/prove/alphabeta.py",
+        "if max(one, other) < bound:",
+        "if max(one, other) <= bound:",
+        "test_prover and agrees and tictactoe",
+    ),
+    "one diagonal makes no line": (
+        "tablebase/rules/stones.py",
+        "runs(stones, stride - 1) | ",
+        "",
+        "test_rules",
+    ),
+    "a mill takes nothing where every enemy is in one": (
+        "tablebase/rules/men_kernels.py",
+        "~in_patterns(enemies) or enemies",
+        "~in_patterns(enemies)",
+        "test_rules and morris",
+    ),
+    "one seed counts as an empty pit": (
+        "generators/kalah/sowing.py",
+        "(opposite > 0)",
+        "(opposite > 1)",
+        "test_rules and kalah",
+    ),
+    "a player may starve the other": (
+        "generators/awari.py",
+        "at += feeds or not fed",
+        "at += 1",
+        "test_conformance and round_trips and awari",
+    ),
+    "a pinned pawn takes en passant": (
+        "generators/chess/moves.py",
+        "int(safe) << slot",
+        "1 << slot",
+        "test_chess and passant",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BUGS)
+def test_it_can_still_be_planted(name):
+    path, sound, *_ = BUGS[name]
+    assert (ROOT / path).read_text().count(sound) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", BUGS)
+def test_it_is_caught(name, tmp_path):
+    path, sound, bug, catchers = BUGS[name]
+    for folder in ("tablebase", "generators", "queries", "tests"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.nb?"))
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    (tmp_path / path).write_text((ROOT / path).read_text().replace(sound, bug))
+    module = f"tests/{catchers.split()[0]}.py"
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-n0", "-x", module, "-k", catchers],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert " 1 failed" in done.stdout.splitlines()[-1], done.stdout
