@@ -1,4 +1,4 @@
-"""Time whole processes side by side, and print the table in docs/performance.md.
+"""Time whole processes side by side, and print the tables in docs/performance.md.
 
     python benchmarks/run.py --baseline connect4-5x5=PATH --baseline connect4-6x4=PATH ...
 
@@ -24,6 +24,7 @@ from typing import NamedTuple
 from urllib.request import urlopen
 
 TABLEBASE = [str(Path(sys.executable).with_name("tablebase"))]
+HEADER = "| what | measured | against | measured | ratio |\n|---|---|---|---|---|"
 GAVIOTA_MB = 27.4
 BITBULLY = "import bitbully as b; assert b.BitBully(opening_book=None).mtdf(b.Board()) > 0"
 OPENSPIEL = (
@@ -313,26 +314,32 @@ def main() -> None:
         if not os.access(path, os.X_OK):
             parser.error(f"give {variant} the path of an existing program, as {variant}=PATH")
 
-    sections = [partial(lean_rows, variant, path) for variant, path in baselines.items()]
-    for pair in list(baselines.items())[:1]:
-        sections += [partial(rows, *pair) for rows in (full_rows, cyclic_rows, score_rows)]
-    sections += [partial(chess_rows, options.rtbgen)] * bool(options.rtbgen)
-    sections.append(partial(own_game_rows))
-    sections += [
-        partial(query_rows, list(baselines)),
-        partial(explorer_rows),
-        *map(
-            partial,
-            (label_rows, tableless_rows, large_rows, cluster_rows, proof_rows, openspiel_rows),
-        ),
-    ]
+    first = list(baselines.items())[:1]
+    tables = {
+        "Games without cycles": [
+            *(partial(lean_rows, *pair) for pair in baselines.items()),
+            *(partial(full_rows, *pair) for pair in first),
+            partial(openspiel_rows),
+        ],
+        "Games with cycles or scores": [
+            partial(rows, *pair) for pair in first for rows in (cyclic_rows, score_rows)
+        ],
+        "Chess": [partial(chess_rows, options.rtbgen)] * bool(options.rtbgen),
+        "A game in plain Python": [partial(own_game_rows)],
+        "Questions and files": [
+            partial(query_rows, list(baselines)),
+            *map(partial, (explorer_rows, label_rows, tableless_rows)),
+        ],
+        "Large solves and clusters": [partial(large_rows), partial(cluster_rows)],
+        "Proofs": [partial(proof_rows)],
+    }
     with tempfile.TemporaryDirectory() as library:
         os.environ["TABLEBASE_DIR"] = options.dir or library
-        print("| what | measured | against | measured | ratio |\n|---|---|---|---|---|")
-        for section in sections:
-            if re.search(options.only, section.func.__name__):
-                for row in section(options.runs):
-                    print(f"| {' | '.join(row)} |", flush=True)
+        for title, sections in tables.items():
+            if wanted := [own for own in sections if re.search(options.only, own.func.__name__)]:
+                print(f"\n## {title}\n\n{HEADER}")
+            for row in (row for section in wanted for row in section(options.runs)):
+                print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":

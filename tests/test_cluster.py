@@ -55,9 +55,14 @@ def kill_at(monkeypatch, step, workers):
     monkeypatch.setattr(journal.FileJournal, "keep", watch)
 
 
-def test_one_cluster_serves_every_solver_and_outlives_a_worker(solved, library, monkeypatch):
+@pytest.mark.parametrize(
+    "others", [["achi"], pytest.param(["nim-3-4-5", "draughts-n3"], marks=pytest.mark.slow)]
+)
+def test_one_cluster_serves_every_solver_and_outlives_a_worker(
+    others, solved, library, monkeypatch
+):
     with started("a", "b") as (address, workers):
-        for variant in ("nim-3-4-5", "draughts-n3", "achi", "connect4-5x4"):
+        for variant in (*others, "connect4-5x4"):
             whole = digests(solved(variant).path)
             if variant == "connect4-5x4":
                 kill_at(monkeypatch, "solve full", workers[:1])

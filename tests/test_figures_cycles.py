@@ -52,6 +52,7 @@ def test_published_results(solved, variant, value):
     assert solved(variant, lean=True).probe().value == value
 
 
+@slow
 def test_the_l_game(solved, slices):
     row = slices("lgame")["all"]
     assert pick(row, "classes loss_classes win_classes longest_win") == (2296, 29, 1006, 9)

@@ -93,6 +93,7 @@ def test_endless_play_stops_at_the_third_repetition(solved):
     assert game.margin(0) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["hex-3x3"])
 def test_a_proof_wins_against_anything(variant, cli, play):
     assert cli("prove", variant).code == 0

@@ -70,7 +70,7 @@ def test_the_value_alone_leaves_nothing_behind(prove, library):
 
 def test_a_finished_proof_is_not_searched_again(prove, with_leaves):
     first, again = prove("connect4-5x4"), prove("connect4-5x4")
-    assert again == first | {"positions": None, "seconds": 0}
+    assert again == first | {"searched": None, "seconds": 0}
     assert prove("connect4-5x4", "--force")["searched"]
 
 

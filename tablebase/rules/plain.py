@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import redirect_stdout, suppress
 from functools import cached_property
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from itertools import chain
 from pathlib import Path
 from types import ModuleType
@@ -108,6 +109,8 @@ class Rulebook:
     def classes(self) -> dict[str, type[Rules]]:
         module = ModuleType(f"rules_{self.sha256[:16]}")
         module.__file__ = str(self.path)
+        loader = SourceFileLoader(module.__name__, module.__file__)  # for lines in tracebacks
+        module.__spec__ = ModuleSpec(module.__name__, loader)
         sys.modules[module.__name__] = module  # dataclasses look for it there
         sys.path.insert(0, folder := str(self.path.absolute().parent))
         try:
