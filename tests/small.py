@@ -22,6 +22,7 @@ def shrink(patch, edges, room=None):
     patch.setattr(discover, "_KEPT_ROWS", edges)
     patch.setattr(runs, "_MERGE_KEYS", 8)
     patch.setattr(runs, "FENCE", 2)
+    patch.setattr(runs, "MERGE_FENCES", 2)
     patch.setattr(sweep, "_KEPT_ROWS", 2 * edges)
     patch.setattr(retrograde, "_OPENING_PLACES", 16 * edges)
     patch.setattr(snapshot, "INTERVAL", 0)

@@ -237,5 +237,6 @@ def test_names_and_shorthands(cli, library):
 )
 def test_en_passant_must_leave_the_king_safe(fen):
     game = catalogue.any_table("chess")
-    due = {move.uci() for move in chess.Board(fen).legal_moves}
+    board = chess.Board(fen)
+    due = set(map(board.san, board.legal_moves))
     assert set(game.moves(*game.parse_position(fen))) == due

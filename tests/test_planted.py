@@ -16,7 +16,7 @@ BUGS = {
         f"{SOLVE}/space.py",
         "return self.engine.weights(classes)",
         "return np.ones(len(classes), np.int64)",
-        "test_conformance and every_row and achi",
+        "test_chess and de_mans and krvk and not krvkn",
     ),
     "a loss is not passed on": (
         f"{SOLVE}/retrograde.py",
@@ -52,7 +52,7 @@ BUGS = {
         "tablebase/prove/alphabeta.py",
         "if max(one, other) < bound:",
         "if max(one, other) <= bound:",
-        "test_prover and agrees and tictactoe",
+        "test_prover and agrees and connect4",
     ),
     "one diagonal makes no line": (
         "tablebase/rules/stones.py",
@@ -64,7 +64,7 @@ BUGS = {
         "tablebase/rules/men_kernels.py",
         "~in_patterns(enemies) or enemies",
         "~in_patterns(enemies)",
-        "test_rules and morris",
+        "test_rules and rare",
     ),
     "one seed counts as an empty pit": (
         "generators/kalah/sowing.py",
@@ -76,7 +76,7 @@ BUGS = {
         "generators/awari.py",
         "at += feeds or not fed",
         "at += 1",
-        "test_conformance and round_trips and awari",
+        "test_rules and rare",
     ),
     "a pinned pawn takes en passant": (
         "generators/chess/moves.py",

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tablebase.analyse.probe import set_up
 from tablebase.rules import catalogue
 from tablebase.rules.game import ONGOING, VALUES
 
@@ -34,3 +35,20 @@ def test_moves_results_and_classes_agree_with_the_twin(name):
             assert VALUES[game.outcome(key)] == result
         elif result is not None:
             assert game.kernels.score(key) == result
+
+
+@pytest.mark.parametrize(
+    ("name", "board", "moves"),
+    [
+        ("morris9", None, "a1 b2 d1 d2 a4 f2xa4"),  # every enemy man is in a mill
+        ("awari-n5", "0,0,0,0,1,2/1,1,0,0,0,0", ""),  # the later move would take every seed
+        ("awari-n5", "0,0,0,0,0,2/1,1,0,0,0,0", ""),  # and so would the only one
+    ],
+)
+def test_cases_too_rare_for_random_games(name, board, moves):
+    game, naive = catalogue.resolve(name), twin(name)
+    key = set_up(game, None, board, moves).key
+    due = naive.moves(naive.parse(game.text(key)))
+    assert {m: game.text(child) for m, child in game.moves(key).items()} == {
+        m: naive.text(child) for m, child in due.items()
+    }
