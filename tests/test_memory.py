@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 
 import numpy as np
@@ -13,9 +14,16 @@ from tablebase.analyse import table
 from tablebase.pipeline import passes
 from tablebase.solve import sweep
 from tablebase.solve.runs import distinct
+from tablebase.store import parquet
 
 from .helpers import COMMAND, PART, digests, forge
 
+# A child's peak starts at its parent's size, so a small process stands between.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 ROOMS = {"tictactoe": 600, "nim-3-4-5": 1500, "chomp-4x4": 200, "kalah-2x4": 500}
 
 
@@ -124,10 +132,8 @@ def test_the_peak_stays_within_the_promise(cli, library, tmp_path, arguments, me
     estimates = cli("generate", *words, "--dry-run", "--format", "json").json()
     limit = megabytes * 10**6 if megabytes else max(row["memory_bytes"] for row in estimates)
     cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "numba")}
-    with subprocess.Popen([*COMMAND, "generate", *words, "--memory", str(limit)], env=cold) as run:
-        _, status, usage = os.wait4(run.pid, 0)
-    assert status == 0
-    assert usage.ru_maxrss * 1024 <= limit
+    command = [sys.executable, "-c", PEAK, *COMMAND, "generate", *words, "--memory", str(limit)]
+    assert int(subprocess.check_output(command, env=cold).split()[-1]) * 1024 <= limit
 
 
 def test_readers_take_a_limit(cli, solved, tmp_path):
@@ -155,3 +161,8 @@ def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypa
 def test_distinct_keys_near_and_far(span):
     keys = [7 + span, 7, 8, 7 + span, 6 + span, 7]
     assert distinct(np.array(keys)).tolist() == sorted(set(keys))
+
+
+def test_row_groups_of_many_slices_and_of_few_share_a_file(library, monkeypatch):
+    monkeypatch.setattr(parquet, "GROUP_ROWS", 128)
+    assert tablebase.generate("nim-130", lean=True).sql("FROM positions").height == 131

@@ -153,7 +153,8 @@ class Rows:
             sizes[name] = (
                 sizes.get(name, 0) + min(part.stop, rows.stop) - max(part.start, rows.start)
             )
-        kind = np.int8 if len(sizes) < 128 else np.int32  # Arrow's statistics are quicker on bytes
+        # Arrow's statistics are quicker on bytes. Every group of a file must have the same type.
+        kind = np.int8 if len(slices) < 128 else np.int32
         numbers = np.repeat(np.arange(len(sizes), dtype=kind), list(sizes.values()))
         return arrays.named(arrays.texts(list(sizes)), numbers)
 

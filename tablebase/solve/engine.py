@@ -16,7 +16,6 @@ from ..rules.game import LOSS, ONGOING, WIN, Game
 from ..rules.kernel import kernel
 from .jit import Compiled, key_type
 from .merit import Scale
-from .native import pointer
 
 Array = NDArray[Any]
 
@@ -61,7 +60,7 @@ def _expand(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any, l
         ongoing += outcomes[i] == ONGOING
     for at in range(ongoing):
         row = np.uint64(live[at])
-        count = ends[row] = rules.children(parents[row], pointer(children), pointer(moves), count)
+        count = ends[row] = rules.children(parents[row], children, moves, count)
     end = 0
     for i in range(len(parents)):
         end = ends[i] = max(end, ends[i])
@@ -89,14 +88,14 @@ def _weigh(keys: Any, weights: Any) -> None:
 def _spell(keys: Any, offsets: Any, letters: Any) -> None:
     at = offsets[0] = 0
     for i in range(len(keys)):
-        at = offsets[i + 1] = rules.text(keys[i], pointer(letters), at)
+        at = offsets[i + 1] = rules.text(keys[i], letters, at)
 
 
 def _name(keys: Any, moves: Any, offsets: Any, letters: Any) -> None:
     at = offsets[0] = 0
     for i in range(len(keys)):
         if moves[i] >= 0:
-            at = rules.name(keys[i], moves[i], pointer(letters), at)
+            at = rules.name(keys[i], moves[i], letters, at)
         offsets[i + 1] = at
 
 

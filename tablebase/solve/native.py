@@ -37,13 +37,6 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(array.data, [arguments[1]])
 
 
-def _pointer(context: Any, values: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return context.make_array(values)(context, builder, arguments[0]).data
-
-    return types.CPointer(values.dtype)(values), build
-
-
 def fetch_line(builder: Any, place: Any) -> None:
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
@@ -65,9 +58,6 @@ def _exchange(context: Any, values: Any, at: Any, old: Any, new: Any) -> Any:
 
     return values.dtype(values, types.int64, values.dtype, values.dtype), build
 
-
-pointer: Callable[[Any], Any] = intrinsic(_pointer)
-"""An array's values with no length, so that no index is tested for being negative."""
 
 prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
 """`(values, at)`: start to load a value. `at` may lie outside the array."""

@@ -11,7 +11,6 @@ from ..rules.cyclic import CyclicGame
 from ..rules.game import ONGOING
 from .engine import Array, Engine
 from .jit import Compiled
-from .native import pointer
 
 AHEAD = 24
 """How far a loop may look past the end of `Parents.places`, to prefetch."""
@@ -57,7 +56,7 @@ def _retract(keys: Any, ends: Any, parents: Any, most: int) -> int:
     for i in range(len(keys)):
         if count + most > len(parents):
             return i
-        count = ends[i] = rules.parents(keys[i], pointer(parents), count)
+        count = ends[i] = rules.parents(keys[i], parents, count)
     return len(keys)
 
 
@@ -86,7 +85,7 @@ def _leave(keys: Any, outcomes: Any, ends: Any, counts: Any, children: Any, move
         stage, stop = rules.run(keys, start)
         for i in range(np.uint64(start), np.uint64(stop)):
             key = stage | keys[i] & rules.low
-            end, counts[i] = rules.leaving(key, pointer(children), pointer(moves), at)
+            end, counts[i] = rules.leaving(key, children, moves, at)
             outcomes[i] = ONGOING if end > at or counts[i] else rules.outcome(key)
             at = ends[i] = end
     return at
