@@ -23,7 +23,7 @@ REFUSED = {
 ANSWERED = {
     "wide": (LABEL, lambda: "".join(f"{BOARD}{f',{n}a' * 16_000}\n" for n in range(50))),
     "long": (LABEL, lambda: "board,note\n" + f"{BOARD},{'n' * 1_000_000}\n" * 200),
-    "moves": (LABEL, lambda: "moves\nb2 a1\n" + "b2 " * 300_000),
+    "moves": (LABEL, lambda: "moves\nb2a1\n" + "b2" * 400_000),
     "payoffs": (
         MATRIX,
         lambda: "\n".join(",".join(str(i * j % 7) for j in range(500)) for i in range(500)),
