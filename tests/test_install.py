@@ -55,6 +55,8 @@ def test_an_install_outside_the_checkout(clone, tmp_path, install):
         f"{NEW_ENVIRONMENT} && {install} && rm -rf ../clone && {job}", tmp_path / "elsewhere"
     )
     assert printed.endswith("games\n1440\n")
+    shell(".venv/bin/pip uninstall -qy game-tablebase", tmp_path / "elsewhere")
+    assert not list(tmp_path.glob("elsewhere/.venv/lib/*/site-packages/tablebase"))
 
 
 READ_THREE_WAYS = """

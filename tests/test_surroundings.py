@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from importlib import metadata
 
 import pytest
 
@@ -179,6 +180,11 @@ def test_a_processor_without_avx_or_bmi2(solved, library, tmp_path):
     old = ["qemu-x86_64", "-cpu", "Nehalem", *COMMAND]
     assert run([*old, "generate", "tictactoe"]).code == 0
     assert digests(library / "tictactoe") == digests(solved("tictactoe").path)
-    assert "5478" in run([*old, "sql", "tictactoe", "SELECT sum(weight) FROM positions"]).out
+    asked = run([*old, "sql", "tictactoe", "SELECT sum(weight) FROM positions"])
+    if metadata.version("duckdb").startswith("1."):
+        assert "5478" in asked.out
+    else:
+        asked.refused("duckdb<2")
     assert "a draw" in run([*old, "probe", "tictactoe"]).out
-    run([*old, "export", "tictactoe", tmp_path / "all.csv"]).refused("polars[rtcompat]")
+    (tmp_path / "in.txt").write_text("XO./.../...\n")
+    run([*old, "label", "tictactoe", tmp_path / "in.txt"]).refused("polars[rtcompat]")

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from .. import words
-from ..analyse import sandbox
 from ..analyse.questions import Question
 from ..errors import DamagedDatasetError, InputError, TablebaseError
 from ..show import tables
@@ -39,6 +38,8 @@ def main() -> None:
 
 def answer(paths: Sequence[str], sql: str, csv: bool, memory: int) -> dict[str, Any]:
     """Cells are text, since JavaScript would round a large number."""
+    from ..analyse import sandbox  # this may refuse the processor
+
     folders, question = [Folder.open(Path(path)) for path in paths], Question("this query", sql)
     if question.needs:
         folders = question.answerable(folders)

@@ -113,10 +113,9 @@ def save_database(
     memory: int,
 ) -> None:
     """The table `name` with a comment on each column, and the table `about`."""
-    import duckdb
-
     from ..analyse.session import within
     from ..analyse.views import literal
+    from ..database import duckdb
 
     with files.atomic_path(out.resolve()) as draft, _plainly_named(draft) as path:
         try:

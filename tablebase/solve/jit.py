@@ -21,7 +21,7 @@ import numba
 import numpy as np
 from llvmlite import binding
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.extending import register_jitable
 
 from .. import progress
@@ -36,6 +36,7 @@ Result = TypeVar("Result")
 
 # Kernels allocate nothing, so reference counts and checks for division by zero are dead weight.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_INSTALLED = (Path(__file__).parents[1] / "generators").is_dir()  # a checkout has it outside
 
 _lock = threading.RLock()
 _announced: set[str] = set()
@@ -107,8 +108,20 @@ def _type_of(argument: Any) -> Any:
     return numba.typeof(argument)
 
 
+class _Places(CompileResultCacheImpl):  # type: ignore[misc]
+    """Never inside an installed package: pip would leave it there, to shadow the next install."""
+
+    _locator_classes = tuple(
+        place
+        for place in CompileResultCacheImpl._locator_classes
+        if not (_INSTALLED and "InTree" in place.__name__)
+    )
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
     """One that is damaged or full costs time, and nothing else."""
+
+    _impl_class = _Places
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
