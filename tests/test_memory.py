@@ -157,10 +157,11 @@ def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypa
     assert (tmp_path / "split.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
 
 
-@pytest.mark.parametrize("span", [2**32 - 1, 2**32, 2**62])
+@pytest.mark.parametrize("span", [2**32 - 1, 2**32, 2**61])
 def test_distinct_keys_near_and_far(span):
-    keys = [7 + span, 7, 8, 7 + span, 6 + span, 7]
-    assert distinct(np.array(keys)).tolist() == sorted(set(keys))
+    for least in (0, 7, 2**32 - 1, 2**62):
+        keys = [least + offset for offset in (span, 0, 1, span, span - 1, 0)]
+        assert distinct(np.array(keys)).tolist() == sorted(set(keys))
 
 
 def test_row_groups_of_many_slices_and_of_few_share_a_file(library, monkeypatch):

@@ -32,8 +32,8 @@ BUGS = {
     ),
     "distant keys are sorted in 32 bits": (
         f"{SOLVE}/runs.py",
-        "< 1 << 32",
-        "<= 1 << 32",
+        "differing >> 32",
+        "differing >> 33",
         "test_memory and distinct",
     ),
     "a later window's good moves replace an earlier one's": (

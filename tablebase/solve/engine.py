@@ -52,18 +52,12 @@ def _judge(keys: Any, outcomes: Any) -> None:
             outcomes[i] = rules.outcome(stage | keys[i] & rules.low)
 
 
-def _expand(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any, live: Any) -> int:
-    # Finished games are set aside first, since a branch on them would often be mispredicted.
-    ongoing = count = 0
+def _expand(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any) -> int:
+    count = 0
     for i in range(len(parents)):
-        live[np.uint64(ongoing)], ends[i] = i, 0
-        ongoing += outcomes[i] == ONGOING
-    for at in range(ongoing):
-        row = np.uint64(live[at])
-        count = ends[row] = rules.children(parents[row], children, moves, count)
-    end = 0
-    for i in range(len(parents)):
-        end = ends[i] = max(end, ends[i])
+        if outcomes[i] == ONGOING:
+            count = rules.children(parents[i], children, moves, count)
+        ends[i] = count
     return count
 
 
@@ -175,7 +169,7 @@ class Engine:
     def blocks(self, parents: Array, *, as_played: bool = False) -> Iterator[Block]:
         """With `as_played`, children keep their parents' orientation."""
         if not hasattr(self._local, "buffers"):
-            edges = self.block_rows * max(1, self.game.most_moves) + 1
+            edges = self.block_rows * self.game.most_moves + 1
             self._local.buffers = [
                 np.empty(self.block_rows, np.int8),
                 np.empty(self.block_rows, np.int32),
@@ -186,7 +180,7 @@ class Engine:
             size = min(self.block_rows, len(parents) - start)
             rows = slice(start, start + size)
             self._judge(parents[rows], outcomes)
-            count = self._expand(parents[rows], outcomes, ends, children, moves, found)
+            count = self._expand(parents[rows], outcomes, ends, children, moves)
             if not as_played:
                 self.reduce(children[:count])
             yield Block(

@@ -24,7 +24,7 @@ def _copy(source: Any, start: int, count: int, out: Any, at: int) -> int:
 
 
 @Compiled
-def _expand(graph: Any, parents: Any, _: Any, ends: Any, children: Any, moves: Any, __: Any) -> int:
+def _expand(graph: Any, parents: Any, _: Any, ends: Any, children: Any, moves: Any) -> int:
     (starts, counts, edges, effects), at = graph, 0
     for i in range(len(parents)):
         first, number = at, parents[i] & NUMBER

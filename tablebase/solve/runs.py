@@ -15,6 +15,16 @@ from .plan import FENCE, MERGE_FENCES, pieces
 _MERGE_KEYS = 1 << 17  # sorted within the L2 cache
 
 
+@Compiled
+def _narrow(keys: Any, offsets: Any) -> int:
+    """Keeps the low 32 bits. Returns the others if all keys share them, and else -1."""
+    first, differing = keys[0], 0
+    for i in range(len(keys)):
+        offsets[i] = key = keys[i]
+        differing |= key ^ first
+    return -1 if differing >> 32 else int(first >> 32 << 32)
+
+
 def _drop(offsets: Any, base: int, keys: Any) -> int:
     count, previous = 0, -1
     for offset in offsets:
@@ -29,10 +39,9 @@ _drop_repeats = {size: Compiled(_drop) for size in (4, 8)}
 
 def distinct(keys: Array) -> Array:
     """Sorted, in the same memory."""
-    offsets, base = keys, 0
-    if len(keys) and keys.max() - (least := int(keys.min())) < 1 << 32:  # these sort twice as fast
-        offsets, base = np.empty(len(keys), np.uint32), least
-        np.subtract(keys, base, out=offsets, casting="unsafe")
+    offsets: Array = np.empty(len(keys), np.uint32)  # these sort twice as fast
+    if not len(keys) or (base := _narrow(keys, offsets)) < 0:
+        offsets, base = keys, 0
     offsets.sort()
     return keys[: _drop_repeats[offsets.itemsize](offsets, base, keys)]
 
