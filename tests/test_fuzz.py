@@ -53,7 +53,9 @@ def test_a_manifest_with_any_value_anywhere(data):
 @pytest.mark.skipif(not importlib.util.find_spec("atheris"), reason="needs the extra `fuzz`")
 @pytest.mark.parametrize("name", TARGETS)
 def test_a_coverage_guided_run(name, tmp_path):
-    command = [sys.executable, "-m", "tests.fuzz", name, "-max_total_time=20"]
+    # A child's peak memory starts at its parent's, so a shell stands between.
+    command = ["sh", "-c", '"$@"; exit', "sh", sys.executable, "-m", "tests.fuzz", name]
+    command.append("-max_total_time=20")
     done = subprocess.run(
         command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True
     )
