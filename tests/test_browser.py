@@ -114,6 +114,7 @@ def test_pasting_a_position_and_a_move_of_two_clicks(page):
     expect(page.get_by_role("alert")).to_contain_text("is illegal in achi")
     page.locator("#paste-board").fill("XOX/O.O/XOX")
     page.keyboard.press("Enter")
+    expect(page.locator("#moves-title")).to_have_text("Moves (4)")  # the pasted board has come
     place(page, "a1").click()
     expect(page.locator("#moves-title")).to_have_text("Finish the move")
     place(page, "b2").click()

@@ -157,9 +157,9 @@ def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypa
     assert (tmp_path / "split.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
 
 
-@pytest.mark.parametrize("span", [2**32 - 1, 2**32, 2**61])
+@pytest.mark.parametrize("span", [2**32 - 1, 2**32, 2**62])
 def test_distinct_keys_near_and_far(span):
-    for least in (0, 7, 2**32 - 1, 2**62):
+    for least in (0, 7, 2**32 - 1, 2**61):
         keys = [least + offset for offset in (span, 0, 1, span, span - 1, 0)]
         assert distinct(np.array(keys)).tolist() == sorted(set(keys))
 

@@ -181,10 +181,13 @@ def test_a_processor_without_avx_or_bmi2(solved, library, tmp_path):
     assert run([*old, "generate", "tictactoe"]).code == 0
     assert digests(library / "tictactoe") == digests(solved("tictactoe").path)
     asked = run([*old, "sql", "tictactoe", "SELECT sum(weight) FROM positions"])
+    exported = run([*old, "export", "tictactoe", tmp_path / "all.csv"])
     if metadata.version("duckdb").startswith("1."):
         assert "5478" in asked.out
+        exported.refused("polars[rtcompat]")
     else:
         asked.refused("duckdb<2")
+        exported.refused("duckdb<2")
     assert "a draw" in run([*old, "probe", "tictactoe"]).out
     (tmp_path / "in.txt").write_text("XO./.../...\n")
     run([*old, "label", "tictactoe", tmp_path / "in.txt"]).refused("polars[rtcompat]")
