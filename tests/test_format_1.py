@@ -1,16 +1,30 @@
-"""Datasets of each kind, as format 1 wrote them. Never write them again: they must keep opening."""
+"""Datasets of each kind, as format 1 wrote them. Never write them again: they must keep opening.
+
+`answers.jsonl` holds what the release that wrote them said of some positions in each.
+"""
 
 import hashlib
 import json
 import struct
+import subprocess
+import sys
+import tarfile
 from pathlib import Path
 
 import pytest
 
 import tablebase
+from tablebase.rules import catalogue
 
+from .conftest import QUICK
+from .helpers import ROOT
+
+RELEASE = "c2e97ff"
 LIBRARY = Path(__file__).with_name("format-1")
 RULES = LIBRARY / "take_away.py"
+RECORDS = list(map(json.loads, (LIBRARY / "answers.jsonl").read_text().splitlines()))
+ANSWERS = {record["dataset"]: record for record in RECORDS}
+TOO_LARGE_TO_KEEP = {"morris6", "teeko"}
 
 
 @pytest.mark.parametrize(
@@ -35,6 +49,56 @@ def test_it_opens_answers_and_verifies(cli, variant, suffix, board, value, depth
     rows = table.sql(f"SELECT count(*) FROM {'proof' if 'proof' in name else 'positions'}").item()
     assert rows == table.sql("SELECT classes FROM datasets").item()
     assert cli("verify", name, "--dir", LIBRARY, "--rules", RULES).code == 0
+
+
+@pytest.mark.parametrize("dataset", ANSWERS)
+def test_it_gives_the_answers_that_its_release_gave(dataset):
+    table = tablebase.open(LIBRARY / dataset, rules=RULES)
+    for due in ANSWERS[dataset]["probes"]:
+        found = table.probe(ANSWERS[dataset]["from"], due["moves"])
+        assert found.board == due["board"]
+        assert (found.value, found.depth, found.score) == (due["value"], due["depth"], due["score"])
+        assert (found.moves[0].move if found.moves else None) == due["best"]
+
+
+def quick_if_compiled(dataset):
+    variant = dataset.rpartition("/")[2]
+    marks = [] if variant in QUICK else [pytest.mark.slow]
+    return pytest.param(dataset, marks=[*marks, pytest.mark.xdist_group(variant)])
+
+
+@pytest.mark.parametrize("dataset", [quick_if_compiled(d) for d in ANSWERS if "/" in d])
+def test_it_verifies(cli, dataset):
+    (result,) = cli("verify", LIBRARY / dataset, "--rules", RULES, "--format", "json").json()
+    manifest = json.loads((LIBRARY / dataset / "manifest.json").read_text())
+    assert (manifest["format"], result["classes"]) == (1, manifest["classes"])
+
+
+def test_every_family_has_a_lean_and_a_full_table():
+    manifests = [json.loads(path.read_text()) for path in LIBRARY.rglob("manifest.json")]
+    assert len(manifests) == len(ANSWERS)
+    tables = [manifest for manifest in manifests if manifest["strength"] != "weak"]
+    for lean in (False, True):
+        covered = {manifest["game"] for manifest in tables if manifest["lean"] == lean}
+        # Gomoku's variants are m,n,k-games.
+        assert set(catalogue.families()) - covered == {"gomoku", *TOO_LARGE_TO_KEEP}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", [["--lean"], []])
+@pytest.mark.parametrize("variant", sorted(TOO_LARGE_TO_KEEP))
+def test_the_release_itself_writes_the_tables_that_are_too_large(cli, tmp_path, variant, flags):
+    archive, source = tmp_path / "release.tar", tmp_path / "release"
+    if subprocess.run(["git", "archive", "-o", archive, RELEASE], cwd=ROOT).returncode:
+        pytest.skip("the release is not in this checkout's history")
+    with tarfile.open(archive) as files:
+        files.extractall(source, filter="data")
+    old = [sys.executable, "-m", "tablebase"]
+    subprocess.check_call([*old, "generate", variant, *flags, "--dir", tmp_path], cwd=source)
+    assert json.loads((tmp_path / variant / "manifest.json").read_text())["format"] == 1
+    question = ["probe", tmp_path / variant, "--moves", "a1 e5", "--format", "json"]
+    assert cli(*question).json() == json.loads(subprocess.check_output(old + question, cwd=source))
+    assert cli("verify", tmp_path / variant).code == 0
 
 
 def test_the_hash_of_results_follows_the_manual():
