@@ -113,6 +113,10 @@ FAMILY = Family(
     build=build,
     solves="every board of up to about 26 seeds; `awari` is all 48",
     known="a draw (published: Romein and Bal, 2002)",
-    aliases=dict.fromkeys(("oware", "awele", "wari"), "awari"),
+    lookalikes=dict.fromkeys(
+        ("oware", "awele", "awale", "wari"),
+        "Oware is not solved here: a grand slam captures nothing in it, but does in Awari, so "
+        "their values differ. For Romein and Bal's rules, say awari.",
+    ),
     ladder=("awari-n12", "awari-n18", "awari-n24"),
 )

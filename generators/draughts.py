@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
-from tablebase.rules.armies import ArmyGame, numbered
+from tablebase.rules.armies import ArmyGame, Routes, TooManyMoves
 from tablebase.rules.bits import shuffle
 from tablebase.rules.cyclic import Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
 from tablebase.rules.game import LOSS, ONGOING, Kernels, PositionError
 from tablebase.rules.kernel import Buffer, Table, buffer, kernel, lowest_bit
+from tablebase.rules.movetext import main_line
 from tablebase.rules.scene import Label, Piece, Place, Scene
 
 _DIRECTIONS = ((-1, 1), (1, 1), (-1, -1), (1, -1))  # forwards first; d and 3 - d are opposite
@@ -116,8 +117,7 @@ class Draughts(ArmyGame):
 
         return jumpers
 
-    def _build_paths(self) -> Callable[[int, Buffer, Buffer, int], int]:
-        """As `children`, with a path in place of each move's number."""
+    def build_routes(self) -> Routes:
         pack, unpack, steps, turn = self.keys.pack, self.keys.unpack, self._steps, self._turn
         jumpers, last, full = self._jumpers, self.points - 1, (1 << self.points) - 1
         crowning = self.points - self.crowning_points
@@ -154,7 +154,7 @@ class Draughts(ArmyGame):
                             top += 3
                     if top == bottom and path > 1:
                         if at == end:
-                            raise OverflowError("a position has too many moves")
+                            raise TooManyMoves(_MOST_MOVES)
                         landed, crowned = 1 << last - square, king | (square >= crowning)
                         keys[at] = pack(
                             next_men & ~taken,
@@ -166,10 +166,24 @@ class Draughts(ArmyGame):
                         at += 1
             return at
 
-        return paths
+        @kernel
+        def spell(found: Buffer, move: int, out: Buffer, at: int) -> int:
+            square, jumps, path = found[move] & 63, found[move] >> 6 & 1, found[move] >> _PATH
+            at, shift = _write_square(square, out, at), 0
+            while path >> shift > 1:
+                shift += 2
+            while shift:
+                shift -= 2
+                for _ in range(1 + jumps):
+                    square = steps[4 * square + (path >> shift & 3)]
+                out[at] = _CROSS if jumps else _DASH
+                at = _write_square(square, out, at + 1)
+            return at
+
+        return Routes(paths, spell, _MOST_MOVES)
 
     def build_kernels(self) -> Kernels:
-        paths, unpack, steps = self._build_paths(), self.keys.unpack, self._steps
+        unpack, steps = self.keys.unpack, self._steps
         jumpers, full = self._jumpers, (1 << self.points) - 1
 
         @kernel
@@ -185,29 +199,14 @@ class Draughts(ArmyGame):
             return ONGOING if jumpers(men, kings, their_men | their_kings, empty) else LOSS
 
         @kernel
-        def name(key: int, move: int, out: Buffer, at: int) -> int:
-            keys, found = buffer(_MOST_MOVES), buffer(_MOST_MOVES)
-            paths(key, keys, found, 0)
-            square, jumps, path = found[move] & 63, found[move] >> 6 & 1, found[move] >> _PATH
-            at, shift = _write_square(square, out, at), 0
-            while path >> shift > 1:
-                shift += 2
-            while shift:
-                shift -= 2
-                for _ in range(1 + jumps):
-                    square = steps[4 * square + (path >> shift & 3)]
-                out[at] = _CROSS if jumps else _DASH
-                at = _write_square(square, out, at + 1)
-            return at
-
-        @kernel
         def text(key: int, out: Buffer, at: int) -> int:
             men, their_men, kings, their_kings = unpack(key)
             out[at] = _BLACK
             at = _write_side(_WHITE, their_men, their_kings, out, at + 1)
             return _write_side(_BLACK, men, kings, out, at)
 
-        return Kernels(outcome, numbered(paths), same, one, text, same, name=name)
+        children, name = self.routes.build_children(), self.routes.build_name()
+        return Kernels(outcome, children, same, one, text, same, name=name)
 
     def build_ranking(self) -> Ranking:
         pack, unpack, rank, page, unrank = self.keys
@@ -252,9 +251,9 @@ class Draughts(ArmyGame):
         return f"W:W{','.join(black[::-1])}:B{','.join(white[::-1])}"
 
     def split_moves(self, text: str) -> list[str]:
-        """Move numbers, comments and a result are no moves."""
-        bare = re.sub(r"\{[^{}]*\}|\d+\.+|[!?*]|\s(1/2-1/2|[012]-0|0-[12])\s*$", " ", text)
-        return super().split_moves(bare)
+        """Move numbers, comments, variations and a result are no moves."""
+        noise = r"(?<![-x\d])\d+\.+|[!?*]|\s(1/2-1/2|[012]-0|0-[12])\s*$"
+        return re.findall(r"""[^\s,;\[\]'"]+""", re.sub(noise, " ", main_line(text.lower())))
 
     def is_move(self, word: str) -> bool:
         return bool(re.fullmatch(r"\d\d?([-x]\d\d?)+", word))

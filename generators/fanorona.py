@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from tablebase.rules import scenes
-from tablebase.rules.armies import ArmyGame, numbered
+from tablebase.rules.armies import ArmyGame, Routes, TooManyMoves
 from tablebase.rules.bits import shuffle
 from tablebase.rules.cyclic import Ranking, one, same
 from tablebase.rules.family import Family, NameProblem, Options
@@ -19,6 +19,7 @@ from tablebase.rules.scene import Scene
 # d and 7 - d are opposite.
 _DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1), (1, -1), (-1, -1), (0, -1), (-1, 0))
 _MOST_MOVES, _MOST_POINTS = 1023, 45
+_MOVE_LIMIT = 8191  # a crowded board can have more than _MOST_MOVES
 _PLAIN, _APPROACH, _WITHDRAWAL = range(3)
 _LETTERS = Table(b"-aw")
 _A, _ONE = b"a1"
@@ -103,10 +104,10 @@ class Fanorona(ArmyGame):
 
         return can_capture
 
-    def _build_chains(self) -> Callable[[int, Buffer, Buffer, int], int]:
-        """As `children`, with a `_step_of` in place of each move's number."""
+    def build_routes(self) -> Routes:
+        """A route is the `_step_of` that ends the move."""
         pack, unpack, steps = self.keys.pack, self.keys.unpack, self._steps
-        can_capture, full = self._can_capture, (1 << self.points) - 1
+        can_capture, full, width = self._can_capture, (1 << self.points) - 1, self._grid.width
 
         @kernel
         def line(enemies: int, point: int, way: int) -> int:
@@ -120,7 +121,7 @@ class Fanorona(ArmyGame):
             own, enemies, _, _ = unpack(key)
             first, captures, rest = at, can_capture(own, enemies), own
             # Every capture is a move, and waits here to be gone on from.
-            left, trails, lasts = buffer(_MOST_MOVES), buffer(_MOST_MOVES), buffer(_MOST_MOVES)
+            left, trails, lasts = buffer(_MOVE_LIMIT), buffer(_MOVE_LIMIT), buffer(_MOVE_LIMIT)
             while rest:
                 origin = lowest_bit(rest)
                 rest &= rest - 1
@@ -134,8 +135,8 @@ class Fanorona(ArmyGame):
                             ahead, behind = line(alive, to, way), line(alive, point, 7 - way)
                             taken = ahead if kind == _APPROACH else behind
                             if taken or not captures:
-                                if at - first == _MOST_MOVES:
-                                    raise OverflowError("a position has too many moves")
+                                if at - first == _MOVE_LIMIT:
+                                    raise TooManyMoves(_MOVE_LIMIT)
                                 keys[at] = pack(alive ^ taken, others | 1 << to, 0, 0)
                                 found[at] = _step_of(before, point, way, kind)
                                 left[at - first], trails[at - first] = (
@@ -151,12 +152,25 @@ class Fanorona(ArmyGame):
                     waiting += 1
             return at
 
-        return chains
+        @kernel
+        def spell(found: Buffer, move: int, out: Buffer, at: int) -> int:
+            step, end = found[move], at + 6
+            while step >> 11:
+                step, end = found[(step >> 11) - 1], end + 4
+            out[at], out[at + 1] = _A + (step >> 5) % width, _ONE + (step >> 5) // width
+            for place in range(end - 4, at, -4):
+                step = found[move]
+                to = steps[step >> 2 & 511]
+                out[place], out[place + 1] = _LETTERS[_PLAIN], _A + to % width
+                out[place + 2], out[place + 3] = _ONE + to // width, _LETTERS[step & 3]
+                move = (step >> 11) - 1
+            return end - (step & 3 == _PLAIN)
+
+        return Routes(chains, spell, _MOVE_LIMIT)
 
     def build_kernels(self) -> Kernels:
-        chains, unpack, steps = self._build_chains(), self.keys.unpack, self._steps
-        write, width = self._grid.build_writer(self._slot), self._grid.width
-        full = (1 << self.points) - 1
+        unpack, steps = self.keys.unpack, self._steps
+        write, full = self._grid.build_writer(self._slot), (1 << self.points) - 1
 
         @kernel
         def outcome(key: int) -> int:
@@ -170,27 +184,12 @@ class Fanorona(ArmyGame):
             return LOSS
 
         @kernel
-        def name(key: int, move: int, out: Buffer, at: int) -> int:
-            keys, found = buffer(_MOST_MOVES), buffer(_MOST_MOVES)
-            chains(key, keys, found, 0)
-            step, end = found[move], at + 6
-            while step >> 11:
-                step, end = found[(step >> 11) - 1], end + 4
-            out[at], out[at + 1] = _A + (step >> 5) % width, _ONE + (step >> 5) // width
-            for place in range(end - 4, at, -4):
-                step = found[move]
-                to = steps[step >> 2 & 511]
-                out[place], out[place + 1] = _LETTERS[_PLAIN], _A + to % width
-                out[place + 2], out[place + 3] = _ONE + to // width, _LETTERS[step & 3]
-                move = (step >> 11) - 1
-            return end - (step & 3 == _PLAIN)
-
-        @kernel
         def text(key: int, out: Buffer, at: int) -> int:
             own, enemies, _, _ = unpack(key)
             return write(own, enemies, 0, out, at)
 
-        kernels = Kernels(outcome, numbered(chains), same, one, text, same, name=name)
+        children, name = self.routes.build_children(), self.routes.build_name()
+        kernels = Kernels(outcome, children, same, one, text, same, name=name)
         return kernels._replace(**self._build_symmetry()) if self.endgame else kernels
 
     def _build_symmetry(self) -> dict[str, Any]:

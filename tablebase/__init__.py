@@ -3,7 +3,7 @@
 >>> import tablebase
 >>> table = tablebase.generate("tictactoe")
 >>> table.sql("SELECT games FROM plies WHERE ply = 5").item()
-Decimal('1440')
+1440
 
 The names in `__all__` are the whole public interface.
 """

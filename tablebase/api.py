@@ -11,6 +11,7 @@ from .draw import notebook
 from .pipeline.estimate import Estimate
 from .pipeline.generate import Generator
 from .rules.plain import Rules
+from .store import schema
 from .store.folder import Folder
 from .store.library import Library, Location
 from .store.manifest import POSITIONS
@@ -48,7 +49,7 @@ class Dataset:
     def sql(self, query: str) -> "pl.DataFrame":
         """Run DuckDB SQL over `positions`, `plies`, `openings` and `datasets`, or `proof`.
 
-        Counts too large for 64 bits come as exact decimals. Raises InputError for a bad query.
+        Counts are Int64, or Int128 where they add up to 2^53. Raises InputError for a bad query.
         """
         return self._frame(query)
 
@@ -61,16 +62,20 @@ class Dataset:
     def positions(self) -> "pl.LazyFrame":
         """The view `positions`: one row per symmetry class."""
         from .frames import pl
+        from .store import stored
 
         folder = self._folder().require_table()
         files = folder.manifest.files_of(POSITIONS)
         folder.check(files)
         paths = [folder.path / file.path for file in files]
-        stored = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
-        view = stored.select(pl.lit(self._variant).alias("variant"), pl.all())
+        rows = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+        view = rows.select(pl.lit(self._variant).alias("variant"), pl.all())
         if folder.manifest.lean:
             return view.with_columns(terminal=pl.col("depth").eq_missing(0))
-        return view
+        small = stored.count_type(folder) == schema.SMALL_COUNT
+        return view.with_columns(
+            pl.col("paths").to_physical().cast(pl.Int64 if small else pl.Int128)
+        )
 
     def probe(
         self, board: str | None = None, moves: str | Iterable[str | int] | None = None
@@ -96,9 +101,15 @@ class Dataset:
     ) -> "pl.DataFrame":
         from .analyse import session
         from .frames import pl
+        from .store import counts
 
         with session.query([self._folder()], query, optional, values) as result:
-            return pl.DataFrame(result.batches().read_all())
+            rows = result.batches().read_all()
+        totals = counts.Totals(rows.schema)
+        totals.add(rows)
+        # Polars divides integers as it should, and decimals to whole numbers.
+        frame = pl.DataFrame(rows.cast(totals.narrowed()))
+        return frame.with_columns(pl.col(pl.Decimal(38, 0)).to_physical())
 
 
 def open(

@@ -15,3 +15,7 @@ class DamagedDatasetError(TablebaseError):
 
 class UnfinishedError(TablebaseError):
     """A search that had to stop before it had its answer."""
+
+
+class ReplacedError(InputError):
+    """A dataset that was solved again, with other bytes, while it was being read."""

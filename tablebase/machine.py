@@ -3,16 +3,15 @@
 import os
 import shutil
 import sys
-import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import cache
 from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
-from .errors import InputError
 from .progress import Advance
 
 Task = TypeVar("Task")
@@ -21,8 +20,8 @@ Result = TypeVar("Result")
 _CGROUP = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _MEMORY_FILES = (
-    ("memory.max", "memory.current", "file"),
-    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_cache"),
+    ("memory.max", "memory.current", "file", "shmem"),
+    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_cache", "total_shmem"),
 )
 _SAFE_SHARE = 0.8
 
@@ -65,12 +64,14 @@ def free_memory() -> int:
     import psutil
 
     free = psutil.virtual_memory().available
-    for group, (limit, used, cache) in product(_groups("memory"), _MEMORY_FILES):
+    for group, (limit, used, cached, shared) in product(_groups("memory"), _MEMORY_FILES):
         with suppress(OSError, ValueError, KeyError):
             left = int((group / limit).read_text())
             free = min(free, left)
             counts = dict(map(str.split, (group / "memory.stat").read_text().splitlines()))
-            free = min(free, left - int((group / used).read_text()) + int(counts[cache]))
+            # Files in a tmpfs count as cache, but cannot be dropped.
+            droppable = int(counts[cached]) - int(counts.get(shared, 0))
+            free = min(free, left - int((group / used).read_text()) + droppable)
     return free
 
 
@@ -93,24 +94,22 @@ def trim() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def free_disk(folder: Path) -> int:
-    """Bytes free where `folder` is, or would be."""
+def free_disk(folder: Path, memory: int = 0) -> int:
+    """Bytes free where `folder` is, or would be, for a job that also takes so much memory."""
     folder = folder.absolute()
-    return shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+    place = next(path for path in (folder, *folder.parents) if path.exists())
+    free = shutil.disk_usage(place).free
+    if _is_in_memory(place.resolve()):
+        return max(0, min(free, free_memory() - memory))
+    return free
 
 
-@contextmanager
-def work_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="tablebase-") as work:
-        try:
-            yield Path(work)
-        except OSError as error:
-            if not error.filename or not Path(error.filename).is_relative_to(work):
-                raise
-            raise InputError(
-                f"cannot keep work files in {Path(work).parent}: {error.strerror or error}. "
-                "Set TMPDIR to a folder with room."
-            ) from None
+@cache
+def _is_in_memory(place: Path) -> bool:
+    import psutil
+
+    kinds = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    return next((kinds[path] for path in (place, *place.parents) if path in kinds), "") == "tmpfs"
 
 
 class Workers:
@@ -130,6 +129,7 @@ class Workers:
 
     def __exit__(self, *exception: object) -> None:
         self._pool.shutdown(cancel_futures=True)
+        self._prepared = (None, None)  # it may hold files that are about to be deleted
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Only a few tasks run ahead of the consumer, which bounds the memory of their results."""

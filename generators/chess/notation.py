@@ -9,6 +9,7 @@ from tablebase.rules.cyclic import CyclicGame
 from tablebase.rules.game import LOSS, Clock, PositionError
 from tablebase.rules.grid import Grid
 from tablebase.rules.kernel import Buffer, Table, buffer, kernel
+from tablebase.rules.movetext import main_line, without_line_comments
 from tablebase.rules.scene import Scene
 
 from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, WHITE_KING, WHITE_KNIGHT
@@ -23,9 +24,13 @@ _FIELDS = re.compile(
     r"(?:\s+(?P<passed>-|[a-h][1-8])(?![^\s\";]))?(?P<rest>.*)",
     re.IGNORECASE | re.DOTALL,
 )
+_SQUARE = r"[a-h][1-8]"
+# An EPD operation begins with a word that is no move. The comments c1 to c8 come with quotes.
+_OPERATION = rf"(?!moves\b|[a-z]{{0,2}}[1-8]?x?{_SQUARE}(?!\s+\"))[a-z]\w*\s.*"
 _REST = re.compile(
-    r"(?:\s+([0-9]{1,9})(?:\s+[0-9]{1,9})?)?(?:\"?\]?|\s*;.*|\s+[a-z]\w*\s.*)", re.DOTALL
+    rf"(?:\s+([0-9]{{1,9}})(?:\s+[0-9]{{1,9}})?)?(?:\"?\]?|\s*;.*|\s+{_OPERATION})", re.DOTALL
 )
+_WITH_MOVES = re.compile(r'([^;"]*?\S)\s+moves\b:?(.*)', re.IGNORECASE | re.DOTALL)
 _MOVE = re.compile(
     r"([KQRBNP]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])[=(/]?([QRBN]?)\)?", re.IGNORECASE
 )
@@ -43,7 +48,8 @@ def read_fen(text: str, size: int) -> Fen:
     fields = _FIELDS.fullmatch(text.strip().replace("\u2013", "-"))
     rest = fields and _REST.fullmatch(fields["rest"])
     if not fields or not rest:
-        raise PositionError("malformed", "a FEN is the rows, then w or b for the side to move")
+        shape = "a FEN is the rows, then w or b for the side to move"
+        raise PositionError("malformed", shape + "; give any moves apart from it" * bool(fields))
     rows = [re.sub("[1-8]", lambda n: "." * int(n[0]), row) for row in fields["rows"].split("/")]
     if list(map(len, rows)) != [size] * size or set("".join(rows)) - set(LETTERS):
         raise PositionError("malformed", f"a FEN has {size} rows of {size} squares, with KQRBNP")
@@ -167,11 +173,22 @@ class ChessGame(CyclicGame):
         turned = "/".join(rows.swapcase().split("/")[::-1])
         return f"{turned} {'wb'[side == 'w']} {castling} {self.turned_move(passed)} {clocks}"
 
+    def split_line(self, text: str) -> tuple[str, str]:
+        """As UCI's `position fen ... moves ...`."""
+        found = _WITH_MOVES.fullmatch(text)
+        return (found[1], found[2]) if found else (text, "")
+
     def split_moves(self, text: str) -> list[str]:
         """Letters keep their case: bxc3 is not Bxc3."""
-        noise = r"\{[^{}]*\}|(?<![a-h\d])\d+\.+|\.\.+|\$\d+|e\.p\.|1/2-1/2|1-0|0-1|[!?*,;]"
+        noise = r"(?<![a-h\d])\d+\.+|\.\.+|\$\d+|e\.p\.|1/2-1/2|1-0|0-1|[!?*,]"
         figures = str.maketrans("♔♕♖♗♘♚♛♜♝♞", "KQRBN" * 2)
-        return re.sub(noise, " ", text.translate(figures)).split()
+        moves = main_line(without_line_comments(text)).translate(figures)
+        return re.sub(noise, " ", moves).split()
+
+    def explain_illegal(self, key: int, move: str) -> str:
+        if ";" in move:
+            return "a semicolon begins a comment, so put a space before it, or leave it out"
+        return ""
 
     def is_move(self, word: str) -> bool:
         return bool(_MOVE.fullmatch(word.rstrip("+#")))
@@ -181,6 +198,8 @@ class ChessGame(CyclicGame):
         bare, turned = typed.rstrip("+#"), self.turned(key, turn)
         if exact := [name for name in legal if name.rstrip("+#") == bare]:
             return exact[0]
+        # In b1c2 and B1C2, the b is a file and no bishop.
+        by_squares = re.match(rf"{_SQUARE}[-x:]?{_SQUARE}|B[1-8][-Xx:]?[A-H]", bare)
         keys, numbers, fitting = [0] * _MOST_MOVES, [0] * _MOST_MOVES, []
         for move in sorted(numbers[: self.kernels.children(key, keys, numbers, 0)]):
             name = self.name(key, move, turn)
@@ -188,7 +207,12 @@ class ChessGame(CyclicGame):
             source, target = map(self.turned_move, squares) if turned else squares
             file, rank = source[0], source[1]
             piece = name[0] if name[0].isupper() else "P"
-            origin = f"{piece}{file}?{rank}?|{file}{rank}" + f"|{file}?" * (piece == "P")
+            origins = [source]
+            if not by_squares:
+                origins.append(f"{piece}{file}?{rank}?")
+            if piece == "P":
+                origins.append(f"{file}?" if "x" in name else "")
+            origin = "|".join(origins)
             promotion = f"[=(/]?{name.partition('=')[2][0]}\\)?" if "=" in name else ""
             if re.fullmatch(f"({origin})[-x:]?{target}{promotion}", bare, re.IGNORECASE):
                 fitting.append(name)

@@ -27,7 +27,7 @@ from tablebase.rules.seeds import (
 )
 from tablebase.rules.tactics import Tactics
 
-from .sowing import MOST_IN_A_PIT, MOST_PITS, build_sow
+from .sowing import MOST_IN_ALL, MOST_PITS, build_sow
 from .tactics import tactics
 
 _COLON, _SLASH, _SPACE, _X, _O = b":/ XO"
@@ -283,8 +283,8 @@ def build(given: Sequence[str]) -> Game:
     else:
         pits, each = options.size(most=None, default=(MOST_PITS, 4))
     options.finish()
-    if not (1 <= pits <= MOST_PITS and 1 <= each <= MOST_IN_A_PIT):
-        raise NameProblem(f"it has 1 to {MOST_PITS} pits a side, of 1 to {MOST_IN_A_PIT} seeds")
+    if not (1 <= pits <= MOST_PITS and 0 < 2 * pits * each <= MOST_IN_ALL):
+        raise NameProblem(f"it has 1 to {MOST_PITS} pits a side, and up to {MOST_IN_ALL} seeds")
     return Endgame(pits, seeds, noempty) if seeds else Kalah(pits, each, noempty)
 
 
@@ -296,6 +296,9 @@ FAMILY = Family(
     build=build,
     solves="tables of small games and of endgames up to about 26 seeds, and a proof of 6x4",
     known="6x4 is a first-player win by 10 (published: Irving, Donkers and Uiterwijk, 2000)",
-    aliases={"mancala": "kalah"},
+    lookalikes={
+        "mancala": "mancala is many games, and their values differ. Say kalah, where a seed "
+        "opposite an empty pit is captured; kalah-noempty, where it is not; or awari."
+    },
     ladder=("kalah-3x3", "kalah-4x3", "kalah-6-n20"),
 )

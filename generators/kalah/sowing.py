@@ -5,8 +5,8 @@ from itertools import product
 
 from tablebase.rules.kernel import Table, kernel
 
-MOST_PITS, MOST_IN_A_PIT = 6, 6
-_SOWN = 2 * MOST_PITS * MOST_IN_A_PIT + 1
+MOST_PITS, MOST_IN_ALL = 6, 72
+_SOWN = MOST_IN_ALL + 1
 
 
 def build_sow(pits: int, noempty: bool) -> Callable[[int, int, int], tuple[int, int, int, bool]]:

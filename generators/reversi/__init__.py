@@ -147,7 +147,8 @@ class Reversi(Game):
         return "" if move == "pass" else self._grid.explain_unknown(move) or ""
 
     def parse_board(self, text: str) -> int:
-        text, side = self._grid.split_turn(text.strip().removesuffix(";"), STONE_MARKS)
+        text = text.strip().removesuffix(";").replace("*", "X")  # as Edax and GGF write Black
+        text, side = self._grid.split_turn(text, STONE_MARKS)
         marks = self._grid.read(text, STONE_MARKS)
         if side is None:
             raise PositionError("malformed", "add ' X' or ' O' for the side to move")

@@ -19,6 +19,7 @@ from .probe import (
     clock_warning,
     mate_in,
     read_board,
+    separate,
     set_up,
     unreachable,
     worth,
@@ -86,9 +87,9 @@ class Adviser:
             return read_board(self.game, board)
         return self.folder.root() if self.folder.manifest.weak else (self.game.start, 0)
 
-    def probe(self, board: str | None, moves: Moves) -> Look:
+    def probe(self, board: str | None, moves: Moves, base: int | None = None) -> Look:
         """With the best line. A position outside a proof is an error."""
-        look = self.look(board, moves, line=True)
+        look = self.look(*separate(self.game, board, moves, base), line=True)
         if look.unknown:
             command = words.command("prove", self.game.variant, "--board", look.probe.board)
             raise InputError(
@@ -101,7 +102,8 @@ class Adviser:
         game = self.game
         if self.folder.manifest.weak:
             setup, spot = self._guide.walk(*self.origin(board), moves)
-            proved, chosen = self._guide.rate(spot)
+            board = board or getattr(self.folder.manifest.start, "board", None)
+            proved, chosen = self._guide.rate(spot, setup.stated_lead(game, board))
             return Look(game, setup, setup.lead(game, board), proved, [chosen] if chosen else [])
         setup = set_up(game, None, board, moves)
         if board is not None and self._reader.find(read_board(game, board)[0]) is None:
@@ -112,7 +114,7 @@ class Adviser:
         return Look(game, setup, setup.lead(game, board), found, best)
 
     def _rate(self, setup: Setup, board: str | None, with_line: bool) -> Probe:
-        game, (key, turn, played, _), require = self.game, setup, self._reader.require
+        game, (key, turn, played, *_), require = self.game, setup, self._reader.require
         result = overall = require(key)
         to_move = None if board is not None and game.from_movers_side else turn
         if banked := board is not None and game.banked(board) is not None:

@@ -19,7 +19,7 @@ import pyarrow as pa
 
 from .. import progress, words
 from ..machine import Workers
-from ..pipeline.build import total_games
+from ..pipeline.build import count_type, total_games
 from ..pipeline.rows import Rows, Tally, results_hash
 from ..rules.game import VALUES
 from ..rules.results import opening_rows, start_row
@@ -49,10 +49,12 @@ class Audit:
             raise self._folder.damaged(MANIFEST, "is wrong about the kind of table")
         proof = (CyclicProof if game.cycles else Proof)(self._folder, self._rows, self._workers)
         self._table, plies = proof.run(self._engine, self._work)
+        if manifest.count_type not in (schema.COUNT, count_type(plies)):
+            raise self._folder.damaged(MANIFEST, "is wrong about `count_type`")
         source = Rows(self._table, manifest.columns, total_games(plies) is not None)
         tallies = self._compare_positions(source)
         if plies:
-            self._compare_rows(PLIES, schema.PLIES, plies)
+            self._compare_rows(PLIES, manifest.ply_columns, plies)
         if not game.endgame:
             self._compare_rows(OPENINGS, schema.OPENINGS, opening_rows(game, source.look_up))
         totals = np.sum([tally.by_value for tally in tallies], axis=0).tolist()

@@ -9,6 +9,7 @@ from .. import machine, progress, words
 from ..errors import InputError
 from ..machine import Workers
 from ..rules.game import Game
+from ..temporary import work_folder
 
 
 def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any]]:
@@ -20,7 +21,7 @@ def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any
     from ..solve.engine import engine_for  # numba is slow to import
     from ..solve.frontier import Frontier
 
-    with machine.work_folder() as work, Workers(threads) as workers:
+    with work_folder() as work, Workers(threads) as workers:
         ply = 0
         try:
             # Under a symmetry that moves the start, a class's positions arise at different plies.

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..rules.results import Bounds
 from .adviser import Adviser, Look
 from .policy import Policy
-from .probe import Moves, split
+from .probe import Moves, separate, split
 
 _REPETITIONS = 3
 
@@ -34,6 +34,7 @@ class Duel:
     def __init__(
         self, adviser: Adviser, board: str | None, moves: Moves, policy: Policy, seed: int | None
     ) -> None:
+        board, moves = separate(adviser.game, board, moves)
         self._adviser, self._board, self._policy = adviser, board or adviser.example, policy
         self._random = random.Random(seed)
         self.looks = [adviser.look(self._board, moves)]
@@ -59,7 +60,7 @@ class Duel:
 
     def play(self, typed: str) -> str:
         """Raises InputError, and changes nothing, unless this is one legal move."""
-        game, (key, turn, played, _) = self.look.game, self.look.setup
+        game, (key, turn, played, *_) = self.look.game, self.look.setup
         legal, given = game.steps(key, turn), split(game, typed)
         move = game.find_move(key, turn, given[0], legal) if len(given) == 1 else None
         if move is None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..rules.game import ONGOING, PLAYERS, Step
-from ..rules.results import Bounds
+from ..rules.results import Bounds, winner_of
 from ..store import proof
 from ..store.folder import Folder
 from ..store.manifest import PROOF
@@ -121,7 +121,7 @@ class Guide:
             key, turn = steps[line[-1]].child, turn ^ (not steps[line[-1]].again)
         return line
 
-    def rate(self, spot: Spot) -> tuple[ProofProbe, str | None]:
+    def rate(self, spot: Spot, lead: int | None) -> tuple[ProofProbe, str | None]:
         """With the strategy's move. Outside the proof, the bounds are the widest."""
         game, (key, turn, _), (bounds, chosen) = self.game, spot, self.advise(spot)
         steps, widest = game.steps(key, turn), Bounds.of(game, key)
@@ -149,7 +149,7 @@ class Guide:
             board=game.text(key, turn),
             to_move=PLAYERS[turn],
             value=bounds.value,
-            winner=bounds.winner(turn),
+            winner=winner_of(game, bounds, turn, lead),
             depth=None if steps else 0,
             score=bounds.score(game),
             terminal=not steps,

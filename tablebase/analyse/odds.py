@@ -3,14 +3,13 @@
 import math
 import statistics
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ..machine import Workers, work_folder
+from ..machine import Workers
 from ..rules.game import Step
 from ..store.folder import Folder
-from ..store.manifest import PLIES
 from .policy import Match
 
 if TYPE_CHECKING:
@@ -84,11 +83,9 @@ def is_stored(match: Match, folder: Folder) -> bool:
 
 def exact(match: Match, folder: Folder, threads: int | None) -> Odds:
     if is_stored(match, folder):
-        from ..store import schema, stored
+        from ..store import stored
 
-        folder.check(folder.manifest.files_of("plies"))
-        with stored.opened(folder, PLIES, schema.PLIES) as source:
-            rows = source.read().to_pylist()
+        rows = stored.plies(folder)
         chances = ([*(row[f"p_{e}"] for e in ENDINGS[:_UNFINISHED]), 0.0] for row in rows)
         return Odds(None, dict(enumerate(chances)))
     from . import playout
@@ -141,9 +138,7 @@ class Experiment:
                 yield games
 
 
-@contextmanager
-def _table(folder: Folder) -> Iterator["Table"]:
+def _table(folder: Folder) -> "Table":
     from .table import Table  # numba is slow to import
 
-    with work_folder() as work:
-        yield Table.of(folder, work)
+    return Table(folder.game(), [folder])

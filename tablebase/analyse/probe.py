@@ -1,13 +1,16 @@
 """What a probe returns, and the way from a user's board and moves to a position."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import count, takewhile
+from numbers import Integral
 from typing import NamedTuple
 
 from .. import limits, words
 from ..errors import InputError
 from ..rules import catalogue
-from ..rules.game import VALUES, Game, PositionError
+from ..rules.game import VALUES, Game, PositionError, Step
 from ..rules.results import Bounds
 from ..store.folder import Folder
 from ..store.library import Library
@@ -95,16 +98,32 @@ def worth(rated: Probe | Move) -> Bounds:
     return Bounds(own, own)
 
 
+class Ply(NamedTuple):
+    """A move, and where it leads."""
+
+    move: str
+    key: int
+    turn: int
+    gained: int
+
+
 class Setup(NamedTuple):
     key: int
     turn: int
     played: list[str]
     gained: int
     """By the moves played, for the side that is now to move."""
+    opener: int
+    """The turn at which they began."""
+
+    def stated_lead(self, game: Game, board: str | None) -> int | None:
+        """As `lead`; or None, unless the board says what was captured before the moves."""
+        return self.lead(game, board) if board and game.banked(board) is not None else None
 
     def lead(self, game: Game, board: str | None) -> int:
         """The mover's, in points that the key leaves out. `board` is where the moves began."""
-        return self.gained + ((board and game.banked(board)) or 0) * (1 - 2 * self.turn)
+        banked = (board and game.banked(board)) or 0
+        return self.gained + (banked if self.turn == self.opener else -banked)
 
 
 def mate_in(depth: int) -> int:
@@ -145,50 +164,114 @@ def _example(game: Game) -> str:
     return words.echo(game.text(game.start))
 
 
-def play(game: Game, key: int, turn: int, moves: list[str]) -> Setup:
-    """The position after some moves. Raises InputError, which names the first bad one."""
-    played, gained = [], 0
+@lru_cache(1 << 16)
+def _step(game: Game, key: int, turn: int, typed: str) -> tuple[str, Step] | None:
+    """Remembered, since the lists in a file share their openings."""
+    legal = game.steps(key, turn)
+    move = game.find_move(key, turn, typed, legal)
+    return None if move is None else (move, legal[move])
+
+
+def walk(game: Game, key: int, turn: int, moves: Sequence[str]) -> Iterator[Ply]:
+    """Raises InputError, which names the first bad move."""
+    gained = 0
     for number, typed in enumerate(moves, 1):
-        legal = game.steps(key, turn)
-        if (move := game.find_move(key, turn, typed, legal)) is None:
-            reason = f"it comes after the end of the game, at {words.echo(game.text(key, turn))}"
-            if legal:
-                reason = game.explain_illegal(key, typed)
-                reason = reason or f"the legal moves are {words.echo(' '.join(legal))}"
-            raise InputError(f"move {number} ({words.echo(typed)}) is illegal: {reason}.")
-        key, gain, again = legal[move]
+        if (found := _step(game, key, turn, typed)) is None:
+            raise _illegal(number, typed, _why_illegal(game, key, turn, typed))
+        move, (key, gain, again) = found
         turn, gained = turn ^ (not again), (gained + gain) * (2 * again - 1)
-        played.append(move)
-    return Setup(key, turn, played, gained)
+        yield Ply(move, key, turn, gained)
 
 
-def split(game: Game, moves: Moves) -> list[str]:
-    text = moves if isinstance(moves, str) else " ".join(map(str, moves or ()))
+def _why_illegal(game: Game, key: int, turn: int, typed: str) -> str:
+    if not (legal := game.steps(key, turn)):
+        return f"it comes after the end of the game, at {words.echo(game.text(key, turn))}"
+    reason = game.explain_illegal(key, typed)
+    reason = reason or f"the legal moves are {words.echo(' '.join(legal))}"
+    if typed == "0" and numbered_moves(game):
+        return f"{reason}; `probe` and `label` take --zero-based"
+    return reason
+
+
+def _illegal(number: int, typed: str, reason: str) -> InputError:
+    return InputError(f"move {number} ({words.echo(typed)}) is illegal: {reason}.")
+
+
+def play(game: Game, key: int, turn: int, moves: Sequence[str]) -> Setup:
+    """The position after some moves."""
+    plies = list(walk(game, key, turn, moves))
+    last = plies[-1] if plies else Ply("", key, turn, 0)
+    return Setup(last.key, last.turn, [ply.move for ply in plies], last.gained, turn)
+
+
+def split(game: Game, moves: Moves, base: int | None = None) -> list[str]:
+    """`base` is the first number, where moves are given as numbers that count from it."""
+    items = [moves] if isinstance(moves, str) else list(moves or ())
+    text = " ".join(map(str, items))
     if len(text) > limits.ROW_LETTERS or len(found := game.split_moves(text)) > limits.MOVES:
         raise InputError(
             f"a list has at most {limits.MOVES:,} moves and {limits.ROW_LETTERS:,} letters. "
             "Begin from a later board."
         )
-    return found
+    if all(isinstance(item, Integral) for item in items):
+        found = list(map(str, items))  # 12 is then one move, and never two
+    return found if base is None else _renumbered(game, found, base)
+
+
+@cache
+def numbered_moves(game: Game) -> Sequence[str]:
+    """The moves that numbers may stand for: columns, pits, or cells by rows from the top left."""
+    if game.rules_sha256 or game.is_move("0"):
+        return ()
+    numbers = list(takewhile(game.is_move, map(str, count(1))))
+    cells = game.cell_names()
+    return numbers or (cells if all(map(game.is_move, cells)) else ())
+
+
+def _renumbered(game: Game, moves: list[str], base: int) -> list[str]:
+    if not (names := numbered_moves(game)):
+        raise InputError(
+            f"the moves of {game.variant} are not numbered. Leave out --zero-based and --one-based."
+        )
+    by_number = {str(number): name for number, name in enumerate(names, base)}
+    for number, typed in enumerate(moves, 1):
+        if typed.isdecimal() and typed not in by_number:
+            raise _illegal(number, typed, f"numbers run from {base} to {base + len(names) - 1}")
+    return [by_number.get(typed, typed) for typed in moves]
+
+
+def separate(
+    game: Game, board: str | None, moves: Moves, base: int | None = None
+) -> tuple[str | None, list[str]]:
+    """The board alone, and every move: first those that its own text goes on with."""
+    own = ""
+    if board is not None and len(board) <= limits.BOARD_LETTERS:
+        board, own = game.split_line(board)
+    return board, split(game, own) + split(game, moves, base)
+
+
+def origin(game: Game, board: str | None) -> tuple[int, int]:
+    """The key and the turn of a board, or of the start."""
+    if board is None and game.endgame:
+        raise InputError(f"{game.variant} has no start. Give a board, such as {_example(game)}.")
+    return (game.start, 0) if board is None else read_board(game, board)
 
 
 def set_up(game: Game, folder: Folder | None, board: str | None, moves: Moves) -> Setup:
     """The position after `moves` from `board`, which must be in any `folder`."""
-    if board is None and game.endgame:
-        raise InputError(f"{game.variant} has no start. Give a board, such as {_example(game)}.")
-    origin, turn = (game.start, 0) if board is None else read_board(game, board)
-    setup = play(game, origin, turn, split(game, moves))
+    key, turn = origin(game, board)
+    setup = play(game, key, turn, split(game, moves))
     if folder and board is not None:
         from ..store.reader import Reader  # only now, so that bad input is answered at once
 
-        if Reader(folder).find(origin) is None:
+        if Reader(folder).find(key) is None:
             raise unreachable(game, board)
     return setup
 
 
 def table_for(game: Game, board: str | None) -> str:
     """For a game from `catalogue.any_table`."""
-    stage = set_up(game, None, board, None).key >> game.stage_shift
+    stage = set_up(game, None, board and game.split_line(board)[0], None).key >> game.stage_shift
     return game.table_of(stage) or game.variant
 
 

@@ -35,7 +35,8 @@ class Question:
     @property
     def optional(self) -> list[str]:
         """Views without which the question still has part of its answer."""
-        return " ".join(self._headers("optional")).split()
+        named = " ".join(self._headers("optional")).split()
+        return [view for view in named if view in ("plies", "openings")]
 
     @property
     def needs(self) -> list[str]:

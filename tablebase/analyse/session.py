@@ -1,10 +1,11 @@
 """Running SQL over datasets, with errors that say what is there."""
 
-import random
+import glob
+import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ from ..errors import InputError
 from ..rules.game import PLAYERS, VALUES
 from ..store.card import UNCOUNTED
 from ..store.folder import Folder
+from ..temporary import work_folder
 from .views import VIEWS, Views, literal
 
 if TYPE_CHECKING:
@@ -27,6 +29,10 @@ SETTINGS: dict[str, Any] = {
     "python_enable_replacements": False,  # or a misspelt view could find one of our variables
 }
 
+
+_NOT_IN_ARROW = re.compile(
+    r"\b(UHUGEINT|BIGNUM|BIT|INTERVAL|VARIANT|TIME WITH TIME ZONE)(?=$|[\[,)])"
+)
 
 _OWN_MEMORY, _THREAD_MEMORY, _DUCKDB_SHARE = 200_000_000, 125_000_000, 0.7
 _SMALL_CLASSES = 10**6
@@ -42,8 +48,10 @@ def within(memory: int) -> dict[str, Any]:
 class Answer:
     """A query that is ready to run. Call one method, once: its result streams."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
-        self._connection, self._sql = connection, sql
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, sql: str, folders: Sequence[Folder]
+    ) -> None:
+        self._connection, self._sql, self._folders = connection, sql, folders
 
     def confine(self, paths: Sequence[str]) -> None:
         """From here on it can open no other file, spill nothing and change no setting."""
@@ -58,8 +66,16 @@ class Answer:
     def rows(self) -> tuple[list[str], Iterator[Sequence[Any]]]:
         """The names of the columns, and the rows."""
         cursor = self._connection.execute(self._sql)
-        names = words.distinct([column[0] for column in cursor.description or ()])
-        return names, chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))
+        columns = cursor.description or []
+        # DuckDB gives its longest integers as text.
+        numbers = {at for at, column in enumerate(columns) if str(column[1]) == "BIGNUM"}
+
+        def rows() -> Iterator[Sequence[Any]]:
+            for row in chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), [])):
+                yield _with_numbers(row, numbers) if numbers else row
+            self._confirm()
+
+        return words.distinct([column[0] for column in columns]), rows()
 
     def batches(self) -> "pa.RecordBatchReader":
         """As Arrow, which keeps counts of 128 bits exact."""
@@ -68,17 +84,36 @@ class Answer:
         relation = self._connection.sql(self._sql)
         if relation is None:
             return pa.RecordBatchReader.from_batches(pa.schema([]), [])
-        reader: pa.RecordBatchReader = relation.to_arrow_reader(1 << 17)
-        names = words.distinct(reader.schema.names)
+        names = words.distinct(relation.columns)
+        reader: pa.RecordBatchReader = _fit_for_arrow(relation).to_arrow_reader(1 << 17)
 
         def renamed() -> Iterator[pa.RecordBatch]:
             try:
                 yield from (batch.rename_columns(names) for batch in reader)
             except (OSError, pa.ArrowException) as error:
                 raise duckdb.Error(str(error)) from None  # Arrow passes on only the message
+            self._confirm()
 
         schema = pa.schema(map(pa.Field.with_name, reader.schema, names))
         return pa.RecordBatchReader.from_batches(schema, renamed())
+
+    def _confirm(self) -> None:
+        """DuckDB opens files by name, and so could have read parts of two solves."""
+        for folder in self._folders:
+            folder.confirm()
+
+
+def _with_numbers(row: Sequence[Any], numbers: set[int]) -> list[Any]:
+    return [Decimal(cell) if cell and at in numbers else cell for at, cell in enumerate(row)]
+
+
+def _fit_for_arrow(relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """Types that would lose their values on the way become text."""
+    kinds = list(map(str, relation.types))
+    fit = ["VARCHAR" if "UNION(" in kind else _NOT_IN_ARROW.sub("VARCHAR", kind) for kind in kinds]
+    if fit == kinds:
+        return relation
+    return relation.project(", ".join(f"#{at}::{kind}" for at, kind in enumerate(fit, 1)))
 
 
 class Filter:
@@ -135,7 +170,7 @@ def query(
             raise InputError('the query is empty. Try "SELECT * FROM datasets".')
         for name, value in (variables or {}).items():
             connection.execute(f'SET VARIABLE "{name}" = ?', [value])
-        yield Answer(connection, sql)
+        yield Answer(connection, sql, folders)
 
 
 @contextmanager
@@ -143,22 +178,26 @@ def _connected(
     folders: Sequence[Folder], sql: str, optional: Sequence[str], memory: int | None
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     views = Views(folders)
-    spill = Path(tempfile.gettempdir()) / f"tablebase-{random.SystemRandom().getrandbits(64):x}"
     # Asking the system would slow down the many quick queries on small tables.
     small = memory is None and sum(f.manifest.classes for f in folders) < _SMALL_CLASSES
     settings = SETTINGS if small else within(memory or machine.safe_memory())
-    with duckdb.connect(config={**settings, "temp_directory": str(spill)}) as connection:
+    with (
+        work_folder() as work,
+        duckdb.connect(config={**settings, "temp_directory": str(work / "spill")}) as connection,
+    ):
         try:
             connection.execute("SET enable_progress_bar = false")
             wanted = _views_read(connection, sql)
             for view in [view for view in {*views.columns(), *optional} if view in wanted]:
                 for folder in folders:
                     folder.check(folder.manifest.files_of(view))
-                connection.execute(views.definition(view))
+                connection.execute(views.definition(view, sql))
             yield connection
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
+            for folder in folders:
+                folder.confirm()
             raise InputError(_explain(error, views)) from None
         except RuntimeError as error:
             # How DuckDB reports Ctrl-C.
@@ -167,6 +206,15 @@ def _connected(
             raise
     _note_gaps(views, wanted, sql)
     _note_impossible_words(sql)
+
+
+def files_named(sql: str) -> Iterator[Path]:
+    """Any file that a query may read: each of its words and texts, taken as a glob."""
+    for parts in re.findall(r"""'((?:[^']|'')*)'|"([^"]*)"|([\w.]+)""", sql):
+        name = "".join(parts).replace("''", "'")
+        if "." in name and "\0" not in name:
+            pattern = os.path.expanduser(name)  # noqa: PTH111 (Path's fails on an unknown user)
+            yield from map(Path, [pattern, *glob.glob(pattern, recursive=True)])  # noqa: PTH207
 
 
 def _views_read(connection: duckdb.DuckDBPyConnection, sql: str) -> set[str]:

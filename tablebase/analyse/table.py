@@ -2,8 +2,8 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Self
+from contextlib import ExitStack
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,25 +18,24 @@ from ..solve.scratch import Scratch
 from ..store import parquet, stored
 from ..store.folder import Folder
 from ..store.manifest import POSITIONS, File
+from ..temporary import work_folder
 
 _FILE_BYTES = 10 * parquet.FILE_ROWS
 
 
 class Table:
-    """Each file is unpacked into `work` when it is first needed. Threads may share a table.
+    """Use it in `with`. Each file is unpacked when first needed. Threads may share a table.
 
     The rows are the dataset's, then those of the tables that it leads into, and then one for each
     outcome of a position that needs no table.
     """
 
-    def __init__(
-        self, game: Game, folders: Sequence[Folder], work: Path, room: int | None = None
-    ) -> None:
+    def __init__(self, game: Game, folders: Sequence[Folder], room: int | None = None) -> None:
         """The folders are one dataset of the game, or any number of its family's.
 
         About `room` bytes of the unpacked files stay in memory.
         """
-        self.game, self.folders, self.work = game, folders, work
+        self.game, self.folders = game, folders
         self.engine = engine_for(game, all(folder.manifest.symmetric for folder in folders))
         sources = {folder.manifest.game_variant: folder for folder in folders}
         for folder in folders:
@@ -54,15 +53,21 @@ class Table:
         self._loaded = np.zeros(len(self._files), np.bool_)
         self._mapped = np.zeros(len(self._files), np.bool_)
         self._most_mapped = max(1, (room or machine.safe_memory() // 2) // _FILE_BYTES)
-        self._scratch, rows = Scratch(self.engine, work, []), int(self._starts[-1])
-        self.keys = self._scratch["key"].blank(rows + len(merit.ENDINGS))
-        self.merits = self._scratch["merit"].blank(rows + len(merit.ENDINGS))
-        self._scratch["key"].write(rows, np.zeros(len(merit.ENDINGS), np.int64))
-        self._scratch["merit"].write(rows, merit.ENDINGS)
 
-    @classmethod
-    def of(cls, folder: Folder, work: Path, room: int | None = None) -> Self:
-        return cls(folder.game(), [folder], work, room)
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self.work = stack.enter_context(work_folder())
+            self._scratch, rows = Scratch(self.engine, self.work, []), int(self._starts[-1])
+            self._scratch["key"].write(rows, np.zeros(len(merit.ENDINGS), np.int64))
+            self._scratch["merit"].write(rows, merit.ENDINGS)
+            every = range(rows + len(merit.ENDINGS))
+            self.keys, self.merits = (self._scratch[name].view(every) for name in ("key", "merit"))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        del self.keys, self.merits  # their files cannot be deleted on Windows while mapped
+        self._stack.__exit__(*exception)
 
     def holds(self, keys: Array) -> Array:
         """Which positions are in the datasets themselves."""

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 from .. import words
 from ..errors import DamagedDatasetError, InputError
-from ..machine import Workers, work_folder
+from ..machine import Workers
 from ..pipeline.estimate import Planner
 from ..pipeline.searching import Means
-from ..rules.results import Bounds
+from ..rules.results import Bounds, winner_of
 from ..store import proof
 from ..store.folder import Folder
 from ..store.library import Library, Target
 from ..store.manifest import MANIFEST, PROOF
+from ..temporary import work_folder
 
 
 @dataclass(frozen=True)
@@ -34,17 +35,18 @@ class Verified:
 def verify(folder: Folder, quick: bool, threads: int | None, memory: str | None = None) -> Verified:
     """Raises DamagedDatasetError, which names the file, at the first kind of fault."""
     manifest = folder.manifest
-    folder.check(manifest.files, afresh=True, threads=threads)
+    folder.check(manifest.data_files, afresh=True, threads=threads)
     listed = {folder.path / file.path for file in manifest.files}
     for path in sorted((folder.path / manifest.table).iterdir()):
         # File managers leave hidden files about. DuckDB's glob takes those that end like ours.
         if path not in listed and (path.suffix == ".parquet" or not path.name.startswith(".")):
+            folder.confirm()
             raise DamagedDatasetError(
                 f"{path} is not in the manifest, and other programs would read it as rows. "
                 "Move it out."
             )
     if quick:
-        return Verified(manifest.variant, len(manifest.files), 0, [], [], [])
+        return Verified(manifest.variant, len(manifest.data_files), 0, [], [], [])
 
     if manifest.weak:
         return _verify_proof(folder, Means.of(threads, memory, None))
@@ -57,7 +59,7 @@ def verify(folder: Folder, quick: bool, threads: int | None, memory: str | None 
         Audit(folder, work, workers).run()
     return Verified(
         manifest.variant,
-        len(manifest.files),
+        len(manifest.data_files),
         manifest.classes,
         [column.name for column in manifest.columns],
         [view for view in ("plies", "openings") if manifest.files_of(view)],
@@ -75,16 +77,16 @@ def _verify_proof(folder: Folder, means: Means) -> Verified:
     manifest, game, (key, turn) = folder.manifest, folder.game(), folder.root()
     start, tables = manifest.start, folder.tables()
     assert start
-    claimed = Bounds(start.margin, start.margin)
+    claimed, lead = Bounds(start.margin, start.margin), game.banked(start.board)
     stated = start.value, start.winner, start.score, start.depth, manifest.variant
     due = (
         claimed.value,
-        claimed.winner(turn),
+        winner_of(game, claimed, turn, lead),
         claimed.score(game),
         None if game.steps(key) else 0,
-        proof.proof_name(game, key, turn),
+        proof.proof_name(game, key, turn, lead),
     )
-    if stated != due or game.text(key, turn) != start.board:
+    if stated != due or proof.start_board(game, key, turn, lead) != start.board:
         raise folder.damaged(MANIFEST, "has a start that contradicts itself, or the proof's name")
     if (lack := manifest.classes * ROW_BYTES + sum(map(memory_for, tables)) - means.room) > 0:
         raise InputError(
@@ -100,6 +102,5 @@ def _verify_proof(folder: Folder, means: Means) -> Verified:
         raise folder.damaged(PROOF, f"proves nothing: {flaw}") from None
     lemmas = list(port.tactics.lemmas) * any(row.leaf == proof.SEARCH for row in rows)
     columns = [column.name for column in manifest.columns]
-    return Verified(
-        manifest.variant, len(manifest.files), len(rows), columns, [], list(manifest.needs), lemmas
-    )
+    files = len(manifest.data_files)
+    return Verified(manifest.variant, files, len(rows), columns, [], list(manifest.needs), lemmas)

@@ -8,6 +8,7 @@ from typing import Any
 from ..errors import InputError
 from ..store import schema
 from ..store.folder import Folder
+from ..store.manifest import Manifest
 
 VIEWS = ("positions", "plies", "openings", "proof", "datasets")
 _SMALL = {"plies": schema.PLIES, "openings": schema.OPENINGS}
@@ -22,6 +23,20 @@ def literal(value: str | int | None) -> str:
 
 def _typed_row(columns: Sequence[schema.Column], row: Mapping[str, Any]) -> str:
     return ", ".join(f'{literal(row.get(c.name))}::{c.type} AS "{c.name}"' for c in columns)
+
+
+def _lacks_pass_key(manifest: Manifest) -> bool:
+    return schema.PASS_VALUE in manifest.columns and schema.PASS_KEY not in manifest.columns
+
+
+def _pass_keys(folder: Folder) -> str:
+    """SQL for the column `pass_key`, which format 1 lacks. This takes the game's rules."""
+    from ..store import stored  # Arrow is slow to import
+
+    pairs = stored.mutual_zugzwangs(folder)
+    keys, partners = (f"{list(part)}::BIGINT[]" for part in (pairs, pairs.values()))
+    lookup = f"(SELECT unnest({keys}) AS own, unnest({partners}) AS partner)"
+    return f"(SELECT partner FROM {lookup} WHERE own = key)"
 
 
 class Views:
@@ -48,23 +63,31 @@ class Views:
     def _having(self, view: str) -> list[Folder]:
         return [folder for folder in self.folders if folder.manifest.files_of(view)]
 
-    def definition(self, view: str) -> str:
+    def definition(self, view: str, query: str = "") -> str:
+        """`query` is what will read it."""
         if view == "datasets":
             parts = [
                 f"SELECT {_typed_row(schema.DATASETS, folder.manifest.summary())}"
                 for folder in self.folders
             ]
         else:
-            parts = [self._scan(folder, view) for folder in self._having(view)]
+            parts = [self._scan(folder, view, query) for folder in self._having(view)]
         if not parts:
             parts = [f"SELECT {_typed_row((schema.DATASETS[0], *_SMALL[view]), {})} WHERE false"]
         return f"CREATE VIEW {view} AS\n" + "\nUNION ALL BY NAME\n".join(parts) + ";"
 
-    def _scan(self, folder: Folder, view: str) -> str:
-        columns = "*"
+    def _scan(self, folder: Folder, view: str, query: str) -> str:
+        manifest, columns = folder.manifest, "*"
+        table = schema.FULL if view == "positions" else _SMALL.get(view, ())
+        counts = [column.name for column in table if column.type == schema.COUNT]
         if view == "positions" and self.lean:
             stored = ", ".join(column.name for column in schema.LEAN)
             columns = f"{stored}, depth IS NOT DISTINCT FROM 0 AS terminal"
+        elif counts and manifest.count_type != schema.COUNT:
+            # One type for every dataset, in which products of counts do not overflow.
+            columns += f" REPLACE ({', '.join(f'{n}::{schema.COUNT} AS {n}' for n in counts)})"
+        elif view == "positions" and _lacks_pass_key(manifest) and "pass_key" in query.lower():
+            columns += f", {_pass_keys(folder)} AS pass_key"
         # The manifest's files, not a glob, which would pass over a missing one.
         paths = (folder.place(file.path) for file in folder.manifest.files_of(view))
         files = ", ".join(literal(glob.escape(str(path))) for path in paths)
@@ -76,7 +99,8 @@ class Views:
     def why_missing(self, name: str, wanted: str = "") -> str | None:
         """Why a view or column of the format is not there for some dataset, and what to do."""
         wanted = wanted or f"`{name}`"
-        in_full = name in ("plies", schema.PASS_VALUE.name, *(c.name for c in schema.FULL))
+        passes = schema.PASS_VALUE.name, schema.PASS_KEY.name
+        in_full = name in ("plies", *passes, *(c.name for c in schema.FULL))
         for folder in self.folders:
             manifest, variant = folder.manifest, folder.manifest.variant
             if name in VIEWS and (name == "proof") != manifest.weak and name != "datasets":
@@ -98,7 +122,7 @@ class Views:
                     f"{variant} has cycles, and {wanted} needs a game that must end. "
                     "`count` and `odds` follow its first plies."
                 )
-            if name == schema.PASS_VALUE.name and not manifest.cycles:
+            if name in passes and not manifest.cycles:
                 return f"{variant} has no cycles, and {wanted} is only in games that have."
             if in_full and manifest.lean and name not in Views([folder]).columns()["positions"]:
                 upgrade = folder.generate_command()

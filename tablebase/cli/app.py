@@ -8,7 +8,7 @@ import typer
 from .. import progress
 from ..errors import InputError, TablebaseError
 from ..rules import catalogue
-from . import chances, describe, exchange, look, play, position, prove, query, solve
+from . import chances, describe, export, label, look, play, position, prove, query, solve
 
 _COMMANDS = (
     describe.games,
@@ -20,8 +20,8 @@ _COMMANDS = (
     solve.verify,
     chances.count,
     chances.odds,
-    exchange.label,
-    exchange.export,
+    label.label,
+    export.export,
     prove.prove,
     play.play,
     look.report,

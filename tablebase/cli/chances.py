@@ -10,12 +10,12 @@ from .. import progress, words
 from ..analyse import odds as matches
 from ..analyse.count import count as count_plies
 from ..analyse.policy import Match, Policy
-from ..analyse.probe import set_up
+from ..analyse.probe import separate, set_up
 from ..errors import InputError
 from ..show import chances, tables
 from ..show.tables import Format
 from ..store.library import Library
-from .options import Board, Dir, Moves, RulesFile, Style, Threads, Variant
+from .options import Board, Dir, Encoding, Moves, RulesFile, Style, Threads, Variant
 
 _SAMPLED_GAMES = 1_000_000
 _LISTED_GAMES = 20
@@ -70,7 +70,8 @@ def odds(
     """Give the chance of each result and game length, between two kinds of player."""
     library, policies = Library(dir, rules), (Policy.named(first), Policy.named(second))
     game, folder = library.game_and_table(variant)
-    setup = set_up(game, folder, board, moves)
+    board, played = separate(game, board, moves)
+    setup = set_up(game, folder, board, played)
     lead = setup.lead(game, board) * (1 - 2 * setup.turn)  # the first player's
     small = (
         folder
@@ -122,10 +123,11 @@ def matrix(
         bool | None,
         typer.Option(help="Whether the first row and column are names. Default: by their look."),
     ] = None,
+    encoding: Encoding = None,
     style: Style = Format.table,
 ) -> None:
     """Give the value and the optimal mixed strategies of a zero-sum payoff table."""
     from ..analyse.matrix import solve
     from ..exchange.payoffs import read_payoffs
 
-    chances.write_equilibrium(sys.stdout, style, solve(read_payoffs(file, header)))
+    chances.write_equilibrium(sys.stdout, style, solve(read_payoffs(file, header, encoding)))

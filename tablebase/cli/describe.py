@@ -19,7 +19,6 @@ from ..show.tables import Format
 from ..store import schema
 from ..store.folder import Folder
 from ..store.library import Library, Target
-from ..store.manifest import FORMAT
 from .options import Dir, Failures, RulesFile, Style
 
 _WHOLE = "the whole game"
@@ -111,16 +110,16 @@ def info(
         if not (paths := library.paths()):
             first = library.generate_command(catalogue.first_game())
             progress.say(f"{library.path} holds no dataset. Make one with `{first}`.")
-        _list_datasets(paths, style)
+        _list_datasets(library, paths, style)
     elif matched := library.glob(dataset):
-        _list_datasets(matched, style)
+        _list_datasets(library, matched, style)
     else:
         _describe_dataset(library.open(dataset), style)
 
 
-def _list_datasets(paths: list[Path], style: Format) -> None:
+def _list_datasets(library: Library, paths: list[Path], style: Format) -> None:
     failures = Failures()
-    manifests = [folder.manifest for folder in failures.each(Folder.open, paths)]
+    manifests = [folder.manifest for folder in failures.each(library.folder, paths)]
     names = [*(column.name for column in schema.DATASETS), "lean"]
     if style is Format.table:
         names[names.index("depth")] = "depth_plies"
@@ -141,5 +140,5 @@ def _describe_dataset(folder: Folder, style: Format) -> None:
     elif style is Format.csv:
         tables.write_records(sys.stdout, style, [record])
     else:
-        details = {"path": str(folder.path), "format": FORMAT, "views": views}
+        details = {"path": str(folder.path), "views": views}
         print(tables.to_json({**record, **asdict(manifest), **details}))

@@ -9,9 +9,9 @@ import typer
 from .. import progress
 from ..errors import InputError
 from ..rules import catalogue
-from ..store import files
+from ..show.output import Output
 from ..store.library import Library
-from .options import Datasets, Dir, Memory, RulesFile, allowed, check_writable
+from .options import Datasets, Dir, Memory, Replace, RulesFile, allowed
 
 _PORT = 8765
 _QUERY_MEMORY = 2_000_000_000
@@ -22,6 +22,7 @@ def report(
     out: Annotated[
         Path | None, typer.Option(metavar="F", help="Default: VARIANT.html, or comparison.html.")
     ] = None,
+    force: Replace = False,
     memory: Memory = None,
     rules: RulesFile = None,
     dir: Dir = None,
@@ -30,15 +31,15 @@ def report(
     folders = Library(dir, rules).open_comparable(dataset)
     name = folders[0].manifest.variant if len(folders) == 1 else "comparison"
     path, limit = out or Path(f"{name}.html"), allowed(memory)
-    check_writable(path)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"a report is a web page: end {path} in .html.")
 
     from ..report import page
 
-    if not out and path.exists() and not page.is_report(path):
-        raise InputError(f"{path} exists, and is no report. Give --out a name.")
-    files.write_text(path.resolve(), page.render(folders, limit))
+    output = Output(path, force or page.is_report(path))
+    output.check()
+    with output.draft() as draft:
+        draft.write_bytes(page.render(folders, dataset, limit).encode())
     progress.say(f"Wrote {path}.")
 
 

@@ -7,15 +7,16 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from .. import progress, words
+from .. import machine, progress, words
 from ..errors import DamagedDatasetError, InputError, TablebaseError
 from ..pipeline.estimate import parse_size
+from ..show.output import Output
 from ..show.tables import BY_SUFFIX, Format
-from ..store.manifest import MANIFEST, POSITIONS, PROOF
 
 Result = TypeVar("Result")
 
 _LEAST_MEMORY = 250_000_000
+_BASE_MEMORY, _THREAD_MEMORY = 500_000_000, 60_000_000
 
 Dir = Annotated[
     Path | None,
@@ -34,7 +35,7 @@ Threads = Annotated[
 ]
 Memory = Annotated[
     str | None,
-    typer.Option(metavar="SIZE", help="A limit, such as 4G. Default: 80% of what is free."),
+    typer.Option(metavar="SIZE", help="A limit, such as 4GB. Default: 80% of what is free."),
 ]
 Time = Annotated[
     str | None, typer.Option(metavar="LENGTH", help="A limit on the search, such as 30m.")
@@ -45,6 +46,14 @@ Board = Annotated[
 Moves = Annotated[
     str | None, typer.Option("--moves", metavar="MOVES", help='Play these first, such as "b2 a1".')
 ]
+ZeroBased = Annotated[
+    bool | None,
+    typer.Option("--zero-based/--one-based", help="Where moves given as numbers count from."),
+]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of the input file. Default: UTF-8.")
+]
+Replace = Annotated[bool, typer.Option("--force", help="Replace the output file if it exists.")]
 Variant = Annotated[str, typer.Argument(metavar="VARIANT", help="`tablebase games` lists them.")]
 Dataset = Annotated[
     str, typer.Argument(metavar="DATASET", help="A variant in the library, or a dataset's folder.")
@@ -65,6 +74,16 @@ def allowed(memory: str | None, least: int = _LEAST_MEMORY) -> int | None:
     return size
 
 
+def memory_shares(memory: str | None, threads: int | None) -> tuple[int, int]:
+    """A quarter of what the libraries leave, and the threads that fit in one quarter.
+
+    The others are for the rows looked up, a filter and a database.
+    """
+    limit = allowed(memory, _BASE_MEMORY + 2 * _THREAD_MEMORY) or machine.safe_memory()
+    share = max(limit - _BASE_MEMORY, 4) // 4
+    return share, threads or max(1, min(machine.cores(), share // _THREAD_MEMORY))
+
+
 def refuse_unknown_options(context: typer.Context, *values: str | None) -> None:
     """A command that takes arguments with a dash would take a misspelt option for one."""
     for value in values:
@@ -76,24 +95,16 @@ def refuse_unknown_options(context: typer.Context, *values: str | None) -> None:
             )
 
 
-def check_out(out: Path, style: Format | None, source: Path | None) -> None:
+def rows_output(out: Path, force: bool, style: Format | None) -> Output:
     if style is None and out.suffix.lower() not in (*BY_SUFFIX, ".parquet"):
         raise InputError(f"end {out} in .csv, .tsv, .json or .parquet, or give --format.")
     if style and out.suffix.lower() == ".parquet":
         raise InputError(f"{out} would be Parquet, not {style}. Leave out --format.")
-    check_writable(out, source)
+    return Output(out, force)
 
 
-def check_writable(out: Path, source: Path | None = None) -> None:
-    if (out.exists() and not out.is_file()) or not out.parent.is_dir():
-        problem = "it is not a file" if out.exists() else f"there is no folder {out.parent}"
-        raise InputError(f"cannot write {out}: {problem}. Name a file in a folder that exists.")
-    if source and out.exists() and source.exists() and out.samefile(source):
-        raise InputError(f"{out} is the input. Give --out another name.")
-    parent = out.resolve().parent
-    home = parent.parent if parent.name in (POSITIONS, PROOF) else parent
-    if (home / MANIFEST).exists() and any((home / name).is_dir() for name in (POSITIONS, PROOF)):
-        raise InputError(f"{out} lies inside a dataset. Name a file elsewhere.")
+def first_number(zero_based: bool | None) -> int | None:
+    return None if zero_based is None else 0 if zero_based else 1
 
 
 class Failures:

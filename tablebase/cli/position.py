@@ -14,7 +14,16 @@ from ..draw import marks
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
-from .options import Dataset, Dir, Moves, RulesFile, Style, refuse_unknown_options
+from .options import (
+    Dataset,
+    Dir,
+    Moves,
+    RulesFile,
+    Style,
+    ZeroBased,
+    first_number,
+    refuse_unknown_options,
+)
 
 
 def probe(
@@ -24,6 +33,7 @@ def probe(
         list[str] | None, typer.Argument(metavar="[BOARD]", help="Default: the start.")
     ] = None,
     moves: Moves = None,
+    zero_based: ZeroBased = None,
     rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
@@ -32,7 +42,7 @@ def probe(
     refuse_unknown_options(context, dataset, *(board or ()))
     text = " ".join(board) if board else None
     folder = lookup.folder_for(Library(dir, rules), dataset, text)
-    look = Adviser(folder).probe(text, moves)
+    look = Adviser(folder).probe(text, moves, first_number(zero_based))
     game, result = look.game, look.probe
     if isinstance(result, lookup.MateProbe) and result.warning:
         progress.say(f"warning: {result.warning}")

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from .. import words
-from ..analyse.probe import set_up
+from ..analyse.probe import separate, set_up
 from ..errors import InputError, UnfinishedError
 from ..pipeline.proving import Prover
 from ..pipeline.searching import Means
-from ..rules.game import PLAYERS, Step
+from ..rules.game import PLAYERS
+from ..rules.results import winner_of
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
@@ -40,13 +41,11 @@ def prove(
     if (suffix := PROOF_SUFFIX.search(variant)) and suffix[1]:
         raise InputError(f"{words.echo(variant)} names a proof. Give its variant, and --board.")
     game = library.searched(PROOF_SUFFIX.sub("", variant))
-    setup = set_up(game, None, board, moves)
-    key, turn = setup.key, setup.turn
-    found = Prover(library, game, key, turn, means).run(not no_certificate, force)
-    winner = found.bounds.winner(turn)
-    if game.gains:  # it depends on what has been captured, which a board need not give
-        overall = found.bounds.before(Step(key, setup.lead(game, board), True))
-        winner = None if game.banked(board or "") is None else overall.winner(turn)
+    board, played = separate(game, board, moves)
+    setup = set_up(game, None, board, played)
+    key, turn, lead = setup.key, setup.turn, setup.stated_lead(game, board)
+    found = Prover(library, game, key, turn, lead, means).run(not no_certificate, force)
+    winner = winner_of(game, found.bounds, turn, lead)
     record = {
         "variant": game.variant,
         "board": game.text(key, turn),

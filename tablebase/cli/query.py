@@ -1,8 +1,9 @@
 """The commands that run SQL: `sql` and `ask`."""
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,18 +16,21 @@ from ..errors import InputError
 from ..exchange import textfile
 from ..rules import catalogue
 from ..show import prose, tables
+from ..show.output import Output
 from ..show.tables import Format
 from ..store.folder import Folder
 from ..store.library import Library
 from .options import (
     Datasets,
     Dir,
+    Encoding,
     Memory,
+    Replace,
     RulesFile,
     Style,
     allowed,
-    check_out,
     refuse_unknown_options,
+    rows_output,
 )
 
 if TYPE_CHECKING:
@@ -47,6 +51,8 @@ def sql(
         Path | None,
         typer.Option(metavar="F", help="Write the result to a .csv, .tsv, .json or .parquet."),
     ] = None,
+    force: Replace = False,
+    encoding: Encoding = None,
     memory: Memory = None,
     rules: RulesFile = None,
     dir: Dir = None,
@@ -58,18 +64,21 @@ def sql(
     from ..analyse import session
 
     refuse_unknown_options(context, dataset, *(query or ()))
-    text = _query_text(dataset, query or [], file)
+    text = _query_text(dataset, query or [], file, encoding)
     folders = Library(dir, rules).open_comparable(dataset)
-    if out:
-        check_out(out, style, file)
-    with session.query(folders, text, memory=allowed(memory)) as result:
-        if out:
-            _save(result, out, style)
+    if output := out and rows_output(out, force, style):
+        piped = Path("-") if query == ["-"] else None
+        output.check(chain([file, piped, rules], session.files_named(text)))
+    # A report prints its queries with their headers.
+    optional = questions.Question("this query", text).optional
+    with session.query(folders, text, optional, memory=allowed(memory)) as result:
+        if output:
+            _save(result, output, style)
         else:
             _show(result, style or Format.table)
 
 
-def _query_text(dataset: str, query: list[str], file: Path | None) -> str:
+def _query_text(dataset: str, query: list[str], file: Path | None, encoding: str | None) -> str:
     if len(query) > 1:
         raise InputError("there are too many arguments. Put the query, and any glob, in quotes.")
     if query and file:
@@ -80,8 +89,11 @@ def _query_text(dataset: str, query: list[str], file: Path | None) -> str:
             f'give a dataset and a query: tablebase sql {name} "SELECT * FROM datasets".'
         )
     if file or query == ["-"]:
-        return textfile.read(file or Path("-"))
-    return textfile.decode(query[0].encode(errors="surrogateescape"), "the query")
+        return textfile.read(file or Path("-"), encoding)
+    try:
+        return os.fsencode(query[0]).decode()
+    except UnicodeError:
+        raise InputError("the query is not UTF-8. Give it as a --file, with --encoding.") from None
 
 
 def _show(result: "Answer", style: Format) -> None:
@@ -92,12 +104,11 @@ def _show(result: "Answer", style: Format) -> None:
         progress.say(f"note: these are the first {_SCREEN_ROWS:,} rows; --out or a pipe gets all.")
 
 
-def _save(result: "Answer", out: Path, style: Format | None) -> None:
-    from ..show.save import save
+def _save(result: "Answer", out: Output, style: Format | None) -> None:
+    from ..show.save import save_answer
 
-    batches = result.batches()
-    save(out, style, batches.schema, batches)
-    progress.say(f"Wrote {out}.")
+    save_answer(out, style, result)
+    progress.say(f"Wrote {out.path}.")
 
 
 def ask(
@@ -170,4 +181,5 @@ def _standalone(
     views = Views(folders)
     used = [view for view in VIEWS if view in (*views.columns(), *question.optional)]
     settings = [f'SET VARIABLE "{name}" = {literal(value)};' for name, value in values.items()]
-    return "\n\n".join([*map(views.definition, used), *settings, question.sql.rstrip()])
+    definitions = [views.definition(view, question.sql) for view in used]
+    return "\n\n".join([*definitions, *settings, question.sql.rstrip()])

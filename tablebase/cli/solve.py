@@ -121,6 +121,7 @@ def verify(
 ) -> None:
     """Check a dataset's checksums, then every row against the rules."""
     library, failures, records = Library(dir, rules), Failures(), []
+    library.distrust_cache()
     for result in failures.each(
         lambda path: verification.verify(library.folder(path), quick, threads, memory),
         library.glob(dataset) or [library.open(dataset).path],

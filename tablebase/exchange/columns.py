@@ -31,9 +31,13 @@ class Columns:
         own = [pa.field(self.renamed.get(name, name), kind) for name, kind in self.own.items()]
         self.schema = pa.schema([*sheet.schema, *own])
         self.rows = self.bad_rows = 0
+        self.first_error = ""
+        self.stopped: str | None = None
+        """Why a search left some rows with no result."""
 
     def joined(self, theirs: Sequence[pa.Array], ours: Sequence[pa.Array]) -> pa.RecordBatch:
         """One batch of the result, which this counts."""
+        self.first_error = self.first_error or next(iter(ours[-1].drop_null().to_pylist()), "")
         self.rows += len(ours[-1])
         self.bad_rows += len(ours[-1]) - ours[-1].null_count
         return pa.RecordBatch.from_arrays([*theirs, *ours], schema=self.schema)

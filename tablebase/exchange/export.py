@@ -18,7 +18,7 @@ from ..machine import Workers
 from ..pipeline.rows import details, move_texts, result_columns
 from ..solve.chance import threshold, uniform
 from ..solve.engine import Array, engine_for
-from ..store import arrays, parquet, schema, stored
+from ..store import arrays, counts, parquet, schema, stored
 from ..store.manifest import POSITIONS
 from ..store.schema import Column
 
@@ -70,7 +70,12 @@ class Export:
         self._table, self._choices, self._workers = table, choices, workers
         self._manifest, self._engine = table.folders[0].manifest, table.engine
         self._bounds = None if choices.split is None else split_bounds(choices.split)
-        stored = [*self._manifest.columns]
+        # As in the views, so that arithmetic in --where does not overflow.
+        stored = [
+            _BY_NAME["paths"] if column.name == "paths" else column
+            for column in self._manifest.columns
+            if column != schema.PASS_KEY or not choices.expand  # it names a class, and no image
+        ]
         decoded = [_BY_NAME["board"], _BY_NAME["terminal"]] * self._manifest.lean
         if choices.edges:
             own = [*_EDGES, *(column for column in stored if column.name in _OF_PARENT)]
@@ -134,6 +139,8 @@ class Export:
         added = {"variant": variant, "class": arrays.numbers(pa.int64(), classes)}
         if self._manifest.lean:
             added["terminal"] = arrays.flags(arrays.to_numpy(batch["depth"], np.int16, -1) == 0)
+        else:
+            added["paths"] = batch["paths"].cast(counts.WIDE)
         if self._bounds:
             parts = np.searchsorted(self._bounds, uniform(classes, self._choices.seed), "right")
             added["split"] = arrays.named(arrays.texts(_PARTS[len(self._bounds) + 1]), parts)
@@ -148,9 +155,9 @@ class Export:
             batch, ends = _with(batch, self._per_image(batch, weights)), np.cumsum(weights)
             # One class may have more images than fit a batch.
             for start in range(0, int(weights.sum()), _BATCH_ROWS):
-                counts = np.diff(ends.clip(start, start + _BATCH_ROWS), prepend=start)
-                images = arrays.numbers(pa.int64(), self._engine.images(keys, counts))
-                rows = arrays.numbers(pa.int64(), np.repeat(np.arange(len(keys)), counts))
+                taken = np.diff(ends.clip(start, start + _BATCH_ROWS), prepend=start)
+                images = arrays.numbers(pa.int64(), self._engine.images(keys, taken))
+                rows = arrays.numbers(pa.int64(), np.repeat(np.arange(len(keys)), taken))
                 yield _with(batch.take(rows), {"key": images})
 
     def _per_image(self, batch: pa.RecordBatch, weights: Array) -> dict[str, pa.Array]:
@@ -210,20 +217,27 @@ class Export:
         return texts.scatter(turned, list(map(game.turned_board, texts.gather(turned)))).to_arrow()
 
     def _sampled(self, source: Callable[[], Batches]) -> Batches:
-        """Exactly so many rows, in the table's order. A first pass counts them all."""
+        """The rows of exactly so many positions, in the table's order. A first pass counts them."""
         if self._choices.sample is None:
             yield from source()
             return
-        total, start = sum(map(len, source())), 0
+        total, start = sum(int(self._firsts(batch).sum()) for batch in source()), 0
         if total < self._choices.sample:
-            progress.say(f"note: there are only {words.counted(total, 'row')} to sample from.")
+            progress.say(f"note: there are only {words.counted(total, 'position')} to sample from.")
         bar = threshold(total, self._choices.sample, "sample", self._choices.seed)
         for batch in source():
-            draws = uniform(np.arange(start, start + len(batch)), "sample", self._choices.seed)
+            firsts = self._firsts(batch)
+            draws = uniform(start + np.cumsum(firsts) - 1, "sample", self._choices.seed)
             yield batch.take(arrays.numbers(pa.int64(), np.flatnonzero(draws < bar)))
-            start += len(batch)
+            start += int(firsts.sum())
         if start != total:
             raise InputError("--where keeps other rows each time. Leave chance to --sample.")
+
+    def _firsts(self, batch: pa.RecordBatch) -> Array:
+        """Which rows begin a position. All the moves of one lie together, in one batch."""
+        if not self._choices.edges:
+            return np.ones(len(batch), np.bool_)
+        return pl.Series(batch["parent"]).is_first_distinct().to_numpy()
 
 
 def _with(batch: pa.RecordBatch, changes: dict[str, pa.Array]) -> pa.RecordBatch:

@@ -11,6 +11,7 @@ from ..errors import InputError, UnfinishedError
 from ..prove.port import Claim
 from ..prove.search import Search, Searcher
 from ..prove.value import narrowing, securing
+from ..rules.results import winner_of
 from .columns import Columns
 from .reading import Grader
 from .sheet import Sheet
@@ -29,22 +30,21 @@ class SearchLabeller(Columns):
         ]
         super().__init__(sheet, absent)
         self._halted = False
-        self.stopped: str | None = None
-        """Why some rows have no result."""
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         for columns in self._sheet.batches():
-            results = self._results(self._sheet.texts(columns).to_list())
+            texts, sequels = self._sheet.texts(columns), self._sheet.sequels(columns)
+            results = self._results(list(zip(texts, sequels, strict=True)))
             for start in range(0, len(columns[0]), _BATCH_ROWS):
                 rows = list(islice(results, _BATCH_ROWS))
                 added = [pa.array([row.get(n) for row in rows], t) for n, t in self.own.items()]
                 yield self.joined([column.slice(start, len(rows)) for column in columns], added)
 
-    def _results(self, texts: list[str]) -> Iterator[dict[str, Any]]:
+    def _results(self, texts: list[tuple[str, str]]) -> Iterator[dict[str, Any]]:
         found: dict[int, dict[str, Any]] = {}
 
         def work(searcher: Searcher, row: int) -> int:
-            found[row] = self._label(searcher, texts[row])
+            found[row] = self._label(searcher, *texts[row])
             return row
 
         done = 0
@@ -58,17 +58,12 @@ class SearchLabeller(Columns):
         for row in range(done, len(texts)):
             yield found.get(row, {"error": f"not searched: {self.stopped}."})
 
-    def _label(self, searcher: Searcher, text: str) -> dict[str, Any]:
-        game, moves = self._game, self._sheet.reading.moves
-        # One file may hold both kinds; but in a user's game, a mistyped board may be a move.
-        if not game.rules_sha256 and not self._grader.grade(text, moves):
-            moves ^= self._grader.grade(text, not moves) > 0
+    def _label(self, searcher: Searcher, text: str, sequel: str) -> dict[str, Any]:
+        game = self._game
         try:
-            if not (game.split_moves(text) if moves else text):
-                raise InputError(f"there is no {'move' if moves else 'board'} in this row.")
-            key, turn, *_ = probe.set_up(
-                game, None, None if moves else text, text if moves else None
-            )
+            board, moves = self._grader.sort(text, sequel, self._sheet.reading.moves)
+            setup = probe.play(game, *probe.origin(game, board), moves)
+            key, turn = setup.key, setup.turn
             *_, bounds = narrowing(game, key, searcher.test)
             steps = game.steps(key, turn)
             best = securing(searcher, game, Claim(key, bounds.low), steps)[0] if steps else None
@@ -77,9 +72,11 @@ class SearchLabeller(Columns):
         except UnfinishedError as stop:
             self.stopped = str(stop)
             return {"error": f"unfinished: {stop}."}
+        lead = setup.stated_lead(game, board)
+        sided = board is None or lead is not None or not game.from_movers_side
         return {
             "value": bounds.value,
-            "winner": bounds.winner(None if game.from_movers_side and not moves else turn),
+            "winner": winner_of(game, bounds, turn if sided else None, lead),
             "depth": None if steps else 0,
             "score": bounds.score(game),
             "best_move": best,

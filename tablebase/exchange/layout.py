@@ -2,11 +2,22 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from .. import words
 from ..errors import InputError
-from .reading import Grader, Reading, Trial, cell, every_trial, trials_of
+from .neighbours import Neighbours
+from .reading import (
+    NAMES_OF_MOVES,
+    Grader,
+    Reading,
+    Trial,
+    board_then_moves,
+    cell,
+    every_trial,
+    trials_of,
+)
 from .textfile import WHOLE_LINES, Dialect, Row, is_blank
 
 
@@ -20,6 +31,8 @@ class Layout(NamedTuple):
     guessed: bool
     """Nothing but its look says that the header is no data."""
     reading: Reading
+    runs_on: bool = False
+    """Moves in unnamed cells to the right belong to the list."""
 
 
 class Request(NamedTuple):
@@ -27,6 +40,7 @@ class Request(NamedTuple):
     """The file's, for messages."""
     column: str | None
     header: bool | None
+    encoding: str | None = None
 
 
 _PREFERENCES: Sequence[Callable[[Trial], object]] = (
@@ -49,12 +63,16 @@ def find(grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Requ
     }
     best = max(scores.values())
     likely = [dialect for dialect in trials if 2 * scores[dialect] > best]
+    # A header that names the position settles the delimiter, however many rows are bad.
+    headed = [d for d in trials if d.delimiter in "\t;," and any(map(_is_headed, trials[d]))]
+    if headed:
+        likely = [dialect for dialect in headed if dialect in likely] or headed
     for dialect in likely or trials:
         found = _favourites(trials[dialect], request)
         if found and WHOLE_LINES in likely and _is_plain_list(found, trials[WHOLE_LINES]):
             dialect, found = WHOLE_LINES, _favourites(trials[WHOLE_LINES], request)
         if len(found) > 1:
-            options = words.listed((_spelling(trial) for trial in found[:6]), "or")
+            options = words.listed((_spelling(t.names, t.reading.columns) for t in found[:6]), "or")
             raise InputError(
                 f"{request.name} has positions in more than one place. "
                 f"Choose with --column {words.echo(options)}."
@@ -65,15 +83,61 @@ def find(grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Requ
                 f"the first column of {request.name} may be row numbers or first moves. "
                 f"Choose with --column 1:{last} or 2:{last}."
             )
+        if found and request.column is None and _cuts_lists(dialect, found[0]):
+            return _layout(WHOLE_LINES, Trial(grader, samples[WHOLE_LINES], [0], True), request)
         if found:
-            return _layout(dialect, found[0], request)
+            layout = _layout(dialect, found[0], request)
+            if request.column is not None:
+                return layout
+            return _with_neighbours(grader, layout, found[0], trials[dialect], request)
     raise InputError(_nothing_found(grader, samples, request))
+
+
+def _is_headed(trial: Trial) -> bool:
+    return trial.named and len(trial.names) > 1
+
+
+def _cuts_lists(dialect: Dialect, trial: Trial) -> bool:
+    """Spaces part the moves of a list, unless a header gives each a column."""
+    names = trial.names
+    spread = trial.single_moves or len(trial.reading.columns) > 1
+    if dialect.delimiter != " " or not (trial.reading.moves and spread):
+        return False
+    top = next(filterfalse(is_blank, trial.rows))
+    return len(names) == 1 or (not names and (trial.reading.columns[0] == 0 or len(top) == 1))
+
+
+def _with_neighbours(
+    grader: Grader, layout: Layout, trial: Trial, others: Sequence[Trial], request: Request
+) -> Layout:
+    def choice(doubt: str, *options: Sequence[int]) -> InputError:
+        spelt = words.listed((_spelling(layout.header, columns) for columns in options), "or")
+        return InputError(f"in {request.name}, {doubt}. Choose with --column {words.echo(spelt)}.")
+
+    neighbours = Neighbours(grader, trial, layout.header, choice)
+    if not trial.reading.moves:
+        return layout._replace(reading=neighbours.of_boards())
+    boards = [
+        other
+        for other in others
+        if not other.reading.moves and (other.named or 2 * len(other.fitting) > len(trial.fitting))
+        if set(other.reading.columns).isdisjoint(trial.reading.columns)
+    ]
+    reading = neighbours.of_moves(boards)
+    return layout._replace(reading=reading, runs_on=reading.moves and neighbours.runs_on)
 
 
 def _trials(grader: Grader, rows: Sequence[Row], request: Request) -> list[Trial]:
     if request.column is None:
         return [trial for trial in every_trial(grader, rows) if _is_plausible(trial)]
-    columns, _ = _columns_called(rows, request.column)
+    columns, header = _columns_called(rows, request.column)
+    if len(columns) > 1:
+        # Between a board's name and that of its moves there may be other columns.
+        named = header is not None and re.fullmatch(
+            NAMES_OF_MOVES, cell(rows[header], columns[-1]).lower()
+        )
+        if trial := board_then_moves(grader, rows, [columns[0], columns[-1]] if named else columns):
+            return [trial]
     return list(trials_of(grader, rows, columns)) if columns else []
 
 
@@ -135,7 +199,7 @@ def _columns_called(rows: Sequence[Row], column: str) -> tuple[Sequence[int], in
                             "Give --column its number, from 1."
                         )
                     first, last = (names.index(fold(parts[end])) for end in (0, -1))
-                    return range(first, last + 1), index
+                    return range(first, last + 1) or (first, last), index
         if numbers and 0 < int(parts[0]) <= int(parts[-1]) <= max(map(len, rows)):
             return range(int(parts[0]) - 1, int(parts[-1])), None
     return (), None
@@ -156,11 +220,10 @@ def _layout(dialect: Dialect, trial: Trial, request: Request) -> Layout:
     return Layout(dialect, names, first, titles, guessed, trial.reading)
 
 
-def _spelling(trial: Trial) -> str:
-    """How --column would name it."""
-    header = [] if trial.header is None else trial.rows[trial.header]
+def _spelling(header: Row, columns: Sequence[int]) -> str:
+    """How --column would name them."""
     names = [cell(header, column) for column in range(len(header))]
-    ends = sorted({min(trial.reading.columns), max(trial.reading.columns)})
+    ends = list(dict.fromkeys(columns)) if len(columns) < 3 else [min(columns), max(columns)]
     clear = all(re.search(r"\D", cell(names, i)) and names.count(names[i]) == 1 for i in ends)
     return ":".join(names[i] if clear else str(i + 1) for i in ends)
 
@@ -177,7 +240,11 @@ def _nothing_found(
         )
     game = grader.game
     moves = " ".join(list(game.moves(game.start))[:1])
+    advice = "Give --column to see each row's reason."
+    lines = [row[0] for row in samples.get(WHOLE_LINES, ()) if row]
+    if grader.base is None and any(re.match(r"\W*\d+(\W+\d+){2}|\d*0", line) for line in lines):
+        advice += " Numbers are read as moves with --zero-based or --one-based, and never as cells."
     return (
         f"no column of {request.name} holds boards or move lists of {game.variant}, such as "
-        f"{words.echo(game.text(game.start))} or {moves}. Give --column to see each row's reason."
+        f"{words.echo(game.text(game.start))} or {moves}. {advice}"
     )

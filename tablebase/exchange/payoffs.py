@@ -2,23 +2,46 @@
 
 import math
 import re
+import sys
+from fractions import Fraction
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from pathlib import Path
 
 from .. import limits, words
 from ..analyse.matrix import Payoffs
 from ..errors import InputError
+from . import formats
 from .reading import cell
 from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank, opened
 
 _OTHER_ROWS = 100  # titles, names and comments
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 _SUMMARY = r"(row |column |grand )?(totals?|sum|mean|average|min|max|minimum|maximum)"
+_LONGEST_NUMBER = 400  # letters
+_FAILED_NUMBER = r"[-+]?(inf(inity)?|∞|nan)|n/?a|#(n/a|div/0!|num!|value!|ref!|name\?|null!)"
+_PAIR = r"\(?\s*([-+]?\d+)\s*,\s*([-+]?\d+)\s*\)?"
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:[{} '\u00a0\u202f][0-9]{{3}})+"
 
 
-def _number(text: str, point: str) -> float | None:
+@lru_cache(1 << 16)
+def _number(text: str, point: str) -> Fraction | None:
+    """None also for one that is beyond the range of a double."""
+    if not (parts := _parts(text, point)):
+        return None
+    if len(text) > _LONGEST_NUMBER or not all(map(_is_in_range, parts)) or not float(parts[1]):
+        return None
+    top, bottom = (Fraction(part) if float(part) else Fraction(0) for part in parts)
+    return top / bottom if abs(top / bottom) < sys.float_info.max else None
+
+
+def _is_in_range(number: str) -> bool:
+    size = abs(float(number))
+    return math.isfinite(size) if size else not re.match(r"[^e]*[1-9]", number)
+
+
+def _parts(text: str, point: str) -> tuple[str, str] | None:
+    """A number and its divisor, as Python writes them."""
     text = re.sub(r"^\((.*)\)$", r"-\1", re.sub("[\u2212–$€£]", _sign, text).strip().lower())
     thousands = "." if point == "," else ","
     found = re.fullmatch(rf"([-+]?)\s*({_GROUPED.format(thousands)})((?:[{point}][0-9]*)?)", text)
@@ -29,10 +52,7 @@ def _number(text: str, point: str) -> float | None:
     found = re.fullmatch(
         rf"([-+]?)\s*({_DECIMAL})(?:\s*/\s*({_DECIMAL})|\s*(%))?", text.replace(point, ".")
     )
-    if not found or not (divisor := 100 if found[4] else float(found[3] or 1)):
-        return None
-    number = float(found[1] + found[2]) / divisor
-    return number if math.isfinite(number) else None
+    return (found[1] + found[2], "100" if found[4] else found[3] or "1") if found else None
 
 
 def _sign(mark: re.Match[str]) -> str:
@@ -41,12 +61,19 @@ def _sign(mark: re.Match[str]) -> str:
 
 @lru_cache(1 << 16)
 def _is_number(text: str) -> bool:
-    return any(_number(text, point) is not None for point in ".,")
+    """Or stands in the place of one. Such a cell is refused, and never taken for a name."""
+    failed = re.fullmatch(_FAILED_NUMBER, text.strip().lower())
+    return bool(failed) or any(_parts(text, point) for point in ".,")
 
 
-def read_payoffs(path: Path, header: bool | None) -> Payoffs:
+def read_payoffs(path: Path, header: bool | None, encoding: str | None = None) -> Payoffs:
     with opened(path) as file:
-        text = Text(file, str(path)).whole()
+        text = Text(file, str(path), encoding).whole()
+        formats.refuse_structured(str(path), head := text.head())
+        if re.match(r"\s*(\w[\w.]*\()?\[\s*[-+.\d\[]", head):
+            raise InputError(
+                f"{path} is an array in brackets, which we do not read. Save it as CSV."
+            )
         splits = {d.delimiter: _filled_rows(text, d) for d in DIALECTS}
     scores = {
         mark: sum(_is_number(c) for row in rows.values() if len(row) > 1 for c in row)
@@ -60,8 +87,18 @@ def read_payoffs(path: Path, header: bool | None) -> Payoffs:
 
 def _filled_rows(text: Text, dialect: Dialect) -> dict[int, Row]:
     """By their numbers. One more than a table can have will get it refused."""
-    filled = ((n, row) for n, row in enumerate(text.rows(dialect), 1) if not is_blank(row))
+    filled = (
+        (n, row)
+        for n, row in enumerate(text.rows(dialect), 1)
+        if not is_blank(row) and not _is_rule(row)
+    )
     return dict(islice(filled, limits.STRATEGIES + _OTHER_ROWS + 1))
+
+
+def _is_rule(row: Row) -> bool:
+    """A line drawn under the names, as in Markdown."""
+    line = "|".join(row)
+    return not line.strip("-=:+| \t") and bool(re.search(r"[-=]{2}|:-|-:|^\|\s*-\s*\|.*\|$", line))
 
 
 class _Table:
@@ -147,7 +184,18 @@ class _Table:
         first = min(wide[0], next(full), next(begun, wide[0]))
         above = [row for n, row in lines.items() if n < first]
         names = [row for row in above if len(row) >= width - 1 or (len(row) > 2 and not row[0])]
+        self._refuse_units(names, width)
         return names[-1] if names else [], {n: row for n, row in lines.items() if n >= first}
+
+    def _refuse_units(self, rows: list[Row], width: int) -> None:
+        """Of two full rows of words, either may be the names."""
+        full = [row for row in rows if len(row) == width > 1 and all(map(str.strip, row[1:]))]
+        if len(full) > 1 and len(set(full[-2][1:])) >= len(set(full[-1][1:])):
+            second = words.echo(", ".join(filter(None, full[-1])))
+            raise InputError(
+                f"{self._name} has two rows of words above its payoffs, and '{second}' may be "
+                "units. Keep only the names."
+            )
 
     def _is_header(self, body: dict[int, Row], left: int) -> bool:
         """Names may be numbers, as in a game of showing fingers. Then the corner tells."""
@@ -168,8 +216,9 @@ class _Table:
             )
         return False
 
-    def _gains(self, body: dict[int, Row], columns: range) -> list[list[float]]:
+    def _gains(self, body: dict[int, Row], columns: range) -> list[list[Fraction]]:
         cells = {(n, i): cell(row, i) for n, row in body.items() for i in columns}
+        self._refuse_pairs(list(cells.values()))
         readings = [{at: _number(text, point) for at, text in cells.items()} for point in ".,"]
         plain, comma = sorted(readings, key=lambda numbers: list(numbers.values()).count(None))
         if unread := [at for at in cells if plain[at] is None]:
@@ -181,10 +230,24 @@ class _Table:
                     f"'{text}' in row {unsure[0][0]} of {self._name} may have decimals or "
                     "thousands. Write it with no separator, or add a 0 to its decimals."
                 )
-        return [[plain[n, i] or 0.0 for i in columns] for n in body]
+        return [[plain[n, i] or Fraction(0) for i in columns] for n in body]
+
+    def _refuse_pairs(self, texts: list[str]) -> None:
+        """Semicolons go with decimal commas, unless the cells look just like a game's pairs."""
+        pairs = list(takewhile(bool, (re.fullmatch(_PAIR, text) for text in texts)))
+        if len(pairs) < max(len(texts), 2) or any(len(text) > _LONGEST_NUMBER for text in texts):
+            return
+        sums = {int(pair[1]) + int(pair[2]) for pair in pairs if pair}
+        if self._delimiter != ";" or len(sums) == 1 or all("(" in text for text in texts):
+            raise InputError(
+                f"'{words.echo(texts[0])}' in {self._name} may be a pair of payoffs, or have a "
+                "decimal comma. Give each cell one number, what the row player wins, with a point."
+            )
 
     def _fault(self, line: int, column: int, text: str) -> InputError:
         found = f"'{words.echo(text)}' is not a number" if text else "a payoff is missing"
+        if any(_parts(text, point) and _number(text, point) is None for point in ".,"):
+            found = f"'{words.echo(text)}' is out of range"
         return InputError(
             f"{found} in row {line}, column {column + 1} of {self._name}. "
             "Give every cell one number: what the row player wins."

@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from .. import limits
+from ..analyse import probe
+from ..errors import InputError
 from ..rules.game import Game, PositionError
 from ..rules.grid import EMPTY_MARKS
 from .textfile import Row, is_blank
 
-_USUAL_NAMES = r"(?:boards?|positions?|states?|fen|epd|moves|move.?(?:list|sequence)|sequence|line)"
+GAP = "?"
+SIDES = {"x": "X", "o": "O", "first": "X", "second": "O"}
+NAMES_OF_MOVES = r"moves|move.?(?:list|sequence)|sequence"
+_USUAL_NAMES = rf"(?:boards?|positions?|states?|fen|epd|line|{NAMES_OF_MOVES})"
 _NUMBERED = r"[A-Za-z_ ]+\d+"
 _SEARCHED_COLUMNS = 1000
 
@@ -21,27 +26,66 @@ UNKNOWN, WELL_FORMED, LEGAL = range(3)
 class Grader:
     """How much a text is like one game's boards, or like its move lists."""
 
-    def __init__(self, game: Game) -> None:
-        self.game, self.cell_names = game, list(game.cell_names())
+    def __init__(self, game: Game, base: int | None = None) -> None:
+        """`base` is as for `probe.split`."""
+        self.game, self.cell_names, self.base = game, list(game.cell_names()), base
         self.grade = lru_cache(1 << 16)(self._grade)
+        self.resembles_moves = lru_cache(1 << 16)(self._resembles_moves)
+        self._numbers: set[str] = set()
+        if base is not None:
+            probe.split(game, None, base)  # refuses a game with no numbered moves
+            self._numbers = set(map(str, range(base, base + len(probe.numbered_moves(game)))))
+        examples = [*game.names, *probe.numbered_moves(game), *self._numbers]
+        self._shapes = set(map(_shape, examples))
 
     def _grade(self, text: str, moves: bool) -> int:
-        if not text or len(text) > limits.BOARD_LETTERS or (moves and self.game.endgame):
+        if not text or len(text) > limits.BOARD_LETTERS:
             return UNKNOWN
         if moves:
-            played, parts = self.game.split_moves(text), re.findall(r"[^\s,;]+", text)
-            # `4453 2` is a list and a score, not five moves.
-            run_together = len(played) > len(parts) > 1
-            sound = played and not run_together and all(map(self.game.is_move, played))
-            return WELL_FORMED if sound else UNKNOWN
+            return WELL_FORMED if not self.game.endgame and self.is_list(text) else UNKNOWN
         try:
-            self.game.parse_board(text)
+            self.game.parse_board(self.game.split_line(text)[0])
         except PositionError as problem:
             return UNKNOWN if problem.shapeless else WELL_FORMED
         return LEGAL
 
+    def is_list(self, text: str) -> bool:
+        """A list with a move off the board is still a list, and gets an error of its own."""
+        played, parts = self.game.split_moves(text), re.findall(r"[^\s,;]+", text)
+        if len(played) > len(parts):
+            # `4453 2` is a list and a score, not five moves.
+            return len(parts) == 1 and all(map(self._is_move, played))
+        return any(map(self._is_move, played)) and all(map(self.resembles_a_move, played))
+
+    def _resembles_moves(self, text: str) -> bool:
+        played = self.game.split_moves(text[: limits.NAME_LETTERS])
+        return bool(played) and self.resembles_a_move(played[0])
+
+    def _is_move(self, word: str) -> bool:
+        return word in self._numbers or self.game.is_move(word)
+
     def is_one_move(self, text: str) -> bool:
-        return self.game.is_move(text.lower())
+        return self._is_move(text.lower())
+
+    def resembles_a_move(self, text: str) -> bool:
+        """As the moves of a larger board do, and the ends of a list in brackets."""
+        bare = text.lower().strip("[]()'\"")
+        return self._is_move(bare) or _shape(bare) in self._shapes
+
+    def sort(self, text: str, sequel: str, moves: bool) -> tuple[str | None, list[str]]:
+        """A row's board and its moves. `moves` is whether its column holds lists."""
+        # One file may hold both kinds; but in a user's game, a mistyped board may be a move.
+        if not (sequel or self.game.rules_sha256 or self.grade(text, moves)):
+            moves ^= self.grade(text, not moves) != UNKNOWN
+        if not (self.game.split_moves(text) if moves else text):
+            raise InputError(f"there is no {'move' if moves else 'board'} in this row.")
+        if moves:
+            return probe.separate(self.game, None, text, self.base)
+        return probe.separate(self.game, text, sequel, self.base)
+
+
+def _shape(move: str) -> str:
+    return re.sub(r"\d", "0", re.sub(r"(?<![a-z])[a-z]\d+", "a0", move))
 
 
 def cell(row: Row, column: int) -> str:
@@ -56,13 +100,32 @@ class Reading:
     moves: bool
     blank: str = ""
     """What a blank cell stands for."""
-
-    @property
-    def separator(self) -> str:
-        return " " if self.moves else ","
+    side: int | None = None
+    """The column that says who is to move on a board."""
+    sequel: tuple[int, ...] = ()
+    """The columns with moves to play from a board."""
+    order: tuple[int, ...] = ()
+    """Where each cell's letter is, in boards that are written column by column."""
 
     def text(self, row: Row) -> str:
-        return self.separator.join(cell(row, i) or self.blank for i in self.columns).strip()
+        if self.moves:
+            return joined_moves([cell(row, i) for i in self.columns])
+        board = ",".join(cell(row, i) or self.blank for i in self.columns)
+        board = reordered(board, self.order)
+        return board if self.side is None else with_side(board, cell(row, self.side))
+
+
+def joined_moves(cells: Sequence[str]) -> str:
+    """Blanks may pad a list. One in its middle is a missing move, and must not close up."""
+    return " ".join(text or GAP for text in cells).rstrip(f" {GAP}")
+
+
+def reordered(board: str, order: Sequence[int]) -> str:
+    return "".join(board[at] for at in order) if len(board) == len(order) else board
+
+
+def with_side(board: str, side: str) -> str:
+    return f"{board} {SIDES.get(side.lower(), side)}".strip()
 
 
 class Trial:
@@ -121,10 +184,16 @@ class Trial:
         for index, row in enumerate(self.rows[:first]):
             filled = len(list(filter(str.strip, row)))
             named = self._names_it(row)
+            if not named and filled == 1 and row[0].startswith("# "):
+                continue  # a comment
             if named or (filled >= min(width, max(2, width / 2)) and not self._is_data(row)):
                 after_gap = index > 0 and is_blank(self.rows[index - 1])
                 ranks.append((named, not row[0].startswith("#"), filled, after_gap, -index))
         return -max(ranks)[-1] if ranks else None
+
+    @property
+    def names(self) -> Row:
+        return [] if self.header is None else self.rows[self.header]
 
     @property
     def first_row(self) -> int:
@@ -134,10 +203,18 @@ class Trial:
         starts = (i for i, row in enumerate(self.rows) if self.grades[i] or self._is_data(row))
         return next(starts, 0)
 
+    def _is_series(self, row: Row) -> bool:
+        """Names such as m1, m2, m3, which look like cells of a larger board."""
+        names = [cell(row, i) for i in self.reading.columns]
+        stems = {name.rstrip("0123456789") for name in names}
+        return len(stems) == 1 and all(map(re.compile(_NUMBERED).fullmatch, names))
+
     def _is_data(self, row: Row) -> bool:
         """A bad position is still spelt much as the good ones are, or has a number beside it."""
         letters = [c for i in self.reading.columns for c in cell(row, i).lower()]
-        usual = set("".join(self.texts).lower())
+        usual, text = set("".join(self.texts).lower()), self.reading.text(row)
+        if self.reading.moves and not self._is_series(row) and self._grader.resembles_moves(text):
+            return True
         if self.reading.moves and usual & set("123456789"):
             usual |= set("123456789")
         if sum(letter in usual for letter in letters) > 0.6 * len(letters):
@@ -160,12 +237,25 @@ def trials_of(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) -> It
     yield from _by_file(grader, rows, columns)
 
 
+def board_then_moves(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) -> Trial | None:
+    """If these columns are a board, and then moves to play from it."""
+    trial, sequel = Trial(grader, rows, columns[:1], False), tuple(columns[1:])
+    if any(grader.is_list(joined_moves([cell(row, i) for i in sequel])) for row in trial.fitting):
+        trial.reading = replace(trial.reading, sequel=sequel)
+        return trial
+    return None
+
+
 def _by_file(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) -> Iterator[Trial]:
-    """Cells in the order a1, a2, ... b1, as in the UCI repository."""
-    names = grader.cell_names
+    order = order_by_file(grader.cell_names)
+    if len(columns) == len(order) and list(order) != sorted(order):
+        yield Trial(grader, rows, [columns[at] for at in order], False)
+
+
+def order_by_file(names: Sequence[str]) -> tuple[int, ...]:
+    """Where each cell comes in the order a1, a2, ... b1 of the UCI repository."""
     by_file = sorted(names, key=lambda name: (name.rstrip("0123456789"), len(name), name))
-    if len(columns) == len(names) and by_file != names:
-        yield Trial(grader, rows, [columns[by_file.index(name)] for name in names], False)
+    return tuple(map(by_file.index, names))
 
 
 def every_trial(grader: Grader, rows: Sequence[Row]) -> Iterator[Trial]:
@@ -187,9 +277,9 @@ def every_trial(grader: Grader, rows: Sequence[Row]) -> Iterator[Trial]:
             yield from _by_file(grader, rows, cells)
 
     def holds_moves(column: int) -> bool:
-        texts = [text for row in rows if (text := cell(row, column))]
+        texts = [text for row in rows if (text := cell(row, column).strip(GAP))]
         # One row may be the header.
-        fit = 2 * sum(map(grader.is_one_move, texts)) >= len(texts) - 1
+        fit = 2 * sum(map(grader.resembles_a_move, texts)) >= len(texts) - 1
         return fit and not (column == 0 and len(rows) > 2 and counts_rows(rows, column))
 
     for fit, group in groupby(columns, holds_moves):
@@ -202,8 +292,7 @@ def every_trial(grader: Grader, rows: Sequence[Row]) -> Iterator[Trial]:
 
 def _series_within(trial: Trial, grader: Grader) -> Trial:
     """Under `round, m1, m2, m3, result`, the numbered names alone are parts of the position."""
-    header = [] if trial.header is None else trial.rows[trial.header]
-    numbered = [i for i in trial.reading.columns if re.fullmatch(_NUMBERED, cell(header, i))]
+    numbered = [i for i in trial.reading.columns if re.fullmatch(_NUMBERED, cell(trial.names, i))]
     if len(numbered) < 2:
         return trial
     return Trial(grader, trial.rows, range(numbered[0], numbered[-1] + 1), trial.reading.moves)

@@ -1,6 +1,7 @@
 """A user's file of positions, as batches of its own columns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import filterfalse, islice, zip_longest
 from typing import BinaryIO, NamedTuple
 
@@ -8,11 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .. import limits, progress, words
+from ..analyse.probe import numbered_moves
 from ..errors import InputError
 from ..frames import pl
-from . import layout
-from .layout import Request
-from .reading import Grader, Reading
+from . import formats, layout
+from .layout import Layout, Request
+from .reading import GAP, Grader, Reading, cell, reordered, with_side
 from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank
 
 _SAMPLE_ROWS, _SAMPLE_LETTERS = 200, 1 << 18
@@ -25,21 +27,42 @@ class Sheet(NamedTuple):
     batches: Callable[[], Iterator[list[pa.Array]]]
 
     def texts(self, columns: list[pa.Array]) -> pl.Series:
-        """Each row's position."""
+        """Each row's position, as `Reading.text` gives it."""
         reading = self.reading
-        frame = pl.DataFrame({str(i): _as_text(columns[i]) for i in reading.columns})
-        cells = pl.all().str.strip_chars()
-        if reading.blank:
-            cells = cells.replace("", reading.blank)
-        joined = pl.concat_str(cells, separator=reading.separator).str.strip_chars()
-        return frame.select(joined).to_series()
+        if reading.moves:
+            return _joined_moves(columns, reading.columns)
+        cells = pl.all().replace("", reading.blank) if reading.blank else pl.all()
+        joined = pl.concat_str(cells, separator=",")
+        boards = _cells(columns, reading.columns).select(joined).to_series()
+        if reading.order:
+            boards = pl.Series([reordered(text, reading.order) for text in boards], dtype=pl.String)
+        if reading.side is not None:
+            sides = _cells(columns, [reading.side]).to_series()
+            boards = pl.Series(list(map(with_side, boards, sides)), dtype=pl.String)
+        return boards
+
+    def sequels(self, columns: list[pa.Array]) -> pl.Series:
+        """The moves to play from each row's board."""
+        if not self.reading.sequel:
+            return pl.repeat("", len(columns[0]), eager=True)
+        return _joined_moves(columns, self.reading.sequel)
+
+
+def _cells(columns: list[pa.Array], wanted: Sequence[int]) -> pl.DataFrame:
+    return pl.DataFrame({str(i): _as_text(columns[i]).str.strip_chars() for i in wanted})
+
+
+def _joined_moves(columns: list[pa.Array], wanted: Sequence[int]) -> pl.Series:
+    joined = pl.concat_str(pl.all().replace("", GAP), separator=" ")
+    return _cells(columns, wanted).select(joined.str.strip_chars_end(f" {GAP}")).to_series()
 
 
 def _as_text(array: pa.Array) -> pl.Series:
     series = pl.Series(array)
     try:
         if isinstance(series.dtype, pl.List | pl.Array):
-            series = series.cast(pl.List(pl.String)).list.join(" ")
+            series = series.cast(pl.List(pl.String)).list.eval(pl.element().fill_null(GAP))
+            series = series.list.join(" ")
         return series.cast(pl.String).fill_null("")
     except pl.exceptions.PolarsError:
         return pl.Series([""] * len(array), dtype=pl.String)
@@ -47,7 +70,25 @@ def _as_text(array: pa.Array) -> pl.Series:
 
 def load(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
     file.seek(0)
-    return (_parquet if file.read(4) == b"PAR1" else _delimited)(file, grader, request)
+    sheet = (_parquet if file.read(4) == b"PAR1" else _delimited)(file, grader, request)
+    _refuse_zero(sheet, grader, request)
+    return sheet
+
+
+def _refuse_zero(sheet: Sheet, grader: Grader, request: Request) -> None:
+    """A 0 anywhere shows that every other number may mean the next column or pit."""
+    game, reading = grader.game, sheet.reading
+    counts_from_one = grader.base is None and "1" in numbered_moves(game)
+    if not counts_from_one or not (reading.moves or reading.sequel):
+        return
+    for columns in sheet.batches():
+        lists = sheet.texts(columns) if reading.moves else sheet.sequels(columns)
+        for text in lists.filter(lists.str.contains("0", literal=True)):
+            if "0" in (moves := game.split_moves(text)) and all(map(str.isdecimal, moves)):
+                raise InputError(
+                    f"{request.name} has the move 0, in '{words.echo(text)}', so its moves may "
+                    "count from 0. Give --zero-based, or --one-based."
+                )
 
 
 def _parquet(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
@@ -71,7 +112,8 @@ def _parquet(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
 
 
 def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
-    text = Text(file, request.name)
+    text = Text(file, request.name, request.encoding)
+    formats.refuse_structured(request.name, text.head())
     samples = {dialect: _sample(text, dialect) for dialect in DIALECTS}
     found = layout.find(grader, samples, request)
     if found.titles:
@@ -85,14 +127,19 @@ def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
 
     # A row may be longer than the header, and nothing of it is lost.
     width, reading = max(found.reading.columns) + 1, found.reading
+    end = width
     for row in () if found.dialect == WHOLE_LINES else _with(found.header, rows()):
         while len(row) > width and not row[-1].strip():
             row.pop()
         width = max(width, len(row))
+        if found.runs_on and len(row) > end:
+            end = _end_of_list(grader, found, row, end)
     _refuse_if_wide(width, request)
     sampled = max(map(len, samples[found.dialect]))
     if reading.moves and len(reading.columns) > 1 and reading.columns[-1] == sampled - 1:
-        reading = Reading(tuple(range(reading.columns[0], width)), moves=True)
+        end = width
+    if reading.moves:
+        reading = replace(reading, columns=tuple(range(reading.columns[0], end)))
     names = [f"column{number + 1}" for number in range(width)]
     if len(reading.columns) == 1:
         names[reading.columns[0]] = "moves" if reading.moves else "board"
@@ -106,6 +153,18 @@ def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
             yield [pl.Series(c, dtype=pl.String).replace("", None).to_arrow() for c in cells]
 
     return Sheet(pa.schema([(name, pa.large_string()) for name in names]), reading, batches)
+
+
+def _end_of_list(grader: Grader, found: Layout, row: Row, end: int) -> int:
+    """Past the unnamed cells that follow a list. In a bare table, the last may be notes."""
+    first = cell(row, found.reading.columns[0])
+    no_notes = found.header or found.dialect.delimiter == " " or first.startswith(("[", "("))
+    for column in range(end, min(len(row), limits.COLUMNS)):
+        if cell(found.header, column):
+            break
+        if (text := cell(row, column)) and (no_notes or grader.resembles_moves(text)):
+            end = column + 1
+    return end
 
 
 def _with(first: Row, rest: Iterator[Row]) -> Iterator[Row]:

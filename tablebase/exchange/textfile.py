@@ -1,6 +1,5 @@
-"""Text files as people save them: UTF-8, UTF-16 or Windows-1252, with any line ends."""
+"""Text files as people save them, with any delimiter and line ends."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,26 +8,19 @@ import sys
 import tempfile
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self, TextIO
 
+import webencodings
+
 from .. import limits, words
 from ..errors import InputError
+from . import formats
 
 Row = list[str]
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_KINDS = {
-    b"PK\3\4": "is a workbook or an archive. Save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "is a workbook. Save the sheet as CSV",
-    b"\x1f\x8b": "is compressed. Unpack it first",
-}
 _LINES_READ_AGAIN = 1_000_000
 
 
@@ -63,31 +55,54 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 
 class Text:
-    def __init__(self, file: BinaryIO, name: str) -> None:
+    def __init__(self, file: BinaryIO, name: str, encoding: str | None = None) -> None:
+        """A byte order mark overrules the encoding, which by default is UTF-8."""
         self._file, self._name = file, name
         self.letters = 0
         """How many the latest `rows` has read."""
+        if not webencodings.lookup(label := encoding or "utf-8"):
+            raise InputError(
+                f"--encoding takes a name such as windows-1252, not '{words.echo(label)}'."
+            )
         file.seek(0)
-        head = file.read(4)
-        encodings = [encoding for mark, encoding in _MARKS if head.startswith(mark)]
-        if b"\0" in head[:2]:  # UTF-16 with no mark
-            encodings.append("utf-16-le" if head[0] else "utf-16-be")
-        for self._encoding in encodings[:1] or ("utf-8-sig", "cp1252", "latin-1"):
-            with suppress(UnicodeDecodeError), self._stream() as text:
-                if not any("\0" in part for part in iter(lambda: text.read(1 << 20), "")):
-                    return
-        kinds = (problem for mark, problem in _KINDS.items() if head.startswith(mark))
-        raise InputError(f"{name} {next(kinds, 'is not text. Save it as UTF-8')}.")
+        formats.refuse_binary(name, file.read(4))
+        file.seek(0)
+        self._codec = self._checked(label)
+
+    def _checked(self, label: str) -> str:
+        """The codec that reads the whole file. No other is tried: a guess would garble names."""
+        line, chunks = 1, iter(partial(self._file.read, 1 << 20), b"")
+        try:
+            parts, found = webencodings.iter_decode(chunks, label, errors="strict")
+            for part in parts:
+                if "\0" in part:
+                    raise InputError(f"{self._name} is not text. Save it as UTF-8.")
+                line += part.count("\n")
+        except UnicodeDecodeError as error:
+            line += error.object.count(b"\n", 0, error.start)
+            raise InputError(
+                f"line {line} of {self._name} is not {label.upper()}: it has the byte "
+                f"{error.object[error.start]:#04x}. Save the file as UTF-8, or name its encoding, "
+                "as in --encoding windows-1252."
+            ) from None
+        return str(found.codec_info.name)
 
     @contextmanager
     def _stream(self) -> Iterator[io.TextIOWrapper]:
         self._file.seek(0)
-        text = io.TextIOWrapper(self._file, self._encoding, newline="")
+        text = io.TextIOWrapper(self._file, self._codec, newline="")
         try:
+            if text.read(1) != "\ufeff":
+                text.seek(0)
             yield text
         finally:
             if not text.closed:
                 text.detach()
+
+    def head(self) -> str:
+        """Enough to tell what kind of file it is."""
+        with self._stream() as text:
+            return text.read(1 << 14)
 
     def whole(self) -> Self:
         """For a caller that will hold all of it."""
@@ -154,10 +169,6 @@ def is_blank(row: Row) -> bool:
     return not any(map(str.strip, row))
 
 
-def read(path: Path) -> str:
+def read(path: Path, encoding: str | None) -> str:
     with opened(path) as file:
-        return Text(file, str(path)).read()
-
-
-def decode(data: bytes, name: str) -> str:
-    return Text(io.BytesIO(data), name).read()
+        return Text(file, str(path), encoding).read()

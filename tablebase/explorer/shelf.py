@@ -41,10 +41,10 @@ class Shelf:
     def comparable(self, name: str) -> list[Path]:
         """One dataset, or each game's one table."""
         if name != EVERY_TABLE:
-            return [self.path(name)]
+            return [self._library.folder(self.path(name)).path]  # which refuses edited rules
         tables: dict[str, Path] = {}
         for path in comparable(self.paths().values()):
-            manifest = Folder.open(path).manifest  # a damaged table must not just be left out
+            manifest = self._library.folder(path).manifest  # damage must not just be left out
             tables.setdefault(manifest.variant, path)
         if not tables:
             raise InputError("there are no tables here, only proofs. Choose one of those.")

@@ -43,7 +43,7 @@ def view(
     )
     drawing = svg.draw(scene, dress)
     return {
-        "board": game.with_banked(look.probe.board, look.lead),
+        "board": game.with_banked(look.probe.board, look.lead) if look.lead else look.probe.board,
         "players": game.players,
         "turn": turn,
         "terminal": look.probe.terminal,

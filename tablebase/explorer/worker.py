@@ -43,8 +43,7 @@ def answer(paths: Sequence[str], sql: str, csv: bool, memory: int) -> dict[str, 
     folders, question = [Folder.open(Path(path)) for path in paths], Question("this query", sql)
     if question.needs:
         folders = question.answerable(folders)
-    optional = [view for view in question.optional if view in ("plies", "openings")]
-    with sandbox.query(folders, sql, optional, memory) as result:
+    with sandbox.query(folders, sql, question.optional, memory) as result:
         names, rows = result.rows()
         return _saved(names, rows) if csv else _shown(names, rows)
 

@@ -40,6 +40,11 @@ def total_games(plies: Plies) -> int | None:
     return sum(counts) if counts and None not in counts else None
 
 
+def count_type(plies: Plies) -> str:
+    counts = [row["paths"] for row in plies]
+    return schema.count_type(None if None in counts else sum(counts))
+
+
 class _Writer:
     """Writes one file of `positions`."""
 
@@ -78,11 +83,12 @@ class Build:
             table = with_cycles(engine, [*others, *smaller], *setting)
         else:
             table, plies = without_cycles(engine, not self._lean, *setting)
-        games = total_games(plies)
+        games, counts = total_games(plies), count_type(plies)
         own = own_columns(game, self._lean)
-        layout = table, columns_of(self._lean, game.cycles, own), games is not None
+        layout = table, columns_of(self._lean, game.cycles, own, counts), games is not None
         source, written = Rows(*layout), self._write_positions(*layout)
-        small = [self._write_rows(PLIES, schema.PLIES, plies)] if plies else []
+        ply_columns = schema.with_counts(schema.PLIES, counts)
+        small = [self._write_rows(PLIES, ply_columns, plies)] if plies else []
         if not game.endgame:
             openings = opening_rows(game, source.look_up)
             small.append(self._write_rows(OPENINGS, schema.OPENINGS, openings))
@@ -102,6 +108,7 @@ class Build:
             results_sha256=results_hash(game, (done["results"] for done in written)),
             needs={f.manifest.variant: f.manifest.results_sha256 or "" for f in others},
             files=[File(**done["file"]) for done in written] + small,
+            count_type=counts,
         )
         return with_card(self.staged, manifest)
 

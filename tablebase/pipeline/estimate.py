@@ -1,8 +1,10 @@
 """What a solve would cost, and the refusal of one that cannot fit."""
 
 import re
+import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -39,13 +41,15 @@ class Estimate:
 
 
 def parse_size(size: str | int) -> int:
-    """Bytes from `4G`, `512MB` or `1.5 GiB`."""
-    found = re.fullmatch(r"(\d{1,20}(?:\.\d{1,9})?) ?(?:([kmgt])i?)?b?", str(size).strip().lower())
+    """Bytes. `4GB` is decimal, as we print sizes; `4G` and `4GiB` are binary, as in GNU's tools."""
+    text = str(size).strip().lower()
+    found = re.fullmatch(r"(\d{1,20}(?:\.\d{1,9})?) ?(?:([kmgt])(|b|i|ib)|b)?", text)
     if not found:
         raise InputError(
-            f"--memory takes a size such as 4G or 512M, not '{words.echo(str(size))}'."
+            f"--memory takes a size such as 4GB or 512MB, not '{words.echo(str(size))}'."
         )
-    return int(float(found[1]) * (1 << 10 * " kmgt".index(found[2] or " ")))
+    base: int = 1000 if found[3] == "b" else 1024
+    return int(Fraction(found[1]) * base ** " kmgt".index(found[2] or " "))
 
 
 class Plan(NamedTuple):
@@ -106,7 +110,11 @@ class Planner:
         room = max(limit - base, needs.least)
         dataset = cost.scaled(classes, game.row_bytes[not lean]) + _SMALL_FILES[lean]
         disk, memory = needs.disk + dataset, base + min(room, needs.most)
-        shortage = None if checking else self._lack_of_disk(target, disk)
+        if checking:
+            shortage = _lack_of_disk(Path(tempfile.gettempdir()), needs.disk, memory)
+        else:
+            work = self._library.work_folder(target.name)
+            shortage = _lack_of_disk(work, disk, memory, reusable=_size_of(work))
         if not shortage and not game.fits_key:
             shortage = f"its positions do not fit a key of {KEY_BITS} bits"
         if not shortage and memory > limit:
@@ -132,7 +140,8 @@ class Planner:
             plan = self.plan(target, lean, checking=checking)
         if plan.shortage and checking:
             raise InputError(
-                f"verifying {target.name} {plan.shortage}. Allow more --memory, or use --quick."
+                f"verifying {target.name} {plan.shortage}. Allow more --memory, set TMPDIR to a "
+                "folder with more room, or use --quick."
             )
         if plan.shortage:
             raise InputError(self.refusal(target, lean))
@@ -161,12 +170,6 @@ class Planner:
             return self.cluster.memory, "are free on the smallest worker"
         return limit // sharers, source + f" for each of {sharers} processes" * (sharers > 1)
 
-    def _lack_of_disk(self, target: Target, disk: int) -> str | None:
-        work = self._library.work_folder(target.name)
-        if disk > (free := machine.free_disk(self._library.path) + _size_of(work)):
-            return f"needs {words.size(disk)} of disk, where {words.size(free)} are free"
-        return None
-
     def _way_out(self, target: Target, estimate: Estimate) -> str:
         ladder = reversed(catalogue.family_of(target.game).ladder)
         for other in (target, *map(Target.named, ladder)):
@@ -175,6 +178,12 @@ class Planner:
                 command = self._library.generate_command(other.name, "--lean")
                 return f"Try `{command}` (about {words.duration(lean.seconds)}), or a smaller size."
         return "Allow more --memory, or give --dir a folder with more room."
+
+
+def _lack_of_disk(folder: Path, disk: int, memory: int, reusable: int = 0) -> str | None:
+    if disk > (free := machine.free_disk(folder, memory) + reusable):
+        return f"needs {words.size(disk)} of disk, where {words.size(free)} are free"
+    return None
 
 
 @cache

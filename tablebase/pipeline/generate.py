@@ -34,6 +34,8 @@ class Generator:
     ) -> None:
         self._library, self._lean, self._threads, self._force = library, lean, threads, force
         self.planner = Planner(library, threads, memory)
+        if force:
+            library.distrust_cache()
         self._address, self._stack = cluster, ExitStack()
         self._client: Any = None
 
@@ -127,11 +129,9 @@ class Generator:
         if self._force:
             return None
         folder = self._library.open_target(target)
-        if target.game.rules_sha256:
-            folder.game()  # refuses changed rules
         if folder.manifest.lean and not self._lean:
             return None
-        folder.check([file for file in folder.manifest.files if file.view], threads=self._threads)
+        folder.check(folder.manifest.data_files, threads=self._threads)
         return folder
 
     def _smaller(self, target: Target) -> list[Folder]:
@@ -159,6 +159,7 @@ class Generator:
             "rules": game.rules,
             "rules file": game.rules_sha256,
             "key_encoding": game.key_version,
+            "moves": game.moves_checksum,
             "needs": [other.manifest.results_sha256 for other in others],
         }
         with Workers(plan.threads) as checkers:

@@ -1,7 +1,9 @@
 """An exact census by the forward pass alone, for a small game that no formula describes."""
 
+from pathlib import Path
+
 from .. import progress
-from ..machine import Workers, work_folder
+from ..machine import Workers
 from ..rules.game import Census
 from ..solve.dense import TASK_PLACES, Dense
 from ..solve.discover import discover
@@ -11,15 +13,17 @@ from ..solve.plan import pieces
 from ..solve.reach import reach
 from ..solve.scratch import Scratch
 from ..store.library import Target
+from ..temporary import work_folder
 
 
 def census(target: Target, threads: int | None) -> Census:
+    with work_folder() as work, Workers(threads) as workers:
+        return _listed(target, work, workers)
+
+
+def _listed(target: Target, work: Path, workers: Workers) -> Census:
     engine = engine_for(*target)
-    with (
-        work_folder() as work,
-        Workers(threads) as workers,
-        progress.bar("Finding", None) as advance,
-    ):
+    with progress.bar("Finding", None) as advance:
         if target.game.cycles:
             dense = Dense(engine, work)
             reach(dense, workers, advance)

@@ -10,6 +10,8 @@ from pathlib import Path
 from .. import words
 from ..errors import InputError
 
+_UNLINKS_OPEN_FILES = os.name == "posix"
+
 
 @contextmanager
 def exclusive(work: Path, name: str) -> Iterator[None]:
@@ -25,12 +27,24 @@ def exclusive(work: Path, name: str) -> Iterator[None]:
         with suppress(OSError):
             who += f" ({words.echo(holder.read_text(errors='replace'))})"
         raise InputError(f"{who} is generating {name}. Wait for it, or stop it.") from None
-    with lock:
-        since = time.strftime("%Y-%m-%d %H:%M")
-        holder.write_text(f"process {os.getpid()} on {socket.gethostname()[:24]}, since {since}")
-        yield
-        holder.unlink()
-        if [path.name for path in work.iterdir()] == ["lock"]:
-            with suppress(OSError):
-                (work / "lock").unlink()
-                work.rmdir()
+    try:
+        with lock:
+            since, host = time.strftime("%Y-%m-%d %H:%M"), socket.gethostname()[:24]
+            try:
+                holder.write_text(f"process {os.getpid()} on {host}, since {since}")
+                yield
+            finally:
+                holder.unlink(missing_ok=True)
+                # Once it is released, another run may lock the file that we are about to delete.
+                if _UNLINKS_OPEN_FILES:
+                    _remove_if_unused(work)
+    finally:
+        if not _UNLINKS_OPEN_FILES:
+            _remove_if_unused(work)
+
+
+def _remove_if_unused(work: Path) -> None:
+    with suppress(OSError):
+        if {path.name for path in work.iterdir()} <= {"lock"}:
+            (work / "lock").unlink(missing_ok=True)
+            work.rmdir()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .. import progress, words
 from ..errors import UnfinishedError
 from ..rules.game import PLAYERS, Game
-from ..rules.results import Bounds, final_value
+from ..rules.results import Bounds, final_value, winner_of
 from ..store import files, proof
 from ..store.folder import Folder
 from ..store.library import Library
@@ -40,9 +40,13 @@ class Proved:
 
 
 class Prover:
-    def __init__(self, library: Library, game: Game, key: int, turn: int, means: Means) -> None:
+    def __init__(
+        self, library: Library, game: Game, key: int, turn: int, lead: int | None, means: Means
+    ) -> None:
+        """`lead` is the mover's in points that the key leaves out, if that is known."""
         self._library, self._game, self._means = library, game, means
-        self._key, self._turn, self.name = key, turn, proof.proof_name(game, key, turn)
+        self._key, self._turn, self._lead = key, turn, lead
+        self.name = proof.proof_name(game, key, turn, lead)
         self._work = library.work_folder(self.name)
 
     def run(self, certificate: bool, force: bool) -> Proved:
@@ -123,9 +127,9 @@ class Prover:
             lean=False,
             own_columns=[],
             start=Start(
-                board=game.text(self._key, self._turn),
+                board=proof.start_board(game, self._key, self._turn, self._lead),
                 value=bounds.value or "",
-                winner=bounds.winner(self._turn) or "",
+                winner=winner_of(game, bounds, self._turn, self._lead),
                 depth=None if final_value(game, self._key) is None else 0,
                 score=bounds.score(game),
                 to_move=PLAYERS[self._turn],

@@ -4,19 +4,23 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from .. import progress
+from ..errors import InputError, TablebaseError
 from ..rules import catalogue
 from ..rules.game import Game
 from ..store import files
 from ..store.card import card
-from ..store.folder import Folder
+from ..store.folder import Folder, read_manifest
 from ..store.manifest import CARD, MANIFEST, OPENINGS, PART, PLIES, File, Manifest, scores_of
+from ..store.swap import swapping
 from .lock import exclusive
+
+_NEW_CARD = "README.new.md"
 
 
 def refuse_if_in_the_way(path: Path, table: str) -> None:
@@ -51,6 +55,7 @@ def described(game: Game) -> dict[str, Any]:
         "cycles": game.cycles,
         "scores": scores_of(game),
         "key_encoding": game.key_version,
+        "moves_checksum": game.moves_checksum,
     }
 
 
@@ -65,20 +70,53 @@ def entry(folder: Path, path: str, rows: int | None, first_key: int | None = Non
 
 
 def publish(staged: Path, folder: Path, manifest: Manifest) -> None:
-    """Replace our own files and no others. While they are mixed, there is no manifest."""
+    """Replace our own files and no others. While old and new are mixed, there is no manifest."""
     files.write_text(staged / MANIFEST, manifest.to_json())
     Folder.open(staged)
-    (folder / MANIFEST).unlink(missing_ok=True)
-    if (folder / manifest.table).is_symlink():  # what it leads to is not ours to replace
-        (folder / manifest.table).unlink()
-    (folder / manifest.table).mkdir(parents=True, exist_ok=True)
-    old = [path for path in (folder / manifest.table).iterdir() if PART.fullmatch(path.name)]
-    for path in (*old, folder / PLIES, folder / OPENINGS, folder / CARD):
-        path.unlink(missing_ok=True)
-    for file in manifest.files:
-        try:
-            # The staged file then stays, and a run that is stopped here need not write it again.
-            os.link(staged / file.path, folder / file.path)
-        except OSError:
-            shutil.move(staged / file.path, folder / file.path)
-    shutil.move(staged / MANIFEST, folder / MANIFEST)
+    earlier = _manifest_in(folder)
+    rows = folder / manifest.table
+    with swapping(folder) as show_life:
+        if rows.is_symlink():  # what it leads to is not ours to replace
+            rows.unlink()
+        rows.mkdir(parents=True, exist_ok=True)
+        _place_card(staged, folder, earlier)
+        if not earlier or earlier.data_files != manifest.data_files:
+            (folder / MANIFEST).unlink(missing_ok=True)
+        for file in manifest.data_files:
+            _place(staged / file.path, folder / file.path, folder)
+            show_life()
+        parts = [path for path in rows.iterdir() if PART.fullmatch(path.name)]
+        due = {folder / file.path for file in manifest.data_files}
+        for path in {*parts, folder / PLIES, folder / OPENINGS} - due:
+            path.unlink(missing_ok=True)
+        _place(staged / MANIFEST, folder / MANIFEST, folder)
+
+
+def _manifest_in(folder: Path) -> Manifest | None:
+    with suppress(TablebaseError, OSError):
+        return read_manifest(folder)
+    return None
+
+
+def _place_card(staged: Path, folder: Path, earlier: Manifest | None) -> None:
+    """A card that its owner has edited stays."""
+    generated = {file.sha256 for file in earlier.files if file.path == CARD} if earlier else set()
+    new, old = files.sha256(staged / CARD), folder / CARD
+    if not os.path.lexists(old) or (old.is_file() and files.sha256(old) in {new, *generated}):
+        _place(staged / CARD, old, folder)
+    elif new not in generated:
+        _place(staged / CARD, folder / _NEW_CARD, folder)
+        progress.say(f"note: kept your {old}. The new card is beside it, as {_NEW_CARD}.")
+
+
+def _place(source: Path, target: Path, folder: Path) -> None:
+    """In one step, so that a reader never finds the file missing."""
+    draft = folder / ".incoming"
+    draft.unlink(missing_ok=True)
+    try:
+        # The staged file then stays, and a run that is stopped here need not write it again.
+        os.link(source, draft)
+    except OSError:
+        shutil.move(source, draft)
+    draft.replace(target)
+    draft.unlink(missing_ok=True)  # it stays where both names were of one file

@@ -165,14 +165,22 @@ class Rows:
         return {"to_move": arrays.named(self._players, movers), "winner": winners(movers, values)}
 
     def _rest(self, found: dict[str, Array]) -> dict[str, pa.Array]:
-        plain = ["moves", "good_moves", "ply", "probability", *["paths"] * self._counted]
+        plain = ["moves", "good_moves", "ply", "probability"]
         columns = {
             "board": arrays.strings(*self._engine.boards(found["key"])),
             "terminal": arrays.flags(found["moves"] == 0),
             "best_move": move_texts(self._engine, found["key"], found["best_move"]),
             **{n: arrays.numbers(self._types[n], found[n]) for n in plain if n in found},
         }
+        if self._counted:
+            columns["paths"] = self._paths(found["paths"])
         if (passed := found.get("passed")) is not None:
             values = (DRAW + np.sign(passed)).astype(np.int8)
             columns["pass_value"] = arrays.named(self._values, values, passed != merit.ABSENT)
+            mutual = (passed != merit.ABSENT) & (np.sign(found["merit"]) + np.sign(passed) < 0)
+            columns["pass_key"] = arrays.numbers(pa.int64(), found["passed_key"], mutual)
         return columns
+
+    def _paths(self, paths: Array) -> pa.Array:
+        kind = self._types["paths"]
+        return arrays.numbers(kind, paths["low"].copy() if kind == pa.int64() else paths)

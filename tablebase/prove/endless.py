@@ -9,6 +9,7 @@ relied on none that fell. Then the marks are a set that the attacker cannot leav
 from typing import Any
 
 from ..rules.kernel import kernel
+from ..solve.column import Array
 from ..solve.jit import Compiled
 from .memo import FOUND, recall, store, variant_of
 from .nodes import (
@@ -35,7 +36,7 @@ from .nodes import (
     expand,
     must_stop,
 )
-from .pointers import WORD, call, words
+from .pointers import WORD, address_of, call, words
 from .port import CHECK, COST, EFFECT, TAG
 
 HELD, UNKNOWN = -1, -2
@@ -163,3 +164,11 @@ def search(context: int, node: int, bound: int, top: int, depth: int) -> int:
             me[BASE], me[OPEN], me[DOUBT] = outer
             return STOPPED if result == STOPPED else bound - ((result == HELD) == (bound > 0))
         plies += (2 + plies // 8) * (me[OPEN] > 0 and not hurried)
+
+
+def abandon(me: Array, marks: Array, slots: Array) -> None:
+    """Clear the marks of a search that an exception cut short, or the next would rely on them."""
+    fields = MARK_BYTES // WORD
+    addresses = marks[_SLOT : me[MARKED] * fields : fields]
+    slots[(addresses - address_of(slots)) // WORD] = 0
+    me[[MARKED, BASE, OPEN, DOUBT]] = 0

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -14,8 +13,6 @@ from ..solve.wide import Wide
 
 WORD = 8
 """Bytes."""
-
-_INTEGER = ir.IntType(64)
 
 
 def pointer_to(bits: int) -> Callable[[int], Any]:
@@ -35,8 +32,13 @@ def pointer_to(bits: int) -> Callable[[int], Any]:
 def _call(context: Any, address: Any, arguments: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         values = cgutils.unpack_tuple(builder, given[1])
-        kind = ir.FunctionType(_INTEGER, [_INTEGER] * len(values))
-        return builder.call(builder.inttoptr(given[0], kind.as_pointer()), values)
+        convention, kinds = context.call_conv, [types.int64] * len(values)
+        pointer = convention.get_function_type(types.int64, kinds).as_pointer()
+        callee = builder.inttoptr(given[0], pointer)
+        status, result = convention.call_function(builder, callee, types.int64, kinds, values)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
 
     return types.int64(types.int64, types.UniTuple(types.int64, len(arguments))), build
 
@@ -51,7 +53,10 @@ def _fetch(context: Any, address: Any) -> Any:
 words, small_numbers = pointer_to(64), pointer_to(8)
 
 call: Callable[[int, tuple[int, ...]], int] = intrinsic(_call)
-"""`(address, arguments)`: call a function of `Compiled.address`. That is also how one recurs."""
+"""`(address, arguments)`: call a function of `Compiled.address`. That is also how one recurs.
+
+An exception passes through every caller, up to Python.
+"""
 
 fetch: Callable[[int], None] = intrinsic(_fetch)
 """Start to load what is at an address."""

@@ -98,7 +98,7 @@ class Port:
         self.width = 1 if self.tactics.bits <= 64 else 2 * (self.tactics.bits // 128 + 1)
         """Words of each integer."""
         self.stride = WORD * (HEADER + 2 * self.width)
-        self.listing = WORD * FIELDS * self.width * (game.most_moves + 1)
+        self.listing = WORD * FIELDS * self.width * (game.move_limit + 1)
         """Bytes that the moves of one state may take."""
         self.stamp = (
             f"{stamp_of(game, Path(__file__).parent)} {game.rules_sha256} {game.key_version}"

@@ -79,7 +79,7 @@ class Searcher:
         self._port, (self._method, helper) = port, _METHODS[port.tactics.method]
         self.context = me = room(nodes.CONTEXT * WORD)
         self._out, self.path = room(port.listing), room(STEP * WORD * (DEEPEST + 2))
-        spare = port.stride * (port.game.most_moves + 1) + port.listing
+        spare = port.stride * (port.game.move_limit + 1) + port.listing
         self._stack = room(_STACK_BYTES + spare)
         self._marks, self._slots = room(marks * endless.MARK_BYTES), room(2 * marks * WORD)
         self._address, self._root = address_of(me), address_of(self._stack)
@@ -122,7 +122,11 @@ class Searcher:
         me[nodes.POLL], me[nodes.LIMIT] = 0, me[nodes.NODES] + limit
         me[nodes.FLOOR], me[nodes.FAULT], me[nodes.WITHIN] = -1, 0, within
         top = self._root + self._port.stride
-        value = self._method(self._address, self._root, claim.bound - banked, top, 0)
+        try:
+            value = self._method(self._address, self._root, claim.bound - banked, top, 0)
+        except Exception:
+            endless.abandon(me, self._marks, self._slots)
+            raise
         if me[nodes.FAULT]:
             raise UnfinishedError(_FAULTS[me[nodes.FAULT]])
         if me[nodes.HALT] and value == STOPPED:

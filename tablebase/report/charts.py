@@ -1,6 +1,7 @@
 """The charts, drawn by Altair. Each goes in as an image, where nothing can run."""
 
 import base64
+import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
@@ -18,7 +19,7 @@ BY_WINNER = {"first wins": _WIN, "draw": _DRAW, "second wins": _LOSS}
 WIDE, HALF = 780, 350
 
 _HEIGHT, _ROW = 230, 24
-_MOST_TICKS = 24
+_MOST_TICKS, _MOST_POWERS = 24, 10
 _SHORT = "replace(format(datum.value, '~s'), 'G', 'B')"  # 500, 1.5k, 2M, 3B
 
 Colours = Mapping[str, str]
@@ -114,13 +115,14 @@ def _names(names: Sequence[str]) -> alt.Y:
 def magnitudes(rows: Sequence[Row], kinds: Sequence[str], title: str) -> Figure:
     """Counts of very different sizes, as a mark of each kind for each name."""
     names = list(dict.fromkeys(row["at"] for row in rows))
-    powers = alt.Axis(labelExpr="'1e' + round(log(datum.value) / LN10)", tickCount=8)
+    ticks = _powers_of_ten([float(row["amount"]) for row in rows])
+    powers = alt.Axis(values=ticks, labelExpr="'1e' + round(log(datum.value) / LN10)")
     chart = _chart(rows).mark_point(filled=True, size=110, opacity=0.9)
     chart = chart.encode(
         x=alt.X(
             "amount:Q",
             title=title,
-            scale=alt.Scale(type="log", padding=12, nice=False),
+            scale=alt.Scale(type="log", domain=[ticks[0], ticks[-1]], padding=12, nice=False),
             axis=powers,
         ),
         y=_names(names),
@@ -128,6 +130,14 @@ def magnitudes(rows: Sequence[Row], kinds: Sequence[str], title: str) -> Figure:
         shape=alt.Shape("kind:N", scale=alt.Scale(domain=kinds, range=["circle", "diamond"])),
     )
     return _figure(chart.properties(width=WIDE - 60, height=_ROW * len(names)), title)
+
+
+def _powers_of_ten(amounts: Sequence[float]) -> list[float]:
+    """Evenly spaced ones, from below the least amount to above the greatest."""
+    low = math.floor(math.log10(min(amounts)))
+    high = math.floor(math.log10(max(amounts))) + 1
+    step = math.ceil((high - low) / _MOST_POWERS)
+    return [10.0**power for power in range(low, high + step, step)]
 
 
 def spread(rows: Sequence[Row], titles: tuple[str, str]) -> Figure:

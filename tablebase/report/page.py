@@ -22,13 +22,19 @@ _MOST_BOARDS = 24
 
 
 def is_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         return _MARK.encode() in file.read(1000)
 
 
-def render(folders: Sequence[Folder], memory: int | None) -> str:
+def render(folders: Sequence[Folder], asked: str, memory: int | None) -> str:
+    """`asked` is the name or glob that gave the folders."""
     source = Source(folders, memory)
     content = _single(source) if len(folders) == 1 else _compared(source)
+    # Only the last part of a path, since the page is for mailing.
+    dataset = folders[0].manifest.variant if len(folders) == 1 else Path(asked).name
+    content["command"] = words.command("sql", dataset, "--file", "FILE")
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -69,7 +75,6 @@ def _single(source: Source) -> dict[str, Any]:
         "facts": _facts(manifest),
         "sections": sections,
         "left_out": left_out,
-        "dataset": manifest.variant,
     }
 
 
@@ -147,5 +152,4 @@ def _compared(source: Source) -> dict[str, Any]:
         "facts": {},
         "sections": [*sections, figures.compared_depths(source)],
         "left_out": left_out,
-        "dataset": "'GLOB'",
     }

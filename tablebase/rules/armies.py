@@ -5,16 +5,18 @@ men, the mover's kings and the other's kings, each among the points that the one
 """
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from .. import words
+from ..errors import InputError
 from . import catalogue
 from .cyclic import CyclicGame
 from .game import KEY_BITS, PositionError
-from .kernel import Buffer, Table, count_bits, kernel
+from .kernel import Buffer, Table, buffer, count_bits, kernel
 from .subsets import subsets
 from .tactics import Tactics, from_kernels
 
@@ -36,19 +38,48 @@ def counts_of(stage: int) -> Four:
     return (stage >> 15) - kings, (stage >> 10 & 31) - enemy_kings, kings, enemy_kings
 
 
-def numbered(
-    generate: Callable[[int, Buffer, Buffer, int], int],
-) -> Callable[[int, Buffer, Buffer, int], int]:
-    """`children`, from a kernel whose moves are too long for a number: each gets its place."""
+class TooManyMoves(InputError):
+    """Raised by a kernel. Chains of captures can multiply beyond any buffer. It takes the limit."""
 
-    @kernel
-    def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-        end = generate(key, keys, moves, at)
-        for edge in range(at, end):
-            moves[edge] = edge - at
-        return end
+    def __str__(self) -> str:
+        return (
+            f"play reaches a position with over {self.args[0]:,} legal moves, our limit in this "
+            "game. Begin from a position with fewer pieces."
+        )
 
-    return children
+
+class Routes(NamedTuple):
+    """Kernels for moves that are too long for a number. A move's number is its place in a list."""
+
+    generate: Callable[[int, Buffer, Buffer, int], int]
+    """As `Kernels.children`, with a route in place of each move's number."""
+    spell: Callable[[Buffer, int, Buffer, int], int]
+    """`(routes, move, out, at)`: as `Kernels.name`, given the position's routes."""
+    limit: int
+    """The most moves that `generate` lists. Beyond that it raises TooManyMoves."""
+
+    def build_children(self) -> Callable[[int, Buffer, Buffer, int], int]:
+        generate = self.generate
+
+        @kernel
+        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+            end = generate(key, keys, moves, at)
+            for edge in range(at, end):
+                moves[edge] = edge - at
+            return end
+
+        return children
+
+    def build_name(self) -> Callable[[int, int, Buffer, int], int]:
+        generate, spell, limit = self
+
+        @kernel
+        def name(key: int, move: int, out: Buffer, at: int) -> int:
+            keys, routes = buffer(limit), buffer(limit)
+            generate(key, keys, routes, 0)
+            return spell(routes, move, out, at)
+
+        return name
 
 
 class Keys(NamedTuple):
@@ -124,6 +155,13 @@ def _keys(points: int, shift: int) -> Keys:
     return Keys(pack, unpack, rank, page, unrank)
 
 
+@lru_cache(8)
+def _routes_at(kernels: Routes, key: int) -> Buffer:
+    """Remembered, or naming a position's moves would list them all again for each."""
+    keys, routes = buffer(kernels.limit), buffer(kernels.limit)
+    return routes[: kernels.generate(key, keys, routes, 0)]
+
+
 class ArmyGame(CyclicGame):
     """A whole game, or every position of a few pieces. A side with no piece has lost."""
 
@@ -141,9 +179,26 @@ class ArmyGame(CyclicGame):
         # Each rank rounds up to whole bits. Where it can, a key means the same in every variant.
         self.stage_shift = max(boards.bit_length() + kinds, KEY_BITS - _STAGE_BITS)
 
+    @property
+    def move_limit(self) -> int:
+        return self.routes.limit
+
     @cached_property
     def keys(self) -> Keys:
         return _keys(self.points, self.stage_shift)
+
+    @abstractmethod
+    def build_routes(self) -> Routes:
+        pass
+
+    @cached_property
+    def routes(self) -> Routes:
+        return self.build_routes()
+
+    def stored_name(self, key: int, move: int) -> str:
+        out = [0] * self.longest_name
+        end = self.routes.spell(_routes_at(self.routes, key), move, out, 0)
+        return bytes(out[:end]).decode()
 
     def groups(self) -> Sequence[Sequence[int]]:
         groups: dict[tuple[int, ...], list[int]] = {}

@@ -116,6 +116,9 @@ def _split(name: str) -> tuple[str, list[str]]:
         if meaning := spellings.get("".join(given[:length])):
             head, *implied = meaning.split("-")
             return head, implied + given[length:]
+    for family in families().values():
+        if given and given[0] in family.lookalikes:
+            raise InputError(family.lookalikes[given[0]])
     offers = words.did_you_mean(_near_misses(given, spellings))
     raise InputError(
         f"no game is called '{words.echo(name)}'.{offers} `tablebase games` lists them."

@@ -113,6 +113,10 @@ class CyclicGame(Game):
     def stages(self) -> frozenset[int]:
         return frozenset(stage for group in self.groups() for stage in group)
 
+    def passed(self, key: int) -> int:
+        """`Ranking.passed`, for Python to call."""
+        return self.ranking.passed(key)
+
     def ranks(self, stage: int) -> int:
         leads, tails = self.extent(stage)
         return leads * tails

@@ -5,6 +5,7 @@ The loops are `map` and `chain`, which run in C, so that nearly all the time is 
 
 import gc
 import inspect
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, compress, repeat
@@ -27,6 +28,7 @@ LONGEST_GAME = 32_000
 _BATCH = 512
 _MOST_MOVES = 2**14
 _MOST_POINTS = 1000
+_ROUNDS, _LEAST_REPEAT_SECONDS, _REPEAT_SHARE = 30, 0.25, 0.03
 _BYTES_TO_SOLVE = 200, 40  # for each position and each move, once they are listed
 
 
@@ -50,7 +52,7 @@ class Explorer:
             raise book.failure(error, "") from None
         if start is self:
             raise self._class_fault("needs a `start`: the first state")
-        self._numbering = Numbering()
+        self._numbering, self._began = Numbering(), time.monotonic()
         self._states = self._numbering.states
         try:
             self._numbering.numbers([start])
@@ -85,6 +87,43 @@ class Explorer:
         finally:
             if collecting:
                 gc.enable()
+
+    def ask_again(self) -> None:
+        """Ask again about positions from all over the game: chance would give other answers.
+
+        A small game is asked about every position, many times; a large one, for a short while.
+        """
+        now, states = time.monotonic(), range(len(self._states))
+        deadline = now + max(_LEAST_REPEAT_SECONDS, _REPEAT_SHARE * (now - self._began))
+        stride = len(states) // _BATCH + 1
+        for turn in range(_ROUNDS * stride):
+            batch = [0, *states[turn % stride :: stride]]
+            results = self._call_twice("result", batch)
+            self._call_twice("text", batch)
+            self._call_twice("moves", list(compress(batch, map(is_, results, repeat(None)))))
+            if self._kind.player is not Rules.player:
+                self._call_twice("player", batch)
+            if time.monotonic() > deadline:
+                return
+
+    def _call_twice(self, method: str, numbers: Sequence[int]) -> list[Any]:
+        first, second = self._call(method, numbers), self._call(method, numbers)
+        for number, one, other in zip(numbers, first, second, strict=True):
+            if one != other and self._as_text(one) != self._as_text(other):
+                raise self.fault(
+                    method,
+                    number,
+                    f"gets different answers from {method}() at different times; a tablebase "
+                    "needs rules with no chance in them, and no memory outside the state",
+                )
+        return first
+
+    def _as_text(self, answer: Any) -> Any:
+        """States need not be equal to be the same, if their class does not compare them."""
+        if isinstance(answer, Mapping):
+            with suppress(Exception):
+                return {name: self._rules.text(state) for name, state in answer.items()}
+        return answer
 
     def _visit(self, batch: range, expand: bool) -> None:
         results, texts = self._call("result", batch), self._call("text", batch)

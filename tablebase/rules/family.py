@@ -28,6 +28,8 @@ class Family:
     """What is known of the family, with its source."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     """Everyday spellings, and what each is short for."""
+    lookalikes: Mapping[str, str] = field(default_factory=dict)
+    """Names of games with other rules, each with the sentences that refuse it."""
     proper_names: Mapping[str, str] = field(default_factory=dict)
     """Variants that go by a name of their own, and what is known of each."""
     ladder: Sequence[str] = ()

@@ -21,7 +21,8 @@ KEY_BITS = 63
 _REMEMBERED = 512  # positions
 
 WORD = r"""[^\s,;\[\]()'"]+"""
-MOVE_NUMBER = r"(^|\s)\d+\.+(\s|$|([a-z]))"
+_MOVE_NUMBER = r"(?<!\S)\d+\.+(?=\s+(?!\d+\.)\S|[a-z])"
+"""Only where a move follows: `3. 3. 2.` may be moves that were printed as decimals."""
 
 
 class Kernels(NamedTuple):
@@ -143,6 +144,8 @@ class Game(ABC):
     """The table is every position of some material, and `start` is only an example."""
     rules_sha256: str | None = None
     """Of the file that holds a user's own game."""
+    moves_checksum: int | None = None
+    """Of such a game's names of moves and its passes, which `key_version` leaves out."""
 
     top_score: int | None = None
     """The largest margin, in a game with scores."""
@@ -165,6 +168,7 @@ class Game(ABC):
 
     start: int
     most_moves: int
+    """Work is cut up by this. Only a game that raises `move_limit` may exceed it, and rarely."""
     longest_text: int
     longest_name = 0
 
@@ -175,6 +179,11 @@ class Game(ABC):
     def kernel_id(self) -> str:
         """Variants with the same one share their compiled code."""
         return self.variant
+
+    @property
+    def move_limit(self) -> int:
+        """The room that `children` needs. Rather than outgrow it, it raises an InputError."""
+        return self.most_moves
 
     @property
     def key_bits(self) -> int:
@@ -288,9 +297,13 @@ class Game(ABC):
         """The memory that the rules themselves take during a solve, if it is much."""
         return 0
 
+    def split_line(self, text: str) -> tuple[str, str]:
+        """A board, and any moves that its notation lets follow it."""
+        return text, ""
+
     def split_moves(self, text: str) -> list[str]:
         """A list of moves as people type it, cut into single moves in our notation."""
-        return re.findall(self.move_pattern, re.sub(MOVE_NUMBER, r" \3", text.lower()))
+        return re.findall(self.move_pattern, re.sub(_MOVE_NUMBER, " ", text.lower()))
 
     def is_move(self, word: str) -> bool:
         """Whether a word in lower case could be a move in some position."""
@@ -323,7 +336,7 @@ class Game(ABC):
     def _list_steps(self, key: int, turn: int | None = None) -> Mapping[str, Step]:
         if self.outcome(key) != ONGOING:
             return {}
-        keys, moves = [0] * (self.most_moves + 1), [0] * (self.most_moves + 1)
+        keys, moves = [0] * (self.move_limit + 1), [0] * (self.move_limit + 1)
         end = self.kernels.children(key, keys, moves, 0)
         pairs = sorted(zip(moves[:end], keys[:end], strict=True))
         mask = (1 << self.effect_bits) - 1
@@ -333,12 +346,15 @@ class Game(ABC):
         }
 
     def name(self, key: int, move: int, turn: int | None = None) -> str:
-        if self.kernels.name:
-            out = [0] * self.longest_name
-            name = bytes(out[: self.kernels.name(key, move, out, 0)]).decode()
-        else:
-            name = self.names[move]
+        name = self.stored_name(key, move)
         return self.turned_move(name) if self.turned(key, turn) else name
+
+    def stored_name(self, key: int, move: int) -> str:
+        """In the key's own colours."""
+        if not self.kernels.name:
+            return self.names[move]
+        out = [0] * self.longest_name
+        return bytes(out[: self.kernels.name(key, move, out, 0)]).decode()
 
     def text(self, key: int, turn: int | None = None) -> str:
         out = [0] * self.longest_text

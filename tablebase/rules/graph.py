@@ -36,7 +36,8 @@ _WORTH_KEEPING = 2.0  # seconds to list
 class Graph(NamedTuple):
     facts: Array
     """The start, whether there are cycles, whether stages tell the mover, the longest step, a
-    checksum of the game, the top score or -1, and whether there are extra turns."""
+    checksum of the game, the top score or -1, whether there are extra turns, and a checksum of
+    the moves' names and the passes."""
     keys: Array
     outcomes: Array
     scores: Array
@@ -85,7 +86,7 @@ class GraphGame(CyclicGame):
         self.variant, self.rules_sha256, self.graph = name, sha256, graph
         self.rules = " ".join((inspect.cleandoc(kind.__doc__ or "Not stated.")).split())
         self.start, cycles, coloured, self.longest_step, self.key_version = graph.facts[:5].tolist()
-        top, self.effect_bits = graph.facts[5:].tolist()
+        top, self.effect_bits, self.moves_checksum = graph.facts[5:].tolist()
         self.top_score = None if top < 0 else top
         self.extra_turns = self.uneven = bool(self.effect_bits)
         self.cycles, self.from_movers_side = bool(cycles), not coloured
@@ -122,6 +123,9 @@ class GraphGame(CyclicGame):
 
     def build_ranking(self) -> Ranking:
         return Ranking(_rank, _page, _unrank, _by_arrays, _by_arrays)
+
+    def passed(self, key: int) -> int:
+        return int(self.graph.passes[key & NUMBER])
 
     def groups(self) -> Sequence[Sequence[int]]:
         return [range(2 - self.from_movers_side)]
@@ -213,7 +217,9 @@ def graph_game(book: Rulebook, name: str, plies: int | None) -> Game:
     owner = hashlib.sha256(os.fsencode(book.path.absolute())).hexdigest()[:16]
     cache = user_cache_path("tablebase") / "graphs" / f"{name}-{owner}.npz"
     stamp = _stamp(book)
-    graph = _load(cache, stamp) if plies is None else None
+    # Nothing short of listing it again shows whether a game that reads other files has changed.
+    keepable = plies is None and book.is_self_contained
+    graph = _load(cache, stamp) if keepable and book.trusts_cache else None
     if graph is None:
         from .explore import Explorer
         from .survey import survey
@@ -221,18 +227,16 @@ def graph_game(book: Rulebook, name: str, plies: int | None) -> Game:
         started = time.monotonic()
         with redirect_stdout(sys.stderr):  # what the rules print is no result
             graph = survey(Explorer(book, kind), plies)
-        if plies is None and time.monotonic() - started > _WORTH_KEEPING:
+        if keepable and time.monotonic() - started > _WORTH_KEEPING:
             _save(cache, stamp, graph)
     return GraphGame(name, kind, book.sha256, graph)
 
 
 def _stamp(book: Rulebook) -> str:
-    """Of the rules, the modules beside them that they may import, and the code that lists them."""
-    digest = hashlib.sha256(book.sha256.encode())
-    for folder in (book.path.absolute().parent, Path(__file__).parent):
-        for path in sorted(folder.glob("*.py")):
-            with suppress(OSError):
-                digest.update(path.read_bytes())
+    """Of the rules, the Python that runs them, and the code that lists them."""
+    digest = hashlib.sha256(f"{book.sha256} {sys.version}".encode())
+    for path in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(path.read_bytes())
     return digest.hexdigest()
 
 

@@ -14,7 +14,7 @@ Cell = tuple[int, int]
 """Column from the left and row from row 1, both counted from 0."""
 Symmetry = Callable[[int, int], Cell]
 
-EMPTY_MARKS = tuple(".-_b*·")
+EMPTY_MARKS = tuple(".-_b·")
 STONE_MARKS = {"x": "X", "o": "O", **dict.fromkeys(EMPTY_MARKS, ".")}
 CELL_PATTERN = rf"[a-z]+\d+|{WORD}"
 """Cells need nothing between them: `b2a1`."""
@@ -30,6 +30,14 @@ def column_name(x: int) -> str:
 
 def cell_name(cell: Cell) -> str:
     return f"{column_name(cell[0])}{cell[1] + 1}"
+
+
+def _may_mean_black(board: str) -> bool:
+    """The UCI data sets write b for a blank, and have no other. Many others write B for Black."""
+    marks = set(board.lower())
+    if "b" in marks and len(marks.intersection(EMPTY_MARKS)) > 1:
+        return True
+    return "B" in board and "o" in marks and "x" not in marks
 
 
 def line_symmetries(side: int, axes: int) -> list[dict[tuple[int, ...], tuple[int, ...]]]:
@@ -118,6 +126,9 @@ class Grid:
         if unknown := [mark for mark in typed if mark not in marks]:
             allowed = words.listed(dict.fromkeys(marks.values()), "or")
             raise PositionError("malformed", f"'{words.echo(unknown[0])}' is not {allowed}")
+        if marks.get("b") == "." and _may_mean_black(text):
+            reason = "b may be a blank or a black stone here, so write X, O and . for an empty cell"
+            raise PositionError("malformed", reason)
         if len(typed) != self.area:
             cells = words.counted(len(typed), "cell")
             raise PositionError("malformed", f"it has {cells}, not {self.area}")
@@ -166,22 +177,27 @@ class Grid:
         row_ends = Table([*accumulate(map(len, self.rows())), -1])
         worths = Table(worth(cell, kind) for cell in self.cells() for kind in range(kinds))
         meanings = {**dict.fromkeys(" ,", padding), **marks, "/": row_break}
-        meaning = Table(meanings.get(chr(code).lower(), unknown) for code in range(128))
+        # Any board with a B, or with a b beside another blank, is left to `read`.
+        typed = (chr(code).lower() * (chr(code) != "B") for code in range(128))
+        meaning = Table(meanings.get(letter, unknown) for letter in typed)
+        blank, letter_b = marks["."], ord("b")
 
         @kernel
         def read(letters: Buffer, start: int, end: int) -> int:
-            total = cells = breaks = 0
+            total = cells = breaks = blanks = bs = 0
             for at in range(start, end):
                 kind = meaning[letters[at]] if letters[at] < 128 else unknown
                 if kind >= 0 and cells < area:
                     total += worths[cells * kinds + kind]
                     cells += 1
+                    blanks += kind == blank
+                    bs += letters[at] == letter_b
                 elif kind == row_break and cells == row_ends[breaks]:
                     breaks += 1
                 elif kind != padding:
                     return -1
             whole = cells == area and (breaks == 0 or breaks + 1 >= height)
-            return total if whole else -1
+            return total if whole and (bs == 0 or bs == blanks) else -1
 
         return read
 

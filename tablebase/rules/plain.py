@@ -14,10 +14,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import webencodings
+
 from .. import words
 from ..errors import InputError
 from . import catalogue
 from .game import Game
+from .inputs import fresh_imports, is_self_contained
 from .scene import Point
 
 _NAME = r"[a-z0-9]+(-[a-z0-9]+)*"
@@ -94,16 +97,24 @@ class Rulebook:
         self.path = path
         self.memory: int | None = None
         """The most that listing a game's positions may take; by default, most of what is free."""
+        self.trusts_cache = True
         try:
-            self._source = path.read_bytes()
+            text, _ = webencodings.decode(path.read_bytes(), "utf-8", "surrogateescape")
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}. Check --rules.") from None
-        if self._source.startswith((b"\xff\xfe", b"\xfe\xff")):
-            self._source = self._source.decode("utf-16", "replace").encode()
-        # Git and editors change these behind people's backs.
-        plain = self._source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-        self.sha256 = hashlib.sha256(plain).hexdigest()
+        except UnicodeError:
+            raise InputError(f"{path} is not text. Save it as UTF-8.") from None
+        # Git and editors change line ends behind people's backs. Python reads any `coding` line.
+        self._source = text.replace("\r\n", "\n").encode(errors="surrogateescape")
+        self.sha256 = hashlib.sha256(self._source).hexdigest()
         self._games: dict[tuple[str, int | None], Game] = {}
+
+    @cached_property
+    def is_self_contained(self) -> bool:
+        return is_self_contained(self._source)
+
+    def has(self, name: str) -> bool:
+        return name in self.classes
 
     @cached_property
     def classes(self) -> dict[str, type[Rules]]:
@@ -112,14 +123,11 @@ class Rulebook:
         loader = SourceFileLoader(module.__name__, module.__file__)  # for lines in tracebacks
         module.__spec__ = ModuleSpec(module.__name__, loader)
         sys.modules[module.__name__] = module  # dataclasses look for it there
-        sys.path.insert(0, folder := str(self.path.absolute().parent))
         try:
-            with redirect_stdout(sys.stderr):
+            with redirect_stdout(sys.stderr), fresh_imports(self.path.absolute().parent):
                 exec(compile(self._source, str(self.path), "exec"), vars(module))
         except (Exception, SystemExit) as error:
             raise self.failure(error, "") from None
-        finally:
-            sys.path.remove(folder)
         found: dict[str, type[Rules]] = {}
         for kind in vars(module).values():
             if isinstance(kind, type) and issubclass(kind, Rules) and kind is not Rules:

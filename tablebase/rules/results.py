@@ -95,3 +95,10 @@ class Bounds(NamedTuple):
 
     def winner(self, to_move: int | None) -> str | None:
         return self.value and Result(self.value, None).winner(to_move)
+
+
+def winner_of(game: Game, bounds: Bounds, turn: int | None, lead: int | None) -> str | None:
+    """`lead` is the mover's in points that the position leaves out, if that is known."""
+    if not game.gains:
+        return bounds.winner(turn)
+    return None if lead is None else Bounds(bounds.low + lead, bounds.high + lead).winner(turn)

@@ -251,6 +251,12 @@ class SeedsEndgame(CyclicGame):
         numbers = read_numbers(
             text, (2 * pits, 2 * pits + 2), (pits, pits + 1, 2 * pits + 1), shape
         )
+        gaps = re.findall(r"(?<=\d)\D+(?=\d)", text)
+        # With no slash, only a gap of its own sets the captured seeds apart from the pits.
+        apart = len(numbers) == 2 * pits or gaps[2 * pits - 1] not in gaps[: 2 * pits - 1]
+        if not apart and not re.search("[/|]", text):
+            reason = f"the stores may follow each row or both, so put / between the rows: {shape}"
+            raise PositionError("malformed", reason)
         if len(re.findall(r"\d+", re.split("[/|]", text)[0])) == pits + 1:
             # Each row ends in its store, as on the board.
             numbers = read_numbers(text, [2 * pits + 2], [pits + 1], shape)
@@ -265,7 +271,7 @@ class SeedsEndgame(CyclicGame):
         return seeds << self.stage_shift | self.shares.rank(cells, 0)
 
     def with_banked(self, board: str, lead: int) -> str:
-        return f"{board} {max(lead, 0)},{max(-lead, 0)}" if lead else board
+        return f"{board} {max(lead, 0)},{max(-lead, 0)}"
 
     def banked(self, board: str) -> int | None:
         captured = self._numbers(board)[2 * self.pits :]

@@ -32,6 +32,7 @@ class _Found(NamedTuple):
 
 def survey(explorer: Explorer, plies: int | None) -> Graph:
     explorer.run(plies)
+    explorer.ask_again()
     counts = np.concatenate(explorer.counts)
     found = _Found(
         *_endings(explorer, len(counts)),
@@ -75,6 +76,7 @@ def survey(explorer: Explorer, plies: int | None) -> Graph:
     digest = _digest([*marks, arrays["text_letters"][: arrays["text_offsets"][-1]]])
     top = np.abs(found.scores).max() if explorer.scored else -1
     facts = [keys[0], cycles, coloured, longest, digest, top, movers is not None]
+    facts.append(_digest([_named_moves(explorer, found, number)[order], arrays["passes"]]))
     return Graph(np.array(facts, np.int64), **arrays)
 
 
@@ -108,6 +110,24 @@ def _digest(arrays: Iterable[Array]) -> int:
     for array in arrays:
         total = zlib.crc32(array.data, total)
     return total
+
+
+def _named_moves(explorer: Explorer, found: _Found, number: Array) -> Array:
+    """For each position, a sum that tells which name leads to which child, in any order."""
+    sums = []
+    for names, children, counts in zip(
+        explorer.names, explorer.children, explorer.counts, strict=True
+    ):
+        if not len(children):
+            continue
+        coded = pc.ascii_split_whitespace(names).flatten().dictionary_encode()
+        checksums = [zlib.crc32(name.encode()) for name in coded.dictionary.to_pylist()]
+        indices = np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded))
+        marks = _scrambled((np.array(checksums, np.int64)[indices] << 31) | number[children])
+        sums.append(np.add.reduceat(marks, (np.cumsum(counts) - counts)[counts > 0]))
+    by_position = np.zeros(len(number), np.uint64)
+    by_position[found.counts > 0] = np.concatenate([by_position[:0], *sums])
+    return by_position
 
 
 def _sorted_texts(explorer: Explorer) -> tuple[Array, pa.Array]:

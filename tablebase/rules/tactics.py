@@ -127,7 +127,7 @@ def from_kernels(
     """
     outcome, children, canonical = game.kernels[:3]
     shift, mask = game.stage_shift, (1 << game.effect_bits) - 1
-    room = max(game.most_moves + 1, 1024)  # enough for every variant that shares this compiled code
+    room = max(game.move_limit + 1, 1024)  # enough for every variant that shares this compiled code
     top, table_shift = game.top_score or 1, (ending or game).stage_shift
     score = game.kernels.score if game.top_score is not None else None
     final = score or kernel(lambda key: outcome(key) - DRAW)

@@ -1,21 +1,24 @@
 """Streams of Arrow batches into files: CSV, TSV, JSON, Parquet and DuckDB."""
 
-import io
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .. import words
-from ..machine import work_folder
-from ..store import files
+from ..store import counts
+from ..temporary import work_folder
 from . import tables
+from .output import Output
 from .tables import Format
+
+if TYPE_CHECKING:
+    from ..analyse.session import Answer
 
 _GROUP_ROWS = 1 << 17
 
@@ -41,15 +44,10 @@ def write_text(
     if style is not Format.csv:
         tables.write(out, style, words.distinct(schema.names), _rows(batches))
         return
-    from ..frames import pl
+    from . import csv_writer  # Polars is slow to import
 
-    text = pl.col(pl.String)
-    is_formula = text.str.contains(tables.FORMULA) & ~text.str.contains(tables.SIGNED_NUMBER)
-    tables.write_csv(out, schema.names, iter(()), delimiter)
-    for batch in batches:
-        plain = pl.DataFrame({str(i): _flat(column) for i, column in enumerate(batch.columns)})
-        safe = plain.with_columns(pl.when(is_formula).then("'" + text).otherwise(text).name.keep())
-        out.write(safe.write_csv(include_header=False, separator=delimiter))
+    columns = (list(map(_flat, batch.columns)) for batch in batches)
+    csv_writer.write(out, schema.names, columns, delimiter)
 
 
 def _flat(column: pa.Array) -> pa.Array:
@@ -62,11 +60,11 @@ def _flat(column: pa.Array) -> pa.Array:
     return pa.array([v if v is None else tables.plain(v) for v in _values(column)], pa.string())
 
 
-def _write_parquet(file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+def _write_parquet(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
     named = pa.schema(
         map(pa.Field.with_name, schema, words.distinct(schema.names)), schema.metadata
     )
-    with pq.ParquetWriter(file, named, compression="zstd") as writer:
+    with path.open("wb") as file, pq.ParquetWriter(file, named, compression="zstd") as writer:
         waiting: list[pa.RecordBatch] = []
         for batch in filter(len, batches):
             waiting.append(pa.RecordBatch.from_arrays(batch.columns, schema=named))
@@ -78,18 +76,37 @@ def _write_parquet(file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.Recor
 
 
 def save(
-    out: Path, style: Format | None, schema: pa.Schema, batches: Iterable[pa.RecordBatch]
+    out: Output, style: Format | None, schema: pa.Schema, batches: Iterable[pa.RecordBatch]
 ) -> None:
-    """The file appears once it is whole."""
-    suffix = out.suffix.lower()
-    with files.atomic(out.resolve()) as file:
-        if suffix == ".parquet":
-            _write_parquet(file, schema, batches)
+    with out.draft() as path:
+        if out.suffix == ".parquet":
+            _write_parquet(path, schema, batches)
         else:
-            text = io.TextIOWrapper(file, "utf-8", newline="")
-            style = style or tables.BY_SUFFIX[suffix]
-            write_text(text, style, schema, batches, "\t" if suffix == ".tsv" else ",")
-            text.detach()
+            with path.open("w", encoding="utf-8", newline="") as text:
+                style = style or tables.BY_SUFFIX[out.suffix]
+                write_text(text, style, schema, batches, "\t" if out.suffix == ".tsv" else ",")
+
+
+def save_answer(out: Output, style: Format | None, answer: "Answer") -> None:
+    if out.suffix == ".parquet":
+        with out.draft() as path:
+            _write_counts(path, answer.batches())
+    elif (style := style or tables.BY_SUFFIX[out.suffix]) is Format.csv:
+        batches = answer.batches()
+        save(out, style, batches.schema, batches)
+    else:
+        with out.draft() as path, path.open("w", encoding="utf-8", newline="") as text:
+            tables.write(text, style, *answer.rows())
+
+
+def _write_counts(path: Path, batches: pa.RecordBatchReader) -> None:
+    """Whole numbers become BIGINT where they are small enough, which shows only at the end."""
+    totals = counts.Totals(batches.schema)
+    _write_parquet(path, batches.schema, map(totals.add, batches))
+    if (narrow := totals.narrowed()) != batches.schema:
+        with path.replace(path.with_name("wide")).open("rb") as file:
+            written = pq.ParquetFile(file).iter_batches(_GROUP_ROWS)
+            _write_parquet(path, narrow, (batch.cast(narrow) for batch in written))
 
 
 @contextmanager
@@ -104,7 +121,7 @@ def _plainly_named(path: Path) -> Iterator[Path]:
 
 
 def save_database(
-    out: Path,
+    out: Output,
     name: str,
     schema: pa.Schema,
     batches: Iterable[pa.RecordBatch],
@@ -117,7 +134,7 @@ def save_database(
     from ..analyse.views import literal
     from ..database import duckdb
 
-    with files.atomic_path(out.resolve()) as draft, _plainly_named(draft) as path:
+    with out.draft() as draft, _plainly_named(draft) as path:
         try:
             with duckdb.connect(path, config=within(memory)) as database:
                 database.from_arrow(schema.empty_table()).create(name)
@@ -131,6 +148,4 @@ def save_database(
                 database.commit()
                 database.execute("CHECKPOINT")
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-            raise OSError(None, words.echo(str(error)), str(out)) from None
-        finally:
-            Path(f"{path}.wal").unlink(missing_ok=True)
+            raise OSError(None, words.echo(str(error)), str(out.path)) from None

@@ -1,9 +1,7 @@
 """Rows as an aligned table, CSV or JSON. Counts stay exact integers in all three."""
 
-import csv
 import json
 import math
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from enum import StrEnum
@@ -13,11 +11,7 @@ from typing import Any, TextIO
 Row = Sequence[Any]
 
 _MEASURED_ROWS = 1000  # a table takes its widths from so many, and streams the rest
-
-# A leading apostrophe stops a spreadsheet from running text as a formula. A number needs none.
-FORMULA = r"^\s*[-+=@]"
-SIGNED_NUMBER = r"^\s*[-+](?:[\d.,]+(?:[eE][-+]?\d+|%)?)?\s*$"
-_is_formula = re.compile(f"(?!{SIGNED_NUMBER}){FORMULA}").match
+_CSV_ROWS = 2000
 
 
 class Format(StrEnum):
@@ -75,17 +69,18 @@ def _write_json(out: TextIO, names: Sequence[str], rows: Iterator[Row]) -> None:
     out.write("[]\n" if opening.startswith("[") else "\n]\n")
 
 
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return "'" + value if _is_formula(value) else value
-    return value if value is None or type(value) in (int, float) else plain(value)
+def write_csv(out: TextIO, names: Sequence[str], rows: Iterator[Row]) -> None:
+    from . import csv_writer  # Polars is slow to import
+
+    parts = iter(lambda: list(islice(rows, _CSV_ROWS)), [])
+    columns = (
+        [list(map(_csv_cell, column)) for column in zip(*part, strict=True)] for part in parts
+    )
+    csv_writer.write(out, names, columns)
 
 
-def write_csv(out: TextIO, names: Sequence[str], rows: Iterator[Row], delimiter: str = ",") -> None:
-    first = list(islice(rows, 1))  # a query that fails at once leaves no header behind
-    lines = chain([names], first, rows)
-    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
-    writer.writerows(map(_csv_cell, row) for row in lines)
+def _csv_cell(value: Any) -> str | None:
+    return None if value is None or value == "" else plain(value)
 
 
 def _table_cell(value: Any) -> str:

@@ -112,7 +112,7 @@ class Dense:
             stored = self._merits_for(int(keys[-1]))
             columns |= rate(self.engine, keys, self._locate, stored, full)
         if full:
-            passed = space.passed(keys)
+            columns["passed_key"], passed = space.passed(keys)
             columns["passed"] = np.where(passed, stored[passed], np.int16(ABSENT))
         if full and not self.engine.game.endgame:
             columns["ply"] = self.ply.view(range(space.own.stop))[places]

@@ -169,7 +169,7 @@ class Engine:
     def blocks(self, parents: Array, *, as_played: bool = False) -> Iterator[Block]:
         """With `as_played`, children keep their parents' orientation."""
         if not hasattr(self._local, "buffers"):
-            edges = self.block_rows * self.game.most_moves + 1
+            edges = self.block_rows * self.game.move_limit + 1
             self._local.buffers = [
                 np.empty(self.block_rows, np.int8),
                 np.empty(self.block_rows, np.int32),

@@ -194,5 +194,6 @@ class GraphSpace(Space):
         """The parents are listed class by class, and so do mirror the moves."""
         return np.ones(len(classes), np.int64)
 
-    def passed(self, keys: Array) -> Array:
-        return np.where(self._graph.passes[keys & NUMBER] < 0, 0, super().passed(keys))
+    def passed(self, keys: Array) -> tuple[Array, Array]:
+        classes, places = super().passed(keys)
+        return classes, np.where(self._graph.passes[keys & NUMBER] < 0, 0, places)

@@ -65,9 +65,12 @@ class Compiled(Generic[Arguments, Result]):
         return result
 
     def address(self) -> int:
-        """For compiled code to call, where the arguments and the result are all integers."""
+        """For compiled code to call, where the arguments and the result are all integers.
+
+        It follows numba's own convention. The C wrapper would swallow an exception and return 0.
+        """
         (built,) = self._ready((0,) * self._function.__code__.co_argcount).overloads.values()
-        return int(built.library.get_pointer_to_function(built.fndesc.llvm_cfunc_wrapper_name))
+        return int(built.library.get_pointer_to_function(built.fndesc.llvm_func_name))
 
     def _ready(self, arguments: tuple[Any, ...]) -> Any:
         with _lock:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .. import temporary
 from ..errors import InputError
 from ..machine import Workers
 from .column import Column, Seal
@@ -83,7 +84,7 @@ class FileJournal(Journal):
     def close(self) -> None:
         """The solve is over: delete its work."""
         (self._folder / _NAME).unlink()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        temporary.remove(self._folder)
 
     def _append(self, step: str, entry: Any) -> None:
         text = json.dumps([step, entry]).encode()

@@ -223,13 +223,13 @@ class Space:
             engine.reduce(found)
             yield Exits(rows, *judged, self.locate(found), moves[: len(found)], counts[rows])
 
-    def passed(self, keys: Array) -> Array:
-        """The place of each board with the other side to move, or 0 if that is not our own."""
+    def passed(self, keys: Array) -> tuple[Array, Array]:
+        """The class of each board with the other side to move; and its place, or 0 if not ours."""
         others, places = keys.copy(), np.empty(len(keys), np.int64)
         self._pass(others)
         self.engine.reduce(others)
         self._locate(others, self._books, self._directory, places)
-        return np.where(places < self.own.start, 0, places)
+        return others, np.where(places < self.own.start, 0, places)
 
     def shares(self, classes: Array) -> Array:
         """What one move from or to each class counts for.

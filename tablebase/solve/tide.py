@@ -42,19 +42,23 @@ class Tide:
         self._starts = np.array([*(part.start for part in table.slices), len(table.rows)])
         self._slices = np.zeros(table.engine.game.last_stage + 1, np.int64)
         self._slices[[part.stage for part in table.slices]] = np.arange(len(table.slices))
+        kinds = {"paths": _PATHS, "chances": np.dtype(float), "live": np.dtype(np.bool_)}
+        self._columns = [
+            Column(table.folder / f"{name}-{ply}", kinds[name]) for ply in (0, 1) for name in kinds
+        ]
 
     def run(self, advance: Advance) -> list[dict[str, Any]]:
         """As `Flow.run`."""
         rows = list(self._plies(advance))
+        for column in self._columns:  # only now, since Windows deletes no file that is mapped
+            column.path.unlink()
         total = sum(COUNT_LIMIT if row["paths"] is None else row["paths"] for row in rows)
         counts = ("paths", "games", "games_first", "games_second", "games_drawn")
         return rows if total < COUNT_LIMIT else [row | dict.fromkeys(counts) for row in rows]
 
     def _plies(self, advance: Advance) -> Iterator[dict[str, Any]]:
         table, size = self._table, len(self._table.rows)
-        kinds = {"paths": _PATHS, "chances": np.dtype(float), "live": np.dtype(np.bool_)}
-        columns = [Column(table.folder / f"{n}-{i}", t) for i in (0, 1) for n, t in kinds.items()]
-        views = [column.zeros(size) for column in columns]
+        views = [column.zeros(size) for column in self._columns]
         now, after, exact = views[:3], views[3:], True
         totals = table["paths"].zeros(size).view(_PATHS), table["probability"].zeros(size)
         first_ply = table["ply"].zeros(size)
@@ -94,8 +98,6 @@ class Tide:
             if not (span := range(low, high + 1)):
                 break
             now, after = after, now
-        for column in columns:
-            column.path.unlink()
 
     def _visit(self, rows: Array) -> tuple[Array, Array, Array, Array, Array]:
         engine, keys, parts = self._engine, self._keys[rows], []

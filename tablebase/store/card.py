@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .. import words
 from . import schema
-from .manifest import PROOF, Manifest
+from .manifest import PROOF, Manifest, Start
 
 UNCOUNTED = (
     "Path and game counts are NULL throughout, because their total reaches 10^38, which "
@@ -12,8 +12,9 @@ UNCOUNTED = (
 )
 
 _DECIMALS = (
-    "Counts of paths and games are exact decimals. For shares and charts in pandas, first use "
-    "`.astype(float)`, which rounds above 2^53."
+    "Counts of paths and games add up to 2^53 or more, so they are exact decimals. Polars divides "
+    "those to whole numbers: for shares, first use `.cast(pl.Float64)`, or in pandas "
+    "`.astype(float)`."
 )
 
 CYCLIC = "Games are not counted in this kind of table. Endless play is a draw, and has no depth."
@@ -38,16 +39,18 @@ table = pl.scan_parquet("positions/*.parquet")
 print(table.group_by("value").agg(pl.col("weight").sum()).sort("value").collect())
 ```
 
-pandas, with pyarrow:
+pandas:
 
 ```python
 import pandas as pd
 
-table = pd.read_parquet("positions", columns=["value", "weight"])
+table = pd.read_parquet("positions", engine="pyarrow", columns=["value", "weight"])
 print(table.groupby("value")["weight"].sum())
 ```
 
-In R, use the arrow package: nanoparquet misreads the delta-packed `key` column."""
+With Hugging Face `datasets`, `load_dataset(".")` gives `positions`, and each other table is a
+config of its own name. In R, use the arrow package. nanoparquet and fastparquet misread the
+delta-packed `key` column, with no error."""
 
 _PROOF_EXAMPLES = """\
 Run these in this folder. Each gives the number of rows in each player's strategy.
@@ -66,12 +69,12 @@ import polars as pl
 print(pl.scan_parquet("proof/*.parquet").group_by("strategy_for").len().collect())
 ```
 
-pandas, with pyarrow:
+pandas:
 
 ```python
 import pandas as pd
 
-print(pd.read_parquet("proof").groupby("strategy_for").size())
+print(pd.read_parquet("proof", engine="pyarrow").groupby("strategy_for").size())
 ```"""
 
 
@@ -83,6 +86,8 @@ def verdict(manifest: Manifest) -> str:
     if manifest.weak:
         own = manifest.game_variant
         subject = own if manifest.variant == f"{own}-{PROOF}" else f"This position of {own}"
+        if manifest.scores == "to gain":
+            return _gain_verdict(subject, start)
         margin = f" by {abs(start.score)}" if start.score else ""
         result = f"a win for the {start.winner} player{margin}"
         return f"{subject} is {'a draw' if start.winner == 'draw' else result} under perfect play."
@@ -91,6 +96,16 @@ def verdict(manifest: Manifest) -> str:
     length = words.plies(start.depth or 0)
     margin = f" by {abs(start.score)}," if start.score else ""
     return f"{manifest.variant} is a win for the {start.winner} player{margin} in {length}."
+
+
+def _gain_verdict(subject: str, start: Start) -> str:
+    """The score leaves out what is captured, so it alone names no winner."""
+    margin = f"{start.margin:+}" if start.margin else "0"
+    gain = f"{subject} gives the side to move a margin of {margin} still to gain"
+    if start.winner is None:
+        return f"{gain}."
+    result = "a draw" if start.winner == "draw" else f"a win for the {start.winner} player"
+    return f"{gain}. With what is already captured, it is {result}."
 
 
 def _table(columns: Sequence[schema.Column]) -> str:
@@ -130,7 +145,7 @@ def _caveats(manifest: Manifest) -> list[str]:
         return caveats
     if manifest.uncounted:
         return [*caveats, UNCOUNTED]
-    return [*caveats, _DECIMALS]
+    return [*caveats, _DECIMALS] if manifest.count_type == schema.COUNT else caveats
 
 
 def _proof_sections(manifest: Manifest) -> dict[str, str]:
@@ -164,7 +179,20 @@ def _proof_sections(manifest: Manifest) -> dict[str, str]:
 
 def card(manifest: Manifest) -> str:
     sections = (_proof_sections if manifest.weak else _table_sections)(manifest)
-    return "\n".join(f"{title}\n\n{body}\n" for title, body in sections.items() if body)
+    parts = (f"{title}\n\n{body}\n" for title, body in sections.items() if body)
+    return "\n".join([_front_matter(manifest), *parts])
+
+
+def _front_matter(manifest: Manifest) -> str:
+    """Hugging Face's, with a config for each table."""
+    lines = ["---", "configs:"]
+    for view in dict.fromkeys(file.view for file in manifest.data_files):
+        lines.append(f"- config_name: {view}")
+        if view == manifest.table:
+            lines += [f"  data_files: {view}/*.parquet", "  default: true"]
+        else:
+            lines.append(f"  data_files: {view}.parquet")
+    return "\n".join([*lines, "---\n"])
 
 
 def _table_sections(manifest: Manifest) -> dict[str, str]:
@@ -183,6 +211,6 @@ def _table_sections(manifest: Manifest) -> dict[str, str]:
         "## Reading it": _EXAMPLES,
         "## Caveats": "\n".join(f"- {caveat}" for caveat in _caveats(manifest)),
         "## `positions/*.parquet`": _table(manifest.columns),
-        "## `plies.parquet`": _table(schema.PLIES) * bool(manifest.files_of("plies")),
+        "## `plies.parquet`": _table(manifest.ply_columns) * bool(manifest.files_of("plies")),
         "## `openings.parquet`": _table(schema.OPENINGS) * bool(manifest.start),
     }

@@ -12,7 +12,7 @@ from stat import S_ISLNK, S_ISREG
 from typing import Self, cast
 
 from .. import limits, progress, words
-from ..errors import DamagedDatasetError, InputError
+from ..errors import DamagedDatasetError, InputError, ReplacedError, TablebaseError
 from ..machine import Workers
 from ..rules import catalogue
 from ..rules.cyclic import CyclicGame
@@ -20,6 +20,7 @@ from ..rules.game import PLAYERS, Game, PositionError
 from ..rules.plain import Rulebook
 from . import files
 from .manifest import FORMAT, MANIFEST, NO_SYMMETRY, PROOF_SUFFIX, File, Manifest, NewerFormat
+from .swap import has_manifest, wait_for_swap
 
 
 @dataclass(frozen=True)
@@ -34,26 +35,30 @@ class Folder:
     def open(
         cls, path: Path, library: Path | None = None, rulebook: Rulebook | None = None
     ) -> Self:
-        """Read the manifest, and check every data file's size."""
-        source = files.nameable(path) / MANIFEST
-        again = "Generate the dataset again with --force, or restore it from a copy."
-        try:
-            folder = cls(path, Manifest.from_json(_manifest_of(path)), library, rulebook)
-        except FileNotFoundError:
-            raise DamagedDatasetError(
-                f"{source} is missing: the dataset is not whole. {again}"
-            ) from None
-        except ValueError as problem:
-            raise DamagedDatasetError(f"{source} is damaged: {problem}. {again}") from None
-        except NewerFormat as version:
-            raise InputError(
-                f"{path} is in format {version}, and this tablebase reads up to {FORMAT}. "
-                "Upgrade tablebase."
-            ) from None
-        for file in folder.manifest.files:
-            if file.view:
-                folder.stat(file)
+        """Read the manifest, check every data file's size, and refuse rules that have changed."""
+        while True:
+            folder = cls(path, read_manifest(path), library, rulebook)
+            with suppress(ReplacedError):
+                for file in folder.manifest.data_files:
+                    folder.stat(file)
+                break
+        if folder.manifest.rules_sha256 and rulebook and rulebook.has(folder.manifest.game_variant):
+            folder.game()
         return folder
+
+    def confirm(self) -> None:
+        """Raises ReplacedError unless the files are still those that were opened."""
+        if self._is_replaced():
+            raise self._replaced()
+
+    def _is_replaced(self) -> bool:
+        wait_for_swap(self.path)
+        with suppress(TablebaseError, OSError):
+            return read_manifest(self.path).data_files != self.manifest.data_files
+        return False
+
+    def _replaced(self) -> ReplacedError:
+        return ReplacedError(f"{self.path} was solved again while this read it. Try again.")
 
     def game(self) -> Game:
         """The rules that this dataset was solved by."""
@@ -72,16 +77,18 @@ class Folder:
         book, name = self.rulebook, self.manifest.game_variant
         if book is None:
             raise InputError(f"{name} was made from a file of rules. Give it: --rules FILE.py.")
-        if name not in book.classes:
+        if not book.has(name):
             raise InputError(f"{book.path} has no game called {name}. Give --rules its own file.")
         if book.sha256 == self.manifest.rules_sha256:
             game = book.game(name)
-            if game.key_version == self.manifest.key_encoding:
+            same_moves = self.manifest.moves_checksum in (None, game.moves_checksum)
+            if game.key_version == self.manifest.key_encoding and same_moves:
                 return game
             raise InputError(
-                f"{book.path} is unchanged, but gives other positions than {self.path} has. Either "
-                "a module that it imports has changed, or text() varies between runs, as the order "
-                f"of a set does. Mend that, and run `{self.generate_command('--force')}`."
+                f"{book.path} is unchanged, but gives another game than {self.path} has. Either a "
+                "file that it reads or a module that it imports has changed, or the rules vary "
+                "between runs, as the order of a set does. "
+                f"Solve again: `{self.generate_command('--force')}`."
             )
         raise InputError(
             f"{self.path} may have other rules: {book.path} has been edited since. Restore it, "
@@ -92,7 +99,7 @@ class Folder:
         """A table that play leads into. It lies beside this one, or in the library."""
         name = variant + NO_SYMMETRY * (not self.manifest.symmetric)
         homes = [self.path.parent, *filter(None, [self.library])]
-        home = next((home for home in homes if (home / name / MANIFEST).exists()), None)
+        home = next((home for home in homes if has_manifest(home / name)), None)
         lean = ["--lean"] * (self.manifest.lean or self.manifest.weak)
         if home is None:
             raise InputError(
@@ -144,7 +151,9 @@ class Folder:
             flags = ("--board", words.echo(getattr(self.manifest.start, "board", "")), *flags)
         return generate_command(name or self.manifest.variant, self.path.parent, *flags)
 
-    def damaged(self, path: str, problem: str) -> DamagedDatasetError:
+    def damaged(self, path: str, problem: str) -> TablebaseError:
+        if self._is_replaced():
+            return self._replaced()
         rebuild = self.generate_command("--force", *["--lean"] * self.manifest.lean)
         return DamagedDatasetError(
             f"{self.path / path} {problem}. Restore it from a copy, or run `{rebuild}`."
@@ -204,6 +213,28 @@ def _own_file(folder: Path, name: str) -> os.stat_result:
     return stat
 
 
+def read_manifest(folder: Path) -> Manifest:
+    source = files.nameable(folder) / MANIFEST
+    again = "Generate the dataset again with --force, or restore it from a copy."
+    try:
+        try:
+            return Manifest.from_json(_manifest_of(folder))
+        except FileNotFoundError:
+            wait_for_swap(folder)
+            return Manifest.from_json(_manifest_of(folder))
+    except FileNotFoundError:
+        raise DamagedDatasetError(
+            f"{source} is missing: the dataset is not whole. {again}"
+        ) from None
+    except ValueError as problem:
+        raise DamagedDatasetError(f"{source} is damaged: {problem}. {again}") from None
+    except NewerFormat as version:
+        raise InputError(
+            f"{folder} is in format {version}, and this tablebase reads up to {FORMAT}. "
+            "Upgrade tablebase."
+        ) from None
+
+
 def _manifest_of(folder: Path) -> bytes:
     if _own_file(folder, MANIFEST).st_size > limits.MANIFEST_BYTES:
         raise ValueError(f"it is over {words.size(limits.MANIFEST_BYTES)}")
@@ -260,4 +291,4 @@ class _Checks:
     def save(self) -> None:
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            files.write_text(self._path, json.dumps(self._known))
+            self._path.write_text(json.dumps(self._known))  # a torn one is only ignored

@@ -16,6 +16,7 @@ from ..rules.game import Game
 from ..rules.plain import Rulebook
 from .folder import Folder, default_library, dir_flag, generate_command
 from .manifest import MANIFEST, NO_SYMMETRY, POSITIONS, PROOF, PROOF_SUFFIX
+from .swap import has_manifest, work_folder_of
 
 Location = str | os.PathLike[str]
 
@@ -47,15 +48,11 @@ def _split_suffix(name: str) -> tuple[str, str]:
 
 def _is_dataset(path: Path) -> bool:
     """True of a damaged one too, so that it is reported and not passed over."""
-    if os.path.lexists(path / MANIFEST):
+    if has_manifest(path):
         return True
-    # While a solve moves its files in, there is no manifest.
+    # A solve that was stopped as it moved its files in leaves no manifest.
     table = PROOF if PROOF_SUFFIX.search(path.name) else POSITIONS
-    return os.path.lexists(path / table) and not _work_folder(path).exists()
-
-
-def _work_folder(path: Path) -> Path:
-    return path.parent / f".{path.name}.partial"
+    return os.path.lexists(path / table) and not work_folder_of(path).exists()
 
 
 def natural_order(path: Path) -> list[tuple[int, str]]:
@@ -81,6 +78,11 @@ class Library:
         self.path = default_library() if path is None else Path(path).expanduser()
         if os.path.lexists(self.path) and not self.path.is_dir():
             raise InputError(f"the library {self.path} is not a folder. Give --dir a folder.")
+
+    def distrust_cache(self) -> None:
+        """From here on, a user's game is listed from its rules and never recalled."""
+        if self.rulebook:
+            self.rulebook.trusts_cache = False
 
     def _own_name(self, name: str) -> str | None:
         """The folder's name, if this means a game in the user's rules."""
@@ -118,8 +120,7 @@ class Library:
         return _is_dataset(self.path / target.name)
 
     def work_folder(self, name: str) -> Path:
-        """Where a solve keeps its files until the dataset is whole."""
-        return _work_folder(self.path / name)
+        return work_folder_of(self.path / name)
 
     def paths(self) -> list[Path]:
         found = self.path.iterdir() if self.path.is_dir() else ()

@@ -4,14 +4,14 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from dataclasses import MISSING, asdict, astuple, dataclass, fields
+from dataclasses import MISSING, asdict, astuple, dataclass, fields, replace
 from types import NoneType
 from typing import Any, Self, get_args, get_origin
 
 from ..rules.game import PLAYERS, VALUES, Game
 from . import schema
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 CARD = "README.md"
 POSITIONS = "positions"
@@ -47,7 +47,8 @@ class File:
 class Start:
     board: str
     value: str
-    winner: str
+    winner: str | None
+    """None where it depends on captures that `board` does not give."""
     depth: int | None
     score: int | None
     to_move: str = PLAYERS[0]
@@ -93,6 +94,11 @@ class Manifest:
     needs: dict[str, str]
     """The `results_sha256` of every table that play can lead into."""
     files: list[File]
+    count_type: str = schema.COUNT
+    """How the files store counts of paths and games."""
+    moves_checksum: int | None = None
+    """Of what `key_encoding` leaves out of a user's own game: its moves' names, and its passes."""
+    format: int = FORMAT
 
     @property
     def symmetric(self) -> bool:
@@ -113,8 +119,20 @@ class Manifest:
 
     @property
     def columns(self) -> tuple[schema.Column, ...]:
-        """Of its `table`."""
-        return schema.PROOF if self.weak else columns_of(self.lean, self.cycles, self.own_columns)
+        """Of its `table`, as the files store them."""
+        if self.weak:
+            return schema.PROOF
+        columns = columns_of(self.lean, self.cycles, self.own_columns, self.count_type)
+        return tuple(c for c in columns if c != schema.PASS_KEY or self.format > 1)
+
+    @property
+    def ply_columns(self) -> tuple[schema.Column, ...]:
+        return schema.with_counts(schema.PLIES, self.count_type)
+
+    @property
+    def data_files(self) -> list[File]:
+        """All but the card, which its owner may edit."""
+        return [file for file in self.files if file.view]
 
     @property
     def uncounted(self) -> bool:
@@ -123,7 +141,7 @@ class Manifest:
 
     @property
     def size(self) -> int:
-        return sum(file.bytes for file in self.files if file.view)
+        return sum(file.bytes for file in self.data_files)
 
     def files_of(self, view: str) -> list[File]:
         return [file for file in self.files if file.view == view]
@@ -139,7 +157,7 @@ class Manifest:
         }
 
     def to_json(self) -> str:
-        content = {"format": FORMAT, **asdict(self)}
+        content = {"format": self.format, **asdict(self)}
         return json.dumps({**content, "digest": _digest(content)}, indent=2) + "\n"
 
     @classmethod
@@ -152,14 +170,20 @@ class Manifest:
         version = content.get("format") if isinstance(content, dict) else None
         if type(version) is int and version > FORMAT:
             raise NewerFormat(version)
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise ValueError("it names no format that we have written")
         manifest: Self = _checked(cls, content, "manifest")
         manifest._check_sense()
         with suppress(RecursionError):
             if content.pop("digest", None) == _digest(content):
-                return manifest
+                return manifest._migrated()
         raise ValueError("its digest does not match")
+
+    def _migrated(self) -> Self:
+        """Format 1 named a winner in proofs that leave out what is captured, and so have none."""
+        if self.format == 1 and self.weak and self.start and self.scores == "to gain":
+            return replace(self, start=replace(self.start, winner=None))
+        return self
 
     def _check_sense(self) -> None:
         names = self.variant, self.game, *self.needs
@@ -169,7 +193,9 @@ class Manifest:
             raise ValueError("its strength or start value is malformed")
         if self.weak != bool(PROOF_SUFFIX.search(self.variant)) or (self.weak and not self.start):
             raise ValueError("its strength does not fit its name or its start")
-        start, winners = self.start, (*PLAYERS, "draw")
+        if self.count_type not in (schema.COUNT, schema.SMALL_COUNT):
+            raise ValueError("its type of counts is malformed")
+        start, winners = self.start, (*PLAYERS, "draw", None)
         if start and (start.to_move not in PLAYERS or start.winner not in winners):
             raise ValueError("its start is malformed")
         for column in self.own_columns:
@@ -201,8 +227,11 @@ def own_columns(game: Game, lean: bool) -> list[OwnColumn]:
     return [OwnColumn(d.name, "VARCHAR" if d.texts else "BOOLEAN", d.meaning) for d in details]
 
 
-def columns_of(lean: bool, cycles: bool, own: list[OwnColumn]) -> tuple[schema.Column, ...]:
-    return (*schema.positions(lean, cycles), *(schema.Column(*astuple(column)) for column in own))
+def columns_of(
+    lean: bool, cycles: bool, own: list[OwnColumn], count_type: str
+) -> tuple[schema.Column, ...]:
+    shared = schema.with_counts(schema.positions(lean, cycles), count_type)
+    return (*shared, *(schema.Column(*astuple(column)) for column in own))
 
 
 def _digest(content: dict[str, Any]) -> str:

@@ -26,11 +26,17 @@ class Row(NamedTuple):
     ply: int
 
 
-def proof_name(game: Game, key: int, turn: int) -> str:
+def start_board(game: Game, key: int, turn: int, lead: int | None) -> str:
+    """With the mover's lead in captures, if it was given: that decides who wins."""
+    board = game.text(key, turn)
+    return board if lead is None else game.with_banked(board, lead)
+
+
+def proof_name(game: Game, key: int, turn: int, lead: int | None = None) -> str:
     if not game.endgame and (key, turn) == (game.start, 0):
         return f"{game.variant}-{PROOF}"
-    digest = hashlib.sha256(f"{game.text(key, turn)} {PLAYERS[turn]}".encode()).hexdigest()
-    return f"{game.variant}-{PROOF}-{digest[:12]}"
+    start = f"{start_board(game, key, turn, lead)} {PLAYERS[turn]}"
+    return f"{game.variant}-{PROOF}-{hashlib.sha256(start.encode()).hexdigest()[:12]}"
 
 
 def write(folder: Path, rows: Sequence[Row]) -> dict[str, int]:

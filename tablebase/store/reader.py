@@ -1,7 +1,7 @@
 """Looking up single positions in a dataset, at a cost that does not grow with its size."""
 
 import bisect
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,17 +18,18 @@ class Reader:
     def __init__(self, folder: Folder) -> None:
         self.folder, self.game = folder, folder.game()
         self._files = folder.manifest.files_of(POSITIONS)
-        self._open = lru_cache(64)(self._open_checked)
+        # No cache refers back to this reader, so its row groups are freed as soon as it is.
+        self._open = lru_cache(64)(partial(_open_checked, folder))
         self._other = lru_cache(None)(lambda variant: Reader(folder.needed(variant)))
-        self._group = lru_cache(64)(self._read_group)
+        self._group = lru_cache(64)(_read_group)
 
     def find(self, key: int) -> Result | None:
         """The result of any position, or None if its class is not in the table."""
         key = self._stored(key)
         file = self._file_of(key)
         try:
-            group = max(bisect.bisect_right(self._open_file(file)[1], key) - 1, 0)
-            keys, results = self._group(file, group)
+            source, firsts = self._open_file(file)
+            keys, results = self._group(source, max(bisect.bisect_right(firsts, key) - 1, 0))
             row = bisect.bisect_left(keys, key)
             if row == len(keys) or keys[row] != key:
                 return None
@@ -68,16 +69,16 @@ class Reader:
         stat = self.folder.stat(file)
         return self._open(file, (stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns))
 
-    def _open_checked(self, file: File, state: object) -> tuple[pq.ParquetFile, list[int]]:
-        self.folder.check([file])
-        source = pq.ParquetFile(self.folder.place(file.path), read_dictionary=["value"])
-        column = source.schema_arrow.get_field_index("key")
-        groups = map(source.metadata.row_group, range(source.num_row_groups))
-        return source, [group.column(column).statistics.min for group in groups]
 
-    def _read_group(self, file: File, group: int) -> tuple[memoryview, pa.Table]:
-        rows = self._open_file(file)[0].read_row_group(
-            group, ["key", *Result._fields], use_threads=False
-        )
-        keys = rows["key"].combine_chunks()
-        return memoryview(keys.buffers()[1]).cast("B").cast("q")[keys.offset :][: len(keys)], rows
+def _open_checked(folder: Folder, file: File, state: object) -> tuple[pq.ParquetFile, list[int]]:
+    folder.check([file])
+    source = pq.ParquetFile(folder.place(file.path), read_dictionary=["value"])
+    column = source.schema_arrow.get_field_index("key")
+    groups = map(source.metadata.row_group, range(source.num_row_groups))
+    return source, [group.column(column).statistics.min for group in groups]
+
+
+def _read_group(source: pq.ParquetFile, group: int) -> tuple[memoryview, pa.Table]:
+    rows = source.read_row_group(group, ["key", *Result._fields], use_threads=False)
+    keys = rows["key"].combine_chunks()
+    return memoryview(keys.buffers()[1]).cast("B").cast("q")[keys.offset :][: len(keys)], rows

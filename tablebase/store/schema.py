@@ -1,8 +1,13 @@
 """The tables of a dataset: each column's SQL type and meaning."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 COUNT = "DECIMAL(38,0)"
+"""Of paths and games: always in our SQL views, and in the files where SMALL_COUNT will not do."""
+SMALL_COUNT = "BIGINT"
+SMALL_TOTAL = 2**53
+"""Counts with a lesser total are exact even as doubles, and far from wrapping in 64 bits."""
 
 
 class Column(NamedTuple):
@@ -71,6 +76,14 @@ PASS_VALUE = Column(
     "pass_value",
     "VARCHAR",
     "the opponent's value if it were their move on this board; NULL if that is not in the table",
+    nullable=True,
+)
+
+PASS_KEY = Column(
+    "pass_key",
+    "BIGINT",
+    "where both sides would rather pass, the `key` of the row with the other side to move; "
+    "else NULL",
     nullable=True,
 )
 
@@ -145,4 +158,13 @@ STRENGTHS = {
 
 
 def positions(lean: bool, cycles: bool) -> tuple[Column, ...]:
-    return LEAN if lean else (*FULL, PASS_VALUE) if cycles else FULL
+    return LEAN if lean else (*FULL, PASS_VALUE, PASS_KEY) if cycles else FULL
+
+
+def count_type(total: float | None) -> str:
+    """For counts with this total, which is None if it is too large to know."""
+    return SMALL_COUNT if total is not None and total < SMALL_TOTAL else COUNT
+
+
+def with_counts(columns: Iterable[Column], kind: str) -> tuple[Column, ...]:
+    return tuple(c._replace(type=kind) if c.type == COUNT else c for c in columns)

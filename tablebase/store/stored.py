@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ..rules.cyclic import CyclicGame
 from ..rules.game import DRAW, VALUES
 from . import arrays, parquet, schema
 from .arrays import Array
 from .folder import Folder
-from .manifest import File
+from .manifest import PLIES, POSITIONS, File
 
 
 @contextmanager
@@ -54,6 +56,39 @@ def results(folder: Folder, file: File) -> tuple[Array, Array, Array]:
     if np.any(keys[1:] <= keys[:-1]):
         raise folder.damaged(file.path, "has its keys out of order")
     return keys, scores, depths
+
+
+def count_type(folder: Folder) -> str:
+    """The narrowest that holds a dataset's counts. Format 1 stores them all as decimals."""
+    if folder.manifest.format > 1:
+        return folder.manifest.count_type
+    counts = [row["paths"] for row in plies(folder)]
+    return schema.count_type(None if None in counts else sum(counts))
+
+
+def plies(folder: Folder) -> list[dict[str, Any]]:
+    """No rows, if it has no such table."""
+    if not (files := folder.manifest.files_of("plies")):
+        return []
+    folder.check(files)
+    with opened(folder, PLIES, folder.manifest.ply_columns) as source:
+        return list(source.read().to_pylist())
+
+
+def mutual_zugzwangs(folder: Folder) -> dict[int, int]:
+    """Each `key` that has a `pass_key`, and that key, worked out from the other columns."""
+    keys: list[int] = []
+    for file in folder.manifest.files_of(POSITIONS):
+        folder.check([file])
+        with opened(folder, file.path, folder.manifest.columns) as source:
+            rows = source.read(["key", "value", "pass_value"])
+        own, theirs = (pc.index_in(rows[n].cast(pa.string()), arrays.texts(VALUES)) for n in (1, 2))
+        keys += rows["key"].filter(pc.less(pc.add(own, theirs), 2 * DRAW)).to_pylist()
+    if not keys:
+        return {}
+    game = cast(CyclicGame, folder.game())
+    stored = game.kernels.canonical if folder.manifest.symmetric else int
+    return {key: int(stored(game.passed(key))) for key in keys}
 
 
 def recode(text: pa.DictionaryArray, names: pa.Array) -> pa.Array:
