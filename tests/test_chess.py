@@ -240,3 +240,70 @@ def test_en_passant_must_leave_the_king_safe(fen):
     board = chess.Board(fen)
     due = set(map(board.san, board.legal_moves))
     assert set(game.moves(*game.parse_position(fen))) == due
+
+
+def test_a_mutual_zugzwang_counts_once(solved):
+    found = solved("chess-kpvk").ask("zugzwang", limit=100)
+    assert found["all_classes"].to_list() == [80] * 80  # as published
+    assert set(found["value"]) == {"loss"}
+
+
+PAWN = "8/k1P5/2K5/8/8/8/8/8 w - - 0 1"
+
+
+@pytest.mark.parametrize("text", [f"position fen {PAWN} moves c7c8q", f"{PAWN} moves 1. c8=Q"])
+def test_moves_after_a_fen_are_played(solved, cli, tmp_path, text):
+    assert solved("chess-kpvk").probe(text).terminal
+    (tmp_path / "lines.txt").write_text(f"{text}\n{PAWN}\n")
+    found = cli("probe", "chess", text, "--format", "json").json()
+    assert (found["value"], found["depth"]) == ("draw", 0)
+    rows = cli("label", "chess", tmp_path / "lines.txt", "--format", "json").json()
+    assert [(row["value"], row["depth"]) for row in rows] == [("draw", 0), ("win", 3)]
+    assert (
+        cli("prove", "chess", "--board", text, "--no-certificate", "--format", "json").json()[0][
+            "value"
+        ]
+        == "draw"
+    )
+
+
+@pytest.mark.parametrize("rest", ["c8q Ka6", "c7c8q a7a6", "c8 Ka6", "1. c8=Q"])
+def test_moves_are_never_taken_for_epd(solved, cli, rest):
+    cli("probe", solved("chess-kpvk").path, f"{PAWN} {rest}").refused("malformed", "moves")
+
+
+@pytest.mark.parametrize(
+    "moves", ["1. Ke3 ; Kd5", "1. Ke3 ;Kd5 is best\n", "Ke3 {Kd5}", "1. Ke3 (1. e4 (1. e3) Kxe4)"]
+)
+def test_comments_and_variations_are_not_played(solved, moves):
+    found = solved("chess-kpvk").probe("8/8/8/4k3/8/8/3KP3/8 w", moves)
+    assert found.board == "8/8/8/4k3/8/4K3/4P3/8 b - - 0 1"
+
+
+def test_a_semicolon_between_two_moves_is_refused(solved, cli):
+    table, board = solved("chess-kpvk").path, "8/8/8/4k3/8/8/3KP3/8 w"
+    cli("probe", table, board, "--moves", "Ke3;Kd5").refused("semicolon")
+
+
+@pytest.mark.parametrize(("typed", "move"), [("b1c2", None), ("B1C2", None), ("B1c2", "Bc2")])
+def test_a_square_on_the_b_file_is_no_bishop(solved, cli, typed, move):
+    solved("chess-kpvk")
+    outcome = cli("probe", "chess", "7k/8/8/8/8/8/8/3B3K w", "--moves", typed)
+    if move:
+        assert outcome.out.startswith("7k/8/8/8/8/8/2B5/7K b")
+    else:
+        outcome.refused("illegal")
+
+
+def test_label_plays_the_moves_beside_a_fen(solved, cli, tmp_path):
+    solved("chess-kpvk")
+    fen, path = "8/8/8/4k3/8/8/3KP3/8 w - - 0 1", tmp_path / "drills.csv"
+    path.write_text(f"fen,rating,moves\n{fen},900,e4 Kxe4\n{fen},1200,Ke3 Kd5\n{fen},1,\n")
+
+    def label(*options):
+        rows = cli("label", "chess", path, "--format", "json", *options).json()
+        return [(row["value"], row["depth"], row.get("first_mistake")) for row in rows]
+
+    assert label() == [("draw", None, 1), ("win", 39, None), ("win", 41, None)]
+    assert label("--column", "fen:moves") == label()
+    assert label("--column", "fen") == [("win", 41, None)] * 3

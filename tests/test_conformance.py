@@ -208,7 +208,8 @@ def test_the_quick_reader_agrees_with_the_parser(variant):
 
 def test_an_expanded_export_is_the_table_without_symmetry(variant, solved, cli, tmp_path):
     assert cli("export", solved(variant).path, tmp_path / "all.parquet", "--expand").code == 0
-    due = solved(variant, no_symmetry=True).positions().drop("variant").collect()
+    due = solved(variant, no_symmetry=True).positions().collect()
+    due = due.drop("variant", "pass_key", strict=False)
     assert_frame_equal(
         pl.read_parquet(tmp_path / "all.parquet", columns=due.columns).sort("key"), due
     )

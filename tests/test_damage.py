@@ -114,8 +114,8 @@ def test_an_edited_manifest_is_damaged(cli, copy_of, change):
 
 
 def test_a_newer_format_is_refused_by_name(cli, copy_of):
-    edit_json(copy_of("tictactoe"), lambda manifest: manifest.update(format=2))
-    cli("sql", "tictactoe", "FROM plies").refused("format 2", "Upgrade")
+    edit_json(copy_of("tictactoe"), lambda manifest: manifest.update(format=3))
+    cli("sql", "tictactoe", "FROM plies").refused("format 3", "Upgrade")
 
 
 def test_another_key_encoding_is_not_probed(cli, copy_of):

@@ -10,7 +10,7 @@ from tablebase.store import schema
 
 from .helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMPILE_MUCH = ("chances.md", "chess.md", "scores.md")
 
 
@@ -59,11 +59,20 @@ def test_python(page, library):
 
 def test_the_format_page_has_every_column():
     page = (ROOT / "docs" / "format.md").read_text()
-    for column in (*schema.FULL, schema.PASS_VALUE, *schema.PLIES, *schema.OPENINGS, *schema.PROOF):
+    for column in (
+        *schema.FULL,
+        schema.PASS_VALUE,
+        schema.PASS_KEY,
+        *schema.PLIES,
+        *schema.OPENINGS,
+        *schema.PROOF,
+    ):
         assert f"| `{column.name}` | {column.type} | {column.meaning} |" in page
 
 
 def test_links_lead_somewhere():
-    links = [p.parent / to for p in PAGES for to in re.findall(r"\]\(([\w/.-]+)\)", p.read_text())]
+    links = [
+        p.parent / to for p in PAGES for to in re.findall(r"\]\(([\w/.-]+)[)#]", p.read_text())
+    ]
     due = [*PAGES[1:], *(ROOT / "docs").glob("*.png")]
     assert {link.resolve() for link in links} == {page.resolve() for page in due}

@@ -10,7 +10,7 @@ import pytest
 import tablebase
 from tablebase.solve import retrograde
 
-from .helpers import PART, digests, expected, forge
+from .helpers import PART, ROOT, digests, expected, forge
 from .naive import twin
 
 FOUR_ON_THREE = "XX./.O./.../O....X/.../XO./..."
@@ -130,9 +130,19 @@ def test_zugzwang_and_by_slice_agree_with_the_twin(solved, variant):
     rows, table = expected(variant).rows.values(), solved(variant)
     worth = {"loss": -1, "draw": 0, "win": 1, None: 1}
     due = [r for r in rows if not r["terminal"] and worth[r["value"]] + worth[r["pass_value"]] < 0]
-    found = table.ask("zugzwang", limit=10**6)
-    assert found["positions"].sum() == len(due) > 0
-    assert set(found["board"]) <= {twin(variant).text(row["state"]) for row in due}
+    game = twin(variant)
+    mutual = {
+        frozenset(map(game.text, [*game.images(state), *game.images(game.passed(state))]))
+        for state in (row["state"] for row in due)
+    }
+    old = ROOT / "tests" / "format-1" / ("" if variant == "chopsticks" else "full") / variant
+    for found in (own.ask("zugzwang", limit=10**6) for own in (table, tablebase.open(old))):
+        assert [sum(board in boards for board in found["board"]) for boards in mutual] == [1] * len(
+            mutual
+        )
+        assert len(found) == sum(dict(found.select("kind", "all_classes").rows()).values())
+        assert len(found) == len(mutual) > 0
+        assert set(found["board"]) <= {game.text(row["state"]) for row in due}
     by_slice = table.ask("by-slice")
     assert by_slice["wins"].sum() == sum(row["value"] == "win" for row in rows)
     assert by_slice["longest_loss"].max() == max(r["depth"] for r in rows if r["value"] == "loss")

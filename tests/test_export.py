@@ -30,7 +30,8 @@ def test_every_format_holds_the_same_rows_and_exact_counts(cli, solved, tmp_path
     for suffix in ("parquet", "csv", "json", "duckdb"):
         assert cli("export", table.path, tmp_path / f"out.{suffix}").code == 0
     names, types = ["board", "paths", "value"], {"board": pl.String, "paths": pl.Decimal(38, 0)}
-    assert pl.read_parquet(tmp_path / "out.parquet").equals(table.positions().collect())
+    exported = pl.read_parquet(tmp_path / "out.parquet")
+    assert exported.rows() == table.positions().collect().rows()
     assert pl.read_csv(tmp_path / "out.csv", schema_overrides=types).select(names).rows() == due
     assert json.loads((tmp_path / "out.json").read_text())[-1]["paths"] == 2**99
     with duckdb.connect(tmp_path / "out.duckdb") as database:
@@ -90,12 +91,19 @@ def test_a_lean_table_exports_with_its_boards(cli, export, library):
         assert lean.equals(export(*options).select(lean.columns))
 
 
-@pytest.mark.parametrize("options", [[], ["--expand"], ["--edges", "--where", "value = 'win'"]])
+@pytest.mark.parametrize("options", [[], ["--expand"], ["--where", "value = 'win'"]])
 def test_samples_are_seeded_subsets(export, options):
     one, same, other = (export(*options, "--sample", 50, "--seed", seed) for seed in (1, 1, 2))
     assert one.equals(same) and not one.equals(other)
     assert len(set(one.rows()) & set(export(*options).rows())) == 50
     assert export(*options, "--sample", 10**9).equals(export(*options))
+
+
+@pytest.mark.parametrize("options", [[], ["--expand"], ["--where", "value = 'win'"]])
+def test_a_sample_of_edges_has_every_move_of_its_positions(export, options):
+    every, some = export("--edges", *options), export("--edges", *options, "--sample", 50)
+    assert some["parent"].n_unique() == 50
+    assert some.equals(every.filter(pl.col("parent").is_in(some["parent"].to_list())))
 
 
 def test_no_mirror_image_leaks_across_a_split(export, solved):

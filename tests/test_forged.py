@@ -99,7 +99,7 @@ def test_a_link_to_the_whole_dataset_is_followed(cli, copy_of, tmp_path):
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="there are no named pipes")
-@pytest.mark.parametrize("name", ["manifest.json", "README.md"])
+@pytest.mark.parametrize("name", ["manifest.json", "plies.parquet"])
 def test_a_pipe_in_place_of_a_file_is_not_waited_on(name, cli, copy_of):
     folder = copy_of("tictactoe")
     (folder / name).unlink()

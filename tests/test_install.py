@@ -65,7 +65,7 @@ assert importlib.util.find_spec("tablebase") is None
 for files in ("positions/*.parquet", "plies.parquet", "openings.parquet"):
     rows = duckdb.execute(f"FROM read_parquet('{files}')").fetchall()
     assert polars.read_parquet(files).rows() == rows
-    frame = pandas.read_parquet(files.removesuffix("/*.parquet")).astype(object)
+    frame = pandas.read_parquet(files.removesuffix("/*.parquet"), engine="pyarrow").astype(object)
     assert list(frame.where(frame.notna(), None).itertuples(index=False, name=None)) == rows
     print(len(rows))
 """
@@ -77,3 +77,22 @@ def test_a_copy_reads_the_same_without_this_package(solved, tmp_path):
     install = f"{NEW_ENVIRONMENT} && pip install -q duckdb pandas polars pyarrow"
     printed = shell(f"{install} && cd {copy.name} && python ../read.py", tmp_path)
     assert printed.split() == ["1974174", "21", "5"]
+
+
+READ_AS_RESEARCHERS_DO = """
+import datasets, polars
+folder = "artifacts/connect4-5x4"
+print(len(datasets.load_dataset(folder)["train"]))
+print(len(datasets.load_dataset(folder, "plies")["train"]))
+games = polars.read_parquet(f"{folder}/plies.parquet")["games"]
+print(round((games / games.sum()).sum(), 9), 0 < (games / games.sum()).max() < 1)
+print(polars.read_parquet(f"{folder}/positions/*.parquet")["weight"].sum())
+"""
+
+
+def test_a_fresh_install_writes_what_polars_and_datasets_read(clone):
+    (clone / "read.py").write_text(READ_AS_RESEARCHERS_DO)
+    job = "tablebase generate connect4-5x4 >&2 && tablebase sql connect4-5x4 "
+    job += '"SELECT sum(weight) AS n FROM positions" --format csv && python read.py'
+    printed = shell(f"{NEW_ENVIRONMENT} && pip install -q . datasets && {job}", clone)
+    assert printed.split() == ["n", "3945711", "1974174", "21", "1.0", "True", "3945711"]

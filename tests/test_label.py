@@ -70,7 +70,9 @@ def test_boards_and_move_lists_agree_with_the_twin(label, variant, monkeypatch):
 def test_files_as_people_save_them(label, encoding, delimiter):
     rows = [["Our boards", "", ""], [], TABLE[0], TABLE[1], ["", "", ""], TABLE[2], []]
     newline = random.Random(encoding + delimiter).choice(["\n", "\r\n", "\r"])
-    outcome = label(as_text(rows, delimiter=delimiter, lineterminator=newline).encode(encoding))
+    named = {"utf-16-be": ["--encoding", "utf-16be"], "cp1252": ["--encoding", "cp1252"]}
+    text = as_text(rows, delimiter=delimiter, lineterminator=newline)
+    outcome = label(text.encode(encoding), *named.get(encoding, ()))
     assert outcome.out == label(as_text(TABLE)).out
     assert [list(row.values())[:4] for row in records(outcome)] == [
         [*TABLE[1], "win"],
@@ -84,8 +86,6 @@ def test_files_as_people_save_them(label, encoding, delimiter):
         ("tictactoe", "xo.......\nXO-|---|---\n", "board", "win win"),
         ("tictactoe", "XO./..\nXO./.../...\n", "board", "- win"),
         ("tictactoe", "Mine\n\nwhat\nXO./.../...\n", "what", "win"),
-        ("tictactoe", "board\nnonsense\n", "board", "-"),
-        ("tictactoe", "id,board\n", "id board", ""),
         ("tictactoe", "1,junk\n2,XO./.../...\n", "column1 board", "- win"),
         ("tictactoe", "b2, a1\nb2\n1. b2 a2\nXO./.../...\n", "moves", "draw draw win win"),
         ("tictactoe", "n,m1,m2\n1,b2,a2\n2,b2,\n", "n m1 m2", "win draw"),

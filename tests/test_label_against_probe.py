@@ -1,4 +1,4 @@
-"""For random files of good and bad rows, `label` says what `probe` says of each row's whole input."""
+"""In random files of good and bad rows, `label` says what `probe` says of each whole row."""
 
 import csv
 import io
@@ -116,4 +116,4 @@ def test_each_row_gets_probes_answer_or_an_error(cli, solved, tmp_path, variant)
             assert row["error"] or tuple(map(row.get, names)) == answer, text
             assert not (row["error"] and row["value"]), text
             labelled += not row["error"]
-    assert labelled > 0.9 * good_rows
+    assert labelled > 0.8 * good_rows

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tablebase import InputError
 from tablebase.analyse.matrix import Payoffs, solve
 
 RPS = ",rock,paper,scissors\nrock,0,-1,1\npaper,1,0,-1\nscissors,-1,1,0\n"
@@ -34,9 +35,10 @@ def test_rock_paper_scissors(matrix):
         )
     ),
     st.sampled_from([1e-12, 1, 1e12]),
+    st.sampled_from([1, 40]),
 )
-def test_each_mix_secures_the_value(numbers, unit):
-    gains = np.array(numbers) * unit
+def test_each_mix_secures_the_value(numbers, unit, copies):
+    gains = np.tile(numbers, (copies, copies)) * unit  # with copies, too large to solve exactly
     found = solve(Payoffs([""] * len(gains), [""] * len(gains.T), gains.tolist()))
     rows, columns = (
         np.array([s.probability for s in m]) for m in (found.row_player, found.column_player)
@@ -61,6 +63,8 @@ def test_each_mix_secures_the_value(numbers, unit):
         (",0,1\n0,1.5,-0.5\n1,-1,1\n", "0 1", "0 1"),
         (",10,20\na,1.5,-0.5\nb,-1,1\n", "a b", "10 20"),
         ("fingers,1,2\n1,1.5,-0.5\n2,-1,1\n", "1 2", "1 2"),
+        ("| | x | y |\n|---|--:|:-:|\n| a | 1.5 | -0.5 |\n| b | -1 | 1 |\n", "a b", "x y"),
+        ("x    y\n---  ----\n1.5  -0.5\n-1   1\n", "1 2", "x y"),
         (",,x,y\n,a,1.5,-0.5\n,b,-1,1\n", "a b", "x y"),
     ],
 )
@@ -88,7 +92,43 @@ def test_tables_as_people_write_them(matrix, text, rows, columns):
         (",C,D\nC,3,3,0,5\nD,5,0,1,1\n", "more numbers"),
         (",L,R\nU,3,-1\nD,-2,1\nTotal,1,0\n", "summary"),
         (",L,R,note\nU,3,-1,safe\nD,-2,1,risky\n", "'safe' is not a number"),
+        ('NFG 1 R "Coins" { "A" "B" } { 2 2 }\n\n1 -1 -1 1 -1 1 1 -1\n', ".nfg"),
+        (",L,R\n,euros,euros\nU,3,-1\nD,-2,1\n", "may be units"),
+        ("L,R\nkg,m\n3,-1\n-2,1\n", "may be units"),
+        ("1e999999999,1e999999999\n3,-1\n-2,1\n", "out of range in row 1"),
+        ("1e999999999,3\n1e999999999,-2\n", "out of range in row 1"),
+        ("1,1e-999999999\n3,-1\n", "out of range in row 1"),
+        ("#DIV/0!,#N/A\n3,-1\n-2,1\n", "not a number in row 1"),
+        ("inf,-inf\n3,-1\n-2,1\n", "not a number in row 1"),
+        ("\tL\tR\nU\t4,6\t9,1\nD\t8,2\t3,7\n", "pair of payoffs"),
+        ("(3,3);(0,5)\n(5,0);(1,1)\n", "pair of payoffs"),
+        ("[[ 3. -1.]\n [-2.  1.]]\n", "brackets"),
     ],
 )
 def test_bad_tables(matrix, text, phrase):
     matrix(text).refused(phrase)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("1,0\n0,1\n-1e10,-1e10\n", 1 / 2),
+        ("1,0,1e300\n0,1,1e300\n", 1 / 2),
+        ("1e15,-999999999999999\n-1e15,1e15\n", 10**15 / (4 * 10**15 - 1)),
+        ("1/3,-1/3\n-0.1,0.1\n", 0),
+    ],
+)
+def test_one_payoff_may_dwarf_the_rest(matrix, text, value):
+    assert matrix(text, "--format", "json").json()["value"] == value
+
+
+@pytest.mark.parametrize("huge", [1e6, 1e10, 1e13, 1e100])
+def test_a_large_table_gets_its_true_value_or_is_refused(huge):
+    size = 200
+    gains = np.vstack([np.eye(size), np.full(size, -huge)]).tolist()
+    payoffs = Payoffs([""] * (size + 1), [""] * size, gains)
+    if huge < 1e14:
+        assert solve(payoffs).value == pytest.approx(1 / size, rel=1e-9)
+    else:
+        with pytest.raises(InputError, match="differ too much"):
+            solve(payoffs)

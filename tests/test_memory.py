@@ -59,7 +59,7 @@ def test_less_memory_means_more_windows_and_then_a_refusal(cli, library, monkeyp
     def estimate(memory):
         return tablebase.generate("connect4-6x5", lean=True, threads=2, memory=memory, dry_run=True)
 
-    monkeypatch.setattr(machine, "free_disk", lambda folder: 10**12)
+    monkeypatch.setattr(machine, "free_disk", lambda *asked: 10**12)
     roomy, tight, hopeless = map(estimate, ("64G", "1G", "300M"))
     assert (tight.fits, hopeless.fits) == (True, False)
     assert roomy.memory_bytes > 2**31 > 2**30 >= tight.memory_bytes > hopeless.memory_bytes

@@ -160,6 +160,7 @@ def test_symmetry_with_cycles_changes_no_answer(rules, cli, tmp_path):
     page = (ROOT / "docs" / "own-game.md").read_text()
     path = rules(re.search(r"```py\n(.*?)```", page, re.DOTALL)[1])
     plain = tablebase.generate("mutorere", rules=path, no_symmetry=True).positions().collect()
+    plain = plain.drop("pass_key")
     tablebase.generate("mutorere", rules=path)
     cli("export", "mutorere", tmp_path / "all.parquet", "--expand", "--rules", path)
     found = pl.read_parquet(tmp_path / "all.parquet").sort("key")

@@ -131,9 +131,30 @@ def test_a_strangers_text_stays_text(report, cli, library):
 def test_no_file_is_lost(report, cli, copy_of, tmp_path):
     folder = copy_of("tictactoe")
     (tmp_path / "tictactoe.html").write_text("mine")
-    cli("report", "tictactoe").refused("is no report", "--out")
+    cli("report", "tictactoe").refused("exists", "--force")
+    cli("report", "tictactoe", "--out", "tictactoe.html").refused("exists", "--force")
     cli("report", "tictactoe", "--out", "rules.py").refused(".html")
     cli("report", "tictactoe", "--out", "no/such.html").refused("no folder")
     (folder / PART).write_bytes((folder / PART).read_bytes()[::-1])
-    cli("report", "tictactoe", "--out", "tictactoe.html").refused("checksum", code=1)
+    cli("report", "tictactoe", "--out", "tictactoe.html", "--force").refused("checksum", code=1)
     assert (tmp_path / "tictactoe.html").read_text() == "mine"
+
+
+def test_a_comparison_of_endgames_has_a_true_axis_and_sql_that_runs(report, cli, copy_of, tmp_path):
+    for variant in ("awari-n2", "draughts-n2"):
+        copy_of(variant)
+    assert cli("report", "*-n2").code == 0
+    page = (tmp_path / "comparison.html").read_text()
+    (image,) = re.findall(r'alt="count" src="data:image/svg\+xml;base64,([^"]*)"', page)
+    assert re.findall(r">(1e\d+)<", base64.b64decode(image).decode()) == [
+        "1e1",
+        "1e2",
+        "1e3",
+        "1e4",
+    ]
+    assert "tablebase sql '*-n2' --file FILE" in html.unescape(page)
+    queries = re.findall(r"<pre[^>]*>(.*?)</pre>", page, re.DOTALL)
+    assert len(queries) == 4
+    for query in queries:
+        (tmp_path / "q.sql").write_text(html.unescape(query))
+        assert cli("sql", "*-n2", "--file", tmp_path / "q.sql", "--format", "json").json()

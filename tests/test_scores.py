@@ -12,7 +12,7 @@ import tablebase
 from tablebase.rules import catalogue
 from tablebase.solve import retrograde
 
-from .helpers import PART, digests, expected, forge, listed_by_twins
+from .helpers import PART, ROOT, digests, expected, forge, listed_by_twins
 from .naive import twin
 
 slow, huge = pytest.mark.slow, pytest.mark.huge
@@ -214,3 +214,41 @@ def test_edges_hold_each_moves_score(cli, solved, tmp_path, variant):
         assert child == game.text(game.moves(state)[move])
         after = naive[child]["score"] * (1 if game.again(state, move) else -1)
         assert score == game.gain(state, move) + after
+
+
+@pytest.mark.parametrize(
+    ("captured", "winner"), [(" 5,36", "second"), (" 20,22", "draw"), (" 9,9", "first"), ("", None)]
+)
+def test_every_view_of_a_proof_names_the_same_winner(
+    cli, solved, library, tmp_path, captured, winner
+):
+    board, table = f"0,0,0,0,0,1/1,0,0,0,0,0{captured}", solved("awari-n2").path
+    (proved,) = cli("prove", "awari-n2", "--board", board, "--format", "json").json()
+    name = proved["dataset"]
+    (tmp_path / "boards.tsv").write_text(f"n\tboard\n1\t{board}\n")
+    found = [
+        proved,
+        cli("info", name, "--format", "json").json(),
+        cli("probe", name, "--format", "json").json(),
+        cli("probe", table, board, "--format", "json").json(),
+        *cli("sql", name, "FROM datasets", "--format", "json").json(),
+        *cli("label", table, tmp_path / "boards.tsv", "--format", "json").json(),
+        *cli("label", "awari-n2", tmp_path / "boards.tsv", "--search", "--format", "json").json(),
+    ]
+    assert [(view["score"], view["winner"]) for view in found] == [(2, winner)] * len(found)
+    assert ("first player" in cli("info", name).out) == (winner == "first")
+    assert cli("verify", name).code == 0
+
+
+def test_an_old_proof_names_no_winner_that_it_cannot_know(cli):
+    (old,) = (ROOT / "tests" / "format-1" / "full").glob("awari-n8-proof-*")
+    found = cli("info", old, "--format", "json").json()
+    assert (found["score"], found["winner"]) == (7, None)
+
+
+@pytest.mark.parametrize("variant", ["kalah-2x9", "kalah-1x36"])
+def test_few_pits_may_hold_many_seeds(cli, solved, variant):
+    rows = solved(variant).positions().select("board", "score", "depth").collect().rows()
+    due = expected(variant).rows
+    assert sorted(rows) == sorted((board, r["score"], r["depth"]) for board, r in due.items())
+    cli("generate", "kalah-2x19").refused("up to 72 seeds")

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import shutil
 
@@ -46,7 +47,9 @@ def test_null_counts_are_explained(cli, solved):
 def test_query_files_as_people_save_them(cli, tmp_path, encoding, newline):
     text = f"-- a note{newline}SELECT games, 'misère' AS word{newline}FROM plies WHERE ply = 5;"
     (tmp_path / "q.sql").write_bytes(text.encode(encoding))
-    outcome = cli("sql", "tictactoe", "--file", tmp_path / "q.sql", "--format", "json")
+    named = {"utf-16-le": ["--encoding", "utf-16le"], "cp1252": ["--encoding", "windows-1252"]}
+    command = "sql", "tictactoe", "--file", tmp_path / "q.sql", "--format", "json"
+    outcome = cli(*command, *named.get(encoding, ()))
     assert outcome.json() == [{"games": 1440, "word": "misère"}]
 
 
@@ -91,7 +94,7 @@ def test_bad_requests(cli, arguments, phrase):
 def test_out_writes_whole_files_and_spares_what_is_there(cli, copy_of, tmp_path):
     folder, out = copy_of("tictactoe"), tmp_path / "out.json"
     assert cli("sql", "tictactoe", MOVE_5, "--out", out).out == ""
-    assert cli("sql", "tictactoe", "SELECT error('no')", "--out", out).code == 2
+    assert cli("sql", "tictactoe", "SELECT error('no')", "--out", out, "--force").code == 2
     assert json.loads(out.read_text()) == [{"games": 1440}]
     before = digests(folder)
     for name in (PART, "plies.parquet", "positions/new.parquet"):
@@ -169,3 +172,21 @@ def test_a_word_that_a_column_never_holds_gets_a_note(cli, solved):
     cli("sql", "tictactoe", "FROM plies", "--out", "x.parquet", "--format", "csv").refused(
         "Parquet"
     )
+
+
+@pytest.mark.parametrize("text", ["a\r=1+1", "\r=1+1", "a\nb", "a\r\nb", 'say "hi"', "Łódź"])
+def test_a_line_end_in_a_cell_stays_in_its_cell(cli, tmp_path, text):
+    query, due = f"SELECT '{text}' AS \"x\ry\", 1 AS n", "'" * text.startswith("\r") + text
+    assert cli("sql", "tictactoe", query, "--out", tmp_path / "out.csv").code == 0
+    printed = cli("sql", "tictactoe", query, "--format", "csv").out
+    assert printed == (tmp_path / "out.csv").read_bytes().decode()
+    assert list(csv.reader(io.StringIO(printed, newline=""))) == [["x\ry", "n"], [due, "1"]]
+
+
+def test_a_row_of_one_null_is_still_a_row(cli, tmp_path):
+    assert (
+        cli("sql", "tictactoe", "SELECT depth FROM positions", "--out", tmp_path / "d.csv").code
+        == 0
+    )
+    with (tmp_path / "d.csv").open() as file:
+        assert len(list(csv.DictReader(file))) == 765

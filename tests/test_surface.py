@@ -92,7 +92,7 @@ def surface():
         if route.path.startswith("/api") and route.path != "/api/view":
             yield f"route {max(route.methods - {'HEAD'})} {route.path}"
     tables = {
-        "positions": (*schema.FULL, schema.PASS_VALUE),
+        "positions": (*schema.FULL, schema.PASS_VALUE, schema.PASS_KEY),
         **{
             view: getattr(schema, view.upper())
             for view in ("plies", "openings", "proof", "datasets")

@@ -213,8 +213,9 @@ def split(game: Game, moves: Moves, base: int | None = None) -> list[str]:
             f"a list has at most {limits.MOVES:,} moves and {limits.ROW_LETTERS:,} letters. "
             "Begin from a later board."
         )
-    if all(isinstance(item, Integral) for item in items):
-        found = list(map(str, items))  # 12 is then one move, and never two
+    for number, item in enumerate(items, 1):
+        if isinstance(item, Integral) and len(game.split_moves(str(item))) > 1:
+            raise _illegal(number, str(item), "no move has that number")
     return found if base is None else _renumbered(game, found, base)
 
 

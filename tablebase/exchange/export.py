@@ -74,7 +74,7 @@ class Export:
         stored = [
             _BY_NAME["paths"] if column.name == "paths" else column
             for column in self._manifest.columns
-            if column != schema.PASS_KEY or not choices.expand  # it names a class, and no image
+            if column != schema.PASS_KEY  # it points to a row that an export may lack
         ]
         decoded = [_BY_NAME["board"], _BY_NAME["terminal"]] * self._manifest.lean
         if choices.edges:

@@ -125,7 +125,9 @@ def picture(scene: Scene, marks: Mapping[str, Mark]) -> str:
 
 
 def verified(result: "Verified") -> str:
-    checksums = f"{result.variant}: the checksums of {words.counted(result.files, 'file')} match"
+    checksums = f"{result.variant}: the checksums of {result.files:,} files match"
+    if result.files == 1:
+        checksums = f"{result.variant}: the checksum of its file matches"
     if not result.classes:
         return f"{checksums}. No row was checked against the rules."
     given = f", given the results in {words.listed(result.given)}" if result.given else ""

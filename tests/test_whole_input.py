@@ -1,0 +1,199 @@
+"""Input is read whole and as meant, or refused with the cause."""
+
+import pytest
+
+import tablebase
+from tablebase.rules import catalogue
+
+from .helpers import SHARED
+
+CASES = SHARED / "cases" / "files"
+
+
+@pytest.fixture
+def label(cli, solved, tmp_path):
+    def run(variant, content, *options, name="input.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return cli("label", solved(variant).path, path, "--format", "json", *options)
+
+    return run
+
+
+def results(outcome):
+    return ", ".join(
+        "error" if row["error"] else f"{row['value']} {row['depth']}".removesuffix(" None")
+        for row in outcome.json()
+    )
+
+
+@pytest.mark.parametrize("header", ["moves\n", ""])
+@pytest.mark.parametrize("shape", ["{} {} {} {}", "{},{},{},{}", "[{}, {}, {}, {}]"])
+def test_lists_of_a_wider_board_are_not_cut_short(label, header, shape):
+    lists = [(3, 6, 3, 2), (4, 7, 4, 4), (2, 6, 1, 1), (2, 2, 3, 4)]
+    text = header + "\n".join(shape.format(*moves) for moves in lists)
+    assert results(label("connect4-5x4", text)) == "error, error, error, loss 16"
+
+
+def test_a_gap_in_a_list_does_not_close_up(label):
+    text = "m1,m2,m3,m4\n3,3,2,\n3,,3,2\n3,3,2,?\n"
+    assert results(label("connect4-5x4", text)) == "win 17, error, win 17"
+
+
+def test_moves_printed_as_decimals_are_no_move_numbers(solved, cli):
+    table = solved("connect4-5x4")
+    assert table.probe(moves="1. 3 3 2. 2").depth == 17
+    cli("probe", table.path, "--moves", "3. 3. 2.").refused("illegal")
+    with pytest.raises(tablebase.InputError, match=r"move 2 \(32\)"):
+        table.probe(moves=[3, 32])
+
+
+def test_columns_counted_from_0(label, solved, cli):
+    text = "id,moves\n" + "a,2 2 1\n" * 300 + "b,0 2 2\n"  # past the rows that show the layout
+    label("connect4-5x4", text).refused("0 2 2", "--zero-based", "--one-based")
+    assert results(label("connect4-5x4", text, "--zero-based")) == ", ".join(["win 17"] * 301)
+    assert results(label("connect4-5x4", text, "--one-based")).endswith(", error")
+    assert results(label("connect4-5x4", "2 2 1\n2 5\n", "--zero-based")) == "win 17, error"
+    table = solved("connect4-5x4").path
+    assert cli("probe", table, "--moves", "221", "--zero-based") == cli(
+        "probe", table, "--moves", "332"
+    )
+    cli("probe", table, "--moves", "0").refused("from 1 to 5", "--zero-based")
+
+
+def test_pits_and_cells_as_numbers(label, solved, cli):
+    assert results(label("kalah-2x4", "0 1\n1\n", "--zero-based")) == results(
+        label("kalah-2x4", "1 2\n2\n")
+    )
+    label("tictactoe", "4 1 0\n4 0 8\n").refused("--zero-based")
+    assert results(label("tictactoe", "4 1 0\n4 0\n", "--zero-based")) == "loss 4, draw"
+    assert results(label("tictactoe", "5 2 1\n5 1\n", "--one-based")) == "loss 4, draw"
+    cli("probe", solved("nim-3-4-5").path, "--zero-based").refused("not numbered")
+
+
+def test_a_star_is_a_black_disc():
+    boards = ["****/*OOO/*OOO/-OOO O", "XXXX/XOOO/XOOO/-OOO O"]
+    game = catalogue.resolve("reversi-4x4")
+    assert game.parse_board(boards[0]) == game.parse_board(boards[1])
+
+
+@pytest.mark.parametrize("board", ["B../.../...", "b../.o./..x", "BOB/BBB/BBB", "*../.../..."])
+def test_a_black_stone_is_no_empty_cell(label, solved, cli, board):
+    cli("probe", solved("tictactoe").path, board).refused("malformed")
+    text = f"board\n{board}\nx,o,b,b,b,b,b,b,b\nXOB/BBB/BBB\n".replace(",", " ")
+    assert results(label("tictactoe", text)) == "error, win 5, win 5"
+
+
+def test_boards_written_by_columns(label):
+    # The last is a legal board by rows too.
+    text = "board\nbbbbxbbbxobbobbbbbbb\nbbbbbbbbxobbbbbbbbbb\nbbbbbbbbbbbbbbbbxobb\n"
+    assert results(label("connect4-5x4", text)) == "loss 16, draw, " + results(
+        label("connect4-5x4", "5 5\n")
+    )
+
+
+@pytest.mark.parametrize("text", ["board,turn\nX./..,O\nXO/..,X\n", "X./..,O\nXO/..,x\n"])
+def test_the_side_to_move_in_a_column_of_its_own(label, text):
+    found, due = label("go-2x2", text).json(), label("go-2x2", "X./.. O\nXO/..\n").json()
+    assert [(row["score"], row["best_move"]) for row in found] == [
+        (row["score"], row["best_move"]) for row in due
+    ]
+    assert [row["error"] for row in found] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("text", "due"),
+    [
+        ("board,moves\nXO./.../...,a1\nX../.../...,b2 c1\n", "loss 4, draw"),
+        ("moves,start\na1,XO./.../...\nb2 c1,X../.../...\n", "loss 4, draw"),
+        ("board,moves\nXO./.../...,a3 b3\nX../.../...,a3\n", "win 5, draw"),  # how it arose
+        ("board,moves\nXO./.../...,7\nX../.../...,8\n", "win 5, draw"),  # how many there are
+    ],
+)
+def test_a_column_of_moves_beside_the_boards(label, text, due):
+    assert results(label("tictactoe", text)) == due
+
+
+def test_what_a_column_may_mean_two_ways_is_refused(label):
+    label("tictactoe", "XO./.../...,a1 a2\nX../.../...,b2\n").refused("--column 1 or 1:2")
+    text = "board,moves\n...../...../...../..X..,3\n...../...../...../.X...,1\n"
+    label("connect4-5x4", text).refused("--column board or board:moves")
+    label("tictactoe", "Ada,b2 a1,z9\nBen,a1 b2,c9\n").refused("--column 2 or 2:3")
+
+
+def test_stores_in_a_flat_list_of_pits_are_ambiguous(solved, cli):
+    table = solved("awari-n2")
+    cli("probe", table.path, "1,0,0,0,0,0,1,0,0,0,0,0,0,5").refused("put / between")
+    assert table.probe("1,0,0,0,0,0,1,0,0,0,0,0 0,5").winner == "second"
+
+
+def test_a_variation_in_draughts_is_not_played(solved):
+    table = solved("draughts-n2")
+    assert table.probe("B:WK32:BK1", "1-5 (1-6 32-27) 32-28") == table.probe(
+        "B:WK32:BK1", "1-5 32-28"
+    )
+
+
+@pytest.mark.parametrize("text", ["board\nnonsense\n", "id,board\n", "moves\nb2 b2\n"])
+def test_a_file_with_no_good_row_fails(label, tmp_path, text):
+    label("tictactoe", text, "--out", tmp_path / "out.json").refused("no row")
+    assert not (tmp_path / "out.json").exists()
+    assert label("tictactoe", text).code == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix", "kind"),
+    [
+        ('[Event "Drill"]\n[FEN "8/8/8/4k3/8/8/3KP3/8 w - - 0 1"]\n\n1. e4 *\n', "pgn", "PGN"),
+        ('[FEN "B:WK32:BK1"]\n\n1. 1-5 32-28 *\n', "pdn", "PDN"),
+        ("(;GM[1]FF[4]SZ[3];B[bb])", "sgf", "SGF"),
+        ('{"board": "XX./OO./..."}\n', "jsonl", "JSON"),
+        ('[\n  {"board": "XX./OO./..."}\n]', "json", "JSON"),
+        ("PK\3\4", "xlsx", ".xlsx"),
+    ],
+)
+def test_formats_that_we_do_not_read_are_refused_by_name(label, text, suffix, kind):
+    for name in (f"games.{suffix}", "games.txt"):
+        label("tictactoe", text, name=name).refused(kind, "do not read", "CSV")
+
+
+def test_one_stray_byte_garbles_no_name(label):
+    text = "who,board\nŁukasz,XO./.../...\nZoë,X../.../...\n".encode()
+    assert label("tictactoe", text).json()[0]["who"] == "Łukasz"
+    label("tictactoe", text + b"Ren\xe9,.../.../...\n").refused("line 4", "0xe9", "--encoding")
+    polish = "who,board\nŁukasz,XO./.../...\n".encode("cp1250")
+    assert label("tictactoe", polish, "--encoding", "windows-1250").json()[0]["who"] == "Łukasz"
+    label("tictactoe", polish, "--encoding", "polish").refused("--encoding takes")
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"), [("oware-n8", "awari"), ("Awélé", "grand slam"), ("mancala", "kalah")]
+)
+def test_a_game_with_other_rules_gets_none_of_our_values(cli, library, name, hint):
+    cli("generate", name).refused(hint, "differ")
+
+
+@pytest.mark.skipif(not CASES.is_dir(), reason="the files that users brought are not here")
+@pytest.mark.parametrize(
+    ("variant", "file", "options", "due"),
+    [
+        ("connect4-5x4", "c4-wider-board.csv", [], "error, error, error, win 17"),
+        ("connect4-5x4", "c4-one-based.csv", [], "win 17, loss 16, loss 16, win 17"),
+        ("connect4-5x4", "c4-zero-based.csv", ["--zero-based"], "win 17, loss 16, loss 16, win 17"),
+        ("connect4-5x4", "c4-zero-based.csv", [], None),
+        ("connect4-5x4", "c4-joined-by-column.csv", [], "loss 16, draw"),
+        ("chess-kpvk", "chess-fen-moves.csv", [], "draw, win 39"),
+        ("chess-kpvk", "chess.pgn", [], None),
+        ("tictactoe", "ttt-numbered-moves.csv", ["--zero-based"], "loss 4, loss 2, draw"),
+        ("tictactoe", "ttt-codes.txt", [], None),
+        ("tictactoe", "ttt.jsonl", [], None),
+        ("go-3x3", "go.sgf", [], None),
+        ("kalah-3x3", "kalah-flat.txt", [], None),
+    ],
+)
+def test_the_files_that_users_brought(cli, solved, variant, file, options, due):
+    outcome = cli("label", solved(variant).path, CASES / file, "--format", "json", *options)
+    if due:
+        assert results(outcome) == due
+    else:
+        outcome.refused(file)
