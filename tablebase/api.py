@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
+import polars as pl
+
 from .analyse import questions
 from .analyse.adviser import Adviser
 from .analyse.probe import Move, Probe
@@ -17,7 +19,7 @@ from .store.library import Library, Location
 from .store.manifest import POSITIONS
 
 if TYPE_CHECKING:
-    from .frames import pl
+    pass
 
 __all__ = ["Dataset", "Estimate", "Move", "Probe", "Rules", "generate", "open"]
 
@@ -61,7 +63,6 @@ class Dataset:
 
     def positions(self) -> "pl.LazyFrame":
         """The view `positions`: one row per symmetry class."""
-        from .frames import pl
         from .store import stored
 
         folder = self._folder().require_table()
@@ -100,7 +101,6 @@ class Dataset:
         values: Mapping[str, int | str] | None = None,
     ) -> "pl.DataFrame":
         from .analyse import session
-        from .frames import pl
         from .store import counts
 
         with session.query([self._folder()], query, optional, values) as result:

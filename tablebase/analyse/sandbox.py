@@ -12,8 +12,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import duckdb
+
 from .. import words
-from ..database import duckdb
 from ..errors import InputError
 from ..store.folder import Folder
 from . import session

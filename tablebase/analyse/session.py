@@ -10,8 +10,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import duckdb
+
 from .. import machine, progress, words
-from ..database import duckdb
 from ..errors import InputError
 from ..rules.game import PLAYERS, VALUES
 from ..store.card import UNCOUNTED

@@ -7,13 +7,13 @@ from fractions import Fraction
 from itertools import accumulate
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 
 from .. import progress, words
 from ..analyse.session import Filter
 from ..analyse.table import Table
 from ..errors import InputError
-from ..frames import pl
 from ..machine import Workers
 from ..pipeline.rows import details, move_texts, result_columns
 from ..solve.chance import threshold, uniform

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 
 from .. import limits, progress
@@ -12,7 +13,6 @@ from ..analyse import probe
 from ..analyse.probe import Ply
 from ..analyse.table import Table
 from ..errors import InputError
-from ..frames import pl
 from ..machine import Workers
 from ..pipeline.rows import move_texts, result_columns, winners
 from ..rules.game import DRAW

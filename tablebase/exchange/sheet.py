@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import filterfalse, islice, zip_longest
 from typing import BinaryIO, NamedTuple
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .. import limits, progress, words
 from ..analyse.probe import numbered_moves
 from ..errors import InputError
-from ..frames import pl
 from . import formats, layout
 from .layout import Layout, Request
 from .reading import GAP, Grader, Reading, cell, reordered, with_side

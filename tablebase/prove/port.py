@@ -1,7 +1,6 @@
 """A game's tactics, compiled behind the three functions that every search calls."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -10,7 +9,7 @@ from ..rules.game import Game
 from ..rules.kernel import kernel
 from ..rules.tactics import FIELDS, FORGET, Tactics
 from ..solve.column import Array
-from ..solve.jit import Compiled, stamp_of
+from ..solve.jit import Compiled, stamp_for
 from ..solve.wide import narrow
 from .endings import ABSENT, entry_of, look_up
 from .pointers import WORD, pointer_to, words
@@ -23,6 +22,7 @@ TAG_BITS = 20
 ANY = -(1 << 14)
 """As `wanted`: list the moves unless the value is certain."""
 
+_SEARCHES = f"{__package__}.search"
 _BIAS = 1 << 15
 _MIXERS = tuple(n - 2**64 for n in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93))
 
@@ -100,9 +100,7 @@ class Port:
         self.stride = WORD * (HEADER + 2 * self.width)
         self.listing = WORD * FIELDS * self.width * (game.move_limit + 1)
         """Bytes that the moves of one state may take."""
-        self.stamp = (
-            f"{stamp_of(game, Path(__file__).parent)} {game.rules_sha256} {game.key_version}"
-        )
+        self.stamp = f"{stamp_for(game, _SEARCHES)} {game.rules_sha256} {game.key_version}"
         """Changes with anything that the meaning of a memo depends on."""
         sizes = {"width": self.width, "stride": self.stride, "numbers": pointer_to(64 * self.width)}
         self.survey, self.record, self.estimate = (

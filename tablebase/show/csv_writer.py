@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from ..frames import pl
+import polars as pl
 
 # A leading apostrophe stops a spreadsheet from running text as a formula. A number needs none.
 _FORMULA = r"^\s*[-+=@]"

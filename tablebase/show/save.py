@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -132,7 +133,6 @@ def save_database(
     """The table `name` with a comment on each column, and the table `about`."""
     from ..analyse.session import within
     from ..analyse.views import literal
-    from ..database import duckdb
 
     with out.draft() as draft, _plainly_named(draft) as path:
         try:

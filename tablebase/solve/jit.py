@@ -5,7 +5,6 @@ it calls nor their constants. So each compiled function's name carries the varia
 of every source file involved. That also keeps apart the symbols of two variants in one process.
 """
 
-import hashlib
 import inspect
 import threading
 import warnings
@@ -29,6 +28,7 @@ from ..rules import kernel
 from ..rules.game import Game
 from . import native  # noqa: F401 (it teaches numba the primitives of kernels)
 from .rewrite import WIDTHS
+from .stamp import stamp_of
 from .wide import Wide
 
 Arguments = ParamSpec("Arguments")
@@ -79,7 +79,7 @@ class Compiled(Generic[Arguments, Result]):
 
     def _build(self, arguments: tuple[Any, ...]) -> Any:
         game, template, bits = self._game, self._function, self._bits
-        stamp = stamp_of(game, Path(inspect.getfile(template)).parent)
+        stamp = stamp_for(game, template.__module__)
         rules = ModuleType("rules")
         vars(rules).update(self._rules)
         function = FunctionType(template.__code__, {**template.__globals__, "rules": rules})
@@ -178,18 +178,8 @@ def _register(function: Any, stamp: str, bits: int) -> None:
 
 
 @cache
-def stamp_of(game: Game | None, home: Path) -> str:
-    folders = {home, Path(__file__).parent, Path(kernel.__file__).parent}
-    sources = [path for folder in folders for path in folder.glob("*.py")]
-    digest = hashlib.sha256()
-    if game:
-        sources += [
-            Path(inspect.getfile(base)) for base in type(game).__mro__ if issubclass(base, Game)
-        ]
-        # A game that is a package has its kernels in any of its modules.
-        folders = {path.parent for path in sources if path.parent.parent.name == "generators"}
-        sources += [path for folder in folders for path in folder.glob("*.py")]
-        digest.update(game.kernel_id.encode())
-    for source in sorted(set(sources)):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+def stamp_for(game: Game | None, module: str) -> str:
+    """Of a function in a module, compiled for a game."""
+    if game is None:
+        return stamp_of([__name__, module])
+    return stamp_of([__name__, module, type(game).__module__], game.kernel_id)
