@@ -9,26 +9,26 @@ import time
 import tablebase
 
 WIDTH, HEIGHT, MEN = 5, 4, 3
-CELLS = [(x, y) for y in range(HEIGHT) for x in range(WIDTH)]
+COUNTERS = [(x, y) for y in range(HEIGHT) for x in range(WIDTH)]
 STEPS = [(1, 0), (0, 1), (-1, 0), (0, -1)]
 LINES = [
-    [CELLS.index((x + i * dx, y + i * dy)) for i in range(MEN)]
-    for x, y in CELLS
+    [COUNTERS.index((x + i * dx, y + i * dy)) for i in range(MEN)]
+    for x, y in COUNTERS
     for dx, dy in [(1, 0), (0, 1), (1, 1), (1, -1)]
-    if (x + (MEN - 1) * dx, y + (MEN - 1) * dy) in CELLS
+    if (x + (MEN - 1) * dx, y + (MEN - 1) * dy) in COUNTERS
 ]
 
 
 class Trio(tablebase.Rules):
     """Each player drops three men on a 5x4 board, then steps them into a line."""
 
-    start = ("." * len(CELLS), "X")
+    start = ("." * len(COUNTERS), "X")
 
     def moves(self, state):
         board, mover = state
         other, found = "O" if mover == "X" else "X", {}
         dropping = board.count(mover) < MEN
-        for at, (x, y) in enumerate(CELLS):
+        for at, (x, y) in enumerate(COUNTERS):
             if dropping and board[at] == ".":
                 found[str(at)] = (board[:at] + mover + board[at + 1 :], other)
             elif not dropping and board[at] == mover:

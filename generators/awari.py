@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from tablebase.rules.cyclic import Ranking, one, same
-from tablebase.rules.family import Family, Options
-from tablebase.rules.game import Kernels
-from tablebase.rules.kernel import Buffer, buffer, kernel
-from tablebase.rules.seeds import SeedsEndgame, move_number, pit_name, total
+from tablebase.game.family import Family, Options
+from tablebase.game.index import Ranking, one, same
+from tablebase.game.interface import Kernels
+from tablebase.game.kernel import Buffer, buffer, kernel
+
+from .common.seeds import SeedsEndgame, move_number, pit_name, total
 
 _PITS, _LENGTH, _SEEDS = 6, 12, 48
 
@@ -26,7 +27,7 @@ def _sow(cells: Buffer, pit: int, after: Buffer) -> int:
 
 
 class Awari(SeedsEndgame):
-    row_bytes, pace = (1.3, 3.0), 1.6
+    row_bytes, relative_time = (1.3, 3.0), 1.6
 
     def __init__(self, seeds: int) -> None:
         super().__init__("awari-n{}", _PITS, seeds)

@@ -5,13 +5,14 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tablebase.rules import scenes
-from tablebase.rules.counting import by_total
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import LOSS, ONGOING, Census, Game, Kernels, PositionError
-from tablebase.rules.grid import CELL_PATTERN, Grid
-from tablebase.rules.kernel import Buffer, Table, buffer, kernel
-from tablebase.rules.scene import Piece, Scene
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.grid import CELL_PATTERN, Grid
+from tablebase.game.interface import LOSS, ONGOING, Game, Kernels, PositionError, SizeEstimate
+from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel
+from tablebase.game.scene import Piece, Scene
+
+from .common.counting import by_total
 
 _MARKS = {"x": "X", "#": "X", "o": "X", "p": "X", ".": ".", "-": ".", "_": "."}
 _LARGEST_AREA = 10_000
@@ -40,8 +41,8 @@ class Chomp(Game):
         self.symmetry_order = 1 + self._square
         self.symmetry = "the mirror in the diagonal" if self._square else ""
         self.stage_shift = (math.comb(grid.width + grid.height, grid.height) - 1).bit_length()
-        self.last_stage = self.longest_step = self.most_moves = grid.area - 1
-        self.longest_text = grid.text_length
+        self.last_stage = self.max_step = self.max_moves = grid.area - 1
+        self.max_text = grid.text_length
         self.start = self._pack([grid.width] * grid.height)
 
     def _worth(self, row: int, length: int) -> int:
@@ -56,7 +57,7 @@ class Chomp(Game):
     def build_kernels(self) -> Kernels:
         width, height, square = self._grid.width, self._grid.height, self._square
         shift, last, span = self.stage_shift, self.last_stage, width + 1
-        worth = Table(self._worth(row, n) for row in range(height) for n in range(span))
+        worth = ConstArray(self._worth(row, n) for row in range(height) for n in range(span))
         forbidden = 1 if self._nopass else -1
         slash, dot, chocolate = b"/.X"
 
@@ -187,10 +188,10 @@ class Chomp(Game):
             raise PositionError("illegal", "a bite takes every cell to the right of it")
         return [row.count("X") for row in rows]
 
-    def census(self, *, sample: bool) -> Census:
+    def census(self, *, sample: bool) -> SizeEstimate:
         counts = by_total([(self._grid.height, self._grid.width)])
         counts[1] -= self._nopass
-        return Census(counts[:-1], "formula")
+        return SizeEstimate(counts[:-1], "formula")
 
     def scene(self, board: str, turn: int) -> Scene:
         bar = scenes.cells(self._grid, board, {"X": Piece("tile", "#")}, "bare")

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from tablebase.rules.cyclic import CyclicGame, Ranking, one, same
-from tablebase.rules.family import Family, Options
-from tablebase.rules.game import LOSS, ONGOING, Kernels, PositionError
-from tablebase.rules.kernel import Buffer, buffer, kernel
-from tablebase.rules.scene import Piece, Place, Scene
+from tablebase.game.family import Family, Options
+from tablebase.game.index import CyclicGame, Ranking, one, same
+from tablebase.game.interface import LOSS, ONGOING, Kernels, PositionError
+from tablebase.game.kernel import Buffer, buffer, kernel
+from tablebase.game.scene import Piece, Place, Scene
 
 _DASH, _SLASH, _ZERO = b"-/0"
-_MOST_MOVES = 16  # and as many can lead to one position
+_MAX_MOVES = 16  # and as many can lead to one position
 
 
 @kernel
@@ -52,7 +52,7 @@ class Chopsticks(CyclicGame):
 
     symmetry, symmetry_order = "nothing", 1
     stage_shift, last_stage = 12, 0
-    start, most_moves, longest_text = 0o1111, _MOST_MOVES, 7
+    start, max_moves, max_text = 0o1111, _MAX_MOVES, 7
     notation = (
         "A board is the mover's hands, then the other's: 1-2/0-4. The move 1x4 taps the hand of 4 "
         "with the hand of 1, and 0-3 moves the mover's fingers to make those hands."
@@ -97,7 +97,7 @@ class Chopsticks(CyclicGame):
         @kernel
         def parents(key: int, keys: Buffer, at: int) -> int:
             # A move changes one player's hands, so try every pair that each may have had.
-            after, moves = buffer(_MOST_MOVES), buffer(_MOST_MOVES)
+            after, moves = buffer(_MAX_MOVES), buffer(_MAX_MOVES)
             for high in range(1, 5):
                 for low in range(high + 1):
                     pair = _pair(low, high)

@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 
-from tablebase.rules import scenes
-from tablebase.rules.cyclic import one, same
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import DRAW, LOSS, ONGOING, Census, Game, Kernels, PositionError
-from tablebase.rules.kernel import Buffer, buffer, kernel
-from tablebase.rules.scene import Scene
-from tablebase.rules.seeds import (
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.index import one, same
+from tablebase.game.interface import DRAW, LOSS, ONGOING, Game, Kernels, PositionError, SizeEstimate
+from tablebase.game.kernel import Buffer, buffer, kernel
+from tablebase.game.scene import Scene
+
+from .common.seeds import (
     EFFECT_BITS,
     move_number,
     pit_name,
@@ -27,7 +28,7 @@ class Dakon(Game):
     """A key is first's store, whether the turn is over, and a field for each pit."""
 
     symmetry, symmetry_order = "nothing", 1
-    effect_bits, longest_name, extra_turns, uneven = EFFECT_BITS, 3, True, True
+    effect_bits, max_name, extra_turns, uneven = EFFECT_BITS, 3, True, True
     move_pattern = r"[^\s,;]"
     notation = (
         "A board is first's pits and store, then second's, each from its owner's left, and then X "
@@ -38,8 +39,8 @@ class Dakon(Game):
         self._pits, self._seeds, self.variant = pits, 2 * pits * pits, f"dakon-{pits}"
         self._bits = self._seeds.bit_length()
         self.stage_shift = 2 * pits * self._bits
-        self.last_stage = self.longest_step = 2 * self._seeds + 1
-        self.most_moves, self.longest_text = pits, 8 * pits + 12
+        self.last_stage = self.max_step = 2 * self._seeds + 1
+        self.max_moves, self.max_text = pits, 8 * pits + 12
         self.start = sum(pits << pit * self._bits for pit in range(2 * pits))
         self.rules = (
             f"The opening turn of Dakon, with {pits} pits of {pits} seeds a side. Sowing runs "
@@ -125,13 +126,13 @@ class Dakon(Game):
         fields = sum(seeds << pit * self._bits for pit, seeds in enumerate(cells))
         return 2 * store + over << self.stage_shift | fields
 
-    def census(self, *, sample: bool) -> Census:
+    def census(self, *, sample: bool) -> SizeEstimate:
         """Every move but the last stores a seed, and most end the turn."""
         shares = (
             math.comb(self._seeds - n + 2 * self._pits - 1, self._seeds - n) for n in self._stores
         )
         lines = (self._pits ** (n + 1) for n in self._stores)
-        return Census(list(map(min, shares, lines)), "upper bound")
+        return SizeEstimate(list(map(min, shares, lines)), "upper bound")
 
     @property
     def _stores(self) -> list[int]:

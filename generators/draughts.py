@@ -4,17 +4,18 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
-from tablebase.rules.armies import ArmyGame, Routes, TooManyMoves
-from tablebase.rules.bits import shuffle
-from tablebase.rules.cyclic import Ranking, one, same
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import LOSS, ONGOING, Kernels, PositionError
-from tablebase.rules.kernel import Buffer, Table, buffer, kernel, lowest_bit
-from tablebase.rules.movetext import main_line
-from tablebase.rules.scene import Label, Piece, Place, Scene
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.index import Ranking, one, same
+from tablebase.game.interface import LOSS, ONGOING, Kernels, PositionError
+from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel, lowest_bit
+from tablebase.game.scene import Label, Piece, Place, Scene
+from tablebase.game.symmetry import shuffle
+
+from .common.armies import ArmyGame, Routes, TooManyMoves
+from .common.movetext import main_line
 
 _DIRECTIONS = ((-1, 1), (1, 1), (-1, -1), (1, -1))  # forwards first; d and 3 - d are opposite
-_MOST_MOVES, _STACK = 127, 3 * 64
+_MAX_MOVES, _STACK = 127, 3 * 64
 _PATH = 7  # a path is its first square, a bit for "jumps", and from here on its directions
 _BLACK, _WHITE, _KING, _COLON, _COMMA, _DASH, _CROSS, _ZERO = b"BWK:,-x0"
 _FEN = re.compile(r'(?:\[FEN)?"?([BW]):([BW])([-K\d,]*):([BW])([-K\d,]*)(?::[HF]\d+)*\.?"?\]?')
@@ -45,7 +46,7 @@ def _write_side(colour: int, men: int, kings: int, out: Buffer, at: int) -> int:
 
 class Draughts(ArmyGame):
     symmetry, symmetry_order = "nothing", 1
-    most_moves = _MOST_MOVES
+    max_moves = _MAX_MOVES
     notation = (
         "A board is a PDN FEN, such as B:W21,K30:B1,2; a table has Black to move, and turns the "
         "board round for White. A move is 11-15, or 9x18x27 with every landing square."
@@ -57,7 +58,7 @@ class Draughts(ArmyGame):
         super().__init__("draughts", len(self._cells), self._men, pieces)
         size = f"-{width}x{height}" * ((width, height) != (8, 8))
         self.variant = f"draughts-n{pieces}" if pieces else f"draughts{size}"
-        self.longest_text, self.longest_name = 6 + 4 * self.pieces, 3 * (self._men + 1)
+        self.max_text, self.max_name = 6 + 4 * self.pieces, 3 * (self._men + 1)
         self.rules = (
             f"English draughts on {width}x{height}. Men move and capture forwards, and kings one "
             "step either way. Capturing is compulsory, the choice is free, and a whole sequence of "
@@ -77,13 +78,13 @@ class Draughts(ArmyGame):
         return "draughts-n" if self.endgame and self.fits_key else self.variant
 
     @cached_property
-    def _steps(self) -> Table:
+    def _steps(self) -> ConstArray:
         """The square in each direction from each square, or the empty bit above the board."""
         number = {cell: square for square, cell in enumerate(self._cells)}
         steps = [
             number.get((x + dx, y + dy), self.points) for x, y in number for dx, dy in _DIRECTIONS
         ]
-        return Table([*steps, *[self.points] * 4])
+        return ConstArray([*steps, *[self.points] * 4])
 
     @cached_property
     def _turn(self) -> Callable[[int], int]:
@@ -125,7 +126,7 @@ class Draughts(ArmyGame):
         @kernel
         def paths(key: int, keys: Buffer, found: Buffer, at: int) -> int:
             men, their_men, kings, their_kings = unpack(key)
-            enemies, end = their_men | their_kings, at + _MOST_MOVES
+            enemies, end = their_men | their_kings, at + _MAX_MOVES
             empty = full & ~(men | kings | enemies)
             jumping = jumpers(men, kings, enemies, empty)
             movers, stack = jumping or men | kings, buffer(_STACK)
@@ -154,7 +155,7 @@ class Draughts(ArmyGame):
                             top += 3
                     if top == bottom and path > 1:
                         if at == end:
-                            raise TooManyMoves(_MOST_MOVES)
+                            raise TooManyMoves(_MAX_MOVES)
                         landed, crowned = 1 << last - square, king | (square >= crowning)
                         keys[at] = pack(
                             next_men & ~taken,
@@ -180,7 +181,7 @@ class Draughts(ArmyGame):
                 at = _write_square(square, out, at + 1)
             return at
 
-        return Routes(paths, spell, _MOST_MOVES)
+        return Routes(paths, spell, _MAX_MOVES)
 
     def build_kernels(self) -> Kernels:
         unpack, steps = self.keys.unpack, self._steps

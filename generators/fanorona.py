@@ -6,22 +6,23 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
-from tablebase.rules import scenes
-from tablebase.rules.armies import ArmyGame, Routes, TooManyMoves
-from tablebase.rules.bits import shuffle
-from tablebase.rules.cyclic import Ranking, one, same
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import LOSS, ONGOING, Kernels
-from tablebase.rules.grid import STONE_MARKS, Grid, swap_colours
-from tablebase.rules.kernel import Buffer, Table, buffer, kernel, lowest_bit
-from tablebase.rules.scene import Scene
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.grid import STONE_MARKS, Grid, swap_colours
+from tablebase.game.index import Ranking, one, same
+from tablebase.game.interface import LOSS, ONGOING, Kernels
+from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel, lowest_bit
+from tablebase.game.scene import Scene
+from tablebase.game.symmetry import shuffle
+
+from .common.armies import ArmyGame, Routes, TooManyMoves
 
 # d and 7 - d are opposite.
 _DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1), (1, -1), (-1, -1), (0, -1), (-1, 0))
-_MOST_MOVES, _MOST_POINTS = 1023, 45
-_MOVE_LIMIT = 8191  # a crowded board can have more than _MOST_MOVES
+_MAX_MOVES, _MAX_POINTS = 1023, 45
+_MOVE_LIMIT = 8191  # a crowded board can have more than _MAX_MOVES
 _PLAIN, _APPROACH, _WITHDRAWAL = range(3)
-_LETTERS = Table(b"-aw")
+_LETTERS = ConstArray(b"-aw")
 _A, _ONE = b"a1"
 
 
@@ -49,8 +50,8 @@ class Fanorona(ArmyGame):
         # Each step of a chain takes another stone, and a stone can be taken in only one way.
         sides = [(own, self.pieces - own) for own in range(1, self.pieces)]
         most = max(own * max(8, 3 * math.factorial(other)) for own, other in sides)
-        self.most_moves = min(most, _MOST_MOVES)
-        self.longest_text, self.longest_name = grid.text_length, 5 + 4 * (grid.area // 2)
+        self.max_moves = min(most, _MAX_MOVES)
+        self.max_text, self.max_name = grid.text_length, 5 + 4 * (grid.area // 2)
         self.rules = (
             f"On {grid.size} points, with diagonals at every other one, a stone steps along a line "
             "and captures the unbroken enemy line that it approaches or that it withdraws from. "
@@ -75,7 +76,7 @@ class Fanorona(ArmyGame):
         return "fanorona-n" if self.endgame and self.fits_key else self.variant
 
     @cached_property
-    def _steps(self) -> Table:
+    def _steps(self) -> ConstArray:
         """The point in each direction from each point, or the empty bit above the board."""
         slot, off = self._slot, self.points
         steps = [
@@ -83,13 +84,15 @@ class Fanorona(ArmyGame):
             for x, y in sorted(slot, key=slot.__getitem__)
             for dx, dy in _DIRECTIONS
         ]
-        return Table([*steps, *[off] * 8])
+        return ConstArray([*steps, *[off] * 8])
 
     @cached_property
     def _can_capture(self) -> Callable[[int, int], bool]:
         points, steps, full = range(self.points), self._steps, (1 << self.points) - 1
-        shifts = Table(dx + dy * self._grid.width for dx, dy in _DIRECTIONS[:4])
-        lines = Table(sum(1 << p for p in points if steps[8 * p + w] in points) for w in range(4))
+        shifts = ConstArray(dx + dy * self._grid.width for dx, dy in _DIRECTIONS[:4])
+        lines = ConstArray(
+            sum(1 << p for p in points if steps[8 * p + w] in points) for w in range(4)
+        )
 
         @kernel
         def can_capture(own: int, enemies: int) -> bool:
@@ -290,8 +293,8 @@ def build(given: Sequence[str]) -> Fanorona:
     pieces = options.pieces(most=44)
     grid = Grid(*((9, 5) if pieces else options.size(most=9, default=(9, 5))))
     options.finish()
-    if not grid.area % 2 or min(grid.width, grid.height) < 3 or grid.area > _MOST_POINTS:
-        raise NameProblem(f"width and height are odd, from 3, with up to {_MOST_POINTS} points")
+    if not grid.area % 2 or min(grid.width, grid.height) < 3 or grid.area > _MAX_POINTS:
+        raise NameProblem(f"width and height are odd, from 3, with up to {_MAX_POINTS} points")
     return Fanorona(grid, pieces)
 
 

@@ -6,18 +6,19 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import product
 
-from tablebase.rules import scenes
-from tablebase.rules.bits import image_count, image_cycle, least_image
-from tablebase.rules.cyclic import CyclicGame, Ranking
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import DRAW, ONGOING, Census, Kernels, PositionError
-from tablebase.rules.grid import CELL_PATTERN, STONE_MARKS, Grid, swap_colours
-from tablebase.rules.kernel import Buffer, Table, count_bits, kernel, lowest_bit
-from tablebase.rules.scene import Scene
-from tablebase.rules.subsets import subsets
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.grid import CELL_PATTERN, STONE_MARKS, Grid, swap_colours
+from tablebase.game.index import CyclicGame, Ranking
+from tablebase.game.interface import DRAW, ONGOING, Kernels, PositionError, SizeEstimate
+from tablebase.game.kernel import Buffer, ConstArray, count_bits, kernel, lowest_bit
+from tablebase.game.scene import Scene
+from tablebase.game.symmetry import image_count, image_cycle, least_image
+
+from .common.subsets import subsets
 
 _OVER, _KO = 2, 3  # a stage ends in the passes, or in _KO
-_PASS_TEXT, _KO_TEXT = Table(b" pass"), Table(b" ko:")
+_PASS_TEXT, _KO_TEXT = ConstArray(b" pass"), ConstArray(b" ko:")
 _A, _ONE = b"a1"
 _TAIL = re.compile(r"(.*?)(?:\s+ko[:= ]?([a-z]\d))?((?:\s+pass){0,2})(\s+[xo])?\s*", re.DOTALL)
 
@@ -25,7 +26,7 @@ _TAIL = re.compile(r"(.*?)(?:\s+ko[:= ]?([a-z]\d))?((?:\s+pass){0,2})(\s+[xo])?\
 class Go(CyclicGame):
     """A key is the stage, which counts the stones, and bitboards of X, O and the ko point."""
 
-    row_bytes, pace = (1.7, 5.0), 2.0
+    row_bytes, relative_time = (1.7, 5.0), 2.0
     move_pattern = CELL_PATTERN
     notation = (
         "A board is its rows from the top, joined by /, with X (the side to move), O and . "
@@ -38,12 +39,12 @@ class Go(CyclicGame):
         self._slot = {(x, y): x + y * grid.width for x, y in grid.cells()}
         images = {tuple(image(*cell) for cell in self._slot) for image in grid.symmetries()}
         self._images = [dict(zip(self._slot, cells, strict=True)) for cells in sorted(images)]
-        self.symmetry_order, self.top_score = len(images), grid.area
+        self.symmetry_order, self.max_score = len(images), grid.area
         self.symmetry = "rotations and reflections" if grid.width == grid.height else "reflections"
         self._count_bits = grid.area.bit_length()
         self.stage_shift, self.last_stage = 3 * grid.area, (4 << 2 * self._count_bits) - 1
-        self.start, self.most_moves, self.longest_text = 0, grid.area + 1, grid.text_length + 10
-        self.most_parents = 16 * grid.area * grid.area
+        self.start, self.max_moves, self.max_text = 0, grid.area + 1, grid.text_length + 10
+        self.max_predecessors = 16 * grid.area * grid.area
         self.rules = (
             f"Go on {grid.size}, with area scoring, no komi and no suicide. Two passes end the "
             "game. The only rule against repetition is simple ko, and endless play scores 0. Other "
@@ -235,14 +236,17 @@ class Go(CyclicGame):
         kos = self._area - own - other if stage & 3 == _KO else 1
         return math.comb(self._area, own), math.comb(self._area - own, other) * kos
 
-    def census(self, *, sample: bool) -> Census:
+    def census(self, *, sample: bool) -> SizeEstimate:
         """Nearly every legal position can be reached."""
         if sample and self.fits_key:
             return self.sampled(self._is_legal)
         return super().census(sample=False)
 
     def _is_legal(self, key: int) -> bool:
-        barred, room = key >> self.stage_shift & 3 == _KO, self.most_parents or 4 * self.most_moves
+        barred, room = (
+            key >> self.stage_shift & 3 == _KO,
+            self.max_predecessors or 4 * self.max_moves,
+        )
         if barred and not self.ranking.parents(key, [0] * room, 0):
             return False
         try:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from tablebase.rules import scenes
-from tablebase.rules.bits import image_count, image_cycle, least_image
-from tablebase.rules.cyclic import CyclicGame, Ranking
-from tablebase.rules.family import Family, Options
-from tablebase.rules.game import LOSS, ONGOING, Kernels, PositionError
-from tablebase.rules.grid import STONE_MARKS, Cell, Grid, cell_name, swap_colours
-from tablebase.rules.kernel import Buffer, Table, kernel, lowest_bit
-from tablebase.rules.scene import Piece, Scene
-from tablebase.rules.subsets import subsets
+from tablebase.game import scenes
+from tablebase.game.family import Family, Options
+from tablebase.game.grid import STONE_MARKS, Cell, Grid, cell_name, swap_colours
+from tablebase.game.index import CyclicGame, Ranking
+from tablebase.game.interface import LOSS, ONGOING, Kernels, PositionError
+from tablebase.game.kernel import Buffer, ConstArray, kernel, lowest_bit
+from tablebase.game.scene import Piece, Scene
+from tablebase.game.symmetry import image_count, image_cycle, least_image
+
+from .common.subsets import subsets
 
 _GRID = Grid(4, 4)
 _SLOT = {cell: slot for slot, cell in enumerate(_GRID.cells())}
@@ -31,7 +32,7 @@ def _shapes() -> dict[int, str]:
 
 
 _NAMES = _shapes()
-_SHAPES, _COUNT = Table(_NAMES), len(_NAMES)
+_SHAPES, _COUNT = ConstArray(_NAMES), len(_NAMES)
 
 
 @kernel
@@ -115,7 +116,7 @@ class LGame(CyclicGame):
     variant = "lgame"
     symmetry, symmetry_order = "rotations and reflections", 8
     stage_shift, last_stage = 48, 0
-    most_moves, longest_text = 13 * _COUNT, _GRID.text_length
+    max_moves, max_text = 13 * _COUNT, _GRID.text_length
     rules = (
         "On a 4x4 board, a player moves their L of four cells to a different place, turning it "
         "over if they like, and may then move one of two neutral pieces to any empty cell. A "

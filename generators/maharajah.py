@@ -5,22 +5,22 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from tablebase.rules import scenes
-from tablebase.rules.cyclic import CyclicGame, Ranking, one, same
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import DRAW, LOSS, ONGOING, Kernels, PositionError
-from tablebase.rules.grid import Grid, cell_name
-from tablebase.rules.kernel import (
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.grid import Grid, cell_name
+from tablebase.game.index import CyclicGame, Ranking, one, same
+from tablebase.game.interface import DRAW, LOSS, ONGOING, Kernels, PositionError
+from tablebase.game.kernel import (
     Buffer,
-    Table,
+    ConstArray,
     buffer,
     count_bits,
     kernel,
     large_kernel,
     lowest_bit,
 )
-from tablebase.rules.scene import Scene
-from tablebase.rules.tactics import Tactics, from_kernels
+from tablebase.game.scene import Scene
+from tablebase.game.search import Tactics, from_kernels
 
 _STEPS = (
     *((1, 0), (0, 1), (-1, 0), (0, -1), (-1, -1), (1, -1), (1, 1), (-1, 1)),
@@ -37,7 +37,7 @@ _KINDS = {
     "k": (0, 8, False),
     "p": (4, 6, False),
 }
-_MOST_MOVES = 160
+_MAX_MOVES = 160
 # Moves for Black to try first. A beam search chose them, to leave White few squares at each step.
 _PLAN = (
     "h7h5 e7e6 g8f6 f6d5 d8f6 b7b6 c8a6 f6f1 a6d3 f7f6 g7g5 f8d6 b8c6 c6a5 d6e5 a7a6 a5c4 d5c3 f1b1"
@@ -54,7 +54,7 @@ class Maharajah(CyclicGame):
 
     from_movers_side, players = False, ("White", "Black")
     symmetry, symmetry_order = "nothing", 1
-    last_stage, most_moves = 1, _MOST_MOVES
+    last_stage, max_moves = 1, _MAX_MOVES
     notation = (
         "A board is the ranks of a FEN, with M for the Maharajah, and w or b for the side to move. "
         "A move is its two squares: e1e2."
@@ -67,8 +67,8 @@ class Maharajah(CyclicGame):
         self._army = "M" + "".join(sorted(back)) + "p" * width
         self._pawns, self._king = 1 + width, self._army.index("k")
         sizes = [self._area.bit_length()] * self._pawns + [(height - 1).bit_length()] * width
-        self._fields = Table([0, *accumulate(sizes)])
-        self.stage_shift, self.longest_text = self._fields[-1], self._area + height + 1
+        self._fields = ConstArray([0, *accumulate(sizes)])
+        self.stage_shift, self.max_text = self._fields[-1], self._area + height + 1
         empty = [str(width)] * (height - 3)
         home = f"{back.index('k') or ''}M{width - 1 - back.index('k') or ''}"
         self.start = self._read("/".join([back, "p" * width, *empty, home]), 0)
@@ -83,13 +83,13 @@ class Maharajah(CyclicGame):
         """Kernels that unpack a key, pack one, and give the squares that pieces attack."""
         width, area, fields, pawns = self._width, self._area, self._fields, self._pawns
         count, gone, shift = len(self._army), self._height - 1, self.stage_shift
-        twins = Table(
+        twins = ConstArray(
             int(kind != "p" and kind == self._army[at - 1]) for at, kind in enumerate(self._army)
         )
         firsts, stops, slides = map(
-            Table, zip(*(map(int, _KINDS[k]) for k in self._army), strict=True)
+            ConstArray, zip(*(map(int, _KINDS[k]) for k in self._army), strict=True)
         )
-        steps = Table(
+        steps = ConstArray(
             x + dx + (y + dy) * width if 0 <= x + dx < width and 0 <= y + dy <= gone else -1
             for y in range(self._height)
             for x in range(width)
@@ -161,7 +161,7 @@ class Maharajah(CyclicGame):
             self._pawns,
             self._king,
             area - 2 * width,
-            Table(self._army.encode()),
+            ConstArray(self._army.encode()),
         )
 
         @large_kernel
@@ -193,7 +193,7 @@ class Maharajah(CyclicGame):
 
         @kernel
         def outcome(key: int) -> int:
-            if children(key, buffer(_MOST_MOVES), buffer(_MOST_MOVES), 0):
+            if children(key, buffer(_MAX_MOVES), buffer(_MAX_MOVES), 0):
                 return ONGOING
             return LOSS if in_check(key, key >> shift) else DRAW
 
@@ -265,7 +265,7 @@ class Maharajah(CyclicGame):
             origin, to = divmod(self.names.index(move), self._area)
             squares[squares.index(origin)] = to
             armies.append(pack(squares, 0) >> own)
-        plan, steps = Table([*armies, 0]), len(armies)
+        plan, steps = ConstArray([*armies, 0]), len(armies)
 
         @kernel
         def cost(child: int) -> int:
@@ -281,7 +281,7 @@ class Maharajah(CyclicGame):
             checks = attacks(0, squares[king], black) & free
             return count_bits(free) + 3 * count_bits(checks) + 20 * count_bits(free & black)
 
-        tactics = from_kernels(self, cost)._replace(patience=1 << 12)
+        tactics = from_kernels(self, cost)._replace(leaf_nodes=1 << 12)
         return tactics._replace(horizon=max(2 * steps + 2, tactics.horizon))
 
     def groups(self) -> Sequence[Sequence[int]]:

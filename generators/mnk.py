@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from tablebase.rules import lines, scenes
-from tablebase.rules.family import Family, Options
-from tablebase.rules.grid import Grid
-from tablebase.rules.kernel import kernel
-from tablebase.rules.placing import STRATEGY_STEALING, PlacingGame
-from tablebase.rules.scene import Scene
-from tablebase.rules.stones import line_finder
-from tablebase.rules.tactics import PROOF_NUMBERS, Tactics
+from tablebase.game import scenes
+from tablebase.game.family import Family, Options
+from tablebase.game.grid import Grid
+from tablebase.game.kernel import kernel
+from tablebase.game.scene import Scene
+from tablebase.game.search import PROOF_NUMBERS, Tactics
+
+from .common import line_search
+from .common.placing import STRATEGY_STEALING, PlacingGame
+from .common.stones import line_finder
 
 _LARGEST_PENCILLED = 48  # cells; larger boards are played with stones
 _PROPER_NAMES = {"mnk-3x3-k3": "tictactoe", "mnk-15x15-k5": "gomoku"}
@@ -49,10 +51,10 @@ class Mnk(PlacingGame):
     def build_tactics(self) -> Tactics:
         if self.misere or self._length < 2 or not (found := self.grid.lines(self._length)):
             return super().build_tactics()
-        tactics = lines.tactics(self, found)
+        tactics = line_search.tactics(self, found)
         if self.grid.area <= _DRAWN_BY_SEARCH:
-            return tactics._replace(patience=1 << 16)
-        return tactics._replace(method=PROOF_NUMBERS, patience=1 << 12)
+            return tactics._replace(leaf_nodes=1 << 16)
+        return tactics._replace(method=PROOF_NUMBERS, leaf_nodes=1 << 12)
 
     def theorem(self) -> str:
         if self.misere:

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise, product
 
 from tablebase import words
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import PositionError
-from tablebase.rules.grid import Cell, Grid, Symmetry
-from tablebase.rules.men import MenGame
-from tablebase.rules.men_kernels import FEWEST, counts_of, stage_of
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.grid import Cell, Grid, Symmetry
+from tablebase.game.interface import PositionError
+
+from .common.men import MenGame
+from .common.men_kernels import FEWEST, counts_of, stage_of
 
 _ROUND = ((-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
 

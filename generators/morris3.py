@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tablebase.rules.family import Family, Options
-from tablebase.rules.grid import Grid
-from tablebase.rules.men import MenGame
+from tablebase.game.family import Family, Options
+from tablebase.game.grid import Grid
+
+from .common.men import MenGame
 
 
 class Morris3(MenGame):

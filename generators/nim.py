@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from tablebase import words
-from tablebase.rules.counting import by_total
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import LOSS, ONGOING, WIN, Census, Game, Kernels, PositionError
-from tablebase.rules.kernel import Buffer, kernel
-from tablebase.rules.scene import Label, Piece, Place, Scene
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.interface import LOSS, ONGOING, WIN, Game, Kernels, PositionError, SizeEstimate
+from tablebase.game.kernel import Buffer, kernel
+from tablebase.game.scene import Label, Piece, Place, Scene
 
-_MOST_COUNTERS = 30_000  # depths and move counts are stored as SMALLINT
+from .common.counting import by_total
+
+_MAX_COUNTERS = 30_000  # depths and move counts are stored as SMALLINT
 
 _LONGEST_ROW = 20  # counters; a larger heap is drawn as a number
 
@@ -37,9 +38,9 @@ class Nim(Game):
         self.symmetry = "the order of heaps that began equal" if self.symmetry_order > 1 else ""
         *fields, self.stage_shift = accumulate((h.bit_length() for h in heaps[::-1]), initial=0)
         self._fields = tuple(fields[::-1])
-        self.last_stage = self.most_moves = sum(heaps)
-        self.longest_step = max(heaps)
-        self.longest_text = len(",".join(map(str, heaps)))
+        self.last_stage = self.max_moves = sum(heaps)
+        self.max_step = max(heaps)
+        self.max_text = len(",".join(map(str, heaps)))
         self.start = self._pack(heaps)
 
     def _pack(self, heaps: Sequence[int]) -> int:
@@ -191,9 +192,9 @@ class Nim(Game):
                 )
         return self._pack(heaps)
 
-    def census(self, *, sample: bool) -> Census:
+    def census(self, *, sample: bool) -> SizeEstimate:
         classes = by_total([(count, heap) for heap, count in Counter(self._heaps).items()])
-        return Census(by_total([(1, heap) for heap in self._heaps]), "formula", classes)
+        return SizeEstimate(by_total([(1, heap) for heap in self._heaps]), "formula", classes)
 
     def scene(self, board: str, turn: int) -> Scene:
         """A heap is a row, and a click takes a counter with all to its right."""
@@ -219,8 +220,8 @@ def build(given: Sequence[str]) -> Nim:
     options.finish()
     if not heaps or min(heaps) < 1:
         raise NameProblem("it needs one or more heaps, each of at least 1")
-    if sum(heaps) > _MOST_COUNTERS:
-        raise NameProblem(f"the heaps hold at most {_MOST_COUNTERS:,} counters in all")
+    if sum(heaps) > _MAX_COUNTERS:
+        raise NameProblem(f"the heaps hold at most {_MAX_COUNTERS:,} counters in all")
     return Nim(heaps, misere)
 
 

@@ -6,14 +6,14 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from tablebase import words
-from tablebase.rules import scenes
-from tablebase.rules.bits import image_count, image_cycle, least_image
-from tablebase.rules.family import Family, Options
-from tablebase.rules.game import LOSS, ONGOING, Census, Game, Kernels, PositionError
-from tablebase.rules.grid import EMPTY_MARKS, Cell, Grid, cell_name
-from tablebase.rules.kernel import Buffer, Table, buffer, count_bits, kernel, lowest_bit
-from tablebase.rules.scene import Piece, Scene
-from tablebase.rules.tactics import Pair, Tactics, least_pair, offer
+from tablebase.game import scenes
+from tablebase.game.family import Family, Options
+from tablebase.game.grid import EMPTY_MARKS, Cell, Grid, cell_name
+from tablebase.game.interface import LOSS, ONGOING, Game, Kernels, PositionError, SizeEstimate
+from tablebase.game.kernel import Buffer, ConstArray, buffer, count_bits, kernel, lowest_bit
+from tablebase.game.scene import Piece, Scene
+from tablebase.game.search import Pair, Tactics, least_pair, offer
+from tablebase.game.symmetry import image_count, image_cycle, least_image
 
 _SHAPES = {
     "F": ".##/##./.#.",
@@ -69,7 +69,7 @@ class Pentominoes(Game):
         self._images, self.symmetry_order = sorted(images), len(images)
         self.symmetry = "rotations and reflections" if grid.width == grid.height else "reflections"
         self.start, self.stage_shift = 0, grid.area + _PIECES
-        self.longest_text = grid.text_length + 1 + _PIECES
+        self.max_text = grid.text_length + 1 + _PIECES
         # Each way to lay a piece: the piece, and the cells that it covers from each anchor.
         self._ways = [
             (piece, laid)
@@ -77,7 +77,7 @@ class Pentominoes(Game):
             for turn in _turns(shape)
             if (laid := self._everywhere(turn))
         ]
-        self.most_moves = max(1, sum(len(laid) for _, laid in self._ways))
+        self.max_moves = max(1, sum(len(laid) for _, laid in self._ways))
 
     def _everywhere(self, turn: Sequence[Cell]) -> list[list[Cell]]:
         moved = ([(x + dx, y + dy) for dx, dy in turn] for x, y in self._slot)
@@ -88,7 +88,7 @@ class Pentominoes(Game):
 
     def _build_lay(self) -> Callable[[int, int, Buffer], int]:
         """A kernel that lists each move's number, from the covered cells and the used pieces."""
-        pieces, ways = Table([piece for piece, _ in self._ways] or [0]), len(self._ways)
+        pieces, ways = ConstArray([piece for piece, _ in self._ways] or [0]), len(self._ways)
         anchors, offsets, numbers, count = [0] * (ways + 1), list[int](), list[int](), 0
         for way, (_, laid) in enumerate(self._ways):
             firsts = [min(map(self._slot.__getitem__, cells)) for cells in laid]
@@ -100,7 +100,7 @@ class Pentominoes(Game):
                 count + len(laid),
             )
         starts, steps, number, area = (
-            *map(Table, (anchors, [*offsets, 0], [*numbers, 0])),
+            *map(ConstArray, (anchors, [*offsets, 0], [*numbers, 0])),
             self._grid.area,
         )
 
@@ -123,20 +123,22 @@ class Pentominoes(Game):
     def _moves(self) -> list[tuple[int, list[Cell]]]:
         return [(piece, cells) for piece, laid in self._ways for cells in laid]
 
-    def _tables(self) -> tuple[Table, Table]:
+    def _tables(self) -> tuple[ConstArray, ConstArray]:
         """Each move's piece and cells, as bits."""
         moves = self._moves or [(0, [])]
-        return Table(1 << piece for piece, _ in moves), Table(self._bits(c) for _, c in moves)
+        return ConstArray(1 << piece for piece, _ in moves), ConstArray(
+            self._bits(c) for _, c in moves
+        )
 
     def build_kernels(self) -> Kernels:
         lay, area, shift, room = (
             self._build_lay(),
             self._grid.area,
             self.stage_shift,
-            self.most_moves,
+            self.max_moves,
         )
         (pieces, cells), write = self._tables(), self._grid.build_writer(self._slot)
-        full, letters = (1 << area) - 1, Table("".join(_SHAPES).encode())
+        full, letters = (1 << area) - 1, ConstArray("".join(_SHAPES).encode())
 
         @kernel
         def outcome(key: int) -> int:
@@ -167,7 +169,7 @@ class Pentominoes(Game):
         return Kernels(outcome, children, *symmetry, text, image_cycle(group))
 
     def build_tactics(self) -> Tactics:
-        lay, room, (pieces, cells) = self._build_lay(), self.most_moves, self._tables()
+        lay, room, (pieces, cells) = self._build_lay(), self.max_moves, self._tables()
         least, area = least_pair(self._images, 3 * _SIZE), self._grid.area
 
         @kernel
@@ -228,10 +230,12 @@ class Pentominoes(Game):
             raise PositionError("illegal", f"{pieces} cannot cover {count_bits(covered)} cells")
         return laid << self.stage_shift | used << self._grid.area | covered
 
-    def census(self, *, sample: bool) -> Census:
-        area, ways = self._grid.area, self.most_moves / _PIECES
+    def census(self, *, sample: bool) -> SizeEstimate:
+        area, ways = self._grid.area, self.max_moves / _PIECES
         layings = (min(math.comb(area, _SIZE * n), math.ceil(ways**n)) for n in range(_PIECES + 1))
-        return Census([n * math.comb(_PIECES, at) for at, n in enumerate(layings)], "upper bound")
+        return SizeEstimate(
+            [n * math.comb(_PIECES, at) for at, n in enumerate(layings)], "upper bound"
+        )
 
     def scene(self, board: str, turn: int) -> Scene:
         scene = scenes.cells(self._grid, board, {"X": Piece("tile", "#")})

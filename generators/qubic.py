@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from tablebase.rules import lines, scenes
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.grid import Cell, Grid, Symmetry, column_name, line_symmetries
-from tablebase.rules.kernel import Buffer, Table, kernel
-from tablebase.rules.placing import STRATEGY_STEALING, PlacingGame
-from tablebase.rules.scene import Label, Scene
-from tablebase.rules.tactics import PROOF_NUMBERS, Tactics
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.grid import Cell, Grid, Symmetry, column_name, line_symmetries
+from tablebase.game.kernel import Buffer, ConstArray, kernel
+from tablebase.game.scene import Label, Scene
+from tablebase.game.search import PROOF_NUMBERS, Tactics
+
+from .common import line_search
+from .common.placing import STRATEGY_STEALING, PlacingGame
 
 
 class Cube(Grid):
@@ -42,7 +44,7 @@ class Qubic(PlacingGame):
 
         super().__init__(cube, list(map(on_cells, line_symmetries(side, 3))))
         self.variant = "qubic" + f"-{side}" * (side != 4)
-        self.longest_text += side - 1
+        self.max_text += side - 1
         self.rules = (
             f"X, then O, take turns to put a stone on an empty cell of a {side}x{side}x{side} "
             f"cube. Whoever first has {side} in a straight line wins; a full board is otherwise a "
@@ -59,7 +61,10 @@ class Qubic(PlacingGame):
         return cell[0] + cell[1] * self.grid.width
 
     def build_completed(self) -> Callable[[int, int], bool]:
-        masks, count = Table(sum(1 << bit for bit in line) for line in self.lines), len(self.lines)
+        masks, count = (
+            ConstArray(sum(1 << bit for bit in line) for line in self.lines),
+            len(self.lines),
+        )
 
         @kernel
         def completed(stones: int, side: int) -> bool:
@@ -71,7 +76,12 @@ class Qubic(PlacingGame):
         return completed
 
     def build_text(self) -> Callable[[int, Buffer, int], int]:
-        bitboard, side, area, marks = self.bitboard, self.grid.width, self.grid.area, Table(b".XO/")
+        bitboard, side, area, marks = (
+            self.bitboard,
+            self.grid.width,
+            self.grid.area,
+            ConstArray(b".XO/"),
+        )
 
         @kernel
         def text(key: int, out: Buffer, at: int) -> int:
@@ -90,7 +100,9 @@ class Qubic(PlacingGame):
         """The shared reader knows no layers."""
 
     def build_tactics(self) -> Tactics:
-        return lines.tactics(self, self.lines)._replace(method=PROOF_NUMBERS, patience=1 << 10)
+        return line_search.tactics(self, self.lines)._replace(
+            method=PROOF_NUMBERS, leaf_nodes=1 << 10
+        )
 
     def theorem(self) -> str:
         return f"the second player cannot win, {STRATEGY_STEALING}"

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from tablebase.rules import lines, scenes
-from tablebase.rules.bits import shuffle
-from tablebase.rules.family import Family, Options
-from tablebase.rules.game import LOSS, ONGOING
-from tablebase.rules.grid import Grid
-from tablebase.rules.kernel import (
+from tablebase.game import scenes
+from tablebase.game.family import Family, Options
+from tablebase.game.grid import Grid
+from tablebase.game.interface import LOSS, ONGOING
+from tablebase.game.kernel import (
     Buffer,
-    Table,
+    ConstArray,
     buffer,
     count_bits,
     highest_bit,
@@ -18,10 +17,13 @@ from tablebase.rules.kernel import (
     large_kernel,
     lowest_bit,
 )
-from tablebase.rules.placing import PlacingGame
-from tablebase.rules.scene import Scene
-from tablebase.rules.stones import line_finder
-from tablebase.rules.tactics import PROOF_NUMBERS, Tactics
+from tablebase.game.scene import Scene
+from tablebase.game.search import PROOF_NUMBERS, Tactics
+from tablebase.game.symmetry import shuffle
+
+from .common import line_search
+from .common.placing import PlacingGame
+from .common.stones import line_finder
 
 # A view is one line through a cell: a bit for each of the cells up to six away, and it at _MIDDLE.
 _MIDDLE, _VIEW = 6, 13
@@ -52,7 +54,7 @@ def _fours(stones: int, empty: int) -> int:
 def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
     """A kernel that tells a foul, from X's stones, O's and an empty cell, in reading order."""
     number = {cell: at for at, cell in enumerate(grid.cells())}
-    sight = Table(
+    sight = ConstArray(
         number.get((x + i * dx, y + i * dy), -1)
         for x, y in number
         for dx, dy in _WAYS
@@ -193,7 +195,9 @@ class Renju(PlacingGame):
                 cells ^= int(is_foul(stones, others, cell)) << cell
             return cells
 
-        return lines.tactics(self, found, legal)._replace(method=PROOF_NUMBERS, patience=1 << 12)
+        return line_search.tactics(self, found, legal)._replace(
+            method=PROOF_NUMBERS, leaf_nodes=1 << 12
+        )
 
     def explain_illegal(self, key: int, move: str) -> str:
         if (

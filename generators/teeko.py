@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from tablebase.rules.family import Family, Options
-from tablebase.rules.grid import Grid
-from tablebase.rules.men import MenGame
+from tablebase.game.family import Family, Options
+from tablebase.game.grid import Grid
+
+from .common.men import MenGame
 
 _DIRECTIONS = ((1, 0), (0, 1), (1, 1), (1, -1))
 

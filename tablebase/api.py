@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Literal, overload
 
 import polars as pl
 
-from .analyse import questions
-from .analyse.adviser import Adviser
-from .analyse.probe import Move, Probe
+from .custom.rulebook import Rules
 from .draw import notebook
 from .pipeline.estimate import Estimate
 from .pipeline.generate import Generator
-from .rules.plain import Rules
+from .play.probe import Move, Probe
+from .play.prober import Prober
+from .query import questions
 from .store import schema
-from .store.folder import Folder
+from .store.dataset import StoredDataset
 from .store.library import Library, Location
 from .store.manifest import POSITIONS
 
@@ -30,7 +30,7 @@ class Dataset:
     Every call checks the files that it reads, and raises DamagedDatasetError for a bad one.
     """
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: StoredDataset) -> None:
         self._rulebook, self._path = folder.rulebook, folder.path.absolute()
         self._variant = folder.manifest.variant
         self._library = folder.library and folder.library.absolute()
@@ -63,7 +63,7 @@ class Dataset:
 
     def positions(self) -> "pl.LazyFrame":
         """The view `positions`: one row per symmetry class."""
-        from .store import stored
+        from .store import scan
 
         folder = self._folder().require_table()
         files = folder.manifest.files_of(POSITIONS)
@@ -73,7 +73,7 @@ class Dataset:
         view = rows.select(pl.lit(self._variant).alias("variant"), pl.all())
         if folder.manifest.lean:
             return view.with_columns(terminal=pl.col("depth").eq_missing(0))
-        small = stored.count_type(folder) == schema.SMALL_COUNT
+        small = scan.count_type(folder) == schema.SMALL_COUNT
         return view.with_columns(
             pl.col("paths").to_physical().cast(pl.Int64 if small else pl.Int128)
         )
@@ -86,13 +86,13 @@ class Dataset:
         Raises InputError for a board or move that is malformed, illegal or unreachable. In a
         notebook, the result draws its board.
         """
-        look = Adviser(self._folder()).probe(board, moves)
-        vars(look.probe)["_draw"] = notebook.drawing(look)
-        return look.probe
+        analysis = Prober(self._folder()).probe(board, moves)
+        vars(analysis.probe)["_draw"] = notebook.drawing(analysis)
+        return analysis.probe
 
-    def _folder(self) -> Folder:
+    def _folder(self) -> StoredDataset:
         # Read anew each time: the dataset may have been upgraded or replaced.
-        return Folder.open(self._path, self._library, self._rulebook)
+        return StoredDataset.open(self._path, self._library, self._rulebook)
 
     def _frame(
         self,
@@ -100,7 +100,7 @@ class Dataset:
         optional: Sequence[str] = (),
         values: Mapping[str, int | str] | None = None,
     ) -> "pl.DataFrame":
-        from .analyse import session
+        from .query import session
         from .store import counts
 
         with session.query([self._folder()], query, optional, values) as result:

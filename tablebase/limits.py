@@ -1,9 +1,9 @@
 """The most that is read of each kind of input. docs/commands.md lists them."""
 
-NAME_LETTERS = 200
-BOARD_LETTERS = 1 << 16
+NAME_CHARACTERS = 200
+BOARD_CHARACTERS = 1 << 16
 MOVES = 32_000
-ROW_LETTERS = 1 << 20
+ROW_CHARACTERS = 1 << 20
 """Of a row of a text file, or a list of moves."""
 COLUMNS = 1 << 14
 """As many as a spreadsheet has."""

@@ -26,7 +26,7 @@ _MEMORY_FILES = (
 _SAFE_SHARE = 0.8
 
 
-class Site(NamedTuple):
+class Resources(NamedTuple):
     """The processes that run a solve's tasks."""
 
     threads: int

@@ -43,14 +43,14 @@ def duration(seconds: int) -> str:
     return counted(seconds, "second")
 
 
-def outlook(low: int, high: int, top_score: int | None) -> str:
+def outlook(low: int, high: int, max_score: int | None) -> str:
     """Bounds on a value or a score: `at least a draw`, `from -6 to -2`."""
-    top = top_score or 1
+    top = max_score or 1
     names = {end: f"{end:+}" if end else "0" for end in (low, high)}
-    if top_score is None:
+    if max_score is None:
         names = dict(enumerate(("a loss", "a draw", "a win"), -1))
     if low == high:
-        return names[low] if top_score is None else f"a score of {names[low]}"
+        return names[low] if max_score is None else f"a score of {names[low]}"
     if low <= -top:
         return "nothing is known" if high >= top else f"at most {names[high]}"
     return f"at least {names[low]}" if high >= top else f"from {names[low]} to {names[high]}"

@@ -18,13 +18,13 @@ if __name__ == "__main__":
     atheris.instrument_imports(include=["tablebase"]).__enter__()
 
 from tablebase import TablebaseError
-from tablebase.analyse import probe
-from tablebase.analyse.views import Views
 from tablebase.exchange import layout, payoffs, reading, sheet
-from tablebase.rules import catalogue
+from tablebase.game import registry
+from tablebase.play import probe
+from tablebase.query.views import Views
 from tablebase.show import prose
 from tablebase.store import card, manifest
-from tablebase.store.folder import Folder
+from tablebase.store.dataset import StoredDataset
 
 FIXTURES = Path(__file__).with_name("format-1")
 OTHER_NOTATIONS = ["chess-kqvkr", "chess-kpvkp", "chess-3x3", "draughts", "morris9", "kalah-6-n12"]
@@ -35,8 +35,8 @@ TARGETS = {}
 
 @cache
 def games():
-    examples = [family.example for family in catalogue.families().values()]
-    return list(map(catalogue.resolve, dict.fromkeys(examples + OTHER_NOTATIONS)))
+    examples = [family.example for family in registry.families().values()]
+    return list(map(registry.resolve, dict.fromkeys(examples + OTHER_NOTATIONS)))
 
 
 def target(seeds):
@@ -79,9 +79,9 @@ def some_game(game):
 
 @target(lambda: [game.variant for game in games()] + ["Connect Four 5 x 4", "chess-n4"])
 def names(data):
-    for name in catalogue.expand(as_typed(data))[:2]:
-        variant = catalogue.resolve(name).variant
-        assert catalogue.resolve(variant).variant == variant
+    for name in registry.expand(as_typed(data))[:2]:
+        variant = registry.resolve(name).variant
+        assert registry.resolve(variant).variant == variant
 
 
 @target(lambda: [chr(n) + b for n, game in enumerate(games()) for b in some_game(game)[0][::2]])
@@ -118,7 +118,7 @@ def manifests(data):
     except (ValueError, manifest.NewerFormat) as problem:
         assert str(problem).isprintable()
         return
-    folder = Folder(Path("library", "dataset"), found)
+    folder = StoredDataset(Path("library", "dataset"), found)
     assert all((folder.path / f.path).is_relative_to(folder.path) for f in found.files)
     assert ".." not in "".join([*(file.path for file in found.files), *found.needs])
     assert card.verdict(found).isprintable()
@@ -131,7 +131,7 @@ def manifests(data):
 
 def sheets():
     for number, name in enumerate(LABELLED):
-        played, line = some_game(catalogue.resolve(name))
+        played, line = some_game(registry.resolve(name))
         yield chr(number) + "id,board\r\n" + "".join(f'7,"{board}"\r\n' for board in played)
         yield f"{chr(number)}A title\n\nwho;moves\nAda;{line}\n"
     yield "\0a3\tb3\tc3\ta2\tb2\tc2\ta1\tb1\tc1\nx\to\tb\tb\tb\tb\tb\tb\tb\n"
@@ -141,7 +141,7 @@ def sheets():
 @target(sheets)
 def label_files(data):
     name, content = chosen(LABELLED, data)
-    grader, request = reading.Grader(catalogue.resolve(name)), layout.Request("f", None, None)
+    grader, request = reading.Grader(registry.resolve(name)), layout.Request("f", None, None)
     found = sheet.load(io.BytesIO(content), grader, request)
     for columns in found.batches():
         assert len(columns) == len(found.schema)

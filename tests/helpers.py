@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tablebase.rules import catalogue
+from tablebase.game import registry
 from tablebase.store.manifest import Manifest
 
 from .naive import MODULE_OF_PROPER_NAME, retrograde, scores, solver, twin
@@ -50,7 +50,7 @@ def expected(variant):
 
 def listed_by_twins(attribute):
     """The VARIANTS or LARGE of every registered game. A game with no twin is an error."""
-    names = dict.fromkeys(MODULE_OF_PROPER_NAME.get(name, name) for name in catalogue.families())
+    names = dict.fromkeys(MODULE_OF_PROPER_NAME.get(name, name) for name in registry.families())
     modules = [importlib.import_module(f"tests.naive.{name}") for name in names]
     return [variant for module in modules for variant in getattr(module, attribute, ())]
 

@@ -9,22 +9,25 @@ import pytest
 
 from tablebase.cli.app import run
 from tablebase.pipeline import estimate
-from tablebase.solve import discover, engine, retrograde, runs, snapshot, sweep
+from tablebase.solve import engine
+from tablebase.solve.acyclic import backward, forward, runs
+from tablebase.solve.cyclic import retrograde
+from tablebase.solve.work import snapshot
 from tablebase.store import parquet
 
 
 def shrink(patch, edges, room=None):
-    """`edges` are the moves of one block, and `room` the bytes that a pass may hold."""
-    patch.setattr(engine, "_BLOCK_EDGES", edges)
-    patch.setattr(discover, "run_keys", lambda moves: 0)
-    patch.setattr(discover, "_RUN_BLOCKS", 3)
-    patch.setattr(discover, "_FOLD_COST", 0)
-    patch.setattr(discover, "_KEPT_ROWS", edges)
+    """`edges` are the moves of one batch, and `room` the bytes that a pass may hold."""
+    patch.setattr(engine, "_BATCH_EDGES", edges)
+    patch.setattr(forward, "run_keys", lambda moves: 0)
+    patch.setattr(forward, "_RUN_BATCHES", 3)
+    patch.setattr(forward, "_FOLD_COST", 0)
+    patch.setattr(forward, "_KEPT_ROWS", edges)
     patch.setattr(runs, "_MERGE_KEYS", 8)
     patch.setattr(runs, "FENCE", 2)
     patch.setattr(runs, "MERGE_FENCES", 2)
-    patch.setattr(sweep, "_KEPT_ROWS", 2 * edges)
-    patch.setattr(retrograde, "_OPENING_PLACES", 16 * edges)
+    patch.setattr(backward, "_KEPT_ROWS", 2 * edges)
+    patch.setattr(retrograde, "_OPENING_INDICES", 16 * edges)
     patch.setattr(snapshot, "INTERVAL", 0)
     patch.setattr(parquet, "FILE_ROWS", 4 * edges)
     patch.setattr(parquet, "GROUP_ROWS", edges)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tablebase.rules import catalogue
+from tablebase.game import registry
 
 from .helpers import ROOT
 
@@ -24,7 +24,7 @@ def test_games_import_only_the_rules():
 
 def test_the_core_names_no_game():
     words = {"go": r"go-\d", "hex": r"hex(?!\()"}
-    games = [words.get(name, name) for name in (*catalogue.families(), "tictactoe")]
+    games = [words.get(name, name) for name in (*registry.families(), "tictactoe")]
     names = re.compile(rf"\b({'|'.join(games)})\b", re.IGNORECASE)
     for path in (ROOT / "tablebase").glob("*/**/*.*"):
         assert path.parent.name == "__pycache__" or not names.search(path.read_text()), path

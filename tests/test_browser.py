@@ -21,7 +21,7 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def shelf(solved, tmp_path_factory):
+def served(solved, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shelf")
     for variant in ("tictactoe", "achi"):
         shutil.copytree(solved(variant).path, folder / variant)
@@ -30,8 +30,8 @@ def shelf(solved, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def address(shelf):
-    with serving("--dir", shelf) as explorer:
+def address(served):
+    with serving("--dir", served) as explorer:
         yield explorer.address
 
 
@@ -122,8 +122,8 @@ def test_pasting_a_position_and_a_move_of_two_clicks(page):
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
-def test_a_query_its_boards_and_a_refused_write(page, shelf):
-    before = digests(shelf)
+def test_a_query_its_boards_and_a_refused_write(page, served):
+    before = digests(served)
     page.goto("?dataset=tictactoe")
     page.get_by_role("button", name="SQL").click()
     page.get_by_label("Question").select_option("longest-wins")
@@ -141,14 +141,14 @@ def test_a_query_its_boards_and_a_refused_write(page, shelf):
         page.get_by_role("button", name="Download CSV").click()
     assert download.value.path().read_text() == f"{MARKUP},board\n9007199254740993,{MARKUP}\n"
 
-    page.locator("#sql").fill(f"COPY (SELECT 1) TO '{shelf}/tictactoe/plies.parquet'")
+    page.locator("#sql").fill(f"COPY (SELECT 1) TO '{served}/tictactoe/plies.parquet'")
     page.get_by_role("button", name="Run").click()
     expect(page.get_by_role("alert")).to_contain_text("never writes")
-    assert digests(shelf) == before
+    assert digests(served) == before
 
 
-def test_a_report_needs_nothing_but_itself(page, shelf, cli, tmp_path):
-    assert cli("report", shelf / "achi", "--out", tmp_path / "achi.html").code == 0
+def test_a_report_needs_nothing_but_itself(page, served, cli, tmp_path):
+    assert cli("report", served / "achi", "--out", tmp_path / "achi.html").code == 0
     page.set_viewport_size({"width": 340, "height": 640})
     page.goto((tmp_path / "achi.html").as_uri())
     expect(page.locator("header")).to_contain_text(MARKUP)

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import tablebase
-from tablebase.rules import catalogue
+from tablebase.game import registry
 
 from .helpers import SHARED
 
@@ -136,7 +136,7 @@ def test_columns_name_each_square(solved, cli, tmp_path):
         ]
         assert (row["to_move"] == "first", row["in_check"]) == (board.turn, board.is_check())
         assert row["terminal"] or board.san(board.parse_san(row["best_move"])) == row["best_move"]
-    names = [detail.name for detail in catalogue.resolve("chess-knnvkp").details()]
+    names = [detail.name for detail in registry.resolve("chess-knnvkp").details()]
     assert names[:-1] == [
         "white_king",
         "white_knight",
@@ -215,9 +215,9 @@ def test_the_bare_name_picks_the_table(solved, cli, tmp_path):
 
 def test_names_and_shorthands(cli, library):
     for typed in ("chess-KRvKQ", "chess-kqkr", "Chess KQ vs KR"):
-        assert catalogue.resolve(typed).variant == "chess-kqvkr"
-    assert catalogue.resolve("chess-kpvkbr").variant == "chess-krbvkp"
-    assert [len(catalogue.expand(f"chess-n{pieces}")) for pieces in (3, 4, 5)] == [5, 30, 110]
+        assert registry.resolve(typed).variant == "chess-kqvkr"
+    assert registry.resolve("chess-kpvkbr").variant == "chess-krbvkp"
+    assert [len(registry.expand(f"chess-n{pieces}")) for pieces in (3, 4, 5)] == [5, 30, 110]
     cli("generate", "chess-kqrvkrb").refused("up to 5 pieces")
     cli("info", "chess-n3").refused("several tables")
     assert cli("generate", "chess-n3", "--lean").code == 0
@@ -236,7 +236,7 @@ def test_names_and_shorthands(cli, library):
     ],
 )
 def test_en_passant_must_leave_the_king_safe(fen):
-    game = catalogue.any_table("chess")
+    game = registry.any_table("chess")
     board = chess.Board(fen)
     due = set(map(board.san, board.legal_moves))
     assert set(game.moves(*game.parse_position(fen))) == due

@@ -11,8 +11,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import tablebase
-from tablebase.pipeline import cluster, visit
-from tablebase.solve import journal
+from tablebase.pipeline import cluster, on_worker
+from tablebase.solve.work import journal
 
 from .helpers import ROOT, digests, process
 
@@ -120,7 +120,7 @@ def test_a_worker_with_another_version_is_refused_by_name(cli, library, tmp_path
         file.write("# another version\n")
     with started("odd", PYTHONPATH=str(tmp_path)) as (address, _):
         outcome = cli("generate", "tictactoe", "--cluster", address)
-    outcome.refused("worker odd has tablebase", visit.versions()["tablebase"])
+    outcome.refused("worker odd has tablebase", on_worker.versions()["tablebase"])
     assert not library.exists()
 
 

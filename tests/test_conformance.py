@@ -8,19 +8,19 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import tablebase
-from tablebase.analyse.count import count
-from tablebase.analyse.verify import verify
-from tablebase.rules import catalogue
-from tablebase.rules.game import PositionError
-from tablebase.store.folder import Folder
+from tablebase.game import registry
+from tablebase.game.interface import PositionError
+from tablebase.play.count import count
+from tablebase.store.dataset import StoredDataset
+from tablebase.verify.dataset import verify
 
 from .helpers import expected, listed_by_twins
 from .naive import twin
 from .naive.solver import layers, ply_row
 
 VARIANTS = listed_by_twins("VARIANTS")
-ACYCLIC = [variant for variant in VARIANTS if not catalogue.resolve(variant).cycles]
-WITH_START = [variant for variant in VARIANTS if not catalogue.resolve(variant).endgame]
+ACYCLIC = [variant for variant in VARIANTS if not registry.resolve(variant).cycles]
+WITH_START = [variant for variant in VARIANTS if not registry.resolve(variant).endgame]
 PLAIN_COLUMNS = ("value", "depth", "ply", "to_move", "winner", "terminal", "moves", "good_moves")
 HISTOGRAM = "SELECT value, depth, sum(weight) FROM positions GROUP BY ALL ORDER BY ALL"
 
@@ -50,7 +50,7 @@ def check_row(row, members):
 
 
 def test_the_name_is_canonical(variant):
-    assert catalogue.resolve(variant).variant == variant
+    assert registry.resolve(variant).variant == variant
 
 
 def test_every_row_agrees_with_the_twin(variant, solved):
@@ -85,7 +85,7 @@ def test_plies_agree_with_the_twin(variant, solved):
 @pytest.mark.parametrize("variant", WITH_START)
 def test_openings_agree_with_the_twin(variant, solved):
     game, rows = twin(variant), solved(variant).sql("FROM openings").to_dicts()
-    ours = catalogue.resolve(variant)
+    ours = registry.resolve(variant)
     found = {row["move"]: {n: row[n] for n in ("board", "value", "depth", "score")} for row in rows}
     for row in found.values():  # the twins have no colours
         row["board"] = ours.text(ours.parse_board(row["board"]))
@@ -109,7 +109,7 @@ def test_slices_and_keys_are_sorted(variant, solved):
 
 
 def test_notation_round_trips_and_moves_agree_with_the_twin(variant):
-    game, naive = catalogue.resolve(variant), twin(variant)
+    game, naive = registry.resolve(variant), twin(variant)
     for board, row in expected(variant).rows.items():
         key = game.parse_board(board)
         assert game.text(key) == board
@@ -120,11 +120,11 @@ def test_notation_round_trips_and_moves_agree_with_the_twin(variant):
         steps = [
             (child >> game.stage_shift) - (key >> game.stage_shift) for child in moves.values()
         ]
-        assert game.cycles or all(0 < step <= game.longest_step for step in steps)
+        assert game.cycles or all(0 < step <= game.max_step for step in steps)
 
 
 def test_a_board_outside_the_game_never_gets_a_value(variant, solved):
-    game, naive, rng = catalogue.resolve(variant), expected(variant).rows, random.Random(variant)
+    game, naive, rng = registry.resolve(variant), expected(variant).rows, random.Random(variant)
     marks = sorted({*"".join(naive), "?"} - set("/, "))
     strays = set()
     for board in some_boards(variant, 20) * 2:
@@ -155,10 +155,10 @@ def test_best_play_ends_in_exactly_depth_plies(variant, solved):
         assert [m.move for m in result.moves[: len(best)]] == best
         state = row["state"]
         for ply, seen in enumerate(result.line):
-            move = catalogue.resolve(variant).turned_move(seen) if ply % 2 else seen
+            move = registry.resolve(variant).turned_move(seen) if ply % 2 else seen
             assert move in naive[game.text(state)]["best_moves"]
             state = game.moves(state)[move]
-        if catalogue.resolve(variant).gains:
+        if registry.resolve(variant).gains:
             assert (result.depth or 0) <= len(result.line)
         else:
             assert game.result(state) is not None or (result.depth is None and "pass_value" in row)
@@ -166,7 +166,7 @@ def test_best_play_ends_in_exactly_depth_plies(variant, solved):
 
 
 def test_the_census_bounds_the_positions(variant):
-    census = catalogue.resolve(variant).census(sample=False)
+    census = registry.resolve(variant).census(sample=False)
     found, positions = sum(census.positions), len(expected(variant).rows)
     if census.method == "fitted":
         assert positions / 2 < found < 2 * positions
@@ -176,7 +176,7 @@ def test_the_census_bounds_the_positions(variant):
 
 def test_verify_passes(variant, solved):
     for table in (solved(variant), solved(variant, no_symmetry=True)):
-        proved = verify(Folder.open(table.path), quick=False, threads=None)
+        proved = verify(StoredDataset.open(table.path), quick=False, threads=None)
         assert proved.classes == table.sql("SELECT count(*) FROM positions").item()
 
 
@@ -186,14 +186,14 @@ def test_count_agrees_with_the_twin(variant):
     if not plies:
         naive = itertools.islice(layers(game.start, game.moves), 9)
         plies = [ply_row(game, ply, *layer) for ply, layer in enumerate(naive)]
-    rows = count(catalogue.resolve(variant), 1000 if variant in ACYCLIC else 8, None)
+    rows = count(registry.resolve(variant), 1000 if variant in ACYCLIC else 8, None)
     for row, due in zip(rows, plies, strict=True):
         assert row == {name: due[name] for name in due if not name.startswith("p_")}
 
 
-@pytest.mark.parametrize("variant", [v for v in VARIANTS if catalogue.resolve(v).kernels.read])
+@pytest.mark.parametrize("variant", [v for v in VARIANTS if registry.resolve(v).kernels.read])
 def test_the_quick_reader_agrees_with_the_parser(variant):
-    game, naive, rng = catalogue.resolve(variant), expected(variant).rows, random.Random(variant)
+    game, naive, rng = registry.resolve(variant), expected(variant).rows, random.Random(variant)
     legal = {game.parse_board(board): board for board in naive}
 
     def read(text):

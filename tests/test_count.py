@@ -4,8 +4,8 @@ from itertools import combinations, islice
 import pytest
 
 from tablebase import machine
-from tablebase.rules import catalogue
-from tablebase.solve import frontier
+from tablebase.game import registry
+from tablebase.solve.count import perft
 
 from .naive import twin
 from .naive.solver import layers, ply_row
@@ -41,7 +41,7 @@ def test_deep_counts(count):
     ],
 )
 def test_positions_wider_than_a_word(count, variant, plies):
-    assert not catalogue.resolve(variant).fits_key
+    assert not registry.resolve(variant).fits_key
     game = twin(variant)
     naive = islice(layers(game.start, game.moves), plies + 1)
     for ply, (row, layer) in enumerate(zip(count(variant, plies), naive, strict=True)):
@@ -52,7 +52,7 @@ def test_positions_wider_than_a_word(count, variant, plies):
 @pytest.mark.slow
 def test_wide_games_from_the_movers_side(count):
     heaps, bar = "nim-" + "-".join(map(str, range(16, 30))), "chomp-33x33"
-    assert not any(catalogue.resolve(variant).fits_key for variant in (heaps, bar))
+    assert not any(registry.resolve(variant).fits_key for variant in (heaps, bar))
     # Two takes come from one heap, leaving it at least 2 smaller, or from two.
     sizes = range(16, 30)
     pairs = sum(a * b for a, b in combinations(sizes, 2))
@@ -65,7 +65,7 @@ def test_wide_games_from_the_movers_side(count):
 
 def test_buckets_and_threads_change_nothing(cli, count, monkeypatch):
     whole = count("tictactoe", 50)
-    monkeypatch.setattr(frontier, "_BUCKET_RECORDS", 100)
+    monkeypatch.setattr(perft, "_BUCKET_RECORDS", 100)
     assert cli("count", "ttt", "--plies=9", "--threads=3", "--format=json").json() == whole
 
 

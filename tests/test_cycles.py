@@ -6,14 +6,14 @@ from functools import cache
 
 import pytest
 
-from tablebase.rules import catalogue
+from tablebase.game import registry
 
 from .helpers import listed_by_twins
 from .naive import twin
 from .naive.solver import preference
 
-SMALL = [variant for variant in listed_by_twins("VARIANTS") if catalogue.resolve(variant).cycles]
-EVERY = SMALL + [v for v in listed_by_twins("LARGE") if catalogue.resolve(v).cycles]
+SMALL = [variant for variant in listed_by_twins("VARIANTS") if registry.resolve(variant).cycles]
+EVERY = SMALL + [v for v in listed_by_twins("LARGE") if registry.resolve(v).cycles]
 QUICK = ["lgame", "morris9-4v3", "draughts-n3", "fanorona-n3", "chess-kpvk"]
 SLOW = ["morris6", "teeko", "draughts-4x6", "fanorona-5x3", "maharajah-3x4"]
 HUGE = ["chess-kpvkp", "chess-3x3", "teeko-advanced-nocentre"]
@@ -22,7 +22,7 @@ HUGE = ["chess-kpvkp", "chess-3x3", "teeko-advanced-nocentre"]
 @cache
 def some_keys(variant):
     """Positions met in random games, from the start or from random ranks."""
-    game, rng, keys = catalogue.resolve(variant), random.Random(variant), {}
+    game, rng, keys = registry.resolve(variant), random.Random(variant), {}
     for _ in range(12):
         key = game.start
         while game.endgame:
@@ -40,13 +40,13 @@ def some_keys(variant):
 
 
 def parents_of(game, key):
-    found = [0] * (game.most_parents or 4 * game.most_moves)
+    found = [0] * (game.max_predecessors or 4 * game.max_moves)
     return found[: game.ranking.parents(key, found, 0)]
 
 
 @pytest.mark.parametrize("variant", EVERY)
 def test_moves_and_symmetries_agree_with_the_twin(variant):
-    game, naive = catalogue.resolve(variant), twin(variant)
+    game, naive = registry.resolve(variant), twin(variant)
     assert game.variant == variant
     assert game.endgame or game.text(game.start) == naive.text(naive.start)
     for key in some_keys(variant):
@@ -61,7 +61,7 @@ def test_moves_and_symmetries_agree_with_the_twin(variant):
 
 @pytest.mark.parametrize("variant", EVERY)
 def test_both_sides_views_round_trip(variant):
-    game = catalogue.resolve(variant)
+    game = registry.resolve(variant)
     for key in some_keys(variant):
         stored = game.to_move(key) or 0
         assert game.parse_position(game.text(key)) == (key, stored)
@@ -75,7 +75,7 @@ def test_both_sides_views_round_trip(variant):
 
 @pytest.mark.parametrize("variant", EVERY)
 def test_rank_and_unrank_are_inverse_and_keep_the_order(variant):
-    game, ranked = catalogue.resolve(variant), []
+    game, ranked = registry.resolve(variant), []
     for key in sorted(some_keys(variant)):
         stage, (lead, tail) = key >> game.stage_shift, game.ranking.rank(key)
         leads, tails = game.extent(stage)
@@ -91,13 +91,13 @@ def test_rank_and_unrank_are_inverse_and_keep_the_order(variant):
 
 @pytest.mark.parametrize("variant", EVERY)
 def test_un_moves_mirror_moves(variant):
-    game = catalogue.resolve(variant)
+    game = registry.resolve(variant)
     group = {stage: number for number, stages in enumerate(game.groups()) for stage in stages}
 
     def group_of(key):
         return group.get(key >> game.stage_shift, -1)
 
-    for key in some_keys(variant)[: 5 if game.most_moves > 90 and game.symmetry_order > 2 else 40]:
+    for key in some_keys(variant)[: 5 if game.max_moves > 90 and game.symmetry_order > 2 else 40]:
         for child, moves in Counter(game.moves(key).values()).items():
             assert group_of(child) <= group_of(key)
             if group_of(child) == group_of(key):
@@ -108,11 +108,11 @@ def test_un_moves_mirror_moves(variant):
                 assert list(children.values()).count(key) == moves
 
 
-@pytest.mark.parametrize("variant", [v for v in EVERY if catalogue.resolve(v).ranking.leaving])
+@pytest.mark.parametrize("variant", [v for v in EVERY if registry.resolve(v).ranking.leaving])
 def test_the_shortcut_for_moves_that_leave_agrees_with_the_moves(variant):
-    game = catalogue.resolve(variant)
+    game = registry.resolve(variant)
     for key in some_keys(variant):
-        found, moves = [0] * (game.most_moves + 1), [0] * (game.most_moves + 1)
+        found, moves = [0] * (game.max_moves + 1), [0] * (game.max_moves + 1)
         end, staying = game.ranking.leaving(key, found, moves, 0)
         group = next(stages for stages in game.groups() if key >> game.stage_shift in stages)
         steps, mask = game.steps(key).values(), (1 << game.effect_bits) - 1
@@ -125,7 +125,7 @@ def test_the_shortcut_for_moves_that_leave_agrees_with_the_moves(variant):
 
 @pytest.mark.parametrize("variant", EVERY)
 def test_a_group_names_its_sources_and_follows_them(variant):
-    game = catalogue.resolve(variant)
+    game = registry.resolve(variant)
     groups, sources = game.groups(), game.sources()
     group = {stage: number for number, stages in enumerate(groups) for stage in stages}
     wave = {s: at for at, numbers in enumerate(game.waves()) for n in numbers for s in groups[n]}
@@ -141,7 +141,7 @@ def test_a_group_names_its_sources_and_follows_them(variant):
     "variant", [*QUICK, *SLOW, *(pytest.param(v, marks=pytest.mark.huge) for v in HUGE)]
 )
 def test_sampled_rows_follow_from_the_twins_moves(variant, solved, cli):
-    table, naive, game = solved(variant), twin(variant), catalogue.resolve(variant)
+    table, naive, game = solved(variant), twin(variant), registry.resolve(variant)
     rows = table.sql("FROM positions USING SAMPLE 40 (reservoir, 1)").to_dicts()
     for row in rows:
         state, result = naive.parse(row["board"]), table.probe(row["board"])

@@ -10,7 +10,7 @@ import pytest
 
 import tablebase
 from tablebase.draw import marks, svg, text
-from tablebase.rules import catalogue, scenes
+from tablebase.game import registry, scenes
 
 from .helpers import listed_by_twins
 
@@ -41,7 +41,7 @@ def options(game, key, turn):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_position_looks_different_and_can_be_drawn(name):
-    game, seen = catalogue.resolve(name), {}
+    game, seen = registry.resolve(name), {}
     for key, turn in positions(game):
         scene = game.scene(game.text(key, turn), turn)
         look = repr((scene.places, scene.caption, turn))
@@ -58,7 +58,7 @@ def test_every_position_looks_different_and_can_be_drawn(name):
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "nim-30-2"])
 def test_clicks_lead_to_every_move(name):
-    game = catalogue.resolve(name)
+    game = registry.resolve(name)
     for key, turn in positions(game, 8):
         scene, every = options(game, key, turn)
         for option in random.Random(0).sample(every, min(len(every), 6)):
@@ -82,13 +82,13 @@ def test_clicks_lead_to_every_move(name):
     ],
 )
 def test_routes(name, board, routes):
-    game = catalogue.resolve(name)
+    game = registry.resolve(name)
     found = {o.move: " ".join(o.route) for o in options(game, *game.parse_position(board))[1]}
     assert {move: found[move] for move in routes} == routes
 
 
 def drawn(name, moves):
-    game = catalogue.resolve(name)
+    game = registry.resolve(name)
     key, turn = game.start, 0
     for move in moves.split():
         step = game.steps(key, turn)[move]

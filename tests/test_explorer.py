@@ -11,15 +11,15 @@ from dataclasses import asdict
 import psutil
 import pytest
 
-from tablebase.analyse import questions, sandbox
-from tablebase.analyse.adviser import Adviser
-from tablebase.analyse.policy import Policy
 from tablebase.errors import DamagedDatasetError, InputError
 from tablebase.explorer import worker
 from tablebase.explorer.queries import Queries
-from tablebase.explorer.shelf import Shelf
+from tablebase.explorer.served import ServedDatasets
 from tablebase.explorer.view import view
-from tablebase.store.folder import Folder
+from tablebase.play.policy import Policy
+from tablebase.play.prober import Prober
+from tablebase.query import questions, sandbox
+from tablebase.store.dataset import StoredDataset
 from tablebase.store.library import Library
 
 from .helpers import PART, digests
@@ -137,7 +137,7 @@ def test_a_query_that_nobody_waits_for_is_stopped(shelf):
 
 
 def shown(folder, board, moves=""):
-    return view(Adviser(Folder.open(folder)), board, moves, [], True, Policy.named("perfect"))
+    return view(Prober(StoredDataset.open(folder)), board, moves, [], True, Policy.named("perfect"))
 
 
 @pytest.mark.parametrize("variant", ["awari-n2"])
@@ -226,7 +226,9 @@ def test_duckdbs_own_switches_stand_behind_the_list(shelf, tmp_path, monkeypatch
     for sql in (f"FROM '{tmp_path}/secret.csv'", "SET enable_external_access = true"):
         with (
             pytest.raises(InputError, match=r"Permission|locked"),
-            sandbox.query([Folder.open(shelf / "tictactoe")], sql, (), 500_000_000) as result,
+            sandbox.query(
+                [StoredDataset.open(shelf / "tictactoe")], sql, (), 500_000_000
+            ) as result,
         ):
             result.rows()
 
@@ -257,4 +259,4 @@ def test_comparing_does_not_pass_over_a_damaged_table(copy_of, library):
     copy_of("nim-3-4-5")
     (copy_of("tictactoe") / PART).unlink()
     with pytest.raises(DamagedDatasetError, match=PART):
-        Shelf(Library(library)).comparable("*")
+        ServedDatasets(Library(library)).comparable("*")

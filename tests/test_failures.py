@@ -3,12 +3,12 @@
 import pytest
 
 from tablebase import InputError
-from tablebase.prove.endings import Endings
-from tablebase.prove.plain import Plain
-from tablebase.prove.pointers import call
-from tablebase.prove.port import Claim, port_for
-from tablebase.rules import catalogue
-from tablebase.solve.jit import Compiled
+from tablebase.game import registry
+from tablebase.jit.compiled import Compiled
+from tablebase.jit.pointers import call
+from tablebase.prove.compiled_game import Claim, compiled_game_for
+from tablebase.prove.endgames import EndgameTables
+from tablebase.prove.leaf_search import LeafSearch
 
 from .naive import twin
 
@@ -61,6 +61,8 @@ def test_past_the_limit_there_is_one_line(cli, library, command, board):
 @pytest.mark.slow
 @pytest.mark.xdist_group("draughts-10x10")
 def test_the_checker_stops_too():
-    game = catalogue.resolve("draughts-10x10")
+    game = registry.resolve("draughts-10x10")
     with pytest.raises(InputError, match="legal moves"):
-        Plain(port_for(game), Endings()).holds(Claim(game.parse_board(JUMPS), 1), 1000)
+        LeafSearch(compiled_game_for(game), EndgameTables()).holds(
+            Claim(game.parse_board(JUMPS), 1), 1000
+        )

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from tablebase.store.folder import Folder
+from tablebase.store.dataset import StoredDataset
 from tablebase.store.manifest import _digest
 
 from .helpers import PART, ROOT, alter_manifest, digests, forge
@@ -110,7 +110,7 @@ def test_a_pipe_in_place_of_a_file_is_not_waited_on(name, cli, copy_of):
 @pytest.mark.parametrize("path", ["../x.parquet", "/x.parquet", "positions/../../part-0.parquet"])
 def test_a_manifest_cannot_name_another_file(path, cli, copy_of):
     folder = copy_of("tictactoe")
-    files = Folder.open(folder).manifest.files
+    files = StoredDataset.open(folder).manifest.files
     alter_manifest(folder, files=[*files, replace(files[1], path=path)])
     cli("sql", folder, "FROM plies").refused("no part of a dataset", code=1)
     alter_manifest(folder := shutil.copytree(SAMPLE, folder / "again"), files=[*files, files[1]])

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import tablebase
-from tablebase.rules import catalogue
+from tablebase.game import registry
 
 from .conftest import QUICK
 from .helpers import ROOT
@@ -81,7 +81,7 @@ def test_every_family_has_a_lean_and_a_full_table():
     for lean in (False, True):
         covered = {manifest["game"] for manifest in tables if manifest["lean"] == lean}
         # Gomoku's variants are m,n,k-games.
-        assert set(catalogue.families()) - covered == {"gomoku", *TOO_LARGE_TO_KEEP}
+        assert set(registry.families()) - covered == {"gomoku", *TOO_LARGE_TO_KEEP}
 
 
 @pytest.mark.slow

@@ -7,9 +7,9 @@ import random
 import pytest
 
 from tablebase import InputError
-from tablebase.analyse.adviser import Adviser
-from tablebase.rules import catalogue
-from tablebase.store.folder import Folder
+from tablebase.game import registry
+from tablebase.play.prober import Prober
+from tablebase.store.dataset import StoredDataset
 
 FILES = 40
 # Moves of a larger board, and things that are no moves.
@@ -32,7 +32,7 @@ BOARDS = {
 
 def random_line(rng, variant, board, spoil):
     """Some legal moves, and the board that they lead to; then perhaps a bad one among them."""
-    game = catalogue.resolve(variant)
+    game = registry.resolve(variant)
     key, turn = (game.start, 0) if board is None else game.parse_position(board)
     moves = []
     for _ in range(rng.randint(1, 6)):
@@ -84,9 +84,9 @@ def file_of_boards(rng, variant, spoil):
     return as_csv([["position", "moves"], *inputs], delimiter), inputs
 
 
-def probed(adviser, board, moves):
+def probed(prober, board, moves):
     try:
-        found = adviser.probe(board, moves).probe
+        found = prober.probe(board, moves).probe
     except InputError:
         return None
     best = found.moves[0].move if found.moves else None
@@ -96,12 +96,12 @@ def probed(adviser, board, moves):
 @pytest.mark.parametrize("variant", STRAYS)
 def test_each_row_gets_probes_answer_or_an_error(cli, solved, tmp_path, variant):
     table, path, rng = solved(variant), tmp_path / "rows.csv", random.Random(variant)
-    adviser, good_rows, labelled = Adviser(Folder.open(table.path)), 0, 0
+    prober, good_rows, labelled = Prober(StoredDataset.open(table.path)), 0, 0
     for _ in range(FILES):
         make = file_of_boards if variant in BOARDS or rng.random() < 0.3 else file_of_lists
         text, inputs = make(rng, variant, rng.choice([0, 0.3, 0.8]))
         path.write_text(text)
-        due = [probed(adviser, board, moves) for board, moves in inputs]
+        due = [probed(prober, board, moves) for board, moves in inputs]
         good_rows += len(due) - due.count(None)
         outcome = cli("label", table.path, path, "--format", "json")
         if outcome.code:

@@ -11,7 +11,7 @@ resource = pytest.importorskip("resource")
 BOARD = "XO./.../..."
 LABEL, MATRIX = ["label", "tictactoe"], ["matrix"]
 REFUSED = {
-    "one line": (LABEL, lambda: "x" * 20 * limits.ROW_LETTERS, "1,048,576 letters"),
+    "one line": (LABEL, lambda: "x" * 20 * limits.ROW_CHARACTERS, "1,048,576 characters"),
     "columns": (LABEL, lambda: f"board\tn\n{BOARD}" + "\t1" * limits.COLUMNS, "16,384 columns"),
     "quotes": (LABEL, lambda: f'{BOARD},a","b\n' * 100_000, "quotes that never close"),
     "blank lines": (LABEL, lambda: "\n" * 10**7, "is empty"),
@@ -57,8 +57,8 @@ def test_under_a_cap_on_memory_and_time(name, solved, tmp_path):
 
 def test_arguments_beyond_a_limit(cli, solved):
     solved("tictactoe")
-    cli("generate", "nim" + "-1" * 100).refused("200 letters")
-    cli("probe", "tictactoe", "." * (limits.BOARD_LETTERS + 1)).refused("65,536 letters")
+    cli("generate", "nim" + "-1" * 100).refused("200 characters")
+    cli("probe", "tictactoe", "." * (limits.BOARD_CHARACTERS + 1)).refused("65,536 characters")
     cli("probe", "tictactoe", "--moves", "b2 " * (limits.MOVES + 1)).refused("32,000 moves")
 
 

@@ -15,7 +15,7 @@ import tablebase
 from tablebase import machine
 from tablebase.pipeline import lock
 from tablebase.pipeline.estimate import parse_size
-from tablebase.store.folder import Folder
+from tablebase.store.dataset import StoredDataset
 
 from .helpers import process
 
@@ -129,15 +129,15 @@ def test_readers_do_not_notice_a_solve_with_force(library):
 
 def test_a_reader_of_a_table_that_changes_is_told_so(cli, library, monkeypatch):
     tablebase.generate("tictactoe", lean=True)
-    check = Folder.check
+    check = StoredDataset.check
 
     def upgrade_meanwhile(folder, *arguments, **options):
         check(folder, *arguments, **options)
-        monkeypatch.setattr(Folder, "check", check)
+        monkeypatch.setattr(StoredDataset, "check", check)
         assert process("generate", "tictactoe").code == 0
 
-    opened = Folder.open(library / "tictactoe")
-    monkeypatch.setattr(Folder, "check", upgrade_meanwhile)
+    opened = StoredDataset.open(library / "tictactoe")
+    monkeypatch.setattr(StoredDataset, "check", upgrade_meanwhile)
     outcome = cli("sql", "tictactoe", "SELECT count(*) FROM positions", "--format", "csv")
     outcome.refused("solved again", "Try again")
     with pytest.raises(tablebase.InputError, match="solved again"):

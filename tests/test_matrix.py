@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablebase import InputError
-from tablebase.analyse.matrix import Payoffs, solve
+from tablebase.play.matrix import Payoffs, solve
 
 RPS = ",rock,paper,scissors\nrock,0,-1,1\npaper,1,0,-1\nscissors,-1,1,0\n"
 

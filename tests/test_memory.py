@@ -10,10 +10,10 @@ import pytest
 
 import tablebase
 from tablebase import machine, progress
-from tablebase.analyse import table
 from tablebase.pipeline import passes
-from tablebase.solve import sweep
-from tablebase.solve.runs import distinct
+from tablebase.play import bulk_prober
+from tablebase.solve.acyclic import backward
+from tablebase.solve.acyclic.runs import distinct
 from tablebase.store import parquet
 
 from .helpers import COMMAND, PART, digests, forge
@@ -99,14 +99,14 @@ def test_a_containers_limit_counts(cli, library, tmp_path, monkeypatch, line, fo
 
 
 def test_a_log_gets_lines_in_place_of_a_bar(cli, library, monkeypatch):
-    rows = sweep.sweep_rows
+    rows = backward.solve_rows
 
     def slowly(*arguments):
         rows(*arguments)
         time.sleep(0.05)
 
     monkeypatch.setattr(progress, "_LOG_SECONDS", 0.02)
-    monkeypatch.setattr(sweep, "sweep_rows", slowly)
+    monkeypatch.setattr(backward, "sweep_rows", slowly)
     lines = cli("generate", "tictactoe", "--lean").err.splitlines()
     timed = [line for line in lines if line.startswith("Solving: ") and "classes/s" in line]
     assert timed and all(line.endswith(" left") and "\r" not in line for line in timed)
@@ -151,7 +151,7 @@ def test_readers_take_a_limit(cli, solved, tmp_path):
 def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypatch):
     assert cli("export", solved("tictactoe").path, tmp_path / "whole.csv", "--edges").code == 0
     shrunk(16)
-    monkeypatch.setattr(table, "_FILE_BYTES", 10**15)
+    monkeypatch.setattr(bulk_prober, "_FILE_BYTES", 10**15)
     split = tablebase.generate("tictactoe", tmp_path)
     assert cli("export", split.path, tmp_path / "split.csv", "--edges").code == 0
     assert (tmp_path / "split.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()

@@ -1,6 +1,6 @@
 import pytest
 
-from tablebase.rules import catalogue
+from tablebase.game import registry
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from tablebase.rules import catalogue
     ],
 )
 def test_everyday_spellings(typed, canonical):
-    assert catalogue.resolve(typed).variant == canonical
+    assert registry.resolve(typed).variant == canonical
 
 
 @pytest.mark.parametrize(
@@ -52,9 +52,9 @@ def test_a_bad_name_gets_the_way_out(cli, typed, phrase):
 
 def test_games_lists_every_family_with_a_real_example(cli):
     rows = cli("games", "--format", "json").json()
-    assert {row["game"] for row in rows} == {*catalogue.families(), "tictactoe", "terni-lapilli"}
+    assert {row["game"] for row in rows} == {*registry.families(), "tictactoe", "terni-lapilli"}
     for row in rows:
-        assert catalogue.resolve(row["example"]).variant == row["example"]
+        assert registry.resolve(row["example"]).variant == row["example"]
         assert row["solves"]
         assert not row["known"] or "published" in row["known"] or "theorem" in row["known"]
 

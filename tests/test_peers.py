@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tablebase.rules import catalogue
+from tablebase.game import registry
 
 
 def random_draughts_position(rng):
@@ -22,7 +22,7 @@ def random_draughts_position(rng):
 def test_draughts_moves_agree_with_pydraughts(positions):
     import draughts
 
-    game, rng = catalogue.resolve("draughts"), random.Random(positions)
+    game, rng = registry.resolve("draughts"), random.Random(positions)
     for _ in range(positions):
         fen = random_draughts_position(rng)
         theirs = [move.steps_move for move in draughts.Board("english", fen).legal_moves()]
@@ -44,7 +44,7 @@ def random_games(name, count):
 
 
 def test_reversi_agrees_with_openspiels_othello():
-    game = catalogue.resolve("reversi-8x8")
+    game = registry.resolve("reversi-8x8")
     for played, end in random_games("othello", 20):
         key = game.start
         for state, action in played:
@@ -54,7 +54,7 @@ def test_reversi_agrees_with_openspiels_othello():
 
 
 def test_kalah_agrees_with_openspiels_mancala():
-    game = catalogue.resolve("kalah-6x4-noempty")
+    game = registry.resolve("kalah-6x4-noempty")
     for played, end in random_games("mancala", 100):
         key = game.start
         for state, action in played:
@@ -65,7 +65,7 @@ def test_kalah_agrees_with_openspiels_mancala():
 
 
 def test_awari_agrees_with_openspiels_oware_until_a_row_could_be_emptied():
-    game, compared = catalogue.resolve("awari"), 0
+    game, compared = registry.resolve("awari"), 0
     for played, _ in random_games("oware", 100):
         key, won = game.start, [0, 0]
         for state, action in played:
@@ -86,7 +86,7 @@ def test_awari_agrees_with_openspiels_oware_until_a_row_could_be_emptied():
 
 
 def test_go_agrees_with_openspiels():
-    game, scored = catalogue.resolve("go-4x4"), 0
+    game, scored = registry.resolve("go-4x4"), 0
     for played, end in random_games("go(board_size=4,komi=0.0,max_game_length=80)", 100):
         key = game.start
         for state, action in played:

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from tablebase.analyse.adviser import Adviser
-from tablebase.analyse.duel import Duel
-from tablebase.analyse.policy import Policy
+from tablebase.play.play_session import PlaySession
+from tablebase.play.policy import Policy
+from tablebase.play.prober import Prober
 from tablebase.store.library import Library
 
 
@@ -50,8 +50,8 @@ def test_leaving_early_is_no_error(play):
     assert "The game: b2 " in play("b2", "tictactoe")
 
 
-def duel(name, policy, seed, board=None):
-    return Duel(Adviser(Library().open(name)), board, None, Policy.named(policy), seed)
+def session(name, policy, seed, board=None):
+    return PlaySession(Prober(Library().open(name)), board, None, Policy.named(policy), seed)
 
 
 def finish(game, you, seed):
@@ -69,7 +69,7 @@ def test_perfect_play_gets_its_due_and_the_slips_add_up(variant, solved):
     solved(variant)
     for seed in range(6):
         you = seed % 2
-        game = finish(duel(variant, "perfect", seed), you, seed)
+        game = finish(session(variant, "perfect", seed), you, seed)
         slips = list(game.slips())
         assert {slip.turn for slip in slips} <= {you}
         due = game.looks[0].standing().low * (1 - 2 * you)
@@ -79,14 +79,14 @@ def test_perfect_play_gets_its_due_and_the_slips_add_up(variant, solved):
 
 def test_an_imperfect_opponent_slips_and_a_seed_repeats_its_game(solved):
     solved("tictactoe")
-    games = [finish(duel("tictactoe", "perfect:0.5", seed), 0, seed) for seed in (*range(8), 0)]
+    games = [finish(session("tictactoe", "perfect:0.5", seed), 0, seed) for seed in (*range(8), 0)]
     assert any(slip.turn == 1 for game in games for slip in game.slips())
     assert games[0].look.setup.played == games[-1].look.setup.played
 
 
 def test_endless_play_stops_at_the_third_repetition(solved):
     solved("lgame")
-    game = duel("lgame", "perfect", 0)
+    game = session("lgame", "perfect", 0)
     while not game.over:
         game.play(game.look.best[0])
     assert game.repeated
@@ -98,7 +98,7 @@ def test_endless_play_stops_at_the_third_repetition(solved):
 def test_a_proof_wins_against_anything(variant, cli, play):
     assert cli("prove", variant).code == 0
     for seed in range(5):
-        assert finish(duel(f"{variant}-proof", "perfect", seed), 1, seed).margin(0) == 1
+        assert finish(session(f"{variant}-proof", "perfect", seed), 1, seed).margin(0) == 1
     assert "you are second" in play("quit", f"{variant}-proof")
     said = play("hint a1", f"{variant}-proof", "--as", "first")
     assert re.search(r"First to move: a win\. Play (b2|c1|a3|a2|c2)\.", said)
@@ -115,5 +115,5 @@ def test_bad_input(cli, solved):
 
 def test_another_order_of_moves_leads_back_into_a_proof(cli, library):
     assert cli("prove", "tictactoe").code == 0
-    look = Adviser(Library().open("tictactoe-proof")).look(None, "a1 a2")
+    look = Prober(Library().open("tictactoe-proof")).look(None, "a1 a2")
     assert (look.unknown, look.best, look.probe.at_least) == (False, ["b2"], 0)

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import pytest
 
-from tablebase.rules import catalogue
+from tablebase.game import registry
 
 from .helpers import SHARED
 
@@ -162,5 +162,5 @@ def test_a_misspelt_option_is_not_a_board(cli, solved):
 
 
 def test_wide_boards_need_moves_apart():
-    game = catalogue.resolve("connect4-12x2")
+    game = registry.resolve("connect4-12x2")
     assert game.split_moves("12 1") == ["12", "1"]

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import tablebase
+from tablebase.game import registry
 from tablebase.prove import strategy
-from tablebase.rules import catalogue
 from tablebase.store.manifest import Manifest
 
 from .helpers import ROOT, alter_manifest, digests, forge
@@ -191,7 +191,7 @@ def play_a_losing_move(rows):
     """And say that a search settles what follows."""
     rows[:] = [row for row in rows if row["strategy_for"] == "second" or not row["ply"]]
     root = find(rows, strategy_for="first")
-    root["move"], game = "1", catalogue.resolve("connect4-5x4")
+    root["move"], game = "1", registry.resolve("connect4-5x4")
     board = game.text(game.kernels.canonical(game.moves(game.start)["1"]))
     rows.append(
         root | {"board": board, "to_move": "second", "move": None, "leaf": "search", "ply": 1}
@@ -327,4 +327,4 @@ def test_a_theorem_is_marked_as_one(cli, variant, phrase):
 
 @pytest.mark.parametrize("variant", ["hex-3x3", "hex-4x2", "hex-2x4", "hex-3x3-swap", "chomp-4x4"])
 def test_theorems_agree_with_the_tables(solved, variant):
-    assert catalogue.resolve(variant).theorem().startswith(f"the {solved(variant).probe().winner} ")
+    assert registry.resolve(variant).theorem().startswith(f"the {solved(variant).probe().winner} ")

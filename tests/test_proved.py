@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from tablebase.rules import catalogue
-from tablebase.rules.game import VALUES
+from tablebase.game import registry
+from tablebase.game.interface import VALUES
 
 from .helpers import SHARED, listed_by_twins
 from .naive import twin
@@ -81,7 +81,7 @@ def test_kalah_6x4_is_won_by_10(cli, library):
 
 @slow
 def test_the_winning_openings_of_hex_5x5(cli, library, tmp_path):
-    (tmp_path / "openings.txt").write_text("\n".join(catalogue.resolve("hex-5x5").names))
+    (tmp_path / "openings.txt").write_text("\n".join(registry.resolve("hex-5x5").names))
     rows = labelled(cli, "hex-5x5", tmp_path / "openings.txt")
     assert sum(row["winner"] == "first" for row in rows) == 13
 
@@ -104,7 +104,7 @@ def test_a_forced_win_on_the_full_board(cli, library, variant, moves, winner):
 
 
 def test_the_published_dakon_opening_stores_92():
-    game = catalogue.resolve("dakon-7")
+    game = registry.resolve("dakon-7")
     key = game.start
     for move in game.split_moves("1 7 4 1 6 7 4 3 1 1 4 1 4 7 2 1 5 2 3 6 1 5 5 7 1"):
         key = game.moves(key)[move]
@@ -113,7 +113,7 @@ def test_the_published_dakon_opening_stores_92():
 
 @pytest.mark.parametrize("variant", [v for v in listed_by_twins("LARGE") if v.startswith(FAMILIES)])
 def test_random_games_on_large_boards_agree_with_the_twin(variant):
-    game, naive, rng = catalogue.resolve(variant), twin(variant), random.Random(variant)
+    game, naive, rng = registry.resolve(variant), twin(variant), random.Random(variant)
     key, state = game.start, naive.start
     for ply in range(20):
         assert (game.text(key), game.parse_board(naive.text(state))) == (naive.text(state), key)
@@ -136,7 +136,7 @@ def test_random_games_on_large_boards_agree_with_the_twin(variant):
 @pytest.mark.parametrize("boards", [40, pytest.param(600, marks=slow)])
 def test_renjus_fouls_agree_with_the_twin(boards):
     """X's stones crowd the middle, and O's keep to the rim, so that fouls depend on fouls."""
-    game, naive, rng, fouls = catalogue.resolve("renju-9x9"), twin("renju-9x9"), random.Random(1), 0
+    game, naive, rng, fouls = registry.resolve("renju-9x9"), twin("renju-9x9"), random.Random(1), 0
     cells = game.grid.cells()
     for _ in range(boards):
         order = sorted(cells, key=lambda c: max(abs(c[0] - 4), abs(c[1] - 4)) + 6 * rng.random())

@@ -4,16 +4,16 @@ import random
 
 import pytest
 
-from tablebase.analyse.probe import read_board
-from tablebase.pipeline.searching import Means
+from tablebase.game import registry
+from tablebase.game.interface import VALUES
+from tablebase.game.search import ALPHA_BETA, CYCLIC, PROOF_NUMBERS, Tactics
+from tablebase.pipeline.searching import SearchLimits
+from tablebase.play.probe import read_board
 from tablebase.prove import strategy
-from tablebase.prove.endings import Endings
-from tablebase.prove.plain import Plain
-from tablebase.prove.port import Claim, port_for
-from tablebase.prove.value import narrowing, securing
-from tablebase.rules import catalogue
-from tablebase.rules.game import VALUES
-from tablebase.rules.tactics import ALPHA_BETA, ENDLESS, PROOF_NUMBERS, Tactics
+from tablebase.prove.claims import narrowing, securing
+from tablebase.prove.compiled_game import Claim, compiled_game_for
+from tablebase.prove.endgames import EndgameTables
+from tablebase.prove.leaf_search import LeafSearch
 
 from .helpers import listed_by_twins
 
@@ -58,9 +58,9 @@ def methods_for(game):
     """The game's own, and any other that can search it."""
     tactics = game.tactics
     forgets = tactics.effort is not Tactics._field_defaults["effort"]
-    if forgets or game.top_score is not None or game.extra_turns or game.cycles:
+    if forgets or game.max_score is not None or game.extra_turns or game.cycles:
         return [tactics.method]
-    return [ALPHA_BETA, PROOF_NUMBERS, ENDLESS][: 2 + (game.variant in QUICK)]
+    return [ALPHA_BETA, PROOF_NUMBERS, CYCLIC][: 2 + (game.variant in QUICK)]
 
 
 def sample(table, count):
@@ -75,9 +75,12 @@ def sample(table, count):
 
 @pytest.mark.parametrize("variant", EVERY)
 def test_the_prover_agrees_with_the_table(variant, solved, monkeypatch):
-    game, table = catalogue.resolve(variant), solved(variant)
-    port, rows = port_for(game), sample(table, 12 if game.cycles and variant in LARGER else 400)
-    plain = Plain(port, Endings())
+    game, table = registry.resolve(variant), solved(variant)
+    port, rows = (
+        compiled_game_for(game),
+        sample(table, 12 if game.cycles and variant in LARGER else 400),
+    )
+    plain = LeafSearch(port, EndgameTables())
 
     def solve(searcher, row):
         key = read_board(game, row["board"])[0]
@@ -86,7 +89,7 @@ def test_the_prover_agrees_with_the_table(variant, solved, monkeypatch):
 
     for method in methods_for(game):
         monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method))
-        with Means.of(2, "1G", "10m").search(game, []) as search:
+        with SearchLimits.of(2, "1G", "10m").search(game, []) as search:
             results = list(search.each(solve, rows))
         for row, (_, bounds, _) in zip(rows, results, strict=True):
             assert bounds == (margin(row), margin(row)), (method, row["board"])
@@ -105,7 +108,7 @@ def test_a_proof_has_the_tables_value_and_passes_its_check(
     variant, solved, cli, library, monkeypatch
 ):
     monkeypatch.setattr(strategy, "_WRITTEN_OUT", 500)
-    game, table = catalogue.resolve(variant), solved(variant)
+    game, table = registry.resolve(variant), solved(variant)
     boards = [row["board"] for row in sample(table, 2)[-2:]]
     for board in [None] * (not game.endgame) + boards:
         flags = [] if board is None else [f"--board={board}"]
@@ -119,12 +122,12 @@ def test_a_proof_has_the_tables_value_and_passes_its_check(
 @pytest.mark.parametrize("variant", ["connect4-5x4", "hex-3x3", "mnk-4x4-k4", "reversi-4x4"])
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_that_share_a_claim_agree_with_the_table(variant, threads, solved, monkeypatch):
-    game, table = catalogue.resolve(variant), solved(variant)
-    port, rows = port_for(game), sample(table, 1)
+    game, table = registry.resolve(variant), solved(variant)
+    port, rows = compiled_game_for(game), sample(table, 1)
     for method in methods_for(game)[:2]:
-        monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method, patience=0))
+        monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method, leaf_nodes=0))
         for row in rows:
-            with Means(threads, 10**7, None).search(game, []) as search:
+            with SearchLimits(threads, 10**7, None).search(game, []) as search:
                 *_, bounds = narrowing(game, read_board(game, row["board"])[0], search.decide)
             assert bounds == (margin(row), margin(row))
 
@@ -132,7 +135,7 @@ def test_threads_that_share_a_claim_agree_with_the_table(variant, threads, solve
 @slow
 def test_gains_that_swap_the_attacker_back_and_forth(solved):
     """A search within a search must not take the outer one's assumptions for facts."""
-    game, table = catalogue.resolve("awari-n8"), solved("awari-n8")
+    game, table = registry.resolve("awari-n8"), solved("awari-n8")
     rows = table.sql("FROM positions WHERE slice = '03' AND NOT terminal").to_dicts()
     first = ["2,0,0,0,1,1/0,2,0,0,0,2", "0,1,0,1,0,0/0,1,0,0,1,4"]
     rows = [vars(table.probe(board)) for board in first] + sample(table, 30) + rows
@@ -141,5 +144,5 @@ def test_gains_that_swap_the_attacker_back_and_forth(solved):
         *_, bounds = narrowing(game, game.parse_board(row["board"]), searcher.test)
         return bounds.low
 
-    with Means.of(1, "1G", "10m").search(game, []) as search:
+    with SearchLimits.of(1, "1G", "10m").search(game, []) as search:
         assert list(search.each(solve, rows)) == [row["score"] for row in rows]

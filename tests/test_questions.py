@@ -4,7 +4,7 @@ import duckdb
 import pytest
 
 import tablebase
-from tablebase.analyse.questions import questions
+from tablebase.query.questions import questions
 
 from .helpers import expected
 from .naive import twin

@@ -18,12 +18,15 @@ import pytest
 
 import tablebase
 from tablebase.pipeline import lock, publish
-from tablebase.solve import discover, flow, journal, retrograde, snapshot, sweep
+from tablebase.solve.acyclic import backward, forward
+from tablebase.solve.count import by_stage
+from tablebase.solve.cyclic import retrograde
+from tablebase.solve.work import journal, snapshot
 from tablebase.store import parquet
 
 from .helpers import COMMAND, PART, ROOT, digests, process
 
-# One for each solver: the moves of a block, and the room.
+# One for each solver: the moves of a batch, and the room.
 KINDS = {
     "connect4-4x4": (256, 60_000),
     "chomp-8x9": (2048, 400_000),
@@ -50,8 +53,8 @@ def fail_in(monkeypatch, owner, name, error, after=0):
 @pytest.mark.parametrize(
     ("owner", "name"),
     [
-        (sweep, "sweep_rows"),
-        (flow.Flow, "run"),
+        (backward, "solve_rows"),
+        (by_stage.CountByStage, "run"),
         (parquet, "write_positions"),
         (publish, "card"),
         (publish.os, "link"),
@@ -66,7 +69,7 @@ def test_an_interrupted_solve_is_no_dataset_and_resumes(
         assert cli("generate", "tictactoe").code == 130
     cli("sql", "tictactoe", "FROM plies").refused("unfinished", "tablebase generate tictactoe")
     assert "unfinished" in cli("info").err
-    fail_in(monkeypatch, discover._Expand, "__call__", AssertionError("this was already done"))
+    fail_in(monkeypatch, forward._Expand, "__call__", AssertionError("this was already done"))
     assert "Resuming" in cli("generate", "tictactoe").err
     assert digests(library) == {f"tictactoe/{path}": digest for path, digest in whole.items()}
 

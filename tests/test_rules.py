@@ -4,20 +4,20 @@ import random
 
 import pytest
 
-from tablebase.analyse.probe import set_up
-from tablebase.rules import catalogue
-from tablebase.rules.game import ONGOING, VALUES
+from tablebase.game import registry
+from tablebase.game.interface import ONGOING, VALUES
+from tablebase.play.probe import set_up
 
 from .helpers import listed_by_twins
 from .naive import twin
 
-TWINNED = map(catalogue.resolve, listed_by_twins("VARIANTS") + listed_by_twins("LARGE"))
+TWINNED = map(registry.resolve, listed_by_twins("VARIANTS") + listed_by_twins("LARGE"))
 PLAYABLE = [game.variant for game in TWINNED if not game.endgame and game.fits_key]
 
 
 @pytest.mark.parametrize("name", PLAYABLE)
 def test_moves_results_and_classes_agree_with_the_twin(name):
-    game, naive, rng = catalogue.resolve(name), twin(name), random.Random(name)
+    game, naive, rng = registry.resolve(name), twin(name), random.Random(name)
     plies = 0
     while plies < 100:
         key, state = game.start, naive.start
@@ -46,7 +46,7 @@ def test_moves_results_and_classes_agree_with_the_twin(name):
     ],
 )
 def test_cases_too_rare_for_random_games(name, board, moves):
-    game, naive = catalogue.resolve(name), twin(name)
+    game, naive = registry.resolve(name), twin(name)
     key = set_up(game, None, board, moves).key
     due = naive.moves(naive.parse(game.text(key)))
     assert {m: game.text(child) for m, child in game.moves(key).items()} == {

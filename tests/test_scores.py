@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 import tablebase
-from tablebase.rules import catalogue
-from tablebase.solve import retrograde
+from tablebase.game import registry
+from tablebase.solve.cyclic import retrograde
 
 from .helpers import PART, ROOT, digests, expected, forge, listed_by_twins
 from .naive import twin
@@ -69,11 +69,11 @@ def test_the_awari_position_that_its_solvers_published(solved):
     [
         v
         for v in listed_by_twins("LARGE")
-        if v.startswith(("kalah", "rev")) and not catalogue.resolve(v).cycles
+        if v.startswith(("kalah", "rev")) and not registry.resolve(v).cycles
     ],
 )
 def test_random_games_on_large_boards_agree_with_the_twin(variant):
-    game, naive, rng = catalogue.resolve(variant), twin(variant), random.Random(variant)
+    game, naive, rng = registry.resolve(variant), twin(variant), random.Random(variant)
     for _ in range(3):
         key, state = game.start, naive.start
         while steps := game.steps(key):
@@ -132,7 +132,7 @@ def test_a_smaller_table_is_reused(series, solved, copy_of, library, cli, monkey
     monkeypatch.setattr(retrograde.Retrograde, "run", lambda *a: solves.append(run(*a)))
     assert f"Reusing {small}" in cli("generate", large).err
     assert digests(library / large) == due
-    groups = [len(catalogue.resolve(variant).groups()) for variant in (large, small)]
+    groups = [len(registry.resolve(variant).groups()) for variant in (large, small)]
     assert len(solves) == groups[0] - groups[1]
     (path / PART).write_bytes(b"spoilt")
     (library / large / "manifest.json").unlink()

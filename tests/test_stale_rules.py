@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import tablebase
-from tablebase.rules import graph
+from tablebase.custom import graph
 
 RACE = """
 import tablebase

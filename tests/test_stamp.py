@@ -4,8 +4,8 @@ import inspect
 
 import pytest
 
-from tablebase.rules import catalogue, kernel
-from tablebase.solve import jit, stamp
+from tablebase.game import kernel, registry
+from tablebase.jit import compiled, stamp
 
 
 def modules_behind(functions):
@@ -15,13 +15,13 @@ def modules_behind(functions):
         function = waiting.pop()
         if inspect.isfunction(function) and function in kernel.KERNELS and function not in seen:
             seen.add(function)
-            waiting += jit._references(function)
+            waiting += compiled._references(function)
     return {function.__module__ for function in seen}
 
 
-@pytest.mark.parametrize("family", catalogue.families().values(), ids=catalogue.families())
+@pytest.mark.parametrize("family", registry.families().values(), ids=registry.families())
 def test_the_stamp_covers_every_kernel_of_a_game(family):
-    game = catalogue.resolve(family.example)
+    game = registry.resolve(family.example)
     kernels = [*game.kernels, *game.tactics, *(game.ranking if game.cycles else ())]
     behind = modules_behind(kernels)
     assert behind
@@ -29,7 +29,7 @@ def test_the_stamp_covers_every_kernel_of_a_game(family):
 
 
 def test_an_edit_to_a_module_that_is_only_called_changes_the_stamp(monkeypatch):
-    kalah, source_of = type(catalogue.resolve("kalah-2x4")).__module__, stamp._source_of
+    kalah, source_of = type(registry.resolve("kalah-2x4")).__module__, stamp._source_of
     before = stamp.stamp_of([kalah])
 
     def edited(module):

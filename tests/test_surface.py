@@ -14,9 +14,10 @@ from pathlib import Path
 import typer
 
 import tablebase
-from tablebase.analyse import probe, questions
 from tablebase.cli.app import _app, run
 from tablebase.explorer.app import build
+from tablebase.play import probe
+from tablebase.query import questions
 from tablebase.store import manifest, schema
 
 FIXTURES = Path(__file__).with_name("format-1")

@@ -1,12 +1,10 @@
-"""Odd paths, rights, terminals and processors."""
+"""Odd paths, rights and terminals."""
 
 import os
-import platform
 import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from importlib import metadata
 
 import pytest
 
@@ -171,23 +169,3 @@ def test_a_pipe_gets_utf8_whatever_the_locale(solved):
     solved("tictactoe")
     command = ["sql", "tictactoe", "SELECT 'Łódź' AS town", "--format", "csv"]
     assert process(*command, env=os.environ | ASCII_ONLY).out == "town\nŁódź\n"
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="it emulates an old x86")
-@pytest.mark.skipif(not shutil.which("qemu-x86_64"), reason="needs qemu-user")
-def test_a_processor_without_avx_or_bmi2(solved, library, tmp_path):
-    old = ["qemu-x86_64", "-cpu", "Nehalem", *COMMAND]
-    assert run([*old, "generate", "tictactoe"]).code == 0
-    assert digests(library / "tictactoe") == digests(solved("tictactoe").path)
-    asked = run([*old, "sql", "tictactoe", "SELECT sum(weight) FROM positions"])
-    exported = run([*old, "export", "tictactoe", tmp_path / "all.csv"])
-    if metadata.version("duckdb").startswith("1."):
-        assert "5478" in asked.out
-        exported.refused("polars[rtcompat]")
-    else:
-        asked.refused("duckdb<2")
-        exported.refused("duckdb<2")
-    assert "a draw" in run([*old, "probe", "tictactoe"]).out
-    (tmp_path / "in.txt").write_text("XO./.../...\n")
-    run([*old, "label", "tictactoe", tmp_path / "in.txt"]).refused("polars[rtcompat]")

@@ -3,7 +3,7 @@
 import pytest
 
 import tablebase
-from tablebase.rules import catalogue
+from tablebase.game import registry
 
 from .helpers import SHARED
 
@@ -73,7 +73,7 @@ def test_pits_and_cells_as_numbers(label, solved, cli):
 
 def test_a_star_is_a_black_disc():
     boards = ["****/*OOO/*OOO/-OOO O", "XXXX/XOOO/XOOO/-OOO O"]
-    game = catalogue.resolve("reversi-4x4")
+    game = registry.resolve("reversi-4x4")
     assert game.parse_board(boards[0]) == game.parse_board(boards[1])
 
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
 
-from tablebase.rules.family import Family, NameProblem
-from tablebase.rules.game import Game
+from tablebase.game.family import Family, NameProblem
+from tablebase.game.interface import Game
 
-_MOST_PIECES = 5
+_MAX_PIECES = 5
 
 
 def build(given: Sequence[str]) -> Game:
@@ -24,15 +24,15 @@ def build(given: Sequence[str]) -> Game:
     sides = re.fullmatch(r"(k[qrbnp]*)(?:vs?)?(k[qrbnp]*)", name)
     if not sides:
         raise NameProblem("it needs each side's pieces, king first")
-    if len(sides[1] + sides[2]) > _MOST_PIECES:
-        raise NameProblem(f"endings have up to {_MOST_PIECES} pieces, kings included")
+    if len(sides[1] + sides[2]) > _MAX_PIECES:
+        raise NameProblem(f"endings have up to {_MAX_PIECES} pieces, kings included")
     from .endings import Ending
 
     return Ending(sides[1].upper() + sides[2])
 
 
 def shorthand(given: Sequence[str]) -> list[str]:
-    if not (found := re.fullmatch(f"n([3-{_MOST_PIECES}])", "".join(given))):
+    if not (found := re.fullmatch(f"n([3-{_MAX_PIECES}])", "".join(given))):
         return []
     from .endings import stage_of, variant_of
 

@@ -7,9 +7,9 @@ from functools import cache, cached_property
 from itertools import product
 
 from tablebase import words
-from tablebase.rules.cyclic import Ranking
-from tablebase.rules.game import PLAYERS, Detail, Kernels, PositionError
-from tablebase.rules.kernel import kernel
+from tablebase.game.index import Ranking
+from tablebase.game.interface import PLAYERS, Detail, Kernels, PositionError
+from tablebase.game.kernel import kernel
 
 from . import keys, moves
 from .keys import SHIFT, SLOTS, assemble, code_of, count_of
@@ -67,7 +67,7 @@ class Endings(ChessGame):
 
     variant, size, from_movers_side = "chess", 8, False
     stage_shift, last_stage = SHIFT, keys.LAST_STAGE
-    most_moves, longest_text = moves.MOST_MOVES, 48
+    max_moves, max_text = moves.MAX_MOVES, 48
     symmetry, symmetry_order = "rotations and reflections", 8
     rules = (
         "Chess, with depths to mate through any captures and promotions. Only mate and stalemate "
@@ -107,7 +107,7 @@ class Endings(ChessGame):
         return [[self._stage, self._stage | 1]]
 
     def extent(self, stage: int) -> tuple[int, int]:
-        return 64 * 64, 1 << keys.tail_bits(stage << SHIFT)
+        return 64 * 64, 1 << keys.offset_bits(stage << SHIFT)
 
     def home(self, stage: int) -> str | None:
         """Bare kings need no table."""

@@ -5,7 +5,7 @@ the order of the pieces' codes, and of like pieces the one on the lower square h
 White is always the stronger side. A pawn that can be taken en passant is put on its first rank.
 """
 
-from tablebase.rules.kernel import Buffer, Table, kernel
+from tablebase.game.kernel import Buffer, ConstArray, kernel
 
 from .pieces import BLACK_PAWN, LETTERS, SWAPPED, WHITE_KING, WHITE_PAWN
 
@@ -17,7 +17,9 @@ LAST_STAGE = (1 << _CODES - SHIFT + 4 * (SLOTS - 1)) - 1
 
 # More pieces are stronger, and then better ones.
 _WORTH = {letter: 1024 + 4**rank for rank, letter in enumerate("PNBRQ")}
-_STRENGTH = Table(_WORTH.get(letter, 0) - _WORTH.get(letter.swapcase(), 0) for letter in LETTERS)
+_STRENGTH = ConstArray(
+    _WORTH.get(letter, 0) - _WORTH.get(letter.swapcase(), 0) for letter in LETTERS
+)
 
 
 @kernel
@@ -117,7 +119,7 @@ def _order(key: int) -> int:
 
 @kernel
 def canonical(key: int) -> int:
-    # A page's first key may have like pieces out of order. Left so, it speaks for its lead alone.
+    # A page's first key may have like pieces out of order. Left so, it speaks for its block alone.
     if key & TWINS and tidy(key) == key:
         least = key
         for number in range(1, _order(key)):
@@ -155,26 +157,26 @@ def next_image(key: int) -> int:
 
 
 @kernel
-def tail_bits(key: int) -> int:
-    """The lead is the squares of the top two slots."""
+def offset_bits(key: int) -> int:
+    """The block is the squares of the top two slots."""
     return 6 * count_of(key) - 12
 
 
 @kernel
 def rank(key: int) -> tuple[int, int]:
-    return key >> tail_bits(key) & 4095, key & (1 << tail_bits(key)) - 1
+    return key >> offset_bits(key) & 4095, key & (1 << offset_bits(key)) - 1
 
 
 @kernel
-def page(stage: int, lead: int) -> int:
-    key = stage << SHIFT | lead << tail_bits(stage << SHIFT)
+def page(stage: int, block: int) -> int:
+    key = stage << SHIFT | block << offset_bits(stage << SHIFT)
     fits = pawn_fits(key, count_of(key) - 1) and pawn_fits(key, count_of(key) - 2)
-    return key if fits and lead >> 6 != lead & 63 else -1
+    return key if fits and block >> 6 != block & 63 else -1
 
 
 @kernel
-def unrank(page: int, tail: int) -> int:
-    return page | tail & SQUARES
+def unrank(page: int, offset: int) -> int:
+    return page | offset & SQUARES
 
 
 @kernel

@@ -3,8 +3,8 @@
 Bitboards use all 64 bits, so they are only masked, counted and compared with 0.
 """
 
-from tablebase.rules.game import DRAW, LOSS, ONGOING
-from tablebase.rules.kernel import Buffer, buffer, count_bits, kernel, lowest_bit
+from tablebase.game.interface import DRAW, LOSS, ONGOING
+from tablebase.game.kernel import Buffer, buffer, count_bits, kernel, lowest_bit
 
 from .keys import (
     BLACK_TO_MOVE,
@@ -31,7 +31,7 @@ from .pieces import (
     move_number,
 )
 
-MOST_MOVES = 96
+MAX_MOVES = 96
 _REACH, _BETWEEN, _SHADOW = geometry(8)
 
 

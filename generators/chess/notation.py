@@ -4,20 +4,20 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from tablebase.rules import scenes
-from tablebase.rules.cyclic import CyclicGame
-from tablebase.rules.game import LOSS, Clock, PositionError
-from tablebase.rules.grid import Grid
-from tablebase.rules.kernel import Buffer, Table, buffer, kernel
-from tablebase.rules.movetext import main_line, without_line_comments
-from tablebase.rules.scene import Scene
+from tablebase.game import scenes
+from tablebase.game.grid import Grid
+from tablebase.game.index import CyclicGame
+from tablebase.game.interface import LOSS, Clock, PositionError
+from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel
+from tablebase.game.scene import Scene
 
+from ..common.movetext import main_line, without_line_comments
 from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, WHITE_KING, WHITE_KNIGHT
 
-_LETTERS, _CAPITALS = Table(LETTERS.encode()), Table(LETTERS.upper().encode())
-_SIDES, _CLOCKS = Table(b" w -  b - "), Table(b" 0 1")
+_LETTERS, _CAPITALS = ConstArray(LETTERS.encode()), ConstArray(LETTERS.upper().encode())
+_SIDES, _CLOCKS = ConstArray(b" w -  b - "), ConstArray(b" 0 1")
 _A, _ZERO, _ONE, _SLASH, _DASH, _TAKES, _EQUALS, _CHECK, _MATE = b"a01/-x=+#"
-_MOST_MOVES = 128
+_MAX_MOVES = 128
 _FIELDS = re.compile(
     r"(?:\[FEN\s*\"|position fen\s+|fen:?\s+)?(?P<rows>[^\s]+)\s+(?P<side>[wb])(?![^\s\"])"
     r"(?:\s+(?P<castling>-|[A-HKQa-hkq]{1,4})(?![^\s\";]))?"
@@ -120,7 +120,7 @@ def build_name(
 
     @kernel
     def name(key: int, move: int, out: Buffer, at: int) -> int:
-        cells, keys, moves = buffer(area), buffer(_MOST_MOVES), buffer(_MOST_MOVES)
+        cells, keys, moves = buffer(area), buffer(_MAX_MOVES), buffer(_MAX_MOVES)
         for square in range(area):
             cells[square] = 0
         lay_out(key, cells)
@@ -161,7 +161,7 @@ class ChessGame(CyclicGame):
     row_bytes = 0.5, 4.0
     size: int
     endgame = mates = True
-    longest_name, clock = 10, Clock("the fifty-move clock", 100)
+    max_name, clock = 10, Clock("the fifty-move clock", 100)
     players = ("White", "Black")
 
     def turned_move(self, move: str) -> str:
@@ -200,7 +200,7 @@ class ChessGame(CyclicGame):
             return exact[0]
         # In b1c2 and B1C2, the b is a file and no bishop.
         by_squares = re.match(rf"{_SQUARE}[-x:]?{_SQUARE}|B[1-8][-Xx:]?[A-H]", bare)
-        keys, numbers, fitting = [0] * _MOST_MOVES, [0] * _MOST_MOVES, []
+        keys, numbers, fitting = [0] * _MAX_MOVES, [0] * _MAX_MOVES, []
         for move in sorted(numbers[: self.kernels.children(key, keys, numbers, 0)]):
             name = self.name(key, move, turn)
             squares = [self.square_name(move >> shift & 63) for shift in (9, 3)]

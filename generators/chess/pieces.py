@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from tablebase.rules.kernel import Table, kernel
+from tablebase.game.kernel import ConstArray, kernel
 
 # In rising order of how much a piece's square matters, which makes tables compress well.
 LETTERS = ".KNBRQnbrqkpP"
 WHITE_KING, WHITE_KNIGHT, BLACK_KNIGHT, BLACK_KING, BLACK_PAWN, WHITE_PAWN = map(
     LETTERS.index, "KNnkpP"
 )
-SWAPPED = Table(map(LETTERS.index, LETTERS.swapcase()))
+SWAPPED = ConstArray(map(LETTERS.index, LETTERS.swapcase()))
 NAMES = dict(zip("KQRBNP", ("king", "queen", "rook", "bishop", "knight", "pawn"), strict=True))
 PROMOTIONS = 4
 """Knight, bishop, rook and queen, whose codes follow each other."""
@@ -36,11 +36,11 @@ def move_number(origin: int, target: int, promotion: int) -> int:
 class Geometry(NamedTuple):
     """Bitboards, each by 64 times one number plus another."""
 
-    reach: Table
+    reach: ConstArray
     """By code and square: what the piece attacks on an empty board."""
-    between: Table
+    between: ConstArray
     """By two squares."""
-    shadow: Table
+    shadow: ConstArray
     """By two squares: what the second hides from the first."""
 
 
@@ -61,4 +61,4 @@ def geometry(size: int) -> Geometry:
             steps = sum(sum(rays[way][:1]) for way in _STEPS.get(letter.upper(), takes))
             slides = sum(sum(rays[way]) for way in _SLIDES.get(letter.upper(), ()))
             reach[code * 64 + square] = steps + slides
-    return Geometry(Table(reach), Table(between), Table(shadow))
+    return Geometry(ConstArray(reach), ConstArray(between), ConstArray(shadow))

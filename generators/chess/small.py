@@ -8,11 +8,11 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from tablebase.rules.bits import image_count, image_cycle, least_image
-from tablebase.rules.cyclic import Ranking
-from tablebase.rules.game import DRAW, LOSS, ONGOING, Kernels, PositionError
-from tablebase.rules.grid import Grid
-from tablebase.rules.kernel import Buffer, Table, kernel, lowest_bit
+from tablebase.game.grid import Grid
+from tablebase.game.index import Ranking
+from tablebase.game.interface import DRAW, LOSS, ONGOING, Kernels, PositionError
+from tablebase.game.kernel import Buffer, ConstArray, kernel, lowest_bit
+from tablebase.game.symmetry import image_count, image_cycle, least_image
 
 from .notation import ChessGame, build_name, build_text, read_fen, refuse_check
 from .pieces import (
@@ -33,7 +33,7 @@ _BLACK_KING, _WHITE_KING, _SHIFT = 36, 45, 54
 _PIECE, _PAWN = 8 << _SHIFT, 1 << _SHIFT
 _REACH, _BETWEEN, _ = geometry(3)
 # The ways to fill so many squares with so many pieces and pawns.
-_WAYS = Table(
+_WAYS = ConstArray(
     math.comb(squares, pieces) * math.comb(max(squares - pieces, 0), pawns) * _KINDS**pieces
     << pawns
     for squares in range(8)
@@ -170,40 +170,40 @@ def _choices(squares: int, stage: int) -> tuple[int, int]:
 @kernel
 def _rank(key: int) -> tuple[int, int]:
     white, black = lowest_bit(key >> _WHITE_KING), lowest_bit(key >> _BLACK_KING)
-    squares, stage, tail = _FREE, key >> _SHIFT, 0
+    squares, stage, offset = _FREE, key >> _SHIFT, 0
     for square in range(_AREA - 1, -1, -1):
         code = key >> 4 * square & 15
         squares -= square not in (white, black)
         if code >= BLACK_PAWN:
             empty, each = _choices(squares, stage)
             stage -= 1
-            tail += empty + _KINDS * each + (code - BLACK_PAWN) * _WAYS[squares << 6 | stage]
+            offset += empty + _KINDS * each + (code - BLACK_PAWN) * _WAYS[squares << 6 | stage]
         elif code:
             empty, each = _choices(squares, stage)
-            stage, tail = stage - 8, tail + empty + (code - WHITE_KNIGHT) * each
-    return white * _AREA + black, tail
+            stage, offset = stage - 8, offset + empty + (code - WHITE_KNIGHT) * each
+    return white * _AREA + black, offset
 
 
 @kernel
-def _unrank(page: int, tail: int) -> int:
+def _unrank(page: int, offset: int) -> int:
     key, squares, stage = page >> _BLACK_KING << _BLACK_KING, _FREE, page >> _SHIFT
     for square in range(_AREA - 1, -1, -1):
         if not _at(key, square):
             squares -= 1
             empty, each = _choices(squares, stage)
-            if tail >= empty + _KINDS * each:
-                stage, tail = stage - 1, tail - empty - _KINDS * each
+            if offset >= empty + _KINDS * each:
+                stage, offset = stage - 1, offset - empty - _KINDS * each
                 each = _WAYS[squares << 6 | stage]
-                key, tail = key | BLACK_PAWN + tail // each << 4 * square, tail % each
-            elif tail >= empty:
-                stage, tail = stage - 8, tail - empty
-                key, tail = key | WHITE_KNIGHT + tail // each << 4 * square, tail % each
+                key, offset = key | BLACK_PAWN + offset // each << 4 * square, offset % each
+            elif offset >= empty:
+                stage, offset = stage - 8, offset - empty
+                key, offset = key | WHITE_KNIGHT + offset // each << 4 * square, offset % each
     return key
 
 
 @kernel
-def _page(stage: int, lead: int) -> int:
-    white, black = lead // _AREA, lead % _AREA
+def _page(stage: int, block: int) -> int:
+    white, black = block // _AREA, block % _AREA
     if white == black or _reaches(WHITE_KING, white, black, 0):
         return -1
     return _unrank(stage << _SHIFT | _worth(WHITE_KING, white) | _worth(BLACK_KING, black), 0)
@@ -224,7 +224,7 @@ def _white(key: int) -> int:
 class Small(ChessGame):
     variant, size = "chess-3x3", 3
     stage_shift, last_stage = _SHIFT, 63
-    most_moves, longest_text = 48, 24
+    max_moves, max_text = 48, 24
     symmetry, symmetry_order = "mirroring, and with no pawns also rotations and reflections", 2
     rules = (
         "Chess on a 3x3 board, with every material. There is no castling and no double step, and a "

@@ -4,17 +4,17 @@ import random
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
-from tablebase.rules import scenes
-from tablebase.rules.bits import BitMap, shuffle
-from tablebase.rules.family import Family, Options
-from tablebase.rules.game import WORD, PositionError
-from tablebase.rules.grid import Cell, Grid
-from tablebase.rules.kernel import Buffer, kernel
-from tablebase.rules.scene import Label, Scene
-from tablebase.rules.stones import StoneGame, Stones, line_finder
-from tablebase.rules.tactics import Tactics
+from tablebase.game import scenes
+from tablebase.game.family import Family, Options
+from tablebase.game.grid import Cell, Grid
+from tablebase.game.interface import WORD, PositionError
+from tablebase.game.kernel import Buffer, kernel
+from tablebase.game.scene import Label, Scene
+from tablebase.game.search import Tactics
+from tablebase.game.symmetry import BitMap, shuffle
 
-from .tactics import tactics
+from ..common.stones import StoneGame, Stones, line_finder
+from .search import tactics
 
 
 class Connect4(StoneGame):
@@ -36,8 +36,8 @@ class Connect4(StoneGame):
         self.symmetry_order = min(2, grid.width)
         self.stage_shift = grid.width * (grid.height + 1)
         self.last_stage = grid.area
-        self.most_moves = grid.width
-        self.longest_text = grid.text_length
+        self.max_moves = grid.width
+        self.max_text = grid.text_length
         self.move_pattern = rf"\d|{WORD}" if grid.width <= 9 else WORD
         # Mirrored columns lie side by side, so neighbouring keys have neighbouring children. The
         # outer columns matter least and come lowest, so neighbouring rows compress well.

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 
-from tablebase.rules import scenes
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import Census, PositionError
-from tablebase.rules.grid import Grid, column_name
-from tablebase.rules.kernel import Buffer, count_bits, kernel, lowest_bit
-from tablebase.rules.placing import STRATEGY_STEALING, PlacingGame
-from tablebase.rules.scene import Label, Scene
-from tablebase.rules.stones import Stones
-from tablebase.rules.tactics import Tactics
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.grid import Grid, column_name
+from tablebase.game.interface import PositionError, SizeEstimate
+from tablebase.game.kernel import Buffer, count_bits, kernel, lowest_bit
+from tablebase.game.scene import Label, Scene
+from tablebase.game.search import Tactics
 
-from .tactics import MOST_CELLS, tactics
+from ..common.placing import STRATEGY_STEALING, PlacingGame
+from ..common.stones import Stones
+from .search import MAX_CELLS, tactics
 
 
 class Hex(PlacingGame):
@@ -56,7 +56,7 @@ class Hex(PlacingGame):
         return completed
 
     def build_tactics(self) -> Tactics:
-        if self.grid.area > MOST_CELLS:
+        if self.grid.area > MAX_CELLS:
             return super().build_tactics()
         return tactics(self, swap=self.last_stage > self.grid.area)
 
@@ -96,7 +96,7 @@ class SwapHex(Hex):
         super().__init__(grid)
         self.variant += "-swap"
         self.last_stage += 1
-        self.longest_text += 2
+        self.max_text += 2
         self.rules += (
             " O may answer the opening with swap: the stone is mirrored in the long diagonal "
             "through a1 and becomes O's, and X moves again."
@@ -190,10 +190,10 @@ class SwapHex(Hex):
             return "a swap can only be move 2"
         return super().explain_illegal(key, move)
 
-    def census(self, *, sample: bool) -> Census:
+    def census(self, *, sample: bool) -> SizeEstimate:
         plain, method, _ = super().census(sample=sample)
         swapped = [0, 0, *plain[1:]]
-        return Census([a + b for a, b in zip([*plain, 0], swapped, strict=True)], method)
+        return SizeEstimate([a + b for a, b in zip([*plain, 0], swapped, strict=True)], method)
 
 
 def build(given: Sequence[str]) -> Hex:

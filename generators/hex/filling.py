@@ -1,4 +1,4 @@
-"""Cells of Hex that can be filled without changing who wins.
+"""Counters of Hex that can be filled without changing who wins.
 
 A cell is dead if its neighbours leave no chain any use for it. Two neighbours are captured by a
 side if its stone on either leaves the other dead: it can answer the one with the other.
@@ -6,8 +6,8 @@ side if its stone on either leaves the other dead: it can answer the one with th
 
 from collections.abc import Callable
 
-from tablebase.rules.kernel import Table, kernel, large_kernel, lowest_bit
-from tablebase.rules.tactics import Pair
+from tablebase.game.kernel import ConstArray, kernel, large_kernel, lowest_bit
+from tablebase.game.search import Pair
 
 RING = ((1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1), (0, 1))
 """The steps to a cell's neighbours, in order round it."""
@@ -38,7 +38,11 @@ def build_fill(width: int, height: int) -> Callable[[int, int], Pair]:
             around += [x + dx + (y + dy) * width if all(fits) else area for (dx, dy), fits in steps]
             # An edge is its owner's stones. Past a corner, it is nobody's.
             borders.append(sum((a != b) << at + 6 * b for at, (a, b) in enumerate(inside)))
-    near, edges, dead = Table(around), Table(borders), Table(map(int, map(_is_dead, range(4096))))
+    near, edges, dead = (
+        ConstArray(around),
+        ConstArray(borders),
+        ConstArray(map(int, map(_is_dead, range(4096)))),
+    )
     full = (1 << area) - 1
 
     @kernel

@@ -5,15 +5,17 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from tablebase.rules import scenes
-from tablebase.rules.cyclic import Ranking, one, same
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import ONGOING, Census, Game, Kernels, PositionError
-from tablebase.rules.kernel import Buffer, buffer, kernel
-from tablebase.rules.scene import Scene
-from tablebase.rules.seeds import (
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.index import Ranking, one, same
+from tablebase.game.interface import ONGOING, Game, Kernels, PositionError, SizeEstimate
+from tablebase.game.kernel import Buffer, buffer, kernel
+from tablebase.game.scene import Scene
+from tablebase.game.search import Tactics
+
+from ..common.seeds import (
     EFFECT_BITS,
-    MOST_SEEDS,
+    MAX_SEEDS,
     SeedsEndgame,
     move_number,
     outcome_of,
@@ -25,10 +27,8 @@ from tablebase.rules.seeds import (
     write_number,
     write_pits,
 )
-from tablebase.rules.tactics import Tactics
-
-from .sowing import MOST_IN_ALL, MOST_PITS, build_sow
-from .tactics import tactics
+from .search import tactics
+from .sowing import MAX_IN_ALL, MAX_PITS, build_sow
 
 _COLON, _SLASH, _SPACE, _X, _O = b":/ XO"
 
@@ -136,9 +136,9 @@ class Kalah(Game):
     of its pit, and in a store more than any sowing can lose.
     """
 
-    row_bytes, pace = (2.0, 10.0), 5.0
+    row_bytes, relative_time = (2.0, 10.0), 5.0
     symmetry, symmetry_order = "nothing", 1
-    effect_bits, longest_name, extra_turns, uneven = EFFECT_BITS, 3, True, True
+    effect_bits, max_name, extra_turns, uneven = EFFECT_BITS, 3, True, True
     move_pattern = SeedsEndgame.move_pattern
     notation = (
         "A board is first's pits and store, then second's, each from its owner's left, and then X "
@@ -151,9 +151,9 @@ class Kalah(Game):
         self.variant = f"kalah-{pits}x{each}" + "-noempty" * noempty
         self.rules = f"{_rules(pits, noempty)} Each pit starts with {each}."
         self._ways = math.comb(self._seeds + 2 * pits + 1, self._seeds)
-        self.stage_shift, self.top_score = self._ways.bit_length(), self._seeds
-        self.last_stage = self.longest_step = 2 * self._seeds * pits * pits + 1
-        self.most_moves, self.longest_text = pits, 6 * pits + 12
+        self.stage_shift, self.max_score = self._ways.bit_length(), self._seeds
+        self.last_stage = self.max_step = 2 * self._seeds * pits * pits + 1
+        self.max_moves, self.max_text = pits, 6 * pits + 12
         self.start = self._pack([each] * 2 * pits + [0, 0], 0)
 
     @cached_property
@@ -249,7 +249,7 @@ class Kalah(Game):
 
     def endings(self) -> Sequence[str]:
         # A table of the whole game's seeds would leave the proof nothing to say.
-        seeds, rule = range(min(self._seeds - 1, MOST_SEEDS), 1, -1), "-noempty" * self._noempty
+        seeds, rule = range(min(self._seeds - 1, MAX_SEEDS), 1, -1), "-noempty" * self._noempty
         return [f"kalah-{self._pits}-n{count}{rule}" for count in seeds]
 
     def is_move(self, word: str) -> bool:
@@ -265,10 +265,10 @@ class Kalah(Game):
         cells.insert(-1, cells.pop(pits))
         return self._pack(cells, "xo".index(found[2]))
 
-    def census(self, *, sample: bool) -> Census:
+    def census(self, *, sample: bool) -> SizeEstimate:
         """A few in a hundred ways to share out the seeds can arise. This fits the solved sizes."""
         stages, share = self.last_stage + 1, max(0.026 * (self._pits - 2), 0.005)
-        return Census([math.ceil(2 * self._ways * share / stages)] * stages, "fitted")
+        return SizeEstimate([math.ceil(2 * self._ways * share / stages)] * stages, "fitted")
 
     def scene(self, board: str, turn: int) -> Scene:
         return scenes.pits_and_stores(board)
@@ -276,15 +276,15 @@ class Kalah(Game):
 
 def build(given: Sequence[str]) -> Game:
     options = Options(given)
-    noempty, seeds = options.flag("noempty"), options.pieces(most=MOST_SEEDS)
+    noempty, seeds = options.flag("noempty"), options.pieces(most=MAX_SEEDS)
     if seeds:
-        pits, *extra = options.numbers() or [MOST_PITS]
+        pits, *extra = options.numbers() or [MAX_PITS]
         each = 0 if extra else 1
     else:
-        pits, each = options.size(most=None, default=(MOST_PITS, 4))
+        pits, each = options.size(most=None, default=(MAX_PITS, 4))
     options.finish()
-    if not (1 <= pits <= MOST_PITS and 0 < 2 * pits * each <= MOST_IN_ALL):
-        raise NameProblem(f"it has 1 to {MOST_PITS} pits a side, and up to {MOST_IN_ALL} seeds")
+    if not (1 <= pits <= MAX_PITS and 0 < 2 * pits * each <= MAX_IN_ALL):
+        raise NameProblem(f"it has 1 to {MAX_PITS} pits a side, and up to {MAX_IN_ALL} seeds")
     return Endgame(pits, seeds, noempty) if seeds else Kalah(pits, each, noempty)
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from itertools import product
 
-from tablebase.rules.kernel import Table, kernel
+from tablebase.game.kernel import ConstArray, kernel
 
-MOST_PITS, MOST_IN_ALL = 6, 72
-_SOWN = MOST_IN_ALL + 1
+MAX_PITS, MAX_IN_ALL = 6, 72
+_SOWN = MAX_IN_ALL + 1
 
 
 def build_sow(pits: int, noempty: bool) -> Callable[[int, int, int], tuple[int, int, int, bool]]:
@@ -17,7 +17,7 @@ def build_sow(pits: int, noempty: bool) -> Callable[[int, int, int], tuple[int, 
         cells[pit] -= seeds
         rows = (sum(n << 8 * i for i, n in enumerate(r)) for r in (cells[:pits], cells[pits + 1 :]))
         sowings.append((*rows, cells[pits], min((pit + seeds) % lap, pits + 1)))
-    to_own, to_other, stored, lasts = map(Table, zip(*sowings, strict=True))
+    to_own, to_other, stored, lasts = map(ConstArray, zip(*sowings, strict=True))
 
     @kernel
     def sow(own: int, other: int, pit: int) -> tuple[int, int, int, bool]:

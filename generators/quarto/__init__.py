@@ -5,17 +5,17 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import permutations
 
-from tablebase.rules import scenes
-from tablebase.rules.bits import over_group
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import DRAW, LOSS, ONGOING, Census, Game, Kernels, PositionError
-from tablebase.rules.grid import Grid
-from tablebase.rules.kernel import Buffer, Table, buffer, kernel, lowest_bit
-from tablebase.rules.scene import Label, Piece, Place, Scene
-from tablebase.rules.tactics import Tactics
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.grid import Grid
+from tablebase.game.interface import DRAW, LOSS, ONGOING, Game, Kernels, PositionError, SizeEstimate
+from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel, lowest_bit
+from tablebase.game.scene import Label, Piece, Place, Scene
+from tablebase.game.search import Tactics
+from tablebase.game.symmetry import over_group
 
 from .planes import build_least, build_mover, lines_of
-from .tactics import tactics
+from .search import tactics
 
 _DIGITS = "0123456789abcdef"
 _SLASH, _DOT, _SPACE, _DASH = b"/. -"
@@ -49,10 +49,10 @@ class Quarto(Game):
         self.symmetry_order = self._maps * math.factorial(side) * self._pieces
         self.start, self.stage_shift = 0, (side + 1) * (area + 1)
         self.last_stage = self._pieces + 1
-        self.most_moves, self.longest_text = area * self._pieces, self._grid.text_length + 2
+        self.max_moves, self.max_text = area * self._pieces, self._grid.text_length + 2
 
     def _build_is_line(self) -> Callable[[int], bool]:
-        side, width, masks = self._side, self._area + 1, Table(lines_of(self._side))
+        side, width, masks = self._side, self._area + 1, ConstArray(lines_of(self._side))
         count = len(masks)
 
         @kernel
@@ -75,10 +75,10 @@ class Quarto(Game):
             (1 << width) - 1,
         )
         # Each piece as it lies on the first cell.
-        spread = Table(
+        spread = ConstArray(
             sum((n >> i & 1) << i * width for i in range(side)) | 1 << places for n in range(pieces)
         )
-        digits, column = Table(_DIGITS.encode()), spread[-1]
+        digits, column = ConstArray(_DIGITS.encode()), spread[-1]
 
         @kernel
         def piece_at(key: int, place: int) -> int:
@@ -124,7 +124,7 @@ class Quarto(Game):
 
         (move, maps), orders = (
             build_mover(side),
-            Table(i for p in permutations(range(side)) for i in p),
+            ConstArray(i for p in permutations(range(side)) for i in p),
         )
         least = build_least(side)
 
@@ -195,12 +195,12 @@ class Quarto(Game):
             )
         return key
 
-    def census(self, *, sample: bool) -> Census:
+    def census(self, *, sample: bool) -> SizeEstimate:
         def ways(placed: int, hand: int) -> int:
             return math.comb(self._area, placed) * math.perm(self._pieces, placed + hand)
 
         counts = [ways(ply - 1, 1) + ways(ply - 1, 0) for ply in range(1, self.last_stage + 1)]
-        return Census([1, *counts], "upper bound")
+        return SizeEstimate([1, *counts], "upper bound")
 
     def scene(self, board: str, turn: int) -> Scene:
         """The unused pieces stand to the right of the board."""

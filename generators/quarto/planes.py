@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from tablebase.rules.grid import Grid, line_symmetries
-from tablebase.rules.kernel import Buffer, Table, buffer, kernel
+from tablebase.game.grid import Grid, line_symmetries
+from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel
 
 
 def lines_of(side: int) -> list[int]:
@@ -16,7 +16,7 @@ def build_mover(side: int) -> tuple[Callable[[int, int], int], int]:
         [y * side + x for y, x in image.values()] + list(range(side * side, 18))
         for image in line_symmetries(side, 2)
     ]
-    halves = Table(
+    halves = ConstArray(
         sum(1 << targets[start + bit] for bit in range(9) if bits >> bit & 1)
         for targets in maps
         for start in (0, 9)

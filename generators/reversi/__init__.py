@@ -4,17 +4,17 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from tablebase.rules import scenes
-from tablebase.rules.bits import image_count, image_cycle, least_image
-from tablebase.rules.family import Family, NameProblem, Options
-from tablebase.rules.game import DRAW, ONGOING, Census, Game, Kernels, PositionError
-from tablebase.rules.grid import CELL_PATTERN, STONE_MARKS, Grid
-from tablebase.rules.kernel import Buffer, count_bits, kernel, lowest_bit
-from tablebase.rules.scene import Scene
-from tablebase.rules.tactics import Tactics
+from tablebase.game import scenes
+from tablebase.game.family import Family, NameProblem, Options
+from tablebase.game.grid import CELL_PATTERN, STONE_MARKS, Grid
+from tablebase.game.interface import DRAW, ONGOING, Game, Kernels, PositionError, SizeEstimate
+from tablebase.game.kernel import Buffer, count_bits, kernel, lowest_bit
+from tablebase.game.scene import Scene
+from tablebase.game.search import Tactics
+from tablebase.game.symmetry import image_count, image_cycle, least_image
 
 from .discs import build_flips, build_options, margin
-from .tactics import tactics
+from .search import tactics
 
 _SPACE, _X, _O = b" XO"
 _CAN_MOVE = 2
@@ -24,8 +24,8 @@ class Reversi(Game):
     """A key is the stage, X's discs and O's. The stage is the discs, whether the side to move can
     place one, and that side; so a pass raises it too."""
 
-    row_bytes, pace = (2.5, 15.0), 2.0
-    longest_step, uneven = 7, True
+    row_bytes, relative_time = (2.5, 15.0), 2.0
+    max_step, uneven = 7, True
     move_pattern = CELL_PATTERN
     notation = (
         "A board is its rows from the top, joined by /, with X (Black, first), O and . (empty), "
@@ -36,8 +36,8 @@ class Reversi(Game):
         self._grid = grid = Grid(width, height, row_one_on_top=True)
         self._slot = {cell: slot for slot, cell in enumerate(grid.cells())}
         self.variant, self.stage_shift = f"reversi-{grid.size}", 2 * grid.area
-        self.last_stage, self.top_score = 4 * grid.area + 3, grid.area
-        self.most_moves, self.longest_text = grid.area - 4, grid.text_length + 2
+        self.last_stage, self.max_score = 4 * grid.area + 3, grid.area
+        self.max_moves, self.max_text = grid.area - 4, grid.text_length + 2
         x, y = width // 2, height // 2
         self._xs, self._os = {(x, y - 1), (x - 1, y)}, {(x - 1, y - 1), (x, y)}
         self._images = [f for f in grid.symmetries() if {f(*cell) for cell in self._xs} == self._xs]
@@ -160,14 +160,14 @@ class Reversi(Game):
         )
         return self._pack(own, other, side)
 
-    def census(self, *, sample: bool) -> Census:
+    def census(self, *, sample: bool) -> SizeEstimate:
         """Few boards can be reached, and no formula says how few. This fits the small sizes."""
         free = self._grid.area - 4
         positions = [0] * (self.last_stage + 1)
         for placed in range(free + 1):
             count = 0.07 * math.comb(free, placed) ** 0.5 * 2.75**placed
             positions[4 * (placed + 4) + _CAN_MOVE + placed % 2] = math.ceil(count)
-        return Census(positions, "fitted")
+        return SizeEstimate(positions, "fitted")
 
     def scene(self, board: str, turn: int) -> Scene:
         return scenes.cells(self._grid, board)._replace(ground="felt")

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from tablebase.rules.grid import Grid
-from tablebase.rules.kernel import Table, highest_bit, kernel
+from tablebase.game.grid import Grid
+from tablebase.game.kernel import ConstArray, highest_bit, kernel
 
 _RISING = ((1, 0), (0, 1), (1, 1), (-1, 1))
 
@@ -20,9 +20,9 @@ def margin(own: int, other: int, area: int) -> int:
 
 def build_options(grid: Grid) -> Callable[[int, int], int]:
     """A kernel that gives the cells where the first side may play."""
-    cells, steps = set(grid.cells()), Table(dx + dy * grid.width for dx, dy in _RISING)
+    cells, steps = set(grid.cells()), ConstArray(dx + dy * grid.width for dx, dy in _RISING)
     # Only a disc with a cell on either side can be turned, which also stops a run from wrapping.
-    inner = Table(
+    inner = ConstArray(
         _bits(grid, [(x, y) for x, y in cells if {(x + dx, y + dy), (x - dx, y - dy)} <= cells])
         for dx, dy in _RISING
     )
@@ -45,7 +45,7 @@ def build_options(grid: Grid) -> Callable[[int, int], int]:
 def build_flips(grid: Grid) -> Callable[[int, int, int], int]:
     """A kernel that gives the discs that the first side turns by playing a cell."""
     far = range(1, max(grid.width, grid.height))
-    rays = Table(
+    rays = ConstArray(
         _bits(grid, [(x + sign * i * dx, y + sign * i * dy) for i in far])
         for x, y in grid.cells()
         for dx, dy in _RISING

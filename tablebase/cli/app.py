@@ -7,32 +7,47 @@ import typer
 
 from .. import progress
 from ..errors import InputError, TablebaseError
-from ..rules import catalogue
-from . import chances, describe, export, label, look, play, position, prove, query, solve
+from ..game import registry
+from .ask import ask
+from .count import count
+from .export import export
+from .games import games
+from .generate import generate
+from .info import info
+from .label import label
+from .matrix import matrix
+from .odds import odds
+from .play import play
+from .probe import probe
+from .prove import prove
+from .report import report
+from .serve import serve
+from .sql import sql
+from .verify import verify
 
 _COMMANDS = (
-    describe.games,
-    solve.generate,
-    describe.info,
-    query.sql,
-    query.ask,
-    position.probe,
-    solve.verify,
-    chances.count,
-    chances.odds,
-    label.label,
-    export.export,
-    prove.prove,
-    play.play,
-    look.report,
-    look.serve,
-    chances.matrix,
+    games,
+    generate,
+    info,
+    sql,
+    ask,
+    probe,
+    verify,
+    count,
+    odds,
+    label,
+    export,
+    prove,
+    play,
+    report,
+    serve,
+    matrix,
 )
 _SETTINGS: dict[object, dict[str, bool]] = {
     # A board or a query may begin with a dash.
-    query.sql: {"ignore_unknown_options": True},
-    position.probe: {"ignore_unknown_options": True},
-    query.ask: {"allow_extra_args": True},  # to explain them itself
+    sql: {"ignore_unknown_options": True},
+    probe: {"ignore_unknown_options": True},
+    ask: {"allow_extra_args": True},  # to explain them itself
 }
 
 # Typer has its own copy of click in some versions and not in others.
@@ -42,7 +57,7 @@ _UsageError = typer.BadParameter.__mro__[1]
 def _app() -> typer.Typer:
     app = typer.Typer(
         help="Solve two-player games into Parquet tablebases, and question them with SQL.",
-        epilog=f"Begin with: tablebase generate {catalogue.first_game()}",
+        epilog=f"Begin with: tablebase generate {registry.first_game()}",
         add_completion=False,
         rich_markup_mode=None,
     )

@@ -51,17 +51,17 @@ def export(
         raise InputError(f"--sample takes a number of positions from 1 up, not {sample}.")
     share, threads = memory_shares(memory, threads)
 
-    from ..analyse.session import files_named, filtering
-    from ..analyse.table import Table
     from ..exchange.export import Choices, Export
+    from ..play.bulk_prober import BulkProber
+    from ..query.session import files_named, filtering
     from ..show import save
-    from ..store import counts, stored
+    from ..store import counts, scan
 
     output = Output(out, force)
     output.check([rules, *files_named(where or "")])
     choices, manifest = Choices(where, expand, edges, sample, split, seed), folder.manifest
     with (
-        Table(folder.game(), [folder], share) as table,
+        BulkProber(folder.game(), [folder], share) as table,
         Workers(threads) as workers,
         nullcontext() if where is None else filtering(folder, where, share) as condition,
     ):
@@ -75,7 +75,7 @@ def export(
             )
         else:
             described = rows.schema.with_metadata({**about, "columns": json.dumps(meanings)})
-            if stored.count_type(folder) == schema.SMALL_COUNT:
+            if scan.count_type(folder) == schema.SMALL_COUNT:
                 described = counts.narrowed(described, {"paths"})
             batches = (batch.cast(described) for batch in rows.batches(condition))
             save.save(output, None, described, batches)

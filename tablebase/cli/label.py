@@ -11,12 +11,12 @@ import typer
 from .. import progress, words
 from ..errors import InputError, UnfinishedError
 from ..exchange import textfile
+from ..game import registry
+from ..game.interface import Game
 from ..machine import Workers
-from ..pipeline.searching import Means, tables_for
-from ..rules import catalogue
-from ..rules.game import Game
+from ..pipeline.searching import SearchLimits, tables_for
 from ..show.tables import Format
-from ..store.folder import Folder
+from ..store.dataset import StoredDataset
 from ..store.library import Library
 from .options import (
     Dataset,
@@ -78,15 +78,15 @@ def label(
     library = Library(dir, rules)
     if time and not search:
         raise InputError("--time limits a search. Add --search, or leave it out.")
-    means = Means.of(threads, memory, time) if search else None
+    means = SearchLimits.of(threads, memory, time) if search else None
     game, folders = (library.searched(dataset), []) if search else _tables(library, dataset)
     if output := out and rows_output(out, force, style):
         output.check([file, rules])
     with textfile.opened(file) as source, ExitStack() as stack:
-        from ..analyse.table import Table
         from ..exchange import layout, reading, sheet
         from ..exchange.label import Labeller
         from ..exchange.label_search import SearchLabeller
+        from ..play.bulk_prober import BulkProber
         from ..show import save
 
         grader = reading.Grader(game, first_number(zero_based))
@@ -98,7 +98,7 @@ def label(
             batches = labeller.batches()
         else:
             room, threads = memory_shares(memory, threads)
-            table = stack.enter_context(Table(game, folders, 2 * room))
+            table = stack.enter_context(BulkProber(game, folders, 2 * room))
             labeller = Labeller(table, grader, rows)
             batches = labeller.batches(stack.enter_context(Workers(threads)))
         batches = _unless_all_bad(batches, labeller, file)
@@ -149,12 +149,12 @@ def _summarise(labeller: "Columns", rows: "Sheet", out: Path | None) -> None:
     progress.say(f"{said}. Wrote {out}." if out else f"{said}.")
 
 
-def _tables(library: Library, dataset: str) -> tuple[Game, list[Folder]]:
-    if not (game := catalogue.any_table(dataset)):
+def _tables(library: Library, dataset: str) -> tuple[Game, list[StoredDataset]]:
+    if not (game := registry.any_table(dataset)):
         try:
             folder = library.open(dataset).require_table()
         except InputError as error:
-            hint = " With --search, `label` needs no table." * catalogue.knows(dataset)
+            hint = " With --search, `label` needs no table." * registry.knows(dataset)
             raise InputError(f"{error}{hint}") from None
         return folder.game(), [folder]
     if not (folders := library.open_family(game)):

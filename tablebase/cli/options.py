@@ -15,7 +15,7 @@ from ..show.tables import BY_SUFFIX, Format
 
 Result = TypeVar("Result")
 
-_LEAST_MEMORY = 250_000_000
+_MIN_MEMORY = 250_000_000
 _BASE_MEMORY, _THREAD_MEMORY = 500_000_000, 60_000_000
 
 Dir = Annotated[
@@ -66,7 +66,7 @@ Datasets = Annotated[
 ]
 
 
-def allowed(memory: str | None, least: int = _LEAST_MEMORY) -> int | None:
+def allowed(memory: str | None, least: int = _MIN_MEMORY) -> int | None:
     if memory is None:
         return None
     if (size := parse_size(memory)) < least:

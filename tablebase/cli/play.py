@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from .. import words
-from ..analyse import probe as lookup
-from ..analyse.adviser import Adviser
-from ..analyse.duel import Duel
-from ..analyse.policy import Policy
 from ..errors import InputError
-from ..rules.game import PLAYERS
+from ..game.interface import PLAYERS
+from ..play import probe as lookup
+from ..play.play_session import PlaySession
+from ..play.policy import Policy
+from ..play.prober import Prober
 from ..show import commentary, prose
 from ..store.library import Library
 from .options import Board, Dataset, Dir, Moves, RulesFile
@@ -48,8 +48,8 @@ def play(
     """Play a game against a dataset, with hints and undo, and see where it was decided."""
     policy = Policy.named(against)
     folder = lookup.folder_for(Library(dir, rules), dataset, board)
-    duel = Duel(Adviser(folder), board, moves, policy, seed)
-    you, proved = duel.look.setup.turn, folder.manifest.weak and folder.manifest.start
+    session = PlaySession(Prober(folder), board, moves, policy, seed)
+    you, proved = session.analysis.setup.turn, folder.manifest.weak and folder.manifest.start
     if side:
         you = PLAYERS.index(side)
     elif proved and proved.score is None and proved.winner in PLAYERS:
@@ -57,21 +57,21 @@ def play(
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401 (it gives `input` the arrow keys)
-    print(prose.wrap(f"{commentary.introduction(duel, you, policy)} {_HELP}"))
-    while not duel.over:
-        if duel.look.setup.turn != you:
-            print(commentary.reply(duel))
-        elif not _take_turn(duel, you):
+    print(prose.wrap(f"{commentary.introduction(session, you, policy)} {_HELP}"))
+    while not session.over:
+        if session.analysis.setup.turn != you:
+            print(commentary.reply(session))
+        elif not _take_turn(session, you):
             break
-    if duel.over:
-        print(f"\n{commentary.board(duel)}\n")
-    print(commentary.review(duel, you))
+    if session.over:
+        print(f"\n{commentary.board(session)}\n")
+    print(commentary.review(session, you))
 
 
-def _take_turn(duel: Duel, you: int) -> bool:
+def _take_turn(session: PlaySession, you: int) -> bool:
     """False if the player leaves."""
-    print(f"\n{commentary.board(duel)}\n")
-    game = duel.look.game
+    print(f"\n{commentary.board(session)}\n")
+    game = session.analysis.game
     while True:
         try:
             typed = input("Your move: ").strip()
@@ -80,23 +80,23 @@ def _take_turn(duel: Duel, you: int) -> bool:
             return False
         if not sys.stdin.isatty():
             print(words.echo(typed))
-        legal = game.steps(duel.look.setup.key, you)
+        legal = game.steps(session.analysis.setup.key, you)
         match "" if typed in legal else typed.lower():
             case "quit" | "q" | "exit":
                 return False
             case "hint" | "h":
-                print(commentary.hint(duel))
+                print(commentary.hint(session))
             case "moves" | "m":
                 print(prose.wrap(" ".join(legal)))
             case "undo" | "u":
-                if duel.undo(you):
+                if session.undo(you):
                     return True
                 print("You have no move to take back.")
             case "help" | "?":
                 print(prose.wrap(f"{game.rules} {game.notation} {_HELP}"))
             case _ if typed:
                 try:
-                    duel.play(typed)
+                    session.play(typed)
                     return True
                 except InputError as error:
                     print(f"{error} `moves` lists them.")

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from .. import words
-from ..analyse.probe import separate, set_up
 from ..errors import InputError, UnfinishedError
+from ..game.interface import PLAYERS
+from ..game.value import winner_of
 from ..pipeline.proving import Prover
-from ..pipeline.searching import Means
-from ..rules.game import PLAYERS
-from ..rules.results import winner_of
+from ..pipeline.searching import SearchLimits
+from ..play.probe import separate, set_up
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
@@ -37,7 +37,7 @@ def prove(
     style: Style = Format.table,
 ) -> None:
     """Solve one position by search, and write the strategy as a dataset that can be checked."""
-    library, means = Library(dir, rules), Means.of(threads, memory, time)
+    library, means = Library(dir, rules), SearchLimits.of(threads, memory, time)
     if (suffix := PROOF_SUFFIX.search(variant)) and suffix[1]:
         raise InputError(f"{words.echo(variant)} names a proof. Give its variant, and --board.")
     game = library.searched(PROOF_SUFFIX.sub("", variant))

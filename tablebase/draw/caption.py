@@ -1,21 +1,21 @@
 """What a position is worth, in a sentence or two."""
 
 from .. import words
-from ..analyse.adviser import Look
-from ..analyse.probe import GainProbe, MateProbe, ProofProbe, worth
-from ..rules.game import PLAYERS, Game
-from ..rules.scene import Scene
+from ..game.interface import PLAYERS, Game
+from ..game.scene import Scene
+from ..play.probe import GainProbe, MateProbe, ProofProbe, worth
+from ..play.prober import Analysis
 
 PARTICIPLES = {"win": "won", "draw": "drawn", "loss": "lost"}
 KEY = "W5 wins in 5 plies, L4 loses in 4, and D draws."
 
 
-def sentences(look: Look, named: bool = False) -> list[str]:
+def sentences(analysis: Analysis, named: bool = False) -> list[str]:
     """With `named`, whoever moves on a board that names no side counts as first."""
-    game, found = look.game, look.probe
-    player = game.players[look.setup.turn] if named or found.to_move else None
+    game, found = analysis.game, analysis.probe
+    player = game.players[analysis.setup.turn] if named or found.to_move else None
     if found.terminal and named:
-        return [f"The game is over: {_verdict(look)}."]
+        return [f"The game is over: {_verdict(analysis)}."]
     if found.terminal:
         mover = f"the {player} player" if player in PLAYERS else player or "the side to move"
         value = found.value or "draw"
@@ -24,32 +24,36 @@ def sentences(look: Look, named: bool = False) -> list[str]:
         first = f"The game is over: {ending}{margin} (depth 0 plies)."
     else:
         turn = f"{player.capitalize()} to move" if player else "For the side to move"
-        first = f"{turn}: {_outlook(look)}."
+        first = f"{turn}: {_outlook(analysis)}."
     if named:
-        return [first, *_caveats(look)]
+        return [first, *_caveats(analysis)]
     if not isinstance(found, GainProbe) or found.final_score is None:
         return [first]
     verdict = f"{found.winner} wins by {abs(found.final_score)}" if found.final_score else "a draw"
     return [first, f"With what is already captured, and the row given first as first: {verdict}."]
 
 
-def _verdict(look: Look) -> str:
-    game, margin = look.game, look.standing().low
-    by = f" by {abs(margin)}" * (game.top_score is not None)
-    return f"{game.players[look.setup.turn ^ (margin < 0)]} wins{by}" if margin else "a draw"
+def _verdict(analysis: Analysis) -> str:
+    game, margin = analysis.game, analysis.standing().low
+    by = f" by {abs(margin)}" * (game.max_score is not None)
+    return f"{game.players[analysis.setup.turn ^ (margin < 0)]} wins{by}" if margin else "a draw"
 
 
-def _caveats(look: Look) -> list[str]:
-    if isinstance(look.probe, MateProbe) and look.probe.warning:
-        return [f"But {look.probe.warning}"]
-    settled = look.lead and len(set(look.standing())) == 1
-    return [f"With what is already captured: {_verdict(look)}."] if settled else []
+def _caveats(analysis: Analysis) -> list[str]:
+    if isinstance(analysis.probe, MateProbe) and analysis.probe.warning:
+        return [f"But {analysis.probe.warning}"]
+    settled = analysis.lead and len(set(analysis.standing())) == 1
+    return [f"With what is already captured: {_verdict(analysis)}."] if settled else []
 
 
-def _outlook(look: Look) -> str:
-    game, found = look.game, look.probe
+def _outlook(analysis: Analysis) -> str:
+    game, found = analysis.game, analysis.probe
     if isinstance(found, ProofProbe):
-        return "outside the proof" if look.unknown else words.outlook(*worth(found), game.top_score)
+        return (
+            "outside the proof"
+            if analysis.unknown
+            else words.outlook(*worth(found), game.max_score)
+        )
     if found.score is not None and game.gains:
         wait = f"; the next gain or the end is in {words.plies(found.depth)}" if found.depth else ""
         return f"a margin of {found.score:{'+' if found.score else ''}} still to gain{wait}"
@@ -71,6 +75,6 @@ def sides(game: Game, scene: Scene) -> str:
 
 def key(game: Game) -> str:
     """How to read the marks."""
-    if game.top_score is None:
+    if game.max_score is None:
         return KEY
     return f"A number is the move's final margin{', with any captures so far' * game.gains}."

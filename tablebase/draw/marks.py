@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .. import words
-from ..analyse.adviser import Look
-from ..rules.game import Game
-from ..rules.results import Bounds
-from ..rules.scene import Scene
+from ..game.interface import Game
+from ..game.scene import Scene
+from ..game.value import Bounds
+from ..play.prober import Analysis
 
 
 class Mark(NamedTuple):
@@ -34,46 +34,47 @@ class Click(NamedTuple):
 
 
 def mark_of(game: Game, gets: Bounds, depth: int | None, best: bool = False) -> Mark:
-    (low, high), top = gets, game.top_score or 1
+    (low, high), top = gets, game.max_score or 1
 
     def short(end: int) -> str:
-        return "LDW"[end + 1] if game.top_score is None else f"{end:+}" if end else "0"
+        return "LDW"[end + 1] if game.max_score is None else f"{end:+}" if end else "0"
 
-    said = words.outlook(low, high, game.top_score)
+    said = words.outlook(low, high, game.max_score)
     if low < high:
         text = f">={short(low)}" if low > -top else f"<={short(high)}" if high < top else "?"
-    elif depth and game.top_score is None:
+    elif depth and game.max_score is None:
         text, said = f"{short(low)}{depth}", f"{said} in {words.plies(depth)}"
     else:
         text = short(low)
     return Mark(text, gets.value or "open", said, best)
 
 
-def options(look: Look, scene: Scene) -> list[Option]:
+def options(analysis: Analysis, scene: Scene) -> list[Option]:
     """Every legal move, the best first. A margin includes the mover's lead."""
-    game, best = look.game, set(look.best)
-    if len(best) == len(look.probe.moves) > 1:
+    game, best = analysis.game, set(analysis.best)
+    if len(best) == len(analysis.probe.moves) > 1:
         best = set()  # none stands out
     rated = (
-        (m, mark_of(game, look.standing(m), m.depth, m.move in best)) for m in look.probe.moves
+        (m, mark_of(game, analysis.standing(m), m.depth, m.move in best))
+        for m in analysis.probe.moves
     )
     return [Option(m.move, game.route(scene, m.move, m.board), mark) for m, mark in rated]
 
 
-def overview(look: Look) -> tuple[Scene, dict[str, Mark]]:
+def overview(analysis: Analysis) -> tuple[Scene, dict[str, Mark]]:
     """Each place has the value of the best move that ends on it."""
-    scene, marks = look.scene, dict[str, Mark]()
+    scene, marks = analysis.scene, dict[str, Mark]()
     empty = {place.name for place in scene.places if not place.piece}
-    for _, route, mark in options(look, scene):
+    for _, route, mark in options(analysis, scene):
         ends = [name for name in route if name in empty] or route
         for name in ends if scene.any_order else ends[-1:]:
             marks.setdefault(name, mark)
     return scene, marks
 
 
-def as_probed(look: Look) -> tuple[Scene, dict[str, Mark]]:
+def as_probed(analysis: Analysis) -> tuple[Scene, dict[str, Mark]]:
     """As `overview`, with a probe's own scores, which leave out the mover's lead."""
-    return overview(look._replace(lead=0))
+    return overview(analysis._replace(lead=0))
 
 
 def narrowed(scene: Scene, every: Sequence[Option], picked: Sequence[str]) -> list[Option]:

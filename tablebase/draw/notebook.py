@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from ..analyse.adviser import Look
-from ..rules.scene import Scene
+from ..game.scene import Scene
+from ..play.prober import Analysis
 from . import caption, marks, svg
 from .shapes import INK, plain
 
 
-def drawing(look: Look) -> Callable[[], str]:
+def drawing(analysis: Analysis) -> Callable[[], str]:
     """It holds only data, so that a probe can still be pickled."""
-    scene, values = marks.as_probed(look)
-    return partial(_html, scene, values, [*caption.sentences(look), look.probe.board])
+    scene, values = marks.as_probed(analysis)
+    return partial(_html, scene, values, [*caption.sentences(analysis), analysis.probe.board])
 
 
 def _html(scene: Scene, values: Mapping[str, marks.Mark], lines: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from html import escape
 
-from ..rules.scene import Piece, Point
+from ..game.scene import Piece, Point
 
 INK, FAINT, PAPER = "#22262b", "#5c636b", "#fbfaf7"
 # Blue against orange holds under every common colour blindness.
@@ -15,7 +15,7 @@ _NEUTRAL = "#b9a88c"
 # Solid glyphs for both sides; the selector keeps the pawn from becoming an emoji.
 _FIGURES = {"k": "♚", "q": "♛", "r": "♜", "b": "♝", "n": "♞", "p": "♟\ufe0e", "m": "♛♞"}
 _FIGURE_FONTS = "'DejaVu Sans','Segoe UI Symbol','Apple Symbols','Noto Sans Symbols 2',serif"
-_MOST_SEEDS_DRAWN = 12
+_MAX_SEEDS_DRAWN = 12
 
 
 def number(value: float) -> str:
@@ -119,7 +119,7 @@ def _tile(own: Piece, x: float, y: float, fill: str) -> str:
 
 def _seeds(count: int, x: float, y: float) -> str:
     """A ring of seeds round their number."""
-    drawn = min(count, _MOST_SEEDS_DRAWN)
+    drawn = min(count, _MAX_SEEDS_DRAWN)
     turns = [2 * math.pi * seed / drawn for seed in range(drawn)]
     ring = [disc(x + 33 * math.sin(t), y - 33 * math.cos(t), 6, fill="#f6e7c6") for t in turns]
     figure = lettering(str(count), x, y, 32, fill=PAPER if count else "#c9a987", font_weight="600")

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from ..rules.scene import Link, Place, Point, Scene
+from ..game.scene import Link, Place, Point, Scene
 from . import shapes
 from .marks import Mark
 from .shapes import FAINT, INK, PAPER, TONES, box, disc, lettering, number, polygon, strokes, tag

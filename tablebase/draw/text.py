@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
-from ..rules.scene import Place, Point, Scene
+from ..game.scene import Place, Point, Scene
 from .marks import Mark
 
 _ANSI = {"win": "1;34", "draw": "36", "loss": "33", "open": "2", "piece": "1", "faint": "2"}

@@ -11,14 +11,14 @@ import polars as pl
 import pyarrow as pa
 
 from .. import progress, words
-from ..analyse.session import Filter
-from ..analyse.table import Table
 from ..errors import InputError
 from ..machine import Workers
 from ..pipeline.rows import details, move_texts, result_columns
-from ..solve.chance import threshold, uniform
+from ..play.bulk_prober import BulkProber
+from ..query.session import Filter
 from ..solve.engine import Array, engine_for
-from ..store import arrays, counts, parquet, schema, stored
+from ..solve.hashing import threshold, uniform
+from ..store import arrays, counts, parquet, scan, schema
 from ..store.manifest import POSITIONS
 from ..store.schema import Column
 
@@ -66,7 +66,7 @@ def split_bounds(split: str) -> list[float]:
 
 
 class Export:
-    def __init__(self, table: Table, choices: Choices, workers: Workers) -> None:
+    def __init__(self, table: BulkProber, choices: Choices, workers: Workers) -> None:
         self._table, self._choices, self._workers = table, choices, workers
         self._manifest, self._engine = table.folders[0].manifest, table.engine
         self._bounds = None if choices.split is None else split_bounds(choices.split)
@@ -124,7 +124,7 @@ class Export:
         folder.check(self._manifest.files_of(POSITIONS))
         with progress.bar("Exporting", self._manifest.classes) as advance:
             for file in self._manifest.files_of(POSITIONS):
-                with stored.opened(folder, file.path, columns) as source:
+                with scan.opened(folder, file.path, columns) as source:
                     for batch in source.iter_batches(_BATCH_ROWS, use_threads=False):
                         yield self._grouped(batch)
                         advance(len(batch))
@@ -170,7 +170,7 @@ class Export:
         return shares
 
     def _cut(self, batches: Batches) -> Batches:
-        size = self._engine.block_rows if self._choices.edges else _BATCH_ROWS
+        size = self._engine.batch_rows if self._choices.edges else _BATCH_ROWS
         return (batch.slice(i, size) for batch in batches for i in range(0, len(batch), size))
 
     def _finish(self, batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -189,12 +189,12 @@ class Export:
         return batch.select(self.schema.names).cast(self.schema)
 
     def _edges(self, batch: pa.RecordBatch, keys: Array) -> pa.RecordBatch:
-        ((block, gets),) = self._table.rated(keys)
-        # Copies, because naming the moves may reuse the block.
-        children, moves = block.children.copy(), block.moves.copy()
-        parents = np.repeat(np.arange(len(keys)), np.diff(block.ends, prepend=0))
+        ((batch, gets),) = self._table.rated(keys)
+        # Copies, because naming the moves may reuse the batch.
+        children, moves = batch.children.copy(), batch.moves.copy()
+        parents = np.repeat(np.arange(len(keys)), np.diff(batch.ends, prepend=0))
         order = np.argsort(parents << 16 | moves)
-        results = self._engine.scale.unpack(gets[order], np.zeros(len(gets), np.bool_))
+        results = self._engine.packing.unpack(gets[order], np.zeros(len(gets), np.bool_))
         kept = [name for name in batch.schema.names if name in (*self.schema.names, "board")]
         rows = batch.select(kept).take(arrays.numbers(pa.int64(), parents))
         edges = {

@@ -9,13 +9,13 @@ import polars as pl
 import pyarrow as pa
 
 from .. import limits, progress
-from ..analyse import probe
-from ..analyse.probe import Ply
-from ..analyse.table import Table
 from ..errors import InputError
+from ..game.interface import DRAW
 from ..machine import Workers
 from ..pipeline.rows import move_texts, result_columns, winners
-from ..rules.game import DRAW
+from ..play import probe
+from ..play.bulk_prober import BulkProber
+from ..play.probe import Ply
 from ..solve import choice
 from ..solve.engine import Array
 from ..store import arrays
@@ -55,13 +55,13 @@ class _Positions:
 
 
 class Labeller(Columns):
-    """Plain rows are read in bulk. Any that this leaves go one by one, the way `probe` goes."""
+    """LeafSearch rows are read in bulk. Any that this leaves go one by one, the way `probe` goes."""
 
-    def __init__(self, table: Table, grader: Grader, sheet: Sheet) -> None:
+    def __init__(self, table: BulkProber, grader: Grader, sheet: Sheet) -> None:
         self._table, self._game, self._grader, self._sheet = table, table.game, grader, sheet
         played = sheet.reading.moves or bool(sheet.reading.sequel)
         wanted = dict.fromkeys(("mate_in", "warning"), table.game.mates)
-        wanted |= {"first_mistake": played, "score": table.engine.scale.scored}
+        wanted |= {"first_mistake": played, "score": table.engine.packing.scored}
         super().__init__(sheet, [name for name in wanted if not wanted[name]])
         self._line = lru_cache(1 << 12)(self._read_line)
 
@@ -95,7 +95,7 @@ class Labeller(Columns):
         return columns, [own[name].cast(kind) for name, kind in self.own.items()]
 
     def _read_boards(self, texts: pl.Series, found: _Positions) -> None:
-        keys = self._table.engine.read(*arrays.letters_of(texts.to_arrow()))
+        keys = self._table.engine.read(*arrays.characters_of(texts.to_arrow()))
         read = np.flatnonzero(keys >= 0)
         held = read[self._table.holds(keys[read])]
         found.keys[held], found.turns[held] = keys[held], self._stored_turns(keys[held])
@@ -119,9 +119,9 @@ class Labeller(Columns):
     def _after(self, keys: Array, wanted: Array) -> Array:
         """Each key's child by a move's number, or -1."""
         after = np.full(len(keys), -1)
-        for block in self._table.engine.blocks(keys, as_played=True):
-            picks = choice.matching(block, wanted[block.rows])
-            after[block.rows][picks >= 0] = block.children[picks[picks >= 0]]
+        for batch in self._table.engine.batches(keys, as_played=True):
+            picks = choice.matching(batch, wanted[batch.rows])
+            after[batch.rows][picks >= 0] = batch.children[picks[picks >= 0]]
         return after
 
     def _play_lists(self, texts: pl.Series, found: _Positions) -> None:
@@ -132,11 +132,11 @@ class Labeller(Columns):
         starts = np.cumsum(lengths) - lengths
         live = np.flatnonzero((lengths > 0) & (lengths <= limits.MOVES))
         keys, ply = np.full(len(live), game.start), 0
-        values = np.sign(table.merits[table.require(keys)])  # for the side to move
+        values = np.sign(table.packed_values[table.require(keys)])  # for the side to move
         while len(live):
             after, ply = self._after(keys, played[starts[live] + ply]), ply + 1
             live, keys, had = (own[after >= 0] for own in (live, after, values))
-            values = np.sign(table.merits[table.require(keys)])
+            values = np.sign(table.packed_values[table.require(keys)])
             erred = live[-values < had]
             found.mistakes[erred[found.mistakes[erred] == 0]] = ply
             done = lengths[live] == ply
@@ -157,8 +157,8 @@ class Labeller(Columns):
         for at in np.flatnonzero(~table.holds(origins)):
             found.errors[rows[at]] = self._why_absent(found.lines.pop(rows[at]).board or "")
         keys = [ply.key for line in found.lines.values() for ply in line.plies]
-        merits = table.merits[table.require(np.array(keys, np.int64))]
-        scores = iter(table.engine.scale.scores(merits).tolist())
+        packed_values = table.packed_values[table.require(np.array(keys, np.int64))]
+        scores = iter(table.engine.packing.scores(packed_values).tolist())
         for row, line in found.lines.items():
             last = line.plies[-1]
             found.keys[row], found.turns[row] = last.key, last.turn
@@ -175,8 +175,8 @@ class Labeller(Columns):
         table, game, good = self._table, self._game, found.keys >= 0
         keys = np.where(good, found.keys, table.folders[0].manifest.files[0].first_key or 0)
         ended = table.engine.outcomes(keys) == DRAW
-        merits = table.merits[table.require(keys)]
-        results = table.engine.scale.unpack(merits, ended)
+        packed_values = table.packed_values[table.require(keys)]
+        results = table.engine.packing.unpack(packed_values, ended)
         values, depths = results.values, results.depths
         moves = np.where(good, table.best_moves(keys)[0], np.int16(-1))
         best, turns = move_texts(table.engine, keys, moves), found.turns != self._stored_turns(keys)
@@ -184,7 +184,7 @@ class Labeller(Columns):
             named = zip(best.to_pylist(), turns, strict=True)
             turned = [game.turned_move(name) if name and turn else name for name, turn in named]
             best = pl.Series(turned, dtype=pl.String).to_arrow()
-        overall = DRAW + np.sign(table.engine.scale.scores(merits) + found.leads)
+        overall = DRAW + np.sign(table.engine.packing.scores(packed_values) + found.leads)
         winner = winners(found.turns, overall, found.sided if game.from_movers_side else good)
         decided = good & (values != DRAW)
         return {

@@ -6,12 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..analyse import probe
 from ..errors import InputError, UnfinishedError
-from ..prove.port import Claim
+from ..game.value import winner_of
+from ..play import probe
+from ..prove.claims import narrowing, securing
+from ..prove.compiled_game import Claim
 from ..prove.search import Search, Searcher
-from ..prove.value import narrowing, securing
-from ..rules.results import winner_of
 from .columns import Columns
 from .reading import Grader
 from .sheet import Sheet
@@ -26,7 +26,7 @@ class SearchLabeller(Columns):
             "mate_in",
             "warning",
             "first_mistake",
-            *["score"] * (self._game.top_score is None),
+            *["score"] * (self._game.max_score is None),
         ]
         super().__init__(sheet, absent)
         self._halted = False

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import starmap
 
-from ..analyse import probe
 from ..errors import InputError
+from ..play import probe
 from .reading import (
     LEGAL,
     NAMES_OF_MOVES,

@@ -9,8 +9,8 @@ from itertools import islice, pairwise, takewhile
 from pathlib import Path
 
 from .. import limits, words
-from ..analyse.matrix import Payoffs
 from ..errors import InputError
+from ..play.matrix import Payoffs
 from . import formats
 from .reading import cell
 from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank, opened
@@ -18,7 +18,7 @@ from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank, opene
 _OTHER_ROWS = 100  # titles, names and comments
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 _SUMMARY = r"(row |column |grand )?(totals?|sum|mean|average|min|max|minimum|maximum)"
-_LONGEST_NUMBER = 400  # letters
+_LONGEST_NUMBER = 400  # characters
 _FAILED_NUMBER = r"[-+]?(inf(inity)?|∞|nan)|n/?a|#(n/a|div/0!|num!|value!|ref!|name\?|null!)"
 _PAIR = r"\(?\s*([-+]?\d+)\s*,\s*([-+]?\d+)\s*\)?"
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:[{} '\u00a0\u202f][0-9]{{3}})+"

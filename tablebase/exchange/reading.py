@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from .. import limits
-from ..analyse import probe
 from ..errors import InputError
-from ..rules.game import Game, PositionError
-from ..rules.grid import EMPTY_MARKS
+from ..game.grid import EMPTY_MARKS
+from ..game.interface import Game, PositionError
+from ..play import probe
 from .textfile import Row, is_blank
 
 GAP = "?"
@@ -39,7 +39,7 @@ class Grader:
         self._shapes = set(map(_shape, examples))
 
     def _grade(self, text: str, moves: bool) -> int:
-        if not text or len(text) > limits.BOARD_LETTERS:
+        if not text or len(text) > limits.BOARD_CHARACTERS:
             return UNKNOWN
         if moves:
             return WELL_FORMED if not self.game.endgame and self.is_list(text) else UNKNOWN
@@ -58,7 +58,7 @@ class Grader:
         return any(map(self._is_move, played)) and all(map(self.resembles_a_move, played))
 
     def _resembles_moves(self, text: str) -> bool:
-        played = self.game.split_moves(text[: limits.NAME_LETTERS])
+        played = self.game.split_moves(text[: limits.NAME_CHARACTERS])
         return bool(played) and self.resembles_a_move(played[0])
 
     def _is_move(self, word: str) -> bool:

@@ -10,15 +10,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .. import limits, progress, words
-from ..analyse.probe import numbered_moves
 from ..errors import InputError
+from ..play.probe import numbered_moves
 from . import formats, layout
 from .layout import Layout, Request
 from .reading import GAP, Grader, Reading, cell, reordered, with_side
 from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank
 
-_SAMPLE_ROWS, _SAMPLE_LETTERS = 200, 1 << 18
-_BATCH_ROWS, _BATCH_CELLS, _BATCH_LETTERS = 1 << 15, 1 << 18, 1 << 23
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 1 << 18
+_BATCH_ROWS, _BATCH_CELLS, _BATCH_CHARACTERS = 1 << 15, 1 << 18, 1 << 23
 
 
 class Sheet(NamedTuple):
@@ -180,8 +180,8 @@ def _refuse_if_wide(columns: int, request: Request) -> None:
 def _batch(text: Text, rows: Iterator[Row], size: int) -> list[Row]:
     """Fewer rows where they are long."""
     batch: list[Row] = []
-    end = text.letters + _BATCH_LETTERS
-    while len(batch) < size and text.letters < end and (more := list(islice(rows, 16))):
+    end = text.characters + _BATCH_CHARACTERS
+    while len(batch) < size and text.characters < end and (more := list(islice(rows, 16))):
         batch += more
     return batch
 
@@ -191,7 +191,7 @@ def _sample(text: Text, dialect: Dialect) -> list[Row]:
     for row in text.rows(dialect):
         sample.append(row[: limits.COLUMNS])
         filled += not is_blank(row)
-        plenty = len(sample) > 2 and text.letters > _SAMPLE_LETTERS
+        plenty = len(sample) > 2 and text.characters > _SAMPLE_CHARACTERS
         if filled == _SAMPLE_ROWS or len(sample) == 10 * _SAMPLE_ROWS or plenty:
             break
     return sample

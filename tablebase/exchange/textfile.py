@@ -58,7 +58,7 @@ class Text:
     def __init__(self, file: BinaryIO, name: str, encoding: str | None = None) -> None:
         """A byte order mark overrules the encoding, which by default is UTF-8."""
         self._file, self._name = file, name
-        self.letters = 0
+        self.characters = 0
         """How many the latest `rows` has read."""
         if not webencodings.lookup(label := encoding or "utf-8"):
             raise InputError(
@@ -117,18 +117,18 @@ class Text:
 
     def rows(self, dialect: Dialect) -> Iterator[Row]:
         """Blank ones too. Read one such iterator at a time."""
-        csv.field_size_limit(limits.ROW_LETTERS)
+        csv.field_size_limit(limits.ROW_CHARACTERS)
         again: deque[str] = deque()
         taken: list[str] = []
-        self.letters = repeated = 0
+        self.characters = repeated = 0
 
         def lines(text: TextIO) -> Iterator[str]:
             length = 0
-            while line := again.popleft() if again else text.readline(limits.ROW_LETTERS + 1):
+            while line := again.popleft() if again else text.readline(limits.ROW_CHARACTERS + 1):
                 length = length + len(line) if taken else len(line)
-                self.letters += len(line)
+                self.characters += len(line)
                 taken.append(line)
-                if length > limits.ROW_LETTERS:
+                if length > limits.ROW_CHARACTERS:
                     raise csv.Error
                 yield line.removesuffix("\x1a")
 
@@ -148,7 +148,7 @@ class Text:
                 except csv.Error:
                     # A stray quote is plain text, and must not swallow the lines after it.
                     again.extendleft(reversed(taken[1:]))
-                    self.letters -= sum(map(len, taken[1:]))
+                    self.characters -= sum(map(len, taken[1:]))
                     repeated += len(taken) - 1
                     self._refuse_excess(taken[0], repeated)
                     row = taken[0].rstrip("\r\n").split(dialect.delimiter)
@@ -156,12 +156,12 @@ class Text:
                     yield [re.sub(r'^"([^"]*)"\s*$', r"\1", cell) for cell in row]
 
     def _refuse_excess(self, line: str, repeated: int) -> None:
-        if len(line) > limits.ROW_LETTERS:
+        if len(line) > limits.ROW_CHARACTERS:
             raise InputError(
-                f"{self._name} has a line of over {limits.ROW_LETTERS:,} letters. "
+                f"{self._name} has a line of over {limits.ROW_CHARACTERS:,} characters. "
                 "Put each row on a line of its own."
             )
-        if repeated > _LINES_READ_AGAIN + self.letters:
+        if repeated > _LINES_READ_AGAIN + self.characters:
             raise InputError(f"{self._name} has many quotes that never close. Remove them.")
 
 

@@ -17,12 +17,12 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from ..analyse import questions
-from ..analyse.policy import Policy
 from ..errors import InputError, TablebaseError
+from ..play.policy import Policy
+from ..query import questions
 from .guard import Guard
 from .queries import Queries
-from .shelf import Shelf
+from .served import ServedDatasets
 from .view import view
 
 LOOPBACK = "127.0.0.1"
@@ -42,9 +42,9 @@ def _json(content: Any, status: int = 200) -> Response:
     return Response(json.dumps(content), status, media_type="application/json")
 
 
-def build(shelf: Shelf, queries: Queries) -> Starlette:
+def build(served: ServedDatasets, queries: Queries) -> Starlette:
     def datasets(request: Request) -> Response:
-        return _json(shelf.listing())
+        return _json(served.listing())
 
     def named(request: Request) -> Response:
         found = questions.questions().values()
@@ -52,19 +52,19 @@ def build(shelf: Shelf, queries: Queries) -> Starlette:
 
     def probe(request: Request) -> Response:
         given = request.query_params
-        with shelf.adviser(given.get("dataset", "")) as adviser:
-            return _json(asdict(adviser.probe(given.get("board"), given.get("moves")).probe))
+        with served.prober(given.get("dataset", "")) as prober:
+            return _json(asdict(prober.probe(given.get("board"), given.get("moves")).probe))
 
     def position(request: Request) -> Response:
         given = request.query_params
         board, moves, picked = given.get("board"), given.get("moves", ""), given.getlist("picked")
         values, policy = given.get("values") != "no", Policy.named(given.get("policy", "perfect"))
-        with shelf.adviser(given.get("dataset", "")) as adviser:
-            return _json(view(adviser, board, moves, picked, values, policy))
+        with served.prober(given.get("dataset", "")) as prober:
+            return _json(view(prober, board, moves, picked, values, policy))
 
     async def sql(request: Request) -> Response:
         dataset, text, style = await _query_of(request)
-        paths = await run_in_threadpool(shelf.comparable, dataset)
+        paths = await run_in_threadpool(served.comparable, dataset)
         dropped, leaving = threading.Event(), asyncio.ensure_future(request.receive())
         leaving.add_done_callback(lambda _: dropped.set())  # all that is left is a disconnect
         try:
@@ -118,7 +118,7 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-def serve(shelf: Shelf, queries: Queries, listener: socket.socket) -> None:
+def serve(served: ServedDatasets, queries: Queries, listener: socket.socket) -> None:
     """Until Ctrl-C."""
 
     class Server(uvicorn.Server):
@@ -127,6 +127,6 @@ def serve(shelf: Shelf, queries: Queries, listener: socket.socket) -> None:
             super().handle_exit(sig, frame)
 
     config = uvicorn.Config(
-        build(shelf, queries), log_level="error", lifespan="off", ws="none", proxy_headers=False
+        build(served, queries), log_level="error", lifespan="off", ws="none", proxy_headers=False
     )
     Server(config).run([listener])

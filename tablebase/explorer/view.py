@@ -4,18 +4,18 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
-from ..analyse.adviser import Adviser, Look
-from ..analyse.duel import choose
-from ..analyse.policy import Policy
-from ..analyse.probe import split
 from ..draw import caption, marks, svg
 from ..errors import InputError
+from ..play.play_session import choose
+from ..play.policy import Policy
+from ..play.probe import split
+from ..play.prober import Analysis, Prober
 
-_MOST_PLIES = 2000
+_MAX_PLIES = 2000
 
 
 def view(
-    adviser: Adviser,
+    prober: Prober,
     board: str | None,
     moves: str,
     picked: Sequence[str],
@@ -23,17 +23,17 @@ def view(
     policy: Policy,
 ) -> dict[str, Any]:
     """`picked` are the clicks so far of a move that takes several."""
-    game, board = adviser.game, board or adviser.example
-    if len(split(game, moves)) > _MOST_PLIES:
-        raise InputError(f"that is over {_MOST_PLIES:,} moves. Give the board that they lead to.")
-    look = adviser.look(board, moves)
-    scene, played, turn = look.scene, look.setup.played, look.setup.turn
-    every = marks.options(look, scene)
+    game, board = prober.game, board or prober.example
+    if len(split(game, moves)) > _MAX_PLIES:
+        raise InputError(f"that is over {_MAX_PLIES:,} moves. Give the board that they lead to.")
+    analysis = prober.analyse(board, moves)
+    scene, played, turn = analysis.scene, analysis.setup.played, analysis.setup.turn
+    every = marks.options(analysis, scene)
     if not values:  # the order would give them away
-        order = list(game.steps(look.setup.key, turn))
+        order = list(game.steps(analysis.setup.key, turn))
         every.sort(key=lambda option: order.index(option.move))
     clicks = marks.clicks(scene, every, picked)
-    history, previous = _history(adviser, board, played)
+    history, previous = _history(prober, board, played)
     dress = svg.Dress(
         marks={name: click.mark for name, click in clicks.items() if values},
         changed=svg.changed(game.scene(*previous), scene) if previous and not picked else (),
@@ -43,21 +43,23 @@ def view(
     )
     drawing = svg.draw(scene, dress)
     return {
-        "board": game.with_banked(look.probe.board, look.lead) if look.lead else look.probe.board,
+        "board": game.with_banked(analysis.probe.board, analysis.lead)
+        if analysis.lead
+        else analysis.probe.board,
         "players": game.players,
         "turn": turn,
-        "terminal": look.probe.terminal,
-        "headline": " ".join(_headline(look, values)),
+        "terminal": analysis.probe.terminal,
+        "headline": " ".join(_headline(analysis, values)),
         "legend": f"{caption.sides(game, scene)} {caption.key(game) * values}".strip(),
-        "svg": drawing.svg(f"The board {look.probe.board}", 1.3, "group"),
+        "svg": drawing.svg(f"The board {analysis.probe.board}", 1.3, "group"),
         "clicks": {name: click.move for name, click in clicks.items()},
         "moves": [
             {"move": move, **(mark._asdict() if values else {})}
             for move, _, mark in marks.narrowed(scene, every, picked)
         ],
         "history": history,
-        "best": look.best[0] if look.best else None,
-        "reply": None if look.probe.terminal else choose(look, policy, random.Random()),
+        "best": analysis.best[0] if analysis.best else None,
+        "reply": None if analysis.probe.terminal else choose(analysis, policy, random.Random()),
     }
 
 
@@ -65,19 +67,21 @@ def _said(name: str, click: marks.Click, values: bool) -> str:
     return (click.move or name) + f": {click.mark.words}" * values
 
 
-def _headline(look: Look, values: bool) -> list[str]:
-    if values or look.probe.terminal:
-        return caption.sentences(look, named=True)
-    turn = f"{look.game.players[look.setup.turn].capitalize()} to move"
-    lead = f", {abs(look.lead)} {'ahead' if look.lead > 0 else 'behind'}" * bool(look.lead)
+def _headline(analysis: Analysis, values: bool) -> list[str]:
+    if values or analysis.probe.terminal:
+        return caption.sentences(analysis, named=True)
+    turn = f"{analysis.game.players[analysis.setup.turn].capitalize()} to move"
+    lead = f", {abs(analysis.lead)} {'ahead' if analysis.lead > 0 else 'behind'}" * bool(
+        analysis.lead
+    )
     return [f"{turn}{lead}."]
 
 
 def _history(
-    adviser: Adviser, board: str | None, played: Sequence[str]
+    prober: Prober, board: str | None, played: Sequence[str]
 ) -> tuple[list[dict[str, Any]], tuple[str, int] | None]:
     """Each move with its player, and the board and turn before the last."""
-    game, (key, turn), history, last = adviser.game, adviser.origin(board), [], None
+    game, (key, turn), history, last = prober.game, prober.origin(board), [], None
     for move in played:
         history.append({"move": move, "turn": turn})
         last, step = (key, turn), game.steps(key, turn)[move]

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import words
-from ..analyse.questions import Question
 from ..errors import DamagedDatasetError, InputError, TablebaseError
+from ..query.questions import Question
 from ..show import tables
-from ..store.folder import Folder
+from ..store.dataset import StoredDataset
 
-SHOWN_ROWS, SHOWN_LETTERS = 1000, 2_000_000
+SHOWN_ROWS, SHOWN_CHARACTERS = 1000, 2_000_000
 SAVED_ROWS, SAVED_LETTERS = 1_000_000, 100_000_000
 _LONGEST_CELL = 10_000
 
@@ -37,10 +37,13 @@ def main() -> None:
 
 
 def answer(paths: Sequence[str], sql: str, csv: bool, memory: int) -> dict[str, Any]:
-    """Cells are text, since JavaScript would round a large number."""
-    from ..analyse import sandbox  # this may refuse the processor
+    """Counters are text, since JavaScript would round a large number."""
+    from ..query import sandbox  # this may refuse the processor
 
-    folders, question = [Folder.open(Path(path)) for path in paths], Question("this query", sql)
+    folders, question = (
+        [StoredDataset.open(Path(path)) for path in paths],
+        Question("this query", sql),
+    )
     if question.needs:
         folders = question.answerable(folders)
     with sandbox.query(folders, sql, question.optional, memory) as result:
@@ -50,11 +53,11 @@ def answer(paths: Sequence[str], sql: str, csv: bool, memory: int) -> dict[str, 
 
 def _shown(names: Sequence[str], rows: Iterator[Sequence[Any]]) -> dict[str, Any]:
     shown: list[list[str | None]] = []
-    numeric, letters, truncated = [False] * len(names), 0, False
+    numeric, characters, truncated = [False] * len(names), 0, False
     for row in rows:
         cells = [None if cell is None else _clipped(tables.plain(cell)) for cell in row]
-        letters += sum(map(len, filter(None, cells)))
-        if truncated := len(shown) == SHOWN_ROWS or letters > SHOWN_LETTERS:
+        characters += sum(map(len, filter(None, cells)))
+        if truncated := len(shown) == SHOWN_ROWS or characters > SHOWN_CHARACTERS:
             break
         shown.append(cells)
         numeric = [n or tables.is_number(c) for n, c in zip(numeric, row, strict=True)]

@@ -9,16 +9,16 @@ import numpy as np
 import pyarrow as pa
 
 from .. import progress
+from ..game.interface import VALUES
+from ..game.value import opening_rows, start_row
 from ..machine import Workers
-from ..rules.game import VALUES
-from ..rules.results import opening_rows, start_row
-from ..solve.column import Column, Seal
+from ..solve.acyclic.table import Solved
+from ..solve.budget import pieces
 from ..solve.engine import engine_for
-from ..solve.journal import Journal
-from ..solve.plan import pieces
-from ..solve.scratch import Solved
+from ..solve.work.column import Checksum, Column
+from ..solve.work.journal import Journal
 from ..store import files, parquet, schema
-from ..store.folder import Folder
+from ..store.dataset import StoredDataset
 from ..store.library import Target
 from ..store.manifest import (
     OPENINGS,
@@ -53,15 +53,15 @@ class _Writer:
     ) -> None:
         self._folder, self._source = folder, Rows(table, columns, counted)
 
-    def __call__(self, task: tuple[str, range]) -> tuple[range, Seal, dict[str, Any]]:
+    def __call__(self, task: tuple[str, range]) -> tuple[range, Checksum, dict[str, Any]]:
         (path, rows), tally = task, Tally()
         groups = (self._source.build(group, tally) for group in pieces(rows, parquet.GROUP_ROWS))
         with files.atomic_path(self._folder / path) as draft:
             first_key = parquet.write_positions(draft, groups)
         file = entry(self._folder, path, len(rows), first_key)
-        seal = Column(self._folder / path, np.uint8).seal(range(file.bytes), Workers(1))
+        checksum = Column(self._folder / path, np.uint8).checksum(range(file.bytes), Workers(1))
         totals, results = tally.by_value.tolist(), tally.results.hexdigest()
-        return rows, seal, {"file": asdict(file), "totals": totals, "results": results}
+        return rows, checksum, {"file": asdict(file), "totals": totals, "results": results}
 
 
 class Build:
@@ -74,7 +74,9 @@ class Build:
         self._work, self.staged = work, work / "dataset"
         (self.staged / POSITIONS).mkdir(parents=True, exist_ok=True)
 
-    def run(self, others: Sequence[Folder], smaller: Sequence[Folder], likely: int) -> Manifest:
+    def run(
+        self, others: Sequence[StoredDataset], smaller: Sequence[StoredDataset], likely: int
+    ) -> Manifest:
         """`others` are the tables that this one leads into, and `smaller` has part of it."""
         game, engine = self._target.game, engine_for(*self._target)
         plies: Plies = []
@@ -127,9 +129,9 @@ class Build:
         ]
         setting = self.staged, table, columns, counted
         with progress.bar("Writing", sum(len(rows) for _, rows in due)) as advance:
-            for rows, seal, note in self._workers.spread(_Writer, setting, due):
-                files.sync(Path(seal.path))
-                self._journal.keep(step, rows, [seal], note)
+            for rows, checksum, note in self._workers.spread(_Writer, setting, due):
+                files.sync(Path(checksum.path))
+                self._journal.keep(step, rows, [checksum], note)
                 written[rows] = note
                 advance(len(rows))
         return [written[rows] for rows in ranges]

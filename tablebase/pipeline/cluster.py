@@ -17,9 +17,9 @@ from typing import Any
 
 from .. import words
 from ..errors import InputError
-from ..machine import Result, Site, Task, Workers
+from ..machine import Resources, Result, Task, Workers
 from ..progress import Advance
-from . import visit
+from . import on_worker
 
 LOCAL = "local"
 
@@ -102,20 +102,20 @@ def _workers(client: Any) -> dict[str, dict[str, Any]]:
 def _admit(client: Any, place: str, name: object) -> int:
     """Refuses a worker with another version. Returns the memory that is free on its machine."""
     try:
-        theirs, spare = client.run(visit.describe, workers=[place])[place]
+        theirs, spare = client.run(on_worker.describe, workers=[place])[place]
     except Exception:
         if place not in client.nthreads():
             return sys.maxsize  # it has just left
         theirs, spare = {}, 0
-    if problem := visit.difference(visit.versions(), theirs):
-        raise InputError(visit.refusal(name, problem))
+    if problem := on_worker.difference(on_worker.versions(), theirs):
+        raise InputError(on_worker.refusal(name, problem))
     return int(spare)
 
 
-def survey(client: Any, address: str) -> Site:
+def survey(client: Any, address: str) -> Resources:
     """What the workers have to offer."""
     try:
-        client.run_on_scheduler(visit.versions)
+        client.run_on_scheduler(on_worker.versions)
     except Exception:
         raise InputError(
             f"the scheduler at {address} has no tablebase that we can call. Install it there too."
@@ -126,7 +126,9 @@ def survey(client: Any, address: str) -> Site:
         neighbours = sum(other["host"] == worker["host"] for other in workers.values())
         free.append(min(spare // neighbours, int(worker["memory_limit"] * _DASK_SHARE) or spare))
     threads = [worker["nthreads"] for worker in workers.values()]
-    return Site(max(threads), sum(threads), min(free), len(workers) + 1 if address == LOCAL else 1)
+    return Resources(
+        max(threads), sum(threads), min(free), len(workers) + 1 if address == LOCAL else 1
+    )
 
 
 class Cluster(Workers):
@@ -136,7 +138,7 @@ class Cluster(Workers):
         super().__init__(threads, room)
         self._client, self._holding = client, False
         self._known: set[str] = set()
-        self._pass = visit.Pass(visit.versions(), work / "visit", secrets.token_hex())
+        self._pass = on_worker.Pass(on_worker.versions(), work / "visit", secrets.token_hex())
         self._pass.path.write_text(self._pass.word)
         self._count_workers()
 
@@ -160,7 +162,7 @@ class Cluster(Workers):
             at = 0
             while at < len(due):
                 count = max(1, min(most, (len(due) - at) // (2 * self._slots)))
-                yield visit.run_batch, job, due[at : at + count]
+                yield on_worker.run_batch, job, due[at : at + count]
                 at += count
 
         for packed, seconds in self._in_order(calls(), lambda: 2 * self._slots + 1):
@@ -176,7 +178,7 @@ class Cluster(Workers):
         advance: Advance,
     ) -> Iterator[Result]:
         self.forget()
-        calls = ((visit.run_whole, pickle.dumps((work, task))) for task in tasks)
+        calls = ((on_worker.run_whole, pickle.dumps((work, task))) for task in tasks)
         for result, count in self._in_order(calls, lambda: 4 * self.hosts):
             advance(count)
             yield result
@@ -185,7 +187,7 @@ class Cluster(Workers):
         if self._holding:
             self._holding = False
             with suppress(OSError):
-                self._client.run(visit.forget, on_error="ignore")
+                self._client.run(on_worker.forget, on_error="ignore")
 
     def _in_order(
         self, calls: Iterable[tuple[Any, ...]], ahead: Callable[[], int]
@@ -233,7 +235,7 @@ class Cluster(Workers):
                 _admit(self._client, place, worker["name"])
                 answers = self._client.run(self._pass.problem, workers=[place], on_error="ignore")
                 if problem := answers.get(place):
-                    raise InputError(visit.refusal(worker["name"], problem))
+                    raise InputError(on_worker.refusal(worker["name"], problem))
                 self._known.add(place)
 
     @contextmanager

@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..rules.cyclic import CyclicGame
-from ..rules.game import Game
-from ..solve.plan import (
-    CELL_BYTES,
+from ..game.index import CyclicGame
+from ..game.interface import Game
+from ..solve.budget import (
+    BY_PLY_BYTES,
+    COUNTER_BYTES,
     FENCE,
     LOOKUP_BYTES,
     STALE_SLICES,
-    TIDE_BYTES,
     ply_ranges,
     run_keys,
 )
@@ -27,9 +27,9 @@ _MOVE_TIME = {True: 14, False: 26}
 _WINDOW_TIME = {True: 5, False: 20}  # for a move, in each further pass
 _CELL_TIME, _UNEVEN_SPREAD = 3, 30
 _CYCLIC_TIME = {True: 500, False: 1200}
-_MOST_WINDOWS, _LEAST_ROOM = 32, 1 << 24
-_PAGE_BYTES = 48
-_SNAPSHOT_PLACES = 3 * 10**8
+_MAX_WINDOWS, _MIN_ROOM = 32, 1 << 24
+_BLOCK_BYTES = 48
+_SNAPSHOT_INDICES = 3 * 10**8
 
 
 def scaled(count: int, factor: float) -> int:
@@ -57,28 +57,28 @@ class Cost(NamedTuple):
 
 def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -> Cost:
     rows = {stage: count for stage, count in enumerate(sizes) if count}
-    plies, classes, step = ply_ranges(rows, game.longest_step), sum(sizes), game.longest_step
-    time, again, cells = classes * _ROW_TIME[lean], 0, [0] * len(sizes)
+    plies, classes, step = ply_ranges(rows, game.max_step), sum(sizes), game.max_step
+    time, again, counters = classes * _ROW_TIME[lean], 0, [0] * len(sizes)
     for stage, count in rows.items():
         spread = _UNEVEN_SPREAD if game.uneven else len(plies[stage])
-        moves = count * min(game.most_moves, game.last_stage - stage)
+        moves = count * min(game.max_moves, game.last_stage - stage)
         time += moves * (_MOVE_TIME[lean] + (not lean) * spread * _CELL_TIME)
         again += moves * _WINDOW_TIME[lean]
-        cells[stage] = 0 if lean or game.uneven else count * spread * CELL_BYTES
-    most = _heaviest(sizes, step) * LOOKUP_BYTES + _heaviest(cells, step)
-    edges = max(sizes) * game.most_moves
+        counters[stage] = 0 if lean or game.uneven else count * spread * COUNTER_BYTES
+    most = _heaviest(sizes, step) * LOOKUP_BYTES + _heaviest(counters, step)
+    edges = max(sizes) * game.max_moves
     least = max(
-        min(most, _LEAST_ROOM),
-        most // _MOST_WINDOWS,
+        min(most, _MIN_ROOM),
+        most // _MAX_WINDOWS,
         24 * (threads * run_keys(edges) + edges // FENCE) - threads * THREAD_MEMORY[True],
     )
-    disk = classes * _SCRATCH_BYTES[lean] + _heaviest(cells, step + 1)
+    disk = classes * _SCRATCH_BYTES[lean] + _heaviest(counters, step + 1)
     if step > STALE_SLICES and not game.uneven:
         # The runs of several slices wait at once, and share few keys.
-        disk = max(disk, 8 * classes + 2 * _heaviest(sizes, STALE_SLICES + 1) * game.most_moves)
+        disk = max(disk, 8 * classes + 2 * _heaviest(sizes, STALE_SLICES + 1) * game.max_moves)
     if game.uneven and not lean:
-        least, disk = max(least, classes * TIDE_BYTES), disk + 2 * classes * CELL_BYTES
-    return Cost(disk, least, max(least, most), scaled(time, game.pace), again)
+        least, disk = max(least, classes * BY_PLY_BYTES), disk + 2 * classes * COUNTER_BYTES
+    return Cost(disk, least, max(least, most), scaled(time, game.relative_time), again)
 
 
 def _heaviest(sizes: Sequence[int], count: int) -> int:
@@ -93,17 +93,17 @@ def _heaviest(sizes: Sequence[int], count: int) -> int:
 def with_cycles(
     game: CyclicGame, symmetric: bool, classes: int, lean: bool, checking: bool
 ) -> Cost:
-    """A place has a merit and a ply of two bytes each, and four while its group is solved."""
-    order, places, pages = game.symmetry_order if symmetric else 1, {}, 0
+    """A index has a packed value and a ply of two bytes each, and four while its group is solved."""
+    order, indices, pages = game.symmetry_order if symmetric else 1, {}, 0
     for stage in (*game.borrowed(), *game.stages):
-        leads, tails = game.extent(stage)
-        # A lead that is its own mirror image has a whole page, and about its root are.
-        places[stage] = min(leads, -(-leads // order) + math.isqrt(leads)) * tails
-        pages += leads
-    groups = [sum(map(places.__getitem__, group)) for group in game.groups()]
-    total = sum(places.values())
+        blocks, offsets = game.extent(stage)
+        # A block that is its own mirror image has a whole page, and about its root are.
+        indices[stage] = min(blocks, -(-blocks // order) + math.isqrt(blocks)) * offsets
+        pages += blocks
+    groups = [sum(map(indices.__getitem__, group)) for group in game.groups()]
+    total = sum(indices.values())
     sources = game.sources() if game.fits_key else [set[int]()] * len(groups)
-    reach = [sum(map(places.__getitem__, stages)) for stages in sources]
+    reach = [sum(map(indices.__getitem__, stages)) for stages in sources]
     plies = 0 if game.endgame else 2 * total
     # Rating moves reads a group and its sources, and two groups can be under way at once.
     rating = min(2 * total, 4 * max(map(sum, zip(groups, reach, strict=True))))
@@ -111,6 +111,6 @@ def with_cycles(
         4 * own + own // 32 + 2 * others for own, others in zip(groups, reach, strict=True)
     )
     room = max(plies, solving * (not checking), rating * (checking or not lean))
-    room += pages * _PAGE_BYTES
-    disk = 2 * total + plies + 8 * max(groups) * (max(groups) > _SNAPSHOT_PLACES)
-    return Cost(disk, room, room, scaled(classes * _CYCLIC_TIME[lean], game.pace))
+    room += pages * _BLOCK_BYTES
+    disk = 2 * total + plies + 8 * max(groups) * (max(groups) > _SNAPSHOT_INDICES)
+    return Cost(disk, room, room, scaled(classes * _CYCLIC_TIME[lean], game.relative_time))

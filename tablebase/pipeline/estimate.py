@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from .. import machine, words
 from ..errors import InputError
-from ..machine import Site
-from ..rules import catalogue
-from ..rules.cyclic import CyclicGame
-from ..rules.game import KEY_BITS, Census, Game
+from ..game import registry
+from ..game.index import CyclicGame
+from ..game.interface import KEY_BITS, Game, SizeEstimate
+from ..machine import Resources
 from ..store.library import Library, Target
 from . import cost
 
-_LISTED_PLACES, _LISTED_ROWS = 30_000_000, 3_000_000
+_LISTED_INDICES, _LISTED_ROWS = 30_000_000, 3_000_000
 _SMALL_FILES = {True: 6000, False: 9000}
 _DASK_MEMORY = 150_000_000
 
@@ -68,8 +68,8 @@ class Planner:
             raise InputError(f"--threads takes a number from 1 to 1024, not {threads}.")
         self._library, self._threads = library, threads
         self._allowed = None if memory is None else parse_size(memory)
-        self.cluster: Site | None = None
-        self._listed: dict[Target, Census] = {}
+        self.cluster: Resources | None = None
+        self._listed: dict[Target, SizeEstimate] = {}
         if library.rulebook:
             library.rulebook.memory = self._allowed
 
@@ -77,7 +77,7 @@ class Planner:
         """Spend some seconds to have an exact count in place of a loose one."""
         game, census = target.game, _census(target.game, True)
         loose = census.method in ("upper bound", "fitted") or (game.cycles and not game.endgame)
-        cheap = _LISTED_PLACES if game.cycles else _LISTED_ROWS
+        cheap = _LISTED_INDICES if game.cycles else _LISTED_ROWS
         order = game.symmetry_order if target.symmetric else 1
         size = sum(_census(game, False).positions) // order
         if loose and census.method != "listed" and game.fits_key and size < cheap:
@@ -171,7 +171,7 @@ class Planner:
         return limit // sharers, source + f" for each of {sharers} processes" * (sharers > 1)
 
     def _way_out(self, target: Target, estimate: Estimate) -> str:
-        ladder = reversed(catalogue.family_of(target.game).ladder)
+        ladder = reversed(registry.family_of(target.game).ladder)
         for other in (target, *map(Target.named, ladder)):
             lean = self.estimate(other, lean=True)
             if lean.fits and lean.classes <= estimate.classes:
@@ -187,7 +187,7 @@ def _lack_of_disk(folder: Path, disk: int, memory: int, reusable: int = 0) -> st
 
 
 @cache
-def _census(game: Game, sample: bool) -> Census:
+def _census(game: Game, sample: bool) -> SizeEstimate:
     return game.census(sample=sample)
 
 

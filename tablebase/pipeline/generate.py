@@ -9,7 +9,7 @@ from typing import Any, Self
 from .. import machine, progress, words
 from ..errors import InputError, TablebaseError
 from ..machine import Workers
-from ..store.folder import Folder
+from ..store.dataset import StoredDataset
 from ..store.library import Library, Target
 from ..store.manifest import FORMAT, MANIFEST, POSITIONS
 from .estimate import Plan, Planner
@@ -69,7 +69,7 @@ class Generator:
             self.connect(wanted)
             self.planner.admit(wanted, self._lean)
 
-    def generate(self, target: Target) -> Folder:
+    def generate(self, target: Target) -> StoredDataset:
         if missing := self.missing(target):
             self.check(target)
         for other in missing:
@@ -83,7 +83,7 @@ class Generator:
             return folder
         return self._solve(target)
 
-    def _solve(self, target: Target) -> Folder:
+    def _solve(self, target: Target) -> StoredDataset:
         others = list(map(self._library.open_target, target.needs()))
         work = self._library.work_folder(target.name)
         if work.exists():
@@ -121,7 +121,7 @@ class Generator:
         except InputError as holder:
             progress.say(f"note: {holder}")
 
-    def _finished(self, target: Target) -> Folder | None:
+    def _finished(self, target: Target) -> StoredDataset | None:
         path = self._library.path / target.name
         if not (path / MANIFEST).exists():
             refuse_if_in_the_way(path, POSITIONS)
@@ -134,7 +134,7 @@ class Generator:
         folder.check(folder.manifest.data_files, threads=self._threads)
         return folder
 
-    def _smaller(self, target: Target) -> list[Folder]:
+    def _smaller(self, target: Target) -> list[StoredDataset]:
         """The largest sound table in the library that is part of this one, if there is any."""
         for name in target.game.smaller():
             with suppress(TablebaseError):
@@ -145,9 +145,9 @@ class Generator:
                 return [folder]
         return []
 
-    def _build(self, target: Target, others: list[Folder], plan: Plan, work: Path) -> None:
+    def _build(self, target: Target, others: list[StoredDataset], plan: Plan, work: Path) -> None:
         # Numba is slow to import, and a finished dataset needs none.
-        from ..solve.journal import FileJournal
+        from ..solve.work.journal import FileJournal
         from .build import Build
 
         game = target.game

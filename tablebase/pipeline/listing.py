@@ -3,38 +3,40 @@
 from pathlib import Path
 
 from .. import progress
+from ..game.interface import SizeEstimate
 from ..machine import Workers
-from ..rules.game import Census
-from ..solve.dense import TASK_PLACES, Dense
-from ..solve.discover import discover
+from ..solve.acyclic.forward import discover
+from ..solve.acyclic.table import AcyclicTable
+from ..solve.budget import pieces
+from ..solve.cyclic.reachable import reach
+from ..solve.cyclic.table import TASK_INDICES, CyclicTable
 from ..solve.engine import engine_for
-from ..solve.journal import Journal
-from ..solve.plan import pieces
-from ..solve.reach import reach
-from ..solve.scratch import Scratch
+from ..solve.work.journal import Journal
 from ..store.library import Target
 from ..temporary import work_folder
 
 
-def census(target: Target, threads: int | None) -> Census:
+def census(target: Target, threads: int | None) -> SizeEstimate:
     with work_folder() as work, Workers(threads) as workers:
         return _listed(target, work, workers)
 
 
-def _listed(target: Target, work: Path, workers: Workers) -> Census:
+def _listed(target: Target, work: Path, workers: Workers) -> SizeEstimate:
     engine = engine_for(*target)
     with progress.bar("Finding", None) as advance:
         if target.game.cycles:
-            dense = Dense(engine, work)
+            dense = CyclicTable(engine, work)
             reach(dense, workers, advance)
-            parts = ((0, dense.members(span)[1]) for span in pieces(dense.space.own, TASK_PLACES))
+            parts = (
+                (0, dense.members(span)[1]) for span in pieces(dense.indexer.own, TASK_INDICES)
+            )
         else:
-            table = Scratch(engine, work, [])
+            table = AcyclicTable(engine, work, [])
             discover(table, Journal(), workers, advance)
-            parts = ((part.stage, table["key"].read(part.rows)) for part in table.slices)
+            parts = ((part.stage, table["key"].read(part.rows)) for part in table.layers)
         stages = 1 if target.game.cycles else target.game.last_stage + 1
         positions, classes = [0] * stages, [0] * stages
         for stage, keys in parts:
             positions[stage] += int(engine.weights(keys).sum())
             classes[stage] += len(keys)
-    return Census(positions, "listed", classes)
+    return SizeEstimate(positions, "listed", classes)

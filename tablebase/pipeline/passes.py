@@ -7,38 +7,38 @@ from typing import Any, cast
 
 from .. import progress, words
 from ..errors import InputError
+from ..game.index import CyclicGame
 from ..machine import Workers
-from ..rules.cyclic import CyclicGame
-from ..solve.dense import Dense
-from ..solve.discover import discover
+from ..solve.acyclic.backward import sweep
+from ..solve.acyclic.forward import discover
+from ..solve.acyclic.table import AcyclicTable, Solved
+from ..solve.budget import BY_PLY_BYTES
+from ..solve.count.by_ply import count_paths
+from ..solve.cyclic.reachable import reach
+from ..solve.cyclic.retrograde import solve_group
+from ..solve.cyclic.table import CyclicTable
 from ..solve.engine import Engine
-from ..solve.journal import Journal
-from ..solve.plan import TIDE_BYTES
-from ..solve.reach import reach
-from ..solve.retrograde import solve_group
-from ..solve.scratch import Scratch, Solved
-from ..solve.sweep import sweep
-from ..solve.tide import count_paths
-from ..store.folder import Folder
+from ..solve.work.journal import Journal
+from ..store.dataset import StoredDataset
 from ..store.manifest import POSITIONS, File
 
 Plies = list[dict[str, Any]]
 
 
-def borrow(table: Dense, others: Sequence[Folder], workers: Workers) -> set[int]:
-    """Fill in the merits of the stages that other tables hold, and return those stages."""
-    game = table.space.game
+def borrow(table: CyclicTable, others: Sequence[StoredDataset], workers: Workers) -> set[int]:
+    """Fill in the packed values of the stages that other tables hold, and return those stages."""
+    game = table.indexer.game
     homes = dict(game.borrowed())
     for folder in others:
         if (variant := folder.manifest.game_variant) in game.smaller():
             homes |= dict.fromkeys(cast(CyclicGame, folder.game()).stages, variant)
 
-    def load(source: tuple[Folder, File]) -> int:
-        from ..store import stored  # Arrow's functions are slow to import
+    def load(source: tuple[StoredDataset, File]) -> int:
+        from ..store import scan  # Arrow's functions are slow to import
 
         source[0].check([source[1]], threads=1)
-        keys, scores, depths = stored.results(*source)
-        table.borrow(homes, keys, table.engine.scale.pack(scores, depths))
+        keys, scores, depths = scan.results(*source)
+        table.borrow(homes, keys, table.engine.packing.pack(scores, depths))
         return len(keys)
 
     table.clear(homes)
@@ -54,11 +54,11 @@ def without_cycles(
     engine: Engine, full: bool, likely: int, work: Path, journal: Journal, workers: Workers
 ) -> tuple[Solved, Plies]:
     """`likely` is the estimate of the classes."""
-    table = Scratch(engine, work, [])
+    table = AcyclicTable(engine, work, [])
     with progress.bar("Finding", likely) as advance:
         discover(table, journal, workers, advance)
     # The one need that an estimate of the rows, if it fell short, could have hidden.
-    if full and engine.game.uneven and (lack := len(table.rows) * TIDE_BYTES - workers.room) > 0:
+    if full and engine.game.uneven and (lack := len(table.rows) * BY_PLY_BYTES - workers.room) > 0:
         raise InputError(
             f"{engine.game.variant} has {len(table.rows):,} classes, and counting them needs "
             f"{words.size(lack)} more memory. Resume with more --memory, or with --lean."
@@ -73,18 +73,18 @@ def without_cycles(
 
 def with_cycles(
     engine: Engine,
-    others: Sequence[Folder],
+    others: Sequence[StoredDataset],
     likely: int,
     work: Path,
     journal: Journal,
     workers: Workers,
 ) -> Solved:
-    table = Dense(engine, work)
-    game, groups = table.space.game, table.space.groups
+    table = CyclicTable(engine, work)
+    game, groups = table.indexer.game, table.indexer.groups
     if not game.endgame and not journal.kept("find"):
         with progress.bar("Finding", likely) as advance:
             reach(table, workers, advance)
-        journal.keep("find", table.space.own, [table.ply])
+        journal.keep("find", table.indexer.own, [table.ply])
     borrowed, stages = borrow(table, others, workers), game.groups()
     done = {rows for rows, _ in journal.kept("solve")}
     due = {n for n, own in enumerate(groups) if own not in done and stages[n][0] not in borrowed}
@@ -94,6 +94,6 @@ def with_cycles(
             numbers = sorted(due.intersection(wave), key=lambda number: -len(groups[number]))
             solved = workers.share(partial(solve_group, table), numbers, advance)
             for number, _ in zip(numbers, solved, strict=True):
-                journal.keep("solve", groups[number], [table.merit])
+                journal.keep("solve", groups[number], [table.packed])
     table.number_rows(workers)
     return table

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from .. import progress, words
 from ..errors import UnfinishedError
-from ..rules.game import PLAYERS, Game
-from ..rules.results import Bounds, final_value, winner_of
+from ..game.interface import PLAYERS, Game
+from ..game.value import Bounds, final_value, winner_of
 from ..store import files, proof
-from ..store.folder import Folder
+from ..store.dataset import StoredDataset
 from ..store.library import Library
 from ..store.manifest import MANIFEST, PROOF, Manifest, Start
 from .publish import described, entry, publish, refuse_if_in_the_way, with_card, working_in
-from .searching import Means, tables_for
+from .searching import SearchLimits, tables_for
 
 if TYPE_CHECKING:
     from ..prove.search import Search
@@ -34,14 +34,20 @@ class Proved:
     positions: int | None = None
     """That this run searched; None if it had no need to."""
     seconds: float = 0.0
-    folder: Folder | None = None
+    folder: StoredDataset | None = None
     stopped: str | None = None
     """Why it is unfinished."""
 
 
 class Prover:
     def __init__(
-        self, library: Library, game: Game, key: int, turn: int, lead: int | None, means: Means
+        self,
+        library: Library,
+        game: Game,
+        key: int,
+        turn: int,
+        lead: int | None,
+        means: SearchLimits,
     ) -> None:
         """`lead` is the mover's in points that the key leaves out, if that is known."""
         self._library, self._game, self._means = library, game, means
@@ -60,7 +66,7 @@ class Prover:
         with working_in(self._work, self.name):
             return self._search(tables, certificate)
 
-    def _recalled(self, folder: Folder) -> Proved:
+    def _recalled(self, folder: StoredDataset) -> Proved:
         game, (key, turn), start = folder.game(), folder.root(), folder.manifest.start
         assert start
         first = next((row.move for row in proof.read(folder) if not row.ply and row.move), None)
@@ -68,9 +74,9 @@ class Prover:
         bounds = Bounds(start.margin, start.margin)
         return Proved(bounds, move or next(iter(game.steps(key, turn)), None), folder=folder)
 
-    def _search(self, tables: Sequence[Folder], certificate: bool) -> Proved:
-        from ..prove.port import Claim
-        from ..prove.value import narrowing, securing
+    def _search(self, tables: Sequence[StoredDataset], certificate: bool) -> Proved:
+        from ..prove.claims import narrowing, securing
+        from ..prove.compiled_game import Claim
 
         game, key, reserved = self._game, self._key, certificate * self._means.room // _ROWS_SHARE
         search, found = self._means.search(game, tables, reserved), Proved(Bounds.of(game, key))
@@ -100,12 +106,12 @@ class Prover:
 
     def _report(self, search: "Search", bounds: Bounds) -> None:
         if (spent := int(time.monotonic() - search.began)) >= 10:
-            known = words.outlook(*bounds, self._game.top_score)
+            known = words.outlook(*bounds, self._game.max_score)
             progress.say(f"After {words.duration(spent)}: for the side to move, {known}.")
 
     def _rows(self, search: "Search", value: int, room: int) -> list[proof.Row]:
-        from ..prove.check import strategies
         from ..prove.strategy import ROW_BYTES, Strategy
+        from ..verify.proof import strategies
 
         rows: list[proof.Row] = []
         with progress.bar("Writing", None, " rows") as advance:
@@ -114,7 +120,9 @@ class Prover:
                 rows += strategy.rows(self._key, self._turn, bound, advance)
         return rows
 
-    def _write(self, found: Proved, rows: list[proof.Row], tables: Sequence[Folder]) -> Folder:
+    def _write(
+        self, found: Proved, rows: list[proof.Row], tables: Sequence[StoredDataset]
+    ) -> StoredDataset:
         game, staged, bounds = self._game, self._work / "dataset", found.bounds
         shutil.rmtree(staged, ignore_errors=True)
         written = [entry(staged, *file) for file in proof.write(staged, rows).items()]

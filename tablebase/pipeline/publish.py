@@ -11,11 +11,11 @@ from typing import Any
 
 from .. import progress
 from ..errors import InputError, TablebaseError
-from ..rules import catalogue
-from ..rules.game import Game
+from ..game import registry
+from ..game.interface import Game
 from ..store import files
 from ..store.card import card
-from ..store.folder import Folder, read_manifest
+from ..store.dataset import StoredDataset, read_manifest
 from ..store.manifest import CARD, MANIFEST, OPENINGS, PART, PLIES, File, Manifest, scores_of
 from ..store.swap import swapping
 from .lock import exclusive
@@ -48,7 +48,7 @@ def working_in(work: Path, name: str) -> Iterator[None]:
 def described(game: Game) -> dict[str, Any]:
     """The fields of a manifest that follow from the rules alone."""
     return {
-        "game": catalogue.family_of(game).name,
+        "game": registry.family_of(game).name,
         "rules": game.rules,
         "rules_sha256": game.rules_sha256,
         "notation": game.notation,
@@ -72,7 +72,7 @@ def entry(folder: Path, path: str, rows: int | None, first_key: int | None = Non
 def publish(staged: Path, folder: Path, manifest: Manifest) -> None:
     """Replace our own files and no others. While old and new are mixed, there is no manifest."""
     files.write_text(staged / MANIFEST, manifest.to_json())
-    Folder.open(staged)
+    StoredDataset.open(staged)
     earlier = _manifest_in(folder)
     rows = folder / manifest.table
     with swapping(folder) as show_life:

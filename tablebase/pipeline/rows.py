@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..rules.game import DRAW, PLAYERS, VALUES, Game
-from ..rules.results import Result
-from ..solve import merit
+from ..game.interface import DRAW, PLAYERS, VALUES, Game
+from ..game.value import Result
+from ..jit.compiled import Compiled
+from ..solve import packing
+from ..solve.acyclic.table import Solved
 from ..solve.engine import Array, Engine
-from ..solve.jit import Compiled
-from ..solve.scratch import Solved
 from ..store import arrays, parquet
 from ..store.schema import Column
 
@@ -51,7 +51,7 @@ def move_texts(engine: Engine, keys: Array, moves: Array) -> pa.Array:
     return texts if len(names) < 1000 else texts.dictionary_decode()
 
 
-def result_columns(results: merit.Unpacked, valid: Array | None = None) -> dict[str, pa.Array]:
+def result_columns(results: packing.Unpacked, valid: Array | None = None) -> dict[str, pa.Array]:
     values, depths, known, scores = results
     return {
         "value": arrays.named(arrays.texts(VALUES), values, valid),
@@ -87,7 +87,7 @@ class Tally:
 def results_hash(game: Game, by_file: Iterable[str]) -> str | None:
     """Names an endgame table's results, whether it is lean or full and whoever wrote it.
 
-    The recipe is part of the format, and so are the merits and the files' length that it rests on.
+    The recipe is part of the format, and so are the packed values and the files' length that it rests on.
     """
     return hashlib.sha256(" ".join(by_file).encode()).hexdigest() if game.endgame else None
 
@@ -106,23 +106,23 @@ class Rows:
     def look_up(self, key: int) -> Result:
         """For any position of the table."""
         stored = int(self._engine.classes(self._engine.pack([key]))[0])
-        merits = np.array([self._table.merit_of(stored)], np.int16)
+        packed_values = np.array([self._table.packed_value_of(stored)], np.int16)
         ended = np.array([self._game.outcome(key) == DRAW])
-        values, depths, known, scores = self._engine.scale.unpack(merits, ended)
+        values, depths, known, scores = self._engine.packing.unpack(packed_values, ended)
         score = None if scores is None else int(scores[0])
         return Result(VALUES[values[0]], int(depths[0]) if known[0] else None, score)
 
     def build(self, rows: range, tally: Tally) -> pa.RecordBatch:
         found = self._table.read(rows, self._full)
         keys = found["key"]
-        results = self._engine.scale.unpack(found["merit"], self._drawn(keys, found["merit"]))
+        results = self._engine.packing.unpack(found["packed"], self._drawn(keys, found["packed"]))
         values = results.values
         weights = self._engine.weights(keys)
         _sum_by_value(values, weights, tally.by_value)
         if self._game.endgame:
-            tally.results.update(found["merit"].data)
+            tally.results.update(found["packed"].data)
         columns = {
-            "slice": self._slices(rows),
+            "slice": self._layers(rows),
             "key": arrays.numbers(pa.int64(), keys),
             **result_columns(results),
             "weight": arrays.numbers(pa.int64(), weights),
@@ -134,27 +134,27 @@ class Rows:
         nulls = {n: pa.nulls(len(rows), t) for n, t in self._types.items() if n not in columns}
         return parquet.batch_of(self._columns, columns | nulls)
 
-    def _drawn(self, keys: Array, merits: Array) -> Array:
+    def _drawn(self, keys: Array, packed_values: Array) -> Array:
         """Which games have ended in a draw."""
         if not self._game.cycles:  # there the rules are quicker than picking out the draws
             return np.asarray(self._engine.outcomes(keys) == DRAW)
-        drawn: Array = merits == 0
+        drawn: Array = packed_values == 0
         rows = np.flatnonzero(drawn)
         drawn[rows] = self._engine.outcomes(keys[rows]) == DRAW
         return drawn
 
-    def _slices(self, rows: range) -> pa.Array:
-        slices = self._table.slices
-        first = bisect.bisect_right(slices, rows.start, key=lambda part: part.stop)
-        stop = bisect.bisect_left(slices, rows.stop, key=lambda part: part.start)
+    def _layers(self, rows: range) -> pa.Array:
+        layers = self._table.layers
+        first = bisect.bisect_right(layers, rows.start, key=lambda part: part.stop)
+        stop = bisect.bisect_left(layers, rows.stop, key=lambda part: part.start)
         sizes: dict[str, int] = {}
-        for part in slices[first:stop]:
+        for part in layers[first:stop]:
             name = self._game.slice_name(part.stage)
             sizes[name] = (
                 sizes.get(name, 0) + min(part.stop, rows.stop) - max(part.start, rows.start)
             )
         # Arrow's statistics are quicker on bytes. Every group of a file must have the same type.
-        kind = np.int8 if len(slices) < 128 else np.int32
+        kind = np.int8 if len(layers) < 128 else np.int32
         numbers = np.repeat(np.arange(len(sizes), dtype=kind), list(sizes.values()))
         return arrays.named(arrays.texts(list(sizes)), numbers)
 
@@ -176,8 +176,8 @@ class Rows:
             columns["paths"] = self._paths(found["paths"])
         if (passed := found.get("passed")) is not None:
             values = (DRAW + np.sign(passed)).astype(np.int8)
-            columns["pass_value"] = arrays.named(self._values, values, passed != merit.ABSENT)
-            mutual = (passed != merit.ABSENT) & (np.sign(found["merit"]) + np.sign(passed) < 0)
+            columns["pass_value"] = arrays.named(self._values, values, passed != packing.ABSENT)
+            mutual = (passed != packing.ABSENT) & (np.sign(found["packed"]) + np.sign(passed) < 0)
             columns["pass_key"] = arrays.numbers(pa.int64(), found["passed_key"], mutual)
         return columns
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Self, cast
 
 from .. import machine, progress, words
 from ..errors import InputError
-from ..rules.cyclic import CyclicGame
-from ..rules.game import Game
-from ..store.folder import Folder
+from ..game.index import CyclicGame
+from ..game.interface import Game
+from ..store.dataset import StoredDataset
 from ..store.library import Library, Target
 from .estimate import parse_size
 
 if TYPE_CHECKING:
     from ..prove.search import Search
 
-_BASE_MEMORY, _THREAD_MEMORY, _LEAST_ROOM = 450_000_000, 25_000_000, 40_000_000
+_BASE_MEMORY, _THREAD_MEMORY, _MIN_ROOM = 450_000_000, 25_000_000, 40_000_000
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1, "": 1}
 _SPAN = (
     r"(\d{1,9}(?:\.\d{1,9})?) ?"
@@ -34,7 +34,7 @@ def parse_time(text: str) -> float:
 
 
 @dataclass(frozen=True)
-class Means:
+class SearchLimits:
     """What a search may use."""
 
     threads: int
@@ -45,7 +45,7 @@ class Means:
     @classmethod
     def of(cls, threads: int | None, memory: str | None, time: str | None) -> Self:
         limit = machine.safe_memory() if memory is None else parse_size(memory)
-        spare = limit - _BASE_MEMORY - _LEAST_ROOM
+        spare = limit - _BASE_MEMORY - _MIN_ROOM
         threads = threads or max(1, min(machine.cores(), spare // (2 * _THREAD_MEMORY)))
         if spare < threads * _THREAD_MEMORY:
             least = words.size(limit - spare + threads * _THREAD_MEMORY)
@@ -53,22 +53,22 @@ class Means:
         room = limit - _BASE_MEMORY - threads * _THREAD_MEMORY
         return cls(threads, room, None if time is None else parse_time(time))
 
-    def search(self, game: Game, tables: Sequence[Folder], reserved: int = 0) -> "Search":
-        from ..prove.endings import Endings  # numba is slow to import
-        from ..prove.port import port_for
+    def search(self, game: Game, tables: Sequence[StoredDataset], reserved: int = 0) -> "Search":
+        from ..prove.compiled_game import compiled_game_for
+        from ..prove.endgames import EndgameTables  # numba is slow to import
         from ..prove.search import Search
 
-        endings = Endings(tables, self.threads)
+        endings = EndgameTables(tables, self.threads)
         room = self.room - reserved - endings.bytes - game.held_bytes()
-        if room < _LEAST_ROOM // 4:
-            lack = words.size(_LEAST_ROOM - room)
+        if room < _MIN_ROOM // 4:
+            lack = words.size(_MIN_ROOM - room)
             raise InputError(f"a search of {game.variant} needs {lack} more. Allow more --memory.")
-        return Search(port_for(game), endings, self.threads, room, self.seconds)
+        return Search(compiled_game_for(game), endings, self.threads, room, self.seconds)
 
 
-def tables_for(game: Game, library: Library, room: int) -> list[Folder]:
+def tables_for(game: Game, library: Library, room: int) -> list[StoredDataset]:
     """Those of the game's endings that are in the library and fit so many bytes."""
-    from ..prove.endings import memory_for
+    from ..prove.endgames import memory_for
 
     found, stages = [], set[int]()
     for name in game.endings():

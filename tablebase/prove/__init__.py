@@ -1,1 +1,1 @@
-"""Weak solutions: the search, the strategy that it finds, and the separate check of one."""
+"""Weak solutions: the search, and the strategy that it finds."""

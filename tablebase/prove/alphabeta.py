@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ..rules.kernel import kernel
-from ..rules.tactics import FIELDS, UNIT
-from ..solve.jit import Compiled
-from .memo import work_of
-from .nodes import (
+from ..game.kernel import kernel
+from ..game.search import FIELDS, UNIT
+from ..jit.compiled import Compiled
+from ..jit.pointers import WORD, call, words
+from .compiled_game import ANY, CHECK, COST, EFFECT, EFFORT, HEADER, surveyed
+from .context import (
     DONE,
     END,
     ENDINGS,
@@ -30,8 +31,7 @@ from .nodes import (
     must_stop,
     resumes_here,
 )
-from .pointers import WORD, call, words
-from .port import ANY, CHECK, COST, EFFECT, EFFORT, HEADER, surveyed
+from .transposition import work_of
 
 _FAR = 1 << 20
 _LATER = 1 << 40

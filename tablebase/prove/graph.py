@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..rules.game import DRAW, ONGOING
-from ..rules.graph import NUMBER, SHIFT, GraphGame
-from ..rules.kernel import Buffer, kernel
-from ..rules.tactics import ALPHA_BETA, ENDLESS, Pair, Tactics, offer
-from .pointers import address_of, words
+from ..custom.graph import NUMBER, SHIFT, GraphGame
+from ..game.interface import DRAW, ONGOING
+from ..game.kernel import Buffer, kernel
+from ..game.search import ALPHA_BETA, CYCLIC, Pair, Tactics, offer
+from ..jit.pointers import address_of, words
 
 # A state is a key, and the address of a directory: these addresses, and two numbers.
 _VALUES, _CLASSES, _STARTS, _COUNTS, _CHILDREN, _TOP, _AGAIN = range(7)
@@ -39,11 +39,11 @@ def _identity(key: int, directory: int) -> Pair:
 
 def from_graph(game: GraphGame) -> Tactics:
     graph = game.graph
-    values = graph.outcomes - DRAW if game.top_score is None else graph.scores
+    values = graph.outcomes - DRAW if game.max_score is None else graph.scores
     counts = graph.counts * (graph.outcomes == ONGOING)
     parts = (values, graph.classes, graph.starts, counts, graph.children)
     arrays = [np.ascontiguousarray(part, np.int64) for part in parts]
-    numbers = [*map(address_of, arrays), game.top_score or 1, game.effect_bits]
+    numbers = [*map(address_of, arrays), game.max_score or 1, game.effect_bits]
     arrays.append(np.array(numbers, np.int64))
     return Tactics(
         bits=64,
@@ -51,5 +51,5 @@ def from_graph(game: GraphGame) -> Tactics:
         bounds=_bounds,
         moves=_moves,
         identity=_identity,
-        method=ENDLESS if game.cycles else ALPHA_BETA,
+        method=CYCLIC if game.cycles else ALPHA_BETA,
     )

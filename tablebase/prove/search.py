@@ -14,34 +14,34 @@ import numpy as np
 
 from .. import progress
 from ..errors import UnfinishedError
-from ..rules.tactics import ALPHA_BETA, ENDLESS, PROOF_NUMBERS
-from ..solve.jit import Compiled
-from . import alphabeta, endless, nodes, proof_numbers
-from .endings import Endings
-from .endless import fact
-from .memo import Memo, recall, store, variant_of, work_of
-from .nodes import DEEPEST, MEMO, STEP, STOPPED, known
-from .pointers import WORD, address_of, words
-from .port import CHECK, EFFORT, TAG, Claim, Port, room
+from ..game.search import ALPHA_BETA, CYCLIC, PROOF_NUMBERS
+from ..jit.compiled import Compiled
+from ..jit.pointers import WORD, address_of, words
+from . import alphabeta, context, cyclic_search, dfpn
+from .compiled_game import CHECK, EFFORT, TAG, Claim, CompiledGame, room
+from .context import DEEPEST, MEMO, STEP, STOPPED, known
+from .cyclic_search import fact
+from .endgames import EndgameTables
+from .transposition import TranspositionTable, recall, store, variant_of, work_of
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _METHODS: dict[str, tuple[Compiled[..., int], Compiled[..., int]]] = {
     ALPHA_BETA: (alphabeta.search, alphabeta.glance),
-    PROOF_NUMBERS: (proof_numbers.search, proof_numbers.deepen),
-    ENDLESS: (endless.search, endless.visit),
+    PROOF_NUMBERS: (dfpn.search, dfpn.deepen),
+    CYCLIC: (cyclic_search.search, cyclic_search.visit),
 }
 OUT_OF_TIME = "the time ran out"
 
 _NOTE = 3  # a kind of entry in the memo
 _STACK_BYTES = 1 << 25
-_MOST_MARKS = 1 << 25
+_MAX_MARKS = 1 << 25
 _TICK = 0.05
 _SAVE_SECONDS = 180.0
 _FAULTS = {
-    nodes.TOO_DEEP: "a line of play is too long to search, so try a smaller size",
-    nodes.TOO_WIDE: "the positions that can repeat do not fit, so allow more --memory",
+    context.TOO_DEEP: "a line of play is too long to search, so try a smaller size",
+    context.TOO_WIDE: "the positions that can repeat do not fit, so allow more --memory",
 }
 
 
@@ -75,42 +75,42 @@ class Halted(Exception):
 class Searcher:
     """One thread's part of a search."""
 
-    def __init__(self, port: Port, endings: Endings, marks: int) -> None:
+    def __init__(self, port: CompiledGame, endings: EndgameTables, marks: int) -> None:
         self._port, (self._method, helper) = port, _METHODS[port.tactics.method]
-        self.context = me = room(nodes.CONTEXT * WORD)
+        self.context = me = room(context.CONTEXT * WORD)
         self._out, self.path = room(port.listing), room(STEP * WORD * (DEEPEST + 2))
         spare = port.stride * (port.game.move_limit + 1) + port.listing
         self._stack = room(_STACK_BYTES + spare)
-        self._marks, self._slots = room(marks * endless.MARK_BYTES), room(2 * marks * WORD)
+        self._marks, self._slots = room(marks * cyclic_search.MARK_BYTES), room(2 * marks * WORD)
         self._address, self._root = address_of(me), address_of(self._stack)
         # A note holds only for the tables that it was made with.
         self._salt = zlib.crc32(
             repr([table.manifest.variant for table in endings.folders]).encode()
         )
         settings = {
-            nodes.SELF: self._address,
-            nodes.SURVEY: port.survey.address(),
-            nodes.RECORD: port.record.address(),
-            nodes.ESTIMATE: port.estimate.address(),
-            nodes.METHOD: self._method.address(),
-            nodes.HELPER: helper.address(),
-            nodes.ENDINGS: endings.address,
-            nodes.STRIDE: port.stride,
-            nodes.OUT: address_of(self._out),
-            nodes.END: self._root + _STACK_BYTES,
-            nodes.PATH: address_of(self.path),
-            nodes.NO_DRAWS: not port.tactics.draws,
-            nodes.HORIZON: port.tactics.horizon,
-            nodes.MARKS: address_of(self._marks),
-            nodes.SLOTS: address_of(self._slots),
-            nodes.MOST_MARKS: marks,
+            context.SELF: self._address,
+            context.SURVEY: port.survey.address(),
+            context.RECORD: port.record.address(),
+            context.ESTIMATE: port.estimate.address(),
+            context.METHOD: self._method.address(),
+            context.HELPER: helper.address(),
+            context.ENDINGS: endings.address,
+            context.STRIDE: port.stride,
+            context.OUT: address_of(self._out),
+            context.END: self._root + _STACK_BYTES,
+            context.PATH: address_of(self.path),
+            context.NO_DRAWS: not port.tactics.draws,
+            context.HORIZON: port.tactics.horizon,
+            context.MARKS: address_of(self._marks),
+            context.SLOTS: address_of(self._slots),
+            context.MAX_MARKS: marks,
         }
         me[list(settings)] = list(settings.values())
 
     def _enter(self, claim: Claim) -> int:
         """Returns the points that the root's state leaves out."""
         banked = self._port.load(claim.key, self._out)
-        self._port.record(address_of(self._out), 1, self._root, int(self.context[nodes.ENDINGS]))
+        self._port.record(address_of(self._out), 1, self._root, int(self.context[context.ENDINGS]))
         return banked
 
     def test(self, claim: Claim, limit: int = sys.maxsize >> 1, within: int = -1) -> int | None:
@@ -119,17 +119,17 @@ class Searcher:
         With cycles, `within` asks instead what the attacker can get in so many plies.
         """
         me, banked = self.context, self._enter(claim)
-        me[nodes.POLL], me[nodes.LIMIT] = 0, me[nodes.NODES] + limit
-        me[nodes.FLOOR], me[nodes.FAULT], me[nodes.WITHIN] = -1, 0, within
+        me[context.POLL], me[context.LIMIT] = 0, me[context.NODES] + limit
+        me[context.FLOOR], me[context.FAULT], me[context.WITHIN] = -1, 0, within
         top = self._root + self._port.stride
         try:
             value = self._method(self._address, self._root, claim.bound - banked, top, 0)
         except Exception:
-            endless.abandon(me, self._marks, self._slots)
+            cyclic_search.abandon(me, self._marks, self._slots)
             raise
-        if me[nodes.FAULT]:
-            raise UnfinishedError(_FAULTS[me[nodes.FAULT]])
-        if me[nodes.HALT] and value == STOPPED:
+        if me[context.FAULT]:
+            raise UnfinishedError(_FAULTS[me[context.FAULT]])
+        if me[context.HALT] and value == STOPPED:
             raise Halted
         return None if value == STOPPED else value + banked
 
@@ -147,19 +147,24 @@ class Search:
     """Use it in `with`. The caller's thread only waits, and so hears Ctrl-C."""
 
     def __init__(
-        self, port: Port, endings: Endings, threads: int, memory: int, seconds: float | None = None
+        self,
+        port: CompiledGame,
+        endings: EndgameTables,
+        threads: int,
+        memory: int,
+        seconds: float | None = None,
     ) -> None:
         """`memory` is for the memo, and for each thread's marks."""
         self.port, self.endings, self.threads = port, endings, threads
-        cyclic = port.tactics.method == ENDLESS
-        marks = cyclic * memory // (2 * threads * (endless.MARK_BYTES + 2 * WORD))
+        cyclic = port.tactics.method == CYCLIC
+        marks = cyclic * memory // (2 * threads * (cyclic_search.MARK_BYTES + 2 * WORD))
         if cyclic:
-            marks = min(marks, 16 * sum(port.game.census(sample=False).positions), _MOST_MARKS)
-        self.memo = Memo(memory // 2 if cyclic else memory)
+            marks = min(marks, 16 * sum(port.game.census(sample=False).positions), _MAX_MARKS)
+        self.memo = TranspositionTable(memory // 2 if cyclic else memory)
         self._searchers = [Searcher(port, endings, marks) for _ in range(threads)]
         self._idle, self._stack = self._searchers.copy(), ExitStack()
         self._peers = np.array([address_of(own.path) for own in self._searchers], np.int64)
-        self._set(nodes.PEERS, address_of(self._peers))
+        self._set(context.PEERS, address_of(self._peers))
         self._seconds, self._shown = seconds, 0
         self.save: Callable[[], None] = lambda: None
         """Called every few minutes."""
@@ -178,36 +183,40 @@ class Search:
 
     def halt(self) -> None:
         """End every task, for good."""
-        self._set(nodes.HALT, 1)
+        self._set(context.HALT, 1)
         self._pool.shutdown(cancel_futures=True)
 
     @property
     def nodes(self) -> int:
-        return sum(int(own.context[nodes.NODES]) for own in self._searchers)
+        return sum(int(own.context[context.NODES]) for own in self._searchers)
 
     @property
     def is_small(self) -> bool:
         """So far one thread does everything, and a small proof is the same on every run."""
-        return self.nodes < 4 * self.port.tactics.patience
+        return self.nodes < 4 * self.port.tactics.leaf_nodes
 
     def decide(self, claim: Claim) -> int:
         """As `Searcher.test`, with every thread on the one claim."""
         if self.is_small:
-            limit = 4 * self.port.tactics.patience - self.nodes
+            limit = 4 * self.port.tactics.leaf_nodes - self.nodes
             (value,) = self.each(lambda searcher, claim: searcher.test(claim, limit), [claim])
             if value is not None:
                 return value
-        cyclic, horizon = self.port.tactics.method == ENDLESS, self.port.tactics.horizon
-        self._set(nodes.THREADS, 0 if cyclic else self.threads)
+        cyclic, horizon = self.port.tactics.method == CYCLIC, self.port.tactics.horizon
+        self._set(context.THREADS, 0 if cyclic else self.threads)
         for number, searcher in enumerate(self._searchers):
-            searcher.context[nodes.HORIZON] = horizon + number
+            searcher.context[context.HORIZON] = horizon + number
         running = [self._pool.submit(searcher.test, claim) for searcher in self._searchers]
         try:
             value = self._first_of(running).result()
         finally:
-            self._set(nodes.HALT, 1)
+            self._set(context.HALT, 1)
             wait(running)
-            for field, normal in ((nodes.HALT, 0), (nodes.THREADS, 0), (nodes.HORIZON, horizon)):
+            for field, normal in (
+                (context.HALT, 0),
+                (context.THREADS, 0),
+                (context.HORIZON, horizon),
+            ):
                 self._set(field, normal)
         return int(value)
 

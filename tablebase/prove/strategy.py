@@ -5,16 +5,16 @@ from itertools import count
 from typing import NamedTuple
 
 from ..errors import UnfinishedError
+from ..game.interface import PLAYERS
+from ..game.search import CYCLIC
+from ..game.value import final_value
 from ..progress import Advance
-from ..rules.game import PLAYERS
-from ..rules.results import final_value
-from ..rules.tactics import ENDLESS
-from ..store.proof import SEARCH, TABLE, TERMINAL, Place, Row
-from .nodes import DEEPEST
-from .plain import Plain
-from .port import Claim
+from ..store.proof import SEARCH, TABLE, TERMINAL, Row, RowKey
+from .claims import securing
+from .compiled_game import Claim
+from .context import DEEPEST
+from .leaf_search import LeafSearch
 from .search import Search, Searcher
-from .value import securing
 
 ROW_BYTES = 900
 """While a proof is written or checked."""
@@ -44,9 +44,9 @@ class _Plan(NamedTuple):
 class Strategy:
     """A win among cycles must get nearer with each move, so its nodes have a limit on plies."""
 
-    def __init__(self, search: Search, player: int, most_rows: int) -> None:
-        self._search, self._player, self._most_rows = search, player, most_rows
-        self._game, self._plain = search.port.game, Plain(search.port, search.endings)
+    def __init__(self, search: Search, player: int, max_rows: int) -> None:
+        self._search, self._player, self._max_rows = search, player, max_rows
+        self._game, self._plain = search.port.game, LeafSearch(search.port, search.endings)
         self._alone, self._leaves = search.is_small, False
         self._plans: dict[_Node, _Plan] = {}
         self._limits: dict[_Node, int] = {}
@@ -54,7 +54,7 @@ class Strategy:
     def rows(self, key: int, turn: int, bound: int, advance: Advance) -> Iterator[Row]:
         root = _Node(int(self._game.kernels.canonical(key)), turn, bound)
         self._explore(root, advance)
-        layer, places = [root], set[Place]()
+        layer, places = [root], set[RowKey]()
         for ply in count():
             if not layer:
                 return
@@ -72,7 +72,7 @@ class Strategy:
         layer, limits = [root], self._limits
         limits[root] = _ANY
         while layer:
-            size = len(limits) + len(layer) * self._game.most_moves
+            size = len(limits) + len(layer) * self._game.max_moves
             self._leaves |= size > _WRITTEN_OUT and bool(self._plans)
             tasks, due = [(node, limits[node]) for node in layer], dict[_Node, None]()
             plans = self._search.each(self._plan, tasks, self._alone)
@@ -87,7 +87,7 @@ class Strategy:
                     if limit < limits.get(child, _ANY + 1):
                         limits[child], due[child] = limit, None
                 advance(1)
-                if len(limits) > self._most_rows:
+                if len(limits) > self._max_rows:
                     raise UnfinishedError("the proof's rows do not fit, so allow more --memory")
             layer = list(due)
 
@@ -102,7 +102,7 @@ class Strategy:
         if self._leaves and self._settles(searcher, claim, own):
             return _Plan(board, SEARCH, [])
         within = _ANY
-        if self._search.port.tactics.method == ENDLESS and bound > 0 and not tabled:
+        if self._search.port.tactics.method == CYCLIC and bound > 0 and not tabled:
             searcher.test(claim, within=-1 if limit == _ANY else limit)
             plies = searcher.inspect(claim).plies
             within = min(limit, plies if plies > 0 else DEEPEST) - 1
@@ -120,11 +120,11 @@ class Strategy:
 
     def _settles(self, searcher: Searcher, claim: Claim, holds: bool) -> bool:
         """Whether the checker's search will. The answer is noted, for a run that resumes."""
-        patience, (work, _, note) = self._search.port.tactics.patience, searcher.inspect(claim)
-        if note or work > patience // 2:
+        leaf_nodes, (work, _, note) = self._search.port.tactics.leaf_nodes, searcher.inspect(claim)
+        if note or work > leaf_nodes // 2:
             return note == _SETTLED
-        found = self._plain.holds(claim, patience)
+        found = self._plain.holds(claim, leaf_nodes)
         if found is not None and found != holds:
             raise AssertionError(f"the two searches differ at {self._game.text(claim.key)}")
-        searcher.note(claim, _UNSETTLED if found is None else _SETTLED, patience)
+        searcher.note(claim, _UNSETTLED if found is None else _SETTLED, leaf_nodes)
         return found is not None

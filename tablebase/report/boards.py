@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from .. import words
-from ..analyse.adviser import Adviser, Look
 from ..draw import caption, marks, svg
+from ..play.prober import Analysis, Prober
 from .parts import Figure, Section, Source
 
 _LONGEST_WIN = """
@@ -15,65 +15,63 @@ FROM positions
 WHERE value = 'win'
 ORDER BY depth DESC, key
 LIMIT 1;"""
-_SHOWN_STEPS, _MOST_STEPS = 24, 300
-_MOST_PLACES = 40_000  # in all the boards of one line
+_SHOWN_STEPS, _MAX_STEPS = 24, 300
+_MAX_PLACES = 40_000  # in all the boards of one line
 
 
-def valued(look: Look, width: int, label: str = "") -> Figure:
-    scene, values = marks.overview(look)
+def valued(analysis: Analysis, width: int, label: str = "") -> Figure:
+    scene, values = marks.overview(analysis)
     drawn = svg.draw(scene, svg.Dress(values))
-    picture = Markup(drawn.svg(look.probe.board, drawn.within(width, 0.9 * width, 1)))
-    return Figure(picture, label, " ".join(caption.sentences(look, named=True)))
+    picture = Markup(drawn.svg(analysis.probe.board, drawn.within(width, 0.9 * width, 1)))
+    return Figure(picture, label, " ".join(caption.sentences(analysis, named=True)))
 
 
-def openings(source: Source, adviser: Adviser) -> Section:
-    look, weak = adviser.look(None, None), adviser.folder.manifest.weak
-    scene, game = look.scene, adviser.game
-    shared = 0 < len(marks.overview(look)[1]) < len(look.probe.moves)
+def openings(source: Source, prober: Prober) -> Section:
+    analysis, weak = prober.analyse(None, None), prober.folder.manifest.weak
+    scene, game = analysis.scene, prober.game
+    shared = 0 < len(marks.overview(analysis)[1]) < len(analysis.probe.moves)
     text = f"{caption.sides(game, scene)} {caption.key(game)}"
     text += " A proof may show only a bound, or (?) nothing." * weak
     text += " Where several moves end on one place, it shows the best." * shared
-    best = f"Best: {words.some(look.best, 'and', 12)}." if look.best else ""
-    if len(look.best) == len(look.probe.moves) > 1:
+    best = f"Best: {words.some(analysis.best, 'and', 12)}." if analysis.best else ""
+    if len(analysis.best) == len(analysis.probe.moves) > 1:
         best = "All are equally good."
     if unplaced := [
-        f"{m} {mark.text}" for m, route, mark in marks.options(look, scene) if not route
+        f"{m} {mark.text}" for m, route, mark in marks.options(analysis, scene) if not route
     ]:
         best += f" Not on the board: {words.some(unplaced, 'and', 40)}."
     data = None if weak else source.ask("openings")
-    return Section("The openings", text, [valued(look, 440)], data, "boards", after=best)
+    return Section("The openings", text, [valued(analysis, 440)], data, "boards", after=best)
 
 
-def longest_win(source: Source, adviser: Adviser) -> tuple[Section, str | None]:
+def longest_win(source: Source, prober: Prober) -> tuple[Section, str | None]:
     """With the board that it begins at."""
-    game, data = adviser.game, source.run(_LONGEST_WIN)
+    game, data = prober.game, source.run(_LONGEST_WIN)
     title = "The longest wait for a gain" if game.gains else "The longest win"
     if not data.rows:
         return Section(title, "No position is a win.", (), data), None
     board = game.text(data.rows[0]["key"])
-    look = adviser.look(board, None, line=True)
-    line = look.probe.line[: look.probe.depth]
-    said = " ".join(caption.sentences(look, named=True))
+    analysis = prober.analyse(board, None, line=True)
+    line = analysis.probe.line[: analysis.probe.depth]
+    said = " ".join(caption.sentences(analysis, named=True))
     text = f"{said} The winner hurries and the loser stalls; no other win takes longer."
-    shown, more = _strip(look, line)
+    shown, more = _strip(analysis, line)
     moves = f"From {board}: {' '.join(line)}"
     return Section(title, text, shown, data, "strip", more, moves), board
 
 
-def proof_line(adviser: Adviser) -> Section:
-    look = adviser.look(None, None, line=True)
+def proof_line(prober: Prober) -> Section:
+    analysis = prober.analyse(None, None, line=True)
     text = "The strategy against one sequence of replies, as far as it is written down."
-    shown, more = _strip(look, look.probe.line)
+    shown, more = _strip(analysis, analysis.probe.line)
     return Section("One line of the proof", text, shown, None, "strip", more)
 
 
-def _strip(look: Look, line: Sequence[str]) -> tuple[list[Figure], list[Figure]]:
+def _strip(analysis: Analysis, line: Sequence[str]) -> tuple[list[Figure], list[Figure]]:
     """The first boards of a line, and the rest."""
-    game, key, turn, scene = look.game, look.setup.key, look.setup.turn, look.scene
+    game, key, turn, scene = analysis.game, analysis.setup.key, analysis.setup.turn, analysis.scene
     frames = [(scene, svg.Dress(labelled=False), "start")]
-    for ply, move in enumerate(
-        line[: min(_MOST_STEPS, _MOST_PLACES // (len(scene.places) + 1))], 1
-    ):
+    for ply, move in enumerate(line[: min(_MAX_STEPS, _MAX_PLACES // (len(scene.places) + 1))], 1):
         step = game.steps(key, turn)[move]
         key, turn, before = step.child, turn ^ (not step.again), scene
         scene = game.scene(game.text(key, turn), turn)

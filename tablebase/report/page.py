@@ -7,18 +7,18 @@ from typing import Any
 import jinja2
 
 from .. import progress, words
-from ..analyse.adviser import Adviser
 from ..draw import caption
 from ..errors import InputError
+from ..play.prober import Prober
 from ..show.tables import is_number
 from ..store.card import verdict
-from ..store.folder import Folder
+from ..store.dataset import StoredDataset
 from ..store.manifest import NO_SYMMETRY, Manifest
 from . import boards, figures, parts, tree
 from .parts import Section, Source
 
 _MARK = '<meta name="generator" content="tablebase">'
-_MOST_BOARDS = 24
+_MAX_BOARDS = 24
 
 
 def is_report(path: Path) -> bool:
@@ -28,7 +28,7 @@ def is_report(path: Path) -> bool:
         return _MARK.encode() in file.read(1000)
 
 
-def render(folders: Sequence[Folder], asked: str, memory: int | None) -> str:
+def render(folders: Sequence[StoredDataset], asked: str, memory: int | None) -> str:
     """`asked` is the name or glob that gave the folders."""
     source = Source(folders, memory)
     content = _single(source) if len(folders) == 1 else _compared(source)
@@ -50,11 +50,11 @@ def render(folders: Sequence[Folder], asked: str, memory: int | None) -> str:
 def _single(source: Source) -> dict[str, Any]:
     folder = source.folders[0]
     manifest, left_out = folder.manifest, list[str]()
-    adviser = _adviser(folder, left_out)
-    sections = [boards.openings(source, adviser)] if adviser and manifest.start else []
+    prober = _prober(folder, left_out)
+    sections = [boards.openings(source, prober)] if prober and manifest.start else []
     if manifest.weak:
         sections.append(figures.proof_rows(source))
-        sections += [boards.proof_line(adviser), tree.tree(adviser, None)] if adviser else []
+        sections += [boards.proof_line(prober), tree.tree(prober, None)] if prober else []
     else:
         wanted: list[tuple[bool, Callable[[Source], Section]]] = [
             (True, figures.values),
@@ -64,10 +64,10 @@ def _single(source: Source) -> dict[str, Any]:
         ]
         sections += [section(source) for there, section in wanted if there]
         left_out += _why_no_lengths(manifest)
-        if adviser:
-            longest, board = boards.longest_win(source, adviser)
-            top = None if manifest.start else board or adviser.example
-            sections += [longest, tree.tree(adviser, top)]
+        if prober:
+            longest, board = boards.longest_win(source, prober)
+            top = None if manifest.start else board or prober.example
+            sections += [longest, tree.tree(prober, top)]
     return {
         "title": manifest.variant,
         "verdict": verdict(manifest) if manifest.start else _endgame(manifest),
@@ -78,13 +78,13 @@ def _single(source: Source) -> dict[str, Any]:
     }
 
 
-def _adviser(folder: Folder, left_out: list[str]) -> Adviser | None:
+def _prober(folder: StoredDataset, left_out: list[str]) -> Prober | None:
     """Whoever is sent a dataset may not have its rules, or the tables that it leads into."""
     try:
-        adviser = Adviser(folder)
+        prober = Prober(folder)
         for variant in folder.manifest.needs:
             folder.needed(variant.removesuffix(NO_SYMMETRY))
-        return adviser
+        return prober
     except InputError as error:
         if folder.rulebook and folder.manifest.rules_sha256:
             raise
@@ -124,9 +124,9 @@ def _facts(manifest: Manifest) -> dict[str, str]:
 def _compared(source: Source) -> dict[str, Any]:
     manifests, left_out = [folder.manifest for folder in source.folders], list[str]()
     sections = figures.summary(source)
-    started = [folder for folder in source.folders if folder.manifest.start][:_MOST_BOARDS]
-    advisers = filter(None, (_adviser(folder, left_out) for folder in started))
-    drawn = [boards.valued(a.look(None, None), 250, a.folder.manifest.variant) for a in advisers]
+    started = [folder for folder in source.folders if folder.manifest.start][:_MAX_BOARDS]
+    advisers = filter(None, (_prober(folder, left_out) for folder in started))
+    drawn = [boards.valued(a.analyse(None, None), 250, a.folder.manifest.variant) for a in advisers]
     if drawn:
         text = caption.KEY + " A number is a margin." * any(
             manifest.scores for manifest in manifests

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from ..analyse import questions, session
+from ..query import questions, session
 from ..show.tables import is_number
-from ..store.folder import Folder
+from ..store.dataset import StoredDataset
 
 Row = Mapping[str, Any]
 
@@ -42,10 +42,10 @@ class Section:
 class Source:
     """The datasets of one report."""
 
-    def __init__(self, folders: Sequence[Folder], memory: int | None) -> None:
+    def __init__(self, folders: Sequence[StoredDataset], memory: int | None) -> None:
         self.folders, self._memory = folders, memory
 
-    def of(self, folders: Sequence[Folder]) -> "Source":
+    def of(self, folders: Sequence[StoredDataset]) -> "Source":
         return Source(folders, self._memory)
 
     def run(self, sql: str, optional: Sequence[str] = ()) -> Data:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from .. import words
-from ..analyse.adviser import Adviser
 from ..draw import svg
 from ..draw.marks import Mark, mark_of
 from ..draw.shapes import FAINT, TONES, lettering, number, tag
-from ..rules.game import Step
-from ..rules.results import Bounds
+from ..game.interface import Step
+from ..game.value import Bounds
+from ..play.prober import Prober
 from .parts import Figure, Section
 
 _WIDTH, _NODE, _GAP, _DROP = 860, 120, 12, 110
-_LEAST_NODE, _MOST_PLIES = 58, 3
+_MIN_NODE, _MAX_PLIES = 58, 3
 _EDGES = {**TONES, "draw": "#9aa0a8", "open": "#c9ccd1"}
 
 
@@ -31,15 +31,15 @@ class _Node:
     x: float = 0
 
 
-def tree(adviser: Adviser, board: str | None) -> Section:
-    root = adviser.look(board, None)
+def tree(prober: Prober, board: str | None) -> Section:
+    root = prober.analyse(board, None)
     shape = svg.draw(root.scene, svg.Dress(labelled=False))
     # A large board needs more room to be legible.
-    least = min(2 * _NODE, max(_LEAST_NODE, shape.width / 6.5))
+    least = min(2 * _NODE, max(_MIN_NODE, shape.width / 6.5))
     most, levels = int(_WIDTH // (least + _GAP)), [[_Node([], *root.setup[:2])]]
     left_out = 0
-    while len(levels) <= _MOST_PLIES and not left_out:
-        level = _children(adviser, board, levels[-1], root.setup.turn)
+    while len(levels) <= _MAX_PLIES and not left_out:
+        level = _children(prober, board, levels[-1], root.setup.turn)
         if not level or (len(level) > most and len(levels) > 2):
             break
         left_out = max(0, len(level) - most)
@@ -50,28 +50,26 @@ def tree(adviser: Adviser, board: str | None) -> Section:
         "Positions that mirror each other are one, and ×4 says how many moves lead to it. Each is "
         "marked with its result for the side that moves at the top, counted from there."
     )
-    text += " Where the proof has a move, only that is shown." * adviser.folder.manifest.weak
+    text += " Where the proof has a move, only that is shown." * prober.folder.manifest.weak
     after = f"The last row leaves out {words.counted(left_out, 'more position')}." * bool(left_out)
-    picture = _paint(adviser, levels, step, scale, shape.height * scale)
+    picture = _paint(prober, levels, step, scale, shape.height * scale)
     title = "The first plies" + " of that win" * bool(board)
     return Section(title, text, [Figure(picture)], None, "wide", after=after)
 
 
-def _children(
-    adviser: Adviser, board: str | None, parents: list[_Node], player: int
-) -> list[_Node]:
-    game, found = adviser.game, dict[tuple[int, int, Bounds], _Node]()
+def _children(prober: Prober, board: str | None, parents: list[_Node], player: int) -> list[_Node]:
+    game, found = prober.game, dict[tuple[int, int, Bounds], _Node]()
     for parent in parents:
         if parent.mark and parent.mark.text == "?":
             continue
-        look = adviser.look(board, parent.path)
+        analysis = prober.analyse(board, parent.path)
         steps, own = game.steps(parent.key, parent.turn), parent.turn == player
         # Past its own move, a strategy says nothing.
-        followed = adviser.folder.manifest.weak and look.best
-        for move in (m for m in look.probe.moves if not followed or m.move in look.best):
+        followed = prober.folder.manifest.weak and analysis.best
+        for move in (m for m in analysis.probe.moves if not followed or m.move in analysis.best):
             step = steps[move.move]
             turn = parent.turn ^ (not step.again)
-            gets = look.standing(move).before(Step(0, 0, own))
+            gets = analysis.standing(move).before(Step(0, 0, own))
             # Two ways to one position differ in their result only if they captured differently.
             name = int(game.kernels.canonical(step.child)), turn, gets
             if name not in found:
@@ -85,9 +83,9 @@ def _children(
 
 
 def _paint(
-    adviser: Adviser, levels: list[list[_Node]], step: float, scale: float, height: float
+    prober: Prober, levels: list[list[_Node]], step: float, scale: float, height: float
 ) -> Markup:
-    game, lines, nodes = adviser.game, [], []
+    game, lines, nodes = prober.game, [], []
     width = step * max(map(len, levels))
     for ply, level in enumerate(levels):
         level.sort(key=lambda node: sum(edge.x for edge in node.edges) / max(len(node.edges), 1))

@@ -6,14 +6,14 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TextIO
 
 from .. import words
-from ..analyse.odds import Odds
-from ..analyse.policy import Match
-from ..rules.game import PLAYERS
+from ..game.interface import PLAYERS
+from ..play.odds import Odds
+from ..play.policy import Match
 from . import prose, tables
 from .tables import Format
 
 if TYPE_CHECKING:
-    from ..analyse.matrix import Equilibrium
+    from ..play.matrix import Equilibrium
 
 _RESULTS = ("first wins", "second wins", "draw", "unfinished")
 

@@ -3,45 +3,47 @@
 from collections.abc import Mapping
 
 from .. import words
-from ..analyse.duel import Duel, Slip
-from ..analyse.policy import Policy
-from ..analyse.probe import ProofProbe
 from ..draw import caption, marks
-from ..rules.game import Step
+from ..game.interface import Step
+from ..play.play_session import Mistake, PlaySession
+from ..play.policy import Policy
+from ..play.probe import ProofProbe
 from . import prose
 
 _NAMED_MOVES = 4
 
 
-def introduction(duel: Duel, you: int, policy: Policy) -> str:
-    look = duel.look
-    scene, side = look.scene, look.game.players[you]
+def introduction(session: PlaySession, you: int, policy: Policy) -> str:
+    analysis = session.analysis
+    scene, side = analysis.scene, analysis.game.players[you]
     if scene.sides:  # a board of text has letters where the picture has colours
         side += f" ({'XO'[you] if scene.sides == scene.colours else scene.sides[you]})"
-    return f"{look.probe.variant}: you are {side}, against {policy.name} play."
+    return f"{analysis.probe.variant}: you are {side}, against {policy.name} play."
 
 
-def board(duel: Duel, values: Mapping[str, marks.Mark] | None = None) -> str:
-    look = duel.look
-    picture = prose.picture(look.scene, values or {}) or f"  {words.echo(look.probe.board)}"
-    leader = look.game.players[look.setup.turn ^ (look.lead < 0)]
-    lead = f"\n  {leader.capitalize()} has captured {abs(look.lead)} more."
-    return picture + lead * bool(look.lead)
+def board(session: PlaySession, values: Mapping[str, marks.Mark] | None = None) -> str:
+    analysis = session.analysis
+    picture = prose.picture(analysis.scene, values or {}) or f"  {words.echo(analysis.probe.board)}"
+    leader = analysis.game.players[analysis.setup.turn ^ (analysis.lead < 0)]
+    lead = f"\n  {leader.capitalize()} has captured {abs(analysis.lead)} more."
+    return picture + lead * bool(analysis.lead)
 
 
-def reply(duel: Duel) -> str:
+def reply(session: PlaySession) -> str:
     """Makes the dataset's move."""
-    look = duel.look
-    aside = " (at random: the proof has no move here)" * (not look.best)
-    return f"{look.game.players[look.setup.turn].capitalize()} plays {duel.reply()}{aside}."
+    analysis = session.analysis
+    aside = " (at random: the proof has no move here)" * (not analysis.best)
+    return (
+        f"{analysis.game.players[analysis.setup.turn].capitalize()} plays {session.reply()}{aside}."
+    )
 
 
-def hint(duel: Duel) -> str:
-    look = duel.look
-    advice = f" Play {_some(look.best)}." if look.best else ""
-    said = " ".join(caption.sentences(look, named=True)) + advice
-    scene, values = marks.overview(look)
-    drawn = f"\n{board(duel, values)}\n\n{caption.key(look.game)}\n" * bool(scene.places)
+def hint(session: PlaySession) -> str:
+    analysis = session.analysis
+    advice = f" Play {_some(analysis.best)}." if analysis.best else ""
+    said = " ".join(caption.sentences(analysis, named=True)) + advice
+    scene, values = marks.overview(analysis)
+    drawn = f"\n{board(session, values)}\n\n{caption.key(analysis.game)}\n" * bool(scene.places)
     return drawn + prose.wrap(said)
 
 
@@ -49,32 +51,34 @@ def _some(moves: list[str]) -> str:
     return words.some(moves, "or", _NAMED_MOVES)
 
 
-def review(duel: Duel, you: int) -> str:
+def review(session: PlaySession, you: int) -> str:
     """The result, the moves, and where the result changed hands."""
-    game, lines = duel.look.game, []
-    if duel.over:
-        margin = duel.margin(you)
-        by = f" by {abs(margin)}" * (game.top_score is not None)
+    game, lines = session.analysis.game, []
+    if session.over:
+        margin = session.margin(you)
+        by = f" by {abs(margin)}" * (game.max_score is not None)
         result = f"You {'win' if margin > 0 else 'lose'}{by}." if margin else "It is a draw."
-        repeated = "The position has arisen three times, which ends the game. " * duel.repeated
+        repeated = "The position has arisen three times, which ends the game. " * session.repeated
         lines.append(repeated + result)
-    if len(duel.looks) == 1:
+    if len(session.analyses) == 1:
         return "\n".join(lines or ["No move was played."])
-    lines.append(prose.wrap(f"The game: {' '.join(duel.look.setup.played)}"))
-    first = duel.looks[0]
+    lines.append(prose.wrap(f"The game: {' '.join(session.analysis.setup.played)}"))
+    first = session.analyses[0]
     outset = first.standing().before(Step(first.setup.key, 0, again=first.setup.turn == you))
-    lines.append(f"At the outset, best play gave you: {words.outlook(*outset, game.top_score)}.")
-    slips = [prose.wrap(_slip(duel, slip, you), "    ", "  ") for slip in duel.slips()]
+    lines.append(f"At the outset, best play gave you: {words.outlook(*outset, game.max_score)}.")
+    mistakes = [
+        prose.wrap(_mistake(session, mistake, you), "    ", "  ") for mistake in session.mistakes()
+    ]
     proof = isinstance(first.probe, ProofProbe)
     calm = "The proof shows no move that changed that." if proof else "No move changed that."
-    return "\n".join([*lines, *(slips or [calm])])
+    return "\n".join([*lines, *(mistakes or [calm])])
 
 
-def _slip(duel: Duel, slip: Slip, you: int) -> str:
-    game = duel.look.game
-    whose = "your" if slip.turn == you else f"{game.players[slip.turn]}'s"
-    before, after = (words.outlook(*own, game.top_score) for own in (slip.before, slip.after))
+def _mistake(session: PlaySession, mistake: Mistake, you: int) -> str:
+    game = session.analysis.game
+    whose = "your" if mistake.turn == you else f"{game.players[mistake.turn]}'s"
+    before, after = (words.outlook(*own, game.max_score) for own in (mistake.before, mistake.after))
     change = f"turned {before} into {after}"
-    if slip.after.high >= slip.before.low:
+    if mistake.after.high >= mistake.before.low:
         change = f"left the strategy that secures {before}"
-    return f"Ply {slip.ply}: {whose} {slip.move} {change}. Best was {_some(slip.better)}."
+    return f"Ply {mistake.ply}: {whose} {mistake.move} {change}. Best was {_some(mistake.better)}."

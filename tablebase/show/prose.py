@@ -8,20 +8,20 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from .. import words
-from ..analyse.adviser import Look
-from ..analyse.probe import ProofProbe
 from ..draw import caption
 from ..draw import text as lettering
 from ..draw.marks import Mark
+from ..game.interface import Game
+from ..game.scene import Scene
 from ..pipeline.estimate import Estimate
-from ..rules.game import Game
-from ..rules.scene import Scene
+from ..play.probe import ProofProbe
+from ..play.prober import Analysis
 from ..store.card import UNCOUNTED, verdict
 from ..store.manifest import Manifest
 
 if TYPE_CHECKING:
-    from ..analyse.verify import Verified
     from ..pipeline.proving import Proved
+    from ..verify.dataset import Verified
 
 
 def wrap(text: str, indent: str = "", first: str | None = None) -> str:
@@ -88,7 +88,7 @@ def proved(game: Game, board: str, turn: int, winner: str | None, found: "Proved
         else "",
         "dataset": _proof(found.folder.manifest, str(found.folder.path)) if found.folder else "",
     }
-    outlook = words.outlook(*found.bounds, game.top_score)
+    outlook = words.outlook(*found.bounds, game.max_score)
     return f"{game.variant}, {game.players[turn]} to move: {outlook}.\n{facts(entries)}"
 
 
@@ -108,14 +108,14 @@ def extent(estimate: Estimate) -> str:
     )
 
 
-def probe(look: Look) -> str:
-    found = look.probe
+def probe(analysis: Analysis) -> str:
+    found = analysis.probe
     if isinstance(found, ProofProbe):
         line = "The proof goes on"
     else:
         line = f"{'A drawing' if found.depth is None else 'Best'} line"
     played = [wrap(f"{line}: {' '.join(found.line)}")] * bool(found.line)
-    return "\n".join([found.board, *caption.sentences(look), *played])
+    return "\n".join([found.board, *caption.sentences(analysis), *played])
 
 
 def picture(scene: Scene, marks: Mapping[str, Mark]) -> str:

@@ -19,7 +19,7 @@ from .output import Output
 from .tables import Format
 
 if TYPE_CHECKING:
-    from ..analyse.session import Answer
+    from ..query.session import Answer
 
 _GROUP_ROWS = 1 << 17
 
@@ -131,8 +131,8 @@ def save_database(
     memory: int,
 ) -> None:
     """The table `name` with a comment on each column, and the table `about`."""
-    from ..analyse.session import within
-    from ..analyse.views import literal
+    from ..query.session import within
+    from ..query.views import literal
 
     with out.draft() as draft, _plainly_named(draft) as path:
         try:

@@ -1,17 +1,17 @@
-"""Choosing among a position's moves. `ends` is as in a Block, and `gets` has each move's merit."""
+"""Choosing among a position's moves. `ends` is as in a Batch, and `gets` has each move's packed value."""
 
 from typing import Any
 
 import numpy as np
 
-from ..rules.kernel import kernel
-from .engine import Array, Block
-from .jit import Compiled
+from ..game.kernel import kernel
+from ..jit.compiled import Compiled
+from .engine import Array, Batch
 
 
 @kernel
 def _best(gets: Any, start: int, end: int) -> tuple[int, int]:
-    """The best merit, and how many moves have it."""
+    """The best packed value, and how many moves have it."""
     best, ties = gets[start], 0
     for edge in range(start, end):
         ties = 1 if gets[edge] > best else ties + (gets[edge] == best)
@@ -41,15 +41,15 @@ def _match(ends: Any, moves: Any, wanted: Any, picks: Any) -> None:
 
 
 @Compiled
-def _draw(ends: Any, gets: Any, slip: float, draws: Any, picks: Any) -> None:
+def _draw(ends: Any, gets: Any, epsilon: float, draws: Any, picks: Any) -> None:
     start = 0
     for i in range(len(ends)):
         pick, count = -1, ends[i] - start
-        if count and draws[i] < slip:
-            pick = start + min(int(draws[i] / slip * count), count - 1)
+        if count and draws[i] < epsilon:
+            pick = start + min(int(draws[i] / epsilon * count), count - 1)
         elif count:
             best, ties = _best(gets, start, ends[i])
-            skip = int((draws[i] - slip) / (1 - slip) * ties)
+            skip = int((draws[i] - epsilon) / (1 - epsilon) * ties)
             for edge in range(start, ends[i]):
                 if gets[edge] == best and skip >= 0:
                     pick, skip = edge, skip - 1
@@ -57,12 +57,15 @@ def _draw(ends: Any, gets: Any, slip: float, draws: Any, picks: Any) -> None:
 
 
 @Compiled
-def _share(ends: Any, gets: Any, slip: float, chances: Any, shares: Any) -> None:
+def _share(ends: Any, gets: Any, epsilon: float, chances: Any, shares: Any) -> None:
     start = 0
     for i in range(len(ends)):
         if ends[i] > start:
             best, ties = _best(gets, start, ends[i])
-            each, extra = chances[i] * slip / (ends[i] - start), chances[i] * (1 - slip) / ties
+            each, extra = (
+                chances[i] * epsilon / (ends[i] - start),
+                chances[i] * (1 - epsilon) / ties,
+            )
             for edge in range(start, ends[i]):
                 shares[edge] = each + extra * (gets[edge] == best)
         start = ends[i]
@@ -74,29 +77,29 @@ def deposit(rows: Any, shares: Any, chances: Any) -> None:
         chances[rows[edge]] += shares[edge]
 
 
-def preferred(block: Block, gets: Array) -> Array:
+def preferred(batch: Batch, gets: Array) -> Array:
     """Each parent's best edge, of equals the lowest move; -1 if it has none."""
-    picks = np.empty(len(block.ends), np.int64)
-    _prefer(block.ends, block.moves, gets, picks)
+    picks = np.empty(len(batch.ends), np.int64)
+    _prefer(batch.ends, batch.moves, gets, picks)
     return picks
 
 
-def matching(block: Block, wanted: Array) -> Array:
+def matching(batch: Batch, wanted: Array) -> Array:
     """Each parent's edge for the move wanted; -1 if that is not legal."""
-    picks = np.empty(len(block.ends), np.int64)
-    _match(block.ends, block.moves, wanted, picks)
+    picks = np.empty(len(batch.ends), np.int64)
+    _match(batch.ends, batch.moves, wanted, picks)
     return picks
 
 
-def drawn(block: Block, gets: Array, draws: Array, slip: float) -> Array:
-    """With the chance `slip` any edge, else one of the best. A slip of 1 needs no `gets`."""
-    picks = np.empty(len(block.ends), np.int64)
-    _draw(block.ends, gets, slip, draws, picks)
+def drawn(batch: Batch, gets: Array, draws: Array, epsilon: float) -> Array:
+    """With the chance `epsilon` any edge, else one of the best. A epsilon of 1 needs no `gets`."""
+    picks = np.empty(len(batch.ends), np.int64)
+    _draw(batch.ends, gets, epsilon, draws, picks)
     return picks
 
 
-def shares(block: Block, gets: Array, chances: Array, slip: float) -> Array:
+def shares(batch: Batch, gets: Array, chances: Array, epsilon: float) -> Array:
     """The parents' chances, split among their edges as `drawn` would."""
     split = np.empty(len(gets))
-    _share(block.ends, gets, slip, chances, split)
+    _share(batch.ends, gets, epsilon, chances, split)
     return split

@@ -1,6 +1,6 @@
 """A game's kernels, compiled to work on many keys at a time.
 
-Each step is its own plain loop over a block, which the compiler turns into vector code.
+Each step is its own plain loop over a batch, which the compiler turns into vector code.
 """
 
 import threading
@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..rules import catalogue
-from ..rules.game import LOSS, ONGOING, WIN, Game
-from ..rules.kernel import kernel
-from .jit import Compiled, key_type
-from .merit import Scale
+from ..game import registry
+from ..game.interface import LOSS, ONGOING, WIN, Game
+from ..game.kernel import kernel
+from ..jit.compiled import Compiled, key_type
+from .packing import Packing
 
 Array = NDArray[Any]
 
-_BLOCK_EDGES = 1 << 17  # enough to dwarf a call from Python, yet mostly in the L2 cache
+_BATCH_EDGES = 1 << 17  # enough to dwarf a call from Python, yet mostly in the L2 cache
 
 rules: Any = None  # `Compiled` binds this name to each game's Kernels, and to `_by_stage`
 
@@ -79,17 +79,17 @@ def _weigh(keys: Any, weights: Any) -> None:
             weights[i] = rules.weight(stage | keys[i] & rules.low)
 
 
-def _spell(keys: Any, offsets: Any, letters: Any) -> None:
+def _spell(keys: Any, offsets: Any, characters: Any) -> None:
     at = offsets[0] = 0
     for i in range(len(keys)):
-        at = offsets[i + 1] = rules.text(keys[i], letters, at)
+        at = offsets[i + 1] = rules.text(keys[i], characters, at)
 
 
-def _name(keys: Any, moves: Any, offsets: Any, letters: Any) -> None:
+def _name(keys: Any, moves: Any, offsets: Any, characters: Any) -> None:
     at = offsets[0] = 0
     for i in range(len(keys)):
         if moves[i] >= 0:
-            at = rules.name(keys[i], moves[i], letters, at)
+            at = rules.name(keys[i], moves[i], characters, at)
         offsets[i + 1] = at
 
 
@@ -112,13 +112,13 @@ def _turn(keys: Any, weights: Any, images: Any) -> None:
             at += 1
 
 
-def _read(offsets: Any, letters: Any, keys: Any) -> None:
+def _read(offsets: Any, characters: Any, keys: Any) -> None:
     for i in range(len(keys)):
-        keys[i] = rules.read(letters, offsets[i], offsets[i + 1])
+        keys[i] = rules.read(characters, offsets[i], offsets[i + 1])
 
 
-class Block(NamedTuple):
-    """Some parents and their children. The arrays are reused for the thread's next block."""
+class Batch(NamedTuple):
+    """Some parents and their children. The arrays are reused for the thread's next batch."""
 
     rows: slice
     """Which of the given parents these are."""
@@ -137,7 +137,7 @@ class Engine:
 
     def __init__(self, game: Game, symmetric: bool) -> None:
         self.game, self._symmetric = game, symmetric
-        self.block_rows = max(1, _BLOCK_EDGES // max(1, game.most_moves))
+        self.batch_rows = max(1, _BATCH_EDGES // max(1, game.max_moves))
         self.reduces = symmetric and game.symmetry_order > 1
         self.key_type = key_type(game)
         self.rules = game.kernels._asdict() | _by_stage(game)
@@ -146,7 +146,7 @@ class Engine:
         self._spell, self._name = self._compile(_spell), self._compile(_name)
         self._turn, self._read = self._compile(_turn), self._compile(_read)
         self._describe, self._tally = self._compile(_describe), self._compile(_tally)
-        self.scale = Scale(game)
+        self.packing = Packing(game)
         self._local = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -166,24 +166,24 @@ class Engine:
         raw = bytearray().join(key.to_bytes(size, "little", signed=True) for key in keys)
         return np.frombuffer(raw, self.key_type)
 
-    def blocks(self, parents: Array, *, as_played: bool = False) -> Iterator[Block]:
+    def batches(self, parents: Array, *, as_played: bool = False) -> Iterator[Batch]:
         """With `as_played`, children keep their parents' orientation."""
         if not hasattr(self._local, "buffers"):
-            edges = self.block_rows * self.game.move_limit + 1
+            edges = self.batch_rows * self.game.move_limit + 1
             self._local.buffers = [
-                np.empty(self.block_rows, np.int8),
-                np.empty(self.block_rows, np.int32),
+                np.empty(self.batch_rows, np.int8),
+                np.empty(self.batch_rows, np.int32),
                 *(np.empty(edges, dtype) for dtype in (self.key_type, np.int16, np.int64)),
             ]
         outcomes, ends, children, moves, found = self._local.buffers
-        for start in range(0, len(parents), self.block_rows):
-            size = min(self.block_rows, len(parents) - start)
+        for start in range(0, len(parents), self.batch_rows):
+            size = min(self.batch_rows, len(parents) - start)
             rows = slice(start, start + size)
             self._judge(parents[rows], outcomes)
             count = self._expand(parents[rows], outcomes, ends, children, moves)
             if not as_played:
                 self.reduce(children[:count])
-            yield Block(
+            yield Batch(
                 rows, outcomes[:size], ends[:size], children[:count], moves[:count], found[:count]
             )
 
@@ -222,11 +222,11 @@ class Engine:
         self._turn(keys, counts, images)
         return images
 
-    def read(self, offsets: Array, letters: Array) -> Array:
+    def read(self, offsets: Array, characters: Array) -> Array:
         """The reverse of `boards`; -1 for a text that needs `Game.parse_board`."""
         keys = np.full(len(offsets) - 1, -1, np.int64)
         if self.game.kernels.read:
-            self._read(offsets, letters, keys)
+            self._read(offsets, characters, keys)
         return keys
 
     def weights(self, keys: Array) -> Array:
@@ -244,22 +244,22 @@ class Engine:
     def boards(self, keys: Array) -> tuple[Array, Array]:
         """Each key's text, laid out as Arrow does: offsets, then the letters end to end."""
         offsets = np.empty(len(keys) + 1, np.int64)
-        letters = np.empty(len(keys) * self.game.longest_text, np.uint8)
-        self._spell(keys, offsets, letters)
-        return offsets, letters[: offsets[-1]]
+        characters = np.empty(len(keys) * self.game.max_text, np.uint8)
+        self._spell(keys, offsets, characters)
+        return offsets, characters[: offsets[-1]]
 
     def names(self, keys: Array, moves: Array) -> tuple[Array, Array]:
         """As `boards`, for a game with no `move_names`. A move of -1 has an empty name."""
         offsets = np.empty(len(keys) + 1, np.int64)
-        letters = np.empty(len(keys) * self.game.longest_name, np.uint8)
-        self._name(keys, moves, offsets, letters)
-        return offsets, letters[: offsets[-1]]
+        characters = np.empty(len(keys) * self.game.max_name, np.uint8)
+        self._name(keys, moves, offsets, characters)
+        return offsets, characters[: offsets[-1]]
 
 
 @cache
 def engine_for(game: Game, symmetric: bool) -> Engine:
     if game.rules_sha256:
-        from .graph import GraphEngine
+        from .graph_engine import GraphEngine
 
         return GraphEngine(game, symmetric)
     return Engine(game, symmetric)
@@ -267,4 +267,4 @@ def engine_for(game: Game, symmetric: bool) -> Engine:
 
 @cache
 def _engine_named(variant: str, symmetric: bool) -> Engine:
-    return engine_for(catalogue.resolve(variant), symmetric)
+    return engine_for(registry.resolve(variant), symmetric)

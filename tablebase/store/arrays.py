@@ -23,8 +23,8 @@ def flags(values: Array) -> pa.Array:
     return pa.Array.from_buffers(pa.bool_(), len(values), [None, _bitmap(values)])
 
 
-def strings(offsets: Array, letters: Array | bytes, valid: Array | None = None) -> pa.Array:
-    buffers = [_bitmap(valid), pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(letters)]
+def strings(offsets: Array, characters: Array | bytes, valid: Array | None = None) -> pa.Array:
+    buffers = [_bitmap(valid), pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(characters)]
     return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
 
 
@@ -51,8 +51,8 @@ def to_numpy(array: pa.Array | pa.ChunkedArray, kind: DTypeLike, null: int = 0) 
     return np.where(valid, values, null)
 
 
-def letters_of(array: pa.LargeStringArray) -> tuple[Array, Array]:
-    """A copy of the offsets and the letters."""
-    _, offsets, letters = array.buffers()
+def characters_of(array: pa.LargeStringArray) -> tuple[Array, Array]:
+    """A copy of the offsets and the characters."""
+    _, offsets, characters = array.buffers()
     ends = np.frombuffer(offsets, np.int64, array.offset + len(array) + 1)[array.offset :]
-    return ends.copy(), np.frombuffer(letters or b"", np.uint8).copy()
+    return ends.copy(), np.frombuffer(characters or b"", np.uint8).copy()

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import words
+from ..custom.rulebook import Rulebook
 from ..errors import InputError, TablebaseError
-from ..rules import catalogue
-from ..rules.game import Game
-from ..rules.plain import Rulebook
-from .folder import Folder, default_library, dir_flag, generate_command
+from ..game import registry
+from ..game.interface import Game
+from .dataset import StoredDataset, default_library, dir_flag, generate_command
 from .manifest import MANIFEST, NO_SYMMETRY, POSITIONS, PROOF, PROOF_SUFFIX
 from .swap import has_manifest, work_folder_of
 
@@ -31,14 +31,14 @@ class Target(NamedTuple):
     def named(cls, name: str, symmetric: bool = True) -> "Target":
         """A built-in game."""
         variant, suffix = _split_suffix(name)
-        return cls(catalogue.resolve(variant), symmetric and not suffix)
+        return cls(registry.resolve(variant), symmetric and not suffix)
 
     @property
     def name(self) -> str:
         return self.game.variant + NO_SYMMETRY * (not self.symmetric)
 
     def needs(self) -> list["Target"]:
-        return [Target(game, self.symmetric) for game in catalogue.needs(self.game)]
+        return [Target(game, self.symmetric) for game in registry.needs(self.game)]
 
 
 def _split_suffix(name: str) -> tuple[str, str]:
@@ -65,7 +65,7 @@ def comparable(paths: Iterable[Path]) -> list[Path]:
 
     def name(path: Path) -> str:
         with suppress(TablebaseError):
-            return Folder.open(path).manifest.variant
+            return StoredDataset.open(path).manifest.variant
         return path.name
 
     named = {path: name(path) for path in paths}
@@ -106,8 +106,8 @@ class Library:
                 raise InputError(f"{error} {advice}") from None
             raise
 
-    def folder(self, path: Path) -> Folder:
-        return Folder.open(path, self.path, self.rulebook)
+    def folder(self, path: Path) -> StoredDataset:
+        return StoredDataset.open(path, self.path, self.rulebook)
 
     def generate_command(self, name: str, *flags: str) -> str:
         if self.rulebook and self._own_name(PROOF_SUFFIX.sub("", name)):
@@ -134,7 +134,7 @@ class Library:
     def command(self, *arguments: str) -> str:
         return words.command(*arguments, *dir_flag(self.path))
 
-    def open(self, dataset: Location) -> Folder:
+    def open(self, dataset: Location) -> StoredDataset:
         """A variant in the library, or a path to a dataset."""
         name = os.fspath(dataset)
         if not isinstance(dataset, str) or _has_folder(name):
@@ -158,7 +158,7 @@ class Library:
         if _is_dataset(self.path / f"{meant}-{PROOF}"):
             raise InputError(f"{meant} has no table in {self.path}. Its proof is {meant}-{PROOF}.")
         if not self._own_name(name) and not (game := Target.named(name).game).fits_key:
-            small, command = catalogue.family_of(game).ladder[:1], self.command("prove", meant)
+            small, command = registry.family_of(game).ladder[:1], self.command("prove", meant)
             raise InputError(
                 f"{meant} is too large to have a table. Name a smaller one"
                 f"{''.join(f', as in {name}' for name in small)}, or try `{command}`."
@@ -171,7 +171,7 @@ class Library:
             "or give --dir the folder that has it."
         )
 
-    def _open_proof(self, variant: str, suffix: str) -> Folder:
+    def _open_proof(self, variant: str, suffix: str) -> StoredDataset:
         if _is_dataset(self.path / f"{variant}{suffix}"):
             return self._open_named(variant + suffix)
         meant = (self._own_name(variant) or self.target(variant).name) + suffix
@@ -184,15 +184,15 @@ class Library:
 
     def searched(self, name: str) -> Game:
         """The game for a command that searches. A family's bare name may read all its boards."""
-        return catalogue.any_table(name) or self.target(name).game
+        return registry.any_table(name) or self.target(name).game
 
-    def open_family(self, game: Game) -> list[Folder]:
-        """Every dataset whose positions a game from `catalogue.any_table` can read."""
+    def open_family(self, game: Game) -> list[StoredDataset]:
+        """Every dataset whose positions a game from `registry.any_table` can read."""
         paths = [path for path in self.paths() if path.name.startswith(f"{game.variant}-")]
-        folders = [self._open_named(p.name) for p in paths if catalogue.knows(p.name)]
+        folders = [self._open_named(p.name) for p in paths if registry.knows(p.name)]
         return [folder for folder in folders if folder.game().kernel_id == game.kernel_id]
 
-    def game_and_table(self, name: str) -> tuple[Game, Folder | None]:
+    def game_and_table(self, name: str) -> tuple[Game, StoredDataset | None]:
         """For a command that can do without a table."""
         if not _has_folder(name) and not self._open_literal(name):
             target = self.target(name)
@@ -203,10 +203,10 @@ class Library:
         folder = self.open(name).require_table()
         return folder.game(), folder
 
-    def open_target(self, target: Target) -> Folder:
+    def open_target(self, target: Target) -> StoredDataset:
         return self._open_named(target.name)
 
-    def _open_named(self, name: str) -> Folder:
+    def _open_named(self, name: str) -> StoredDataset:
         folder = self.folder(self.path / name)
         if folder.manifest.variant != name:
             raise InputError(
@@ -214,12 +214,12 @@ class Library:
             )
         return folder
 
-    def _open_literal(self, name: str) -> Folder | None:
+    def _open_literal(self, name: str) -> StoredDataset | None:
         """A dataset whose folder was renamed, in the library or where we stand."""
         found = filter(_is_dataset, (self.path / name, Path(name)) if name else ())
         return next(map(self.folder, found), None)
 
-    def _open_path(self, path: Path) -> Folder:
+    def _open_path(self, path: Path) -> StoredDataset:
         if path.name == MANIFEST:
             path = path.parent
         if not _is_dataset(path):
@@ -246,7 +246,7 @@ class Library:
             raise InputError(f"no dataset matches {words.echo(pattern)}. `{listing}` lists them.")
         return paths
 
-    def open_comparable(self, pattern: str) -> list[Folder]:
+    def open_comparable(self, pattern: str) -> list[StoredDataset]:
         """One dataset, or the `comparable` ones of a glob."""
         paths = self.glob(pattern)
         if paths is None:
@@ -257,7 +257,7 @@ class Library:
                 f"a glob skips proofs and {NO_SYMMETRY} tables, and {words.echo(pattern)} "
                 f"matches nothing else. Name one, such as {paths[0].name}."
             )
-        seen: dict[str, Folder] = {}
+        seen: dict[str, StoredDataset] = {}
         for folder in folders:
             if (first := seen.setdefault(folder.manifest.variant, folder)) is not folder:
                 raise InputError(

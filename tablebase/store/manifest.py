@@ -8,7 +8,7 @@ from dataclasses import MISSING, asdict, astuple, dataclass, fields, replace
 from types import NoneType
 from typing import Any, Self, get_args, get_origin
 
-from ..rules.game import PLAYERS, VALUES, Game
+from ..game.interface import PLAYERS, VALUES, Game
 from . import schema
 
 FORMAT = 2
@@ -21,7 +21,7 @@ OPENINGS = "openings.parquet"
 PART = re.compile(r"part-[0-9]{1,12}\.parquet")
 NO_SYMMETRY = "-nosym"
 PROOF_SUFFIX = re.compile(r"-proof(-[0-9a-f]{12})?$", re.IGNORECASE)
-_MOST_FILE_ROWS = 1 << 22
+_MAX_FILE_ROWS = 1 << 22
 _OWN_TYPES = ("VARCHAR", "BOOLEAN")
 
 
@@ -210,7 +210,7 @@ class Manifest:
             )
             if not part and file.path not in (CARD, PLIES, OPENINGS):
                 raise ValueError("it lists a file that is no part of a dataset")
-            if (file.rows or 0) not in range(_MOST_FILE_ROWS + 1):
+            if (file.rows or 0) not in range(_MAX_FILE_ROWS + 1):
                 raise ValueError("it gives a file an impossible number of rows")
         if len({file.path for file in self.files}) < len(self.files):
             raise ValueError("it lists a file twice")
@@ -219,7 +219,7 @@ class Manifest:
 
 
 def scores_of(game: Game) -> str | None:
-    return None if game.top_score is None else "to gain" if game.gains else "final"
+    return None if game.max_score is None else "to gain" if game.gains else "final"
 
 
 def own_columns(game: Game, lean: bool) -> list[OwnColumn]:

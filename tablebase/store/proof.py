@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..rules.game import PLAYERS, Game
+from ..game.interface import PLAYERS, Game
 from . import schema
-from .folder import Folder
+from .dataset import StoredDataset
 from .manifest import PROOF
 
 TERMINAL, TABLE, SEARCH = LEAVES = "terminal", "table", "search"
 
-Place = tuple[str, str, str, int]
+RowKey = tuple[str, str, str, int]
 """What tells one row from another: its first four fields."""
 
 
@@ -52,13 +52,13 @@ def write(folder: Path, rows: Sequence[Row]) -> dict[str, int]:
     return written
 
 
-def read(folder: Folder) -> list[Row]:
-    from . import stored
+def read(folder: StoredDataset) -> list[Row]:
+    from . import scan
 
     rows: list[Row] = []
     folder.check(folder.manifest.files_of(PROOF))
     for file in folder.manifest.files_of(PROOF):
-        with stored.opened(folder, file.path, schema.PROOF) as source:
+        with scan.opened(folder, file.path, schema.PROOF) as source:
             table = source.read(use_threads=False)
         gaps = any(table[c.name].null_count for c in schema.PROOF if not c.nullable)
         if gaps or len(table) != file.rows:
@@ -67,7 +67,7 @@ def read(folder: Folder) -> list[Row]:
     return rows
 
 
-def as_played(folder: Folder, game: Game, key: int, turn: int, move: str) -> str:
+def as_played(folder: StoredDataset, game: Game, key: int, turn: int, move: str) -> str:
     """A row's move, on a board that may be a mirror image of the row's."""
     canonical = game.kernels.canonical
     if (due := game.steps(int(canonical(key)), turn).get(move)) is None:

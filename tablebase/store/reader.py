@@ -6,16 +6,16 @@ from functools import lru_cache, partial
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..rules.game import ONGOING, VALUES
-from ..rules.results import Result
-from .folder import Folder
+from ..game.interface import ONGOING, VALUES
+from ..game.value import Result
+from .dataset import StoredDataset
 from .manifest import POSITIONS, File
 
 
 class Reader:
     """A file is checked before its first read, and again if it changes. One thread at a time."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: StoredDataset) -> None:
         self.folder, self.game = folder, folder.game()
         self._files = folder.manifest.files_of(POSITIONS)
         # No cache refers back to this reader, so its row groups are freed as soon as it is.
@@ -70,7 +70,9 @@ class Reader:
         return self._open(file, (stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns))
 
 
-def _open_checked(folder: Folder, file: File, state: object) -> tuple[pq.ParquetFile, list[int]]:
+def _open_checked(
+    folder: StoredDataset, file: File, state: object
+) -> tuple[pq.ParquetFile, list[int]]:
     folder.check([file])
     source = pq.ParquetFile(folder.place(file.path), read_dictionary=["value"])
     column = source.schema_arrow.get_field_index("key")

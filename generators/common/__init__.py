@@ -1,0 +1,1 @@
+"""Code that several games share. It registers no game."""

@@ -1,1 +1,0 @@
-"""Answers from a dataset: SQL, questions, probes and proofs of its rows."""

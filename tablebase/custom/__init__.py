@@ -1,0 +1,1 @@
+"""Users' own games: a file of plain Python is run once, and becomes arrays."""

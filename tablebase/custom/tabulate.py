@@ -1,0 +1,203 @@
+"""A user's game as arrays: checked, numbered in the order of its texts, and cut into stages."""
+
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..game.interface import DRAW, ONGOING, VALUES
+from .enumerator import LONGEST_GAME, Array, Enumerator
+from .graph import SHIFT, Graph
+
+
+class _Found(NamedTuple):
+    """Numbered as by the Enumerator."""
+
+    outcomes: Array
+    scores: Array
+    counts: Array
+    starts: Array
+    children: Array
+    plies: Array
+
+    def edges_of(self, positions: Array) -> Array:
+        counts = self.counts[positions]
+        firsts = self.starts[positions] - (np.cumsum(counts) - counts)
+        edges: Array = np.repeat(firsts, counts) + np.arange(counts.sum())
+        return edges
+
+
+def survey(explorer: Enumerator, plies: int | None) -> Graph:
+    explorer.run(plies)
+    explorer.ask_again()
+    counts = np.concatenate(explorer.counts)
+    found = _Found(
+        *_endings(explorer, len(counts)),
+        counts,
+        np.append(0, np.cumsum(counts)),
+        np.concatenate(explorer.children),
+        np.repeat(np.arange(len(explorer.layers) - 1, dtype=np.int16), np.diff(explorer.layers)),
+    )
+    # By text, so that keys do not depend on the order in which the rules list their moves.
+    order, texts = _sorted_texts(explorer)
+    number = np.empty(len(order), np.int32)
+    number[order] = np.arange(len(order))
+    images, movers = explorer.images(), explorer.movers()
+    for image in images:
+        _check_symmetry(explorer, found, movers, image)
+    stages, cycles, coloured = _stages(explorer, found, movers, plies is not None)
+    keys, passes = stages.astype(np.int64) << SHIFT | number, explorer.passes()
+    longest = 0 if cycles else (stages[found.children] - np.repeat(stages, counts)).max(initial=1)
+    names = pa.concat_arrays(explorer.names)
+    _, name_offsets, name_bytes = names.buffers()
+    arrays = {
+        "keys": keys[order],
+        "outcomes": found.outcomes[order].astype(np.int8),
+        "scores": found.scores[order],
+        "classes": _classes([number[image[order]] for image in images], len(order)),
+        "passes": np.where(passes < 0, -1, keys[passes])[order],
+        "starts": found.starts[:-1][order],
+        "counts": counts[order],
+        "children": keys[found.children],
+        "text_offsets": np.frombuffer(texts.buffers()[1], np.int64, len(order) + 1),
+        "text_bytes": np.frombuffer(texts.buffers()[2], np.uint8),
+        "name_lines": (np.cumsum(counts > 0) - 1)[order],
+        "name_offsets": np.frombuffer(name_offsets, np.int64, len(names) + 1),
+        "name_bytes": np.frombuffer(name_bytes or b"", np.uint8),
+    }
+    moves = _sums(_scrambled(number)[found.children], found)[order]
+    marks = (
+        *(arrays[name] for name in ("keys", "outcomes", "scores", "classes", "text_offsets")),
+        moves,
+    )
+    digest = _digest([*marks, arrays["text_bytes"][: arrays["text_offsets"][-1]]])
+    top = np.abs(found.scores).max() if explorer.scored else -1
+    facts = [keys[0], cycles, coloured, longest, digest, top, movers is not None]
+    facts.append(_digest([_named_moves(explorer, found, number)[order], arrays["passes"]]))
+    return Graph(np.array(facts, np.int64), **arrays)
+
+
+def _endings(explorer: Enumerator, size: int) -> tuple[Array, Array]:
+    """Outcomes and scores."""
+    ended, results = list(explorer.endings), explorer.endings.values()
+    outcomes, scores = np.full(size, ONGOING), np.zeros(size, np.int16)
+    scores[ended] = [VALUES.index(r) - DRAW if isinstance(r, str) else r for r in results]
+    outcomes[ended] = DRAW + np.sign(scores[ended])
+    return outcomes, scores
+
+
+def _stages(
+    explorer: Enumerator, found: _Found, movers: Array | None, cut_short: bool
+) -> tuple[Array, bool, bool]:
+    """Each position's stage, whether there are cycles, and whether odd stages are second's."""
+    steps = found.plies[found.children] - np.repeat(found.plies, found.counts)
+    depths = found.plies if (steps == 1).all() else _longest_paths(found)
+    coloured = movers is not None or bool((steps & 1).all())
+    if depths is None or cut_short:
+        return (found.plies & coloured if movers is None else movers), True, coloured
+    # A depth shares 15 bits with the score.
+    score_bits = (max(int(np.abs(found.scores).max()), 1) - 1).bit_length()
+    if depths.max() > (longest := LONGEST_GAME >> score_bits):
+        raise explorer.fault("moves", int(depths.argmax()), f"can take over {longest:,} plies")
+    return (depths if movers is None else 2 * depths.astype(np.int32) + movers), False, coloured
+
+
+def _digest(arrays: Iterable[Array]) -> int:
+    total = 0
+    for array in arrays:
+        total = zlib.crc32(array.data, total)
+    return total
+
+
+def _named_moves(explorer: Enumerator, found: _Found, number: Array) -> Array:
+    """For each position, a sum that tells which name leads to which child, in any order."""
+    sums = []
+    for names, children, counts in zip(
+        explorer.names, explorer.children, explorer.counts, strict=True
+    ):
+        if not len(children):
+            continue
+        coded = pc.ascii_split_whitespace(names).flatten().dictionary_encode()
+        checksums = [zlib.crc32(name.encode()) for name in coded.dictionary.to_pylist()]
+        indices = np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded))
+        marks = _scrambled((np.array(checksums, np.int64)[indices] << 31) | number[children])
+        sums.append(np.add.reduceat(marks, (np.cumsum(counts) - counts)[counts > 0]))
+    by_position = np.zeros(len(number), np.uint64)
+    by_position[found.counts > 0] = np.concatenate([by_position[:0], *sums])
+    return by_position
+
+
+def _sorted_texts(explorer: Enumerator) -> tuple[Array, pa.Array]:
+    texts = pa.concat_arrays(explorer.texts)
+    indices = pc.array_sort_indices(texts)
+    order, texts = np.frombuffer(indices.buffers()[1], np.int64, len(texts)), texts.take(indices)
+    if len(repeats := pc.indices_nonzero(pc.equal(texts[1:], texts[:-1]))):
+        places = np.array(repeats.to_pylist())
+        one, other = order[places[order[places + 1].argmin()] :][:2].tolist()
+        raise explorer.fault(
+            "text",
+            one,
+            f"is the text of two states, {explorer.state(one)} and {explorer.state(other)}; "
+            "put whatever tells them apart into the text",
+        )
+    return order, texts
+
+
+def _scrambled(numbers: Array) -> Array:
+    mixed = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray((mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9))
+
+
+def _sums(by_edge: Array, found: _Found) -> Array:
+    sums, movers = np.zeros(len(found.counts), np.uint64), np.flatnonzero(found.counts)
+    sums[movers] = np.add.reduceat(by_edge, found.starts[movers])
+    return sums
+
+
+def _check_symmetry(
+    explorer: Enumerator, found: _Found, movers: Array | None, image: Array
+) -> None:
+    """The images of a position's children must be the children of its image."""
+    marks = _scrambled(np.arange(len(image) + 1))
+    own, turned = _sums(marks[found.children], found), _sums(marks[image][found.children], found)
+    wrong = (image < 0) | (found.outcomes[image] != found.outcomes) | (own[image] != turned)
+    wrong |= found.scores[image] != found.scores
+    if movers is not None:
+        wrong |= movers[image] != movers
+    if wrong.any():
+        first = int(wrong.argmax())
+        other = int(image[first])
+        what = "moves" if other < 0 or own[other] != turned[first] else "result or player"
+        raise explorer.fault(
+            "symmetries",
+            first,
+            f"has an image, {explorer.state(other)}, whose {what} the symmetry changes; "
+            "drop or mend that symmetry",
+        )
+
+
+def _classes(images: list[Array], size: int) -> Array:
+    """The least position that the symmetries connect each one with."""
+    least = np.arange(size, dtype=np.int32)
+    while True:
+        before = least
+        for image in images:
+            least = np.minimum(least, least[image])
+        if np.array_equal(before, least):
+            return least
+
+
+def _longest_paths(found: _Found) -> Array | None:
+    """From the start to each position; None if a position can repeat."""
+    waiting = np.bincount(found.children, minlength=len(found.counts))
+    stages, ready = np.full(len(waiting), -1, np.int32), np.flatnonzero(waiting == 0)
+    stage = 0
+    while len(ready):
+        stages[ready] = stage
+        children = found.children[found.edges_of(ready)]
+        np.subtract.at(waiting, children, 1)
+        ready, stage = np.unique(children[waiting[children] == 0]), stage + 1
+    return None if stages.min() < 0 else stages

@@ -1,0 +1,53 @@
+"""Kernels: functions that run both as plain Python and, for the solver, compiled by numba.
+
+Nothing here imports numba, so a probe starts fast and compiles nothing. A kernel may use
+integers, tuples, a `ConstArray`, other kernels, and the primitives below. Its arithmetic must stay
+within 63 bits, or within its key if that is wider, and it may divide only numbers of 63 bits that
+are not negative. There Python's integers and the machine's agree. A bitboard may have 64
+bits, if it is only masked, counted, and compared with 0. So may a product that is masked at once.
+"""
+
+from collections.abc import Callable, MutableSequence
+from typing import Any, TypeVar
+from weakref import WeakSet
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Buffer = MutableSequence[int]
+
+KERNELS: WeakSet[Callable[..., Any]] = WeakSet()
+LARGE: WeakSet[Callable[..., Any]] = WeakSet()
+
+
+def kernel(function: Function) -> Function:
+    """Mark a function as one that the solver may compile."""
+    KERNELS.add(function)
+    return function
+
+
+def large_kernel(function: Function) -> Function:
+    """A kernel that is called and not copied into its callers, which would slow compiling."""
+    LARGE.add(function)
+    return kernel(function)
+
+
+class ConstArray(tuple[int, ...]):
+    """Constants for a kernel to index, where a plain tuple would be too long to compile."""
+
+
+def lowest_bit(bits: int) -> int:
+    """The index of the lowest set bit."""
+    return (bits & -bits).bit_length() - 1
+
+
+def highest_bit(bits: int) -> int:
+    """The index of the highest set bit. There must be one."""
+    return bits.bit_length() - 1
+
+
+def count_bits(bits: int) -> int:
+    return bits.bit_count()
+
+
+def buffer(length: int) -> Buffer:
+    """Room for `length` integers, not cleared. The length must be a constant of the variant."""
+    return [0] * length

@@ -1,0 +1,1 @@
+"""The bridge to numba. No other package imports its internals, or llvmlite."""

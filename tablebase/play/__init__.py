@@ -1,0 +1,1 @@
+"""Answers about positions and players: probes, matches, odds and counts."""

@@ -1,0 +1,153 @@
+"""Looking up many positions at once. `store.reader` serves a few, without compiling."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any, Self
+
+import numpy as np
+
+from .. import machine
+from ..game import registry
+from ..game.interface import Game
+from ..solve import choice, packing
+from ..solve.acyclic.btree import search
+from ..solve.acyclic.table import AcyclicTable
+from ..solve.engine import Array, Batch, engine_for
+from ..solve.work.column import release
+from ..store import parquet, scan
+from ..store.dataset import StoredDataset
+from ..store.manifest import POSITIONS, File
+from ..temporary import work_folder
+
+_FILE_BYTES = 10 * parquet.FILE_ROWS
+
+
+class BulkProber:
+    """Use it in `with`. Each file is unpacked when first needed. Threads may share a table.
+
+    The rows are the dataset's, then those of the tables that it leads into, and then one for each
+    outcome of a position that needs no table.
+    """
+
+    def __init__(
+        self, game: Game, folders: Sequence[StoredDataset], room: int | None = None
+    ) -> None:
+        """The folders are one dataset of the game, or any number of its family's.
+
+        About `room` bytes of the unpacked files stay in memory.
+        """
+        self.game, self.folders = game, folders
+        self.engine = engine_for(game, all(folder.manifest.symmetric for folder in folders))
+        sources = {folder.manifest.game_variant: folder for folder in folders}
+        for folder in folders:
+            for other in registry.needs(folder.game()):
+                sources.setdefault(other.variant, folder.needed(other.variant))
+        self._files: list[tuple[StoredDataset, File]] = []
+        self._files_of: dict[str | None, range] = {}
+        for source in sources.values():
+            first = len(self._files)
+            self._files += [(source, file) for file in source.manifest.files_of(POSITIONS)]
+            self._files_of[source.manifest.game_variant] = range(first, len(self._files))
+        self._firsts = np.array([file.first_key for _, file in self._files], np.int64)
+        self._starts = np.cumsum([0, *(file.rows or 0 for _, file in self._files)])
+        self._locks = [threading.Lock() for _ in self._files]
+        self._loaded = np.zeros(len(self._files), np.bool_)
+        self._mapped = np.zeros(len(self._files), np.bool_)
+        self._max_mapped = max(1, (room or machine.safe_memory() // 2) // _FILE_BYTES)
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self.work = stack.enter_context(work_folder())
+            self._scratch, rows = AcyclicTable(self.engine, self.work, []), int(self._starts[-1])
+            self._scratch["key"].write(rows, np.zeros(len(packing.ENDINGS), np.int64))
+            self._scratch["packed"].write(rows, packing.ENDINGS)
+            every = range(rows + len(packing.ENDINGS))
+            self.keys, self.packed_values = (
+                self._scratch[name].view(every) for name in ("key", "packed")
+            )
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        del self.keys, self.packed_values  # their files cannot be deleted on Windows while mapped
+        self._stack.__exit__(*exception)
+
+    def holds(self, keys: Array) -> Array:
+        """Which positions are in the datasets themselves."""
+        rows = self.find(keys)
+        own: Array = (rows >= 0) & (rows < sum(folder.manifest.classes for folder in self.folders))
+        return own
+
+    def find(self, keys: Array) -> Array:
+        """The row of each position's class, or -1."""
+        classes, game = self.engine.classes(keys), self.game
+        if not game.endgame:
+            return self._search(classes, self._files_of[game.variant])
+        stages, rows = classes >> game.stage_shift, np.full(len(keys), -1)
+        found, which = np.unique(stages, return_inverse=True)
+        homes = [
+            (game.table_of if game.table_of(s) in self._files_of else game.home)(s)
+            for s in found.tolist()
+        ]
+        for home in set(homes):
+            own = np.flatnonzero(np.array([other == home for other in homes])[which])
+            if home is None:
+                rows[own] = self._starts[-1] + self.engine.outcomes(classes[own])
+                self.keys[rows[own]] = classes[own]  # any one of them plays out alike
+            elif home in self._files_of:
+                rows[own] = self._search(classes[own], self._files_of[home])
+        return rows
+
+    def _search(self, classes: Array, among: range) -> Array:
+        firsts = self._firsts[among.start : among.stop]
+        files = np.maximum(firsts.searchsorted(classes, "right") - 1, 0) + among.start
+        wanted = np.flatnonzero(np.bincount(files))
+        if len(wanted) > self._max_mapped:
+            rows, lower = np.empty(len(classes), np.int64), files < wanted[len(wanted) // 2]
+            for half in (lower, ~lower):
+                rows[half] = self._search(classes[half], among)
+            return rows
+        for number in wanted[~self._loaded[wanted]].tolist():
+            self._load(number)
+        if self._mapped.sum() + np.sum(~self._mapped[wanted]) > self._max_mapped:
+            self._mapped[:] = False
+            release(self.keys)
+            release(self.packed_values)
+        self._mapped[wanted] = True
+        return search(self.keys, self._starts, files, classes)
+
+    def require(self, keys: Array) -> Array:
+        """As `find`, for positions that are known to be reachable."""
+        rows = self.find(keys)
+        if len(rows) and rows.min() < 0:
+            board = self.game.text(int(keys[rows.argmin()]))
+            raise self.folders[0].damaged(POSITIONS, f"lacks the position {board}")
+        return rows
+
+    def rated(self, keys: Array) -> Iterator[tuple[Batch, Array]]:
+        """Blocks of children as played, with their rows, and what each move gets its player."""
+        for batch in self.engine.batches(keys, as_played=True):
+            batch.found[:] = self.require(batch.children)
+            yield batch, self.engine.packing.gets(batch.found, batch.moves, self.packed_values)
+
+    def best_moves(self, keys: Array) -> tuple[Array, Array]:
+        """The move that `best_move` would hold for each position as given, and its child; or -1."""
+        best, children = np.full(len(keys), -1, np.int16), np.full(len(keys), -1)
+        for batch, gets in self.rated(keys):
+            picks = choice.preferred(batch, gets)
+            best[batch.rows][picks >= 0] = batch.moves[picks[picks >= 0]]
+            children[batch.rows][picks >= 0] = batch.children[picks[picks >= 0]]
+        return best, children
+
+    def _load(self, number: int) -> None:
+        with self._locks[number]:
+            if not self._loaded[number]:
+                folder, file = self._files[number]
+                folder.check([file], threads=1)
+                keys, scores, depths = scan.results(folder, file)
+                self._scratch["key"].write(int(self._starts[number]), keys)
+                self._scratch["packed"].write(
+                    int(self._starts[number]), self.engine.packing.pack(scores, depths)
+                )
+                self._loaded[number] = True

@@ -1,0 +1,94 @@
+"""A game between a person and a dataset, and afterwards the moves that changed its result."""
+
+import random
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from .. import words
+from ..errors import InputError
+from ..game.value import Bounds
+from .policy import Policy
+from .probe import Moves, separate, split
+from .prober import Analysis, Prober
+
+_REPETITIONS = 3
+
+
+class Mistake(NamedTuple):
+    ply: int
+    turn: int
+    move: str
+    before: Bounds
+    after: Bounds
+    better: list[str]
+
+
+def choose(analysis: Analysis, policy: Policy, chance: random.Random) -> str:
+    """Where a proof names no move, any will do."""
+    every = [move.move for move in analysis.probe.moves]
+    return chance.choice(every if chance.random() < policy.epsilon else analysis.best or every)
+
+
+class PlaySession:
+    def __init__(
+        self, prober: Prober, board: str | None, moves: Moves, policy: Policy, seed: int | None
+    ) -> None:
+        board, moves = separate(prober.game, board, moves)
+        self._prober, self._board, self._policy = prober, board or prober.example, policy
+        self._random = random.Random(seed)
+        self.analyses = [prober.analyse(self._board, moves)]
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.analyses[-1]
+
+    @property
+    def repeated(self) -> bool:
+        """Endless play is a draw, so the game stops here."""
+        positions = [(analysis.setup.key, analysis.setup.turn) for analysis in self.analyses]
+        return positions.count(positions[-1]) >= _REPETITIONS
+
+    @property
+    def over(self) -> bool:
+        return self.analysis.probe.terminal or self.repeated
+
+    def margin(self, player: int) -> int:
+        """Of a game that is over: a score, or else -1, 0 or 1."""
+        own = self.analysis.standing().low if self.analysis.probe.terminal else self.analysis.lead
+        return own if player == self.analysis.setup.turn else -own
+
+    def play(self, typed: str) -> str:
+        """Raises InputError, and changes nothing, unless this is one legal move."""
+        game, (key, turn, played, *_) = self.analysis.game, self.analysis.setup
+        legal, given = game.steps(key, turn), split(game, typed)
+        move = game.find_move(key, turn, given[0], legal) if len(given) == 1 else None
+        if move is None:
+            reason = game.explain_illegal(key, given[0]) if len(given) == 1 else ""
+            raise InputError(
+                f"{words.echo(typed)} is not a legal move{f': {reason}' * bool(reason)}."
+            )
+        self.analyses.append(self._prober.analyse(self._board, [*played, move]))
+        return move
+
+    def reply(self) -> str:
+        return self.play(choose(self.analysis, self._policy, self._random))
+
+    def undo(self, player: int) -> bool:
+        """Back to before the player's last move, if they have made one."""
+        own = [
+            at for at, analysis in enumerate(self.analyses[:-1]) if analysis.setup.turn == player
+        ]
+        if own:
+            del self.analyses[own[-1] + 1 :]
+        return bool(own)
+
+    def mistakes(self) -> Iterator[Mistake]:
+        """The moves that gave something away, or that left a proof's strategy."""
+        for analysis, later in pairwise(self.analyses):
+            name = later.setup.played[-1]
+            move = next(move for move in analysis.probe.moves if move.move == name)
+            before, after = analysis.standing(), analysis.standing(move)
+            if after.low < before.low:
+                ply = len(later.setup.played)
+                yield Mistake(ply, analysis.setup.turn, name, before, after, analysis.best)

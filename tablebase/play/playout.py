@@ -1,0 +1,130 @@
+"""Playing a match out: every line at once with its chance, or a sample of single games.
+
+Both give a row per ply of four numbers: games that end there as a win for first, a win for second
+and a draw, and those cut off there unfinished.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import progress
+from ..game.interface import DRAW, ONGOING
+from ..machine import Workers
+from ..solve import choice
+from ..solve.budget import pieces
+from ..solve.engine import Array, engine_for
+from ..solve.hashing import uniform
+from ..solve.work.column import Column
+from .bulk_prober import BulkProber
+from .policy import Match
+
+_TASK_ROWS = 1 << 16
+_ENDINGS = np.array([[1, 2, 0, 3], [0, 2, 1, 3]])
+"""By the side to move and its outcome: which of the four numbers."""
+
+
+def _by_mover(match: Match, movers: Array, choose: Callable[[float], Array]) -> Array:
+    """`movers` has an entry for each of the entries that `choose` gives for a policy."""
+    if match.epsilons[0] == match.epsilons[1] or movers.min(initial=1) == movers.max(initial=0):
+        return choose(match.epsilons[movers.max(initial=0)])
+    return np.where(movers, *map(choose, match.epsilons[::-1]))
+
+
+def exact(match: Match, table: BulkProber, workers: Workers) -> Iterator[Array]:
+    """Chances. They are added in the order of the rows, whatever the threads."""
+    now, after = (Column(table.work / name, float).zeros(len(table.keys)) for name in "ab")
+    row = int(table.require(table.engine.pack([match.origin]))[0])
+    now[row], live = 1.0, range(row, row + 1)
+    with progress.bar("Playing", None) as advance:
+        for ply in count():
+            by_ending, low, high = np.zeros(ONGOING + 1), len(now), 0
+            push = partial(_push, table, now, match, ply)
+            for batches in workers.map(push, pieces(live, _TASK_ROWS)):
+                for classes, chances, rows, shares in batches:
+                    by_ending += chances
+                    advance(classes)
+                    if len(rows):
+                        choice.deposit(rows, shares, after)
+                        low, high = min(low, rows.min()), max(high, rows.max() + 1)
+            now, after, live = after, now, range(low, high)
+            by_ending[ONGOING] *= ply == match.max_plies
+            yield by_ending
+            if not live or ply == match.max_plies:
+                return
+
+
+def _push(
+    table: BulkProber, now: Array, match: Match, ply: int, rows: range
+) -> list[tuple[int, Array, Array, Array]]:
+    """Takes the chances out of some rows, and says where they end or go."""
+    live = np.flatnonzero(now[rows.start : rows.stop]) + rows.start
+    chances, now[live] = now[live], 0
+    batches = []
+    for batch, gets in table.rated(table.keys[live]):
+        own = chances[batch.rows]
+        movers = np.full(len(own), match.opener + ply & 1)
+        if match.game.extra_turns:
+            movers = table.engine.movers(table.keys[live[batch.rows]])
+        by_edge = np.repeat(movers, np.diff(batch.ends, prepend=0))
+        shares = _by_mover(match, by_edge, partial(choice.shares, batch, gets, own))
+        by_ending = np.bincount(_ENDINGS[movers, batch.outcomes], own, ONGOING + 1)
+        batches.append((len(own), by_ending, batch.found[shares > 0], shares[shares > 0]))
+    return batches
+
+
+class Games(NamedTuple):
+    """Some sampled games."""
+
+    plies: Array
+    endings: Array
+    """Which of the four numbers each counts towards."""
+    moves: list[Array]
+    """If asked for: the moves of each ply, by game."""
+
+
+def sample(
+    match: Match, table: BulkProber | None, games: int, seed: int, workers: Workers, *, moves: bool
+) -> Iterator[Games]:
+    """A game depends on the seed and its own number alone."""
+    engine = table.engine if table else engine_for(match.game, False)
+
+    def play(numbers: range) -> Games:
+        played = Games(np.empty(len(numbers), np.int64), np.empty(len(numbers), np.int64), [])
+        live = np.arange(len(numbers))
+        keys, ply = engine.pack([match.origin]).repeat(len(numbers)), 0
+        movers, leads = np.full(len(live), match.opener, np.int8), np.full(len(live), match.lead)
+        while len(live):
+            if table and not match.random:
+                batch, gets = next(table.rated(keys))
+            else:
+                batch, gets = next(engine.batches(keys, as_played=True)), np.empty(0, np.int16)
+            draws = uniform(live + numbers.start, seed, ply)
+            picks = _by_mover(match, movers, partial(choice.drawn, batch, gets, draws))
+            if (over := (picks < 0) | (ply == match.max_plies)).any():
+                outcomes, ended = batch.outcomes[over], movers[over]
+                if match.game.gains:
+                    margins = engine.scores(keys[over]) + leads[over] * (1 - 2 * ended)
+                    outcomes = np.where(outcomes == ONGOING, ONGOING, DRAW + np.sign(margins))
+                played.plies[live[over]], played.endings[live[over]] = (
+                    ply,
+                    _ENDINGS[ended, outcomes],
+                )
+                live, picks, movers, leads = live[~over], picks[~over], movers[~over], leads[~over]
+            if moves:
+                played.moves.append(np.zeros(len(numbers), np.int16))
+                played.moves[-1][live] = batch.moves[picks]
+            if mask := (1 << match.game.effect_bits) - 1:
+                effects = batch.moves[picks] & mask
+                leads, movers = leads + (effects >> 1) * (1 - 2 * movers), movers ^ effects & 1
+            keys, movers, ply = batch.children[picks], movers ^ 1, ply + 1
+        return played
+
+    with progress.bar("Playing", games, " games") as advance:
+        numbers, size = range(games), engine.batch_rows
+        for played in workers.map(play, (numbers[i : i + size] for i in range(0, games, size))):
+            advance(len(played.plies))
+            yield played

@@ -1,1 +1,0 @@
-"""The interface that a game implements, variant names and shared helpers."""

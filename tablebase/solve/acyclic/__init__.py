@@ -1,0 +1,1 @@
+"""The solver for games where no position repeats: enumeration, then backward induction."""

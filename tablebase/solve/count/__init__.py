@@ -1,0 +1,1 @@
+"""Counting paths from the start, and the chances of random play."""

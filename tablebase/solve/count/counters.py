@@ -1,0 +1,263 @@
+"""Counting one window of rows, in memory, from the counters of their parents on disk.
+
+A class can be met after different numbers of plies, so it has one counter for each ply at which
+its slice can occur. A counter is three words: a count of 128 bits, and a probability. Every counter
+receives its additions in the order of its parents' keys, so sums do not depend on the threads.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...game.kernel import kernel
+from ...jit.compiled import Compiled
+from ...jit.intrinsics import prefetch
+from ...machine import Workers
+from ...progress import Advance
+from ..acyclic.btree import StaticBTree, within
+from ..acyclic.table import COLUMNS, AcyclicTable, Layer
+from ..budget import ply_ranges
+from ..work.column import Array, Column
+
+COUNT_COLUMNS = ("ply", "paths", "probability")
+
+_LOW, _HIGH, _CHANCE = range(3)
+_WORDS = 3
+COUNTERS = "cells"
+_MAX_HIGH = np.uint64(2**63 - 1)  # a count stops here, well past the limit, and never wraps
+_AHEAD = 24
+_STRIPE_BITS = 8  # threads own alternate stripes of rows, so no two add to one counter
+
+
+@kernel
+def _add(words: Any, at: int, low: Any, high: Any) -> None:
+    total = words[at + _LOW] + low
+    words[at + _LOW] = total
+    words[at + _HIGH] = min(words[at + _HIGH] + high + np.uint64(total < low), _MAX_HIGH)
+
+
+@Compiled
+def _settle(
+    outcomes: Any,
+    moves: Any,
+    weights: Any,
+    words: Any,
+    chances: Any,
+    first_ply: int,
+    plies: Any,
+    paths: Any,
+    probabilities: Any,
+    tally: Any,
+) -> None:
+    """Total each row's counters, and each ply's by outcome; leave in a counter one move's chance."""
+    classes, positions, ply_paths, ply_chances = tally
+    span = len(classes) // 4
+    for i in range(len(moves)):
+        paths[2 * i] = paths[2 * i + 1] = 0
+        probability = 0.0
+        for step in range(span - 1, -1, -1):
+            counter, kind = (i * span + step) * _WORDS, 4 * step + outcomes[i]
+            low, high, chance = (
+                words[counter + _LOW],
+                words[counter + _HIGH],
+                chances[counter + _CHANCE],
+            )
+            if low | high:
+                plies[i] = first_ply + step
+                _add(paths, 2 * i, low, high)
+                probability += chance
+                classes[kind] += 1
+                positions[kind] += weights[i]
+                _add(ply_paths, 2 * kind, low, high)
+                ply_chances[kind] += chance
+                chances[counter + _CHANCE] = chance / max(moves[i], 1)
+        probabilities[i] = probability
+
+
+@Compiled
+def _route(
+    ends: Any,
+    children: Any,
+    found: Any,
+    shift: int,
+    origins: Any,
+    spans: Any,
+    bounds: Any,
+    parents: Any,
+    targets: Any,
+) -> None:
+    """Sort the moves by the thread that owns the child, keeping their order within each."""
+    lanes = len(bounds) - 2
+    for row in found:
+        bounds[(row >> _STRIPE_BITS & lanes - 1) + 2] += 1
+    for lane in range(lanes):
+        bounds[lane + 2] += bounds[lane + 1]
+    start = 0
+    for i in range(len(ends)):
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            row, stage = found[edge], np.uint64(children[edge] >> shift)
+            cursor = np.uint64((row >> _STRIPE_BITS & lanes - 1) + 1)
+            at = np.uint64(bounds[cursor])
+            bounds[cursor] += 1
+            parents[at] = i
+            targets[at] = origins[stage] + row * spans[stage]
+        start = ends[i]
+
+
+@Compiled
+def _push(parents: Any, targets: Any, span: int, source: Any, words: Any, chances: Any) -> None:
+    counts, shares = source
+    for edge in range(len(parents)):
+        prefetch(words, targets[np.uint64(min(edge + _AHEAD, len(parents) - 1))] * _WORDS)
+        at, target = parents[edge] * span * _WORDS, targets[edge] * _WORDS
+        for step in range(0, span * _WORDS, _WORDS):
+            _add(words, target + step, counts[at + step + _LOW], counts[at + step + _HIGH])
+            chances[target + step + _CHANCE] += shares[at + step + _CHANCE]
+
+
+class Tally(NamedTuple):
+    """Sums for each ply and each of the four outcomes."""
+
+    classes: Array
+    positions: Array
+    paths: Array
+    chances: Array
+
+
+class _Moves(NamedTuple):
+    """The moves of one batch, ready to be pushed."""
+
+    counters: Array
+    bounds: Array
+    parents: Array
+    targets: Array
+
+
+class Counters:
+    """The finished counters of each slice, on disk for as long as a child may need them."""
+
+    def __init__(self, table: AcyclicTable) -> None:
+        self.table, stages = table, dict.fromkeys(part.stage for part in table.layers)
+        self.plies = ply_ranges(stages, table.engine.game.max_step)
+
+    def column(self, part: Layer) -> Column:
+        return Column(self.table.folder / COUNTERS / str(part.stage), np.uint64)
+
+    def words(self, part: Layer, rows: range) -> range:
+        width = len(self.plies[part.stage]) * _WORDS
+        return range((rows.start - part.start) * width, (rows.stop - part.start) * width)
+
+
+class Task(NamedTuple):
+    part: Layer
+    rows: range
+
+
+class _Window:
+    """Fills the COUNT_COLUMNS of some tasks' rows, with every thread."""
+
+    def __init__(self, table: AcyclicTable, tasks: Sequence[Task], workers: Workers) -> None:
+        self._table, self._tasks, self._workers = table, tasks, workers
+        self._counters, self._lanes = Counters(table), 1 << (workers.threads - 1).bit_length()
+        rows = range(tasks[0].rows.start, tasks[-1].rows.stop)
+        self._index = StaticBTree(table, rows)
+        self._bounds = table["key"].at(rows.start), table["key"].at(rows.stop - 1)
+        self._spans, self._origins = np.zeros((2, table.engine.game.last_stage + 1), np.int64)
+        self._plies, counters = np.zeros_like(self._spans), 0
+        for part, own in tasks:
+            plies = self._counters.plies[part.stage]
+            self._spans[part.stage], self._plies[part.stage] = len(plies), plies.start
+            self._origins[part.stage] = counters - own.start * len(plies)
+            counters += len(own) * len(plies)
+        self._words = np.zeros(counters * _WORDS, np.uint64)
+        if not rows.start:
+            self._words[_LOW], self._words.view(np.float64)[_CHANCE] = 1, 1.0
+
+    def run(self, advance: Advance) -> list[Tally]:
+        """One tally for each task."""
+        parts = list(dict.fromkeys(task.part for task in self._tasks))
+        tallies: list[Tally] = []
+        for parent in self._table.parents_of(parts[0].stage):
+            self._push_slice(parent)
+        for part in parts:
+            own = [task for task in self._tasks if task.part == part]
+            tallies += self._workers.map(self._settle, own)
+            advance(own[-1].rows.stop - own[0].rows.start)
+            if part != parts[-1]:
+                self._push_slice(part)
+        return tallies
+
+    def _settle(self, task: Task) -> Tally:
+        table, (part, rows) = self._table, task
+        keys, plies = table["key"].read(rows), self._counters.plies[part.stage]
+        ply, paths, probability = (np.empty(len(rows), COLUMNS[name]) for name in COUNT_COLUMNS)
+        kinds, place = 4 * len(plies), self._counters.words(part, rows)
+        classes, positions = np.zeros((2, kinds), np.int64)
+        tally = Tally(classes, positions, np.zeros(2 * kinds, np.uint64), np.zeros(kinds))
+        first = (self._origins[part.stage] + rows.start * len(plies)) * _WORDS
+        words = self._words[first : first + len(place)]
+        _settle(
+            table.engine.outcomes(keys),
+            table["moves"].read(rows),
+            table.engine.weights(keys),
+            words,
+            words.view(np.float64),
+            plies.start,
+            ply,
+            paths.view(np.uint64),
+            probability,
+            tuple(tally),
+        )
+        for name, values in zip(COUNT_COLUMNS, (ply, paths, probability), strict=True):
+            table[name].write(rows.start, values)
+        self._counters.column(part).write(place.start, words)
+        return tally
+
+    def _push_slice(self, part: Layer) -> None:
+        plies = self._counters.plies[part.stage]
+        origins = self._origins + self._index.rows.start * self._spans - self._plies
+        route = partial(self._route, part, origins + plies.start + 1)
+        tasks, size = self._table.tasks(part.rows), 2 * self._workers.threads
+        pushes: list[Callable[[], list[_Moves]]] = []
+        # One batch is pushed while the next is routed, so no thread waits for the slowest lane.
+        for start in range(0, len(tasks) + size, size):
+            jobs = pushes + [partial(route, rows) for rows in tasks[start : start + size]]
+            pending = [
+                moves for routed in self._workers.map(lambda job: job(), jobs) for moves in routed
+            ]
+            pushes = [partial(self._push, pending, len(plies), lane) for lane in range(self._lanes)]
+
+    def _route(self, part: Layer, origins: Array, rows: range) -> list[_Moves]:
+        engine, pending = self._table.engine, []
+        for whole in engine.batches(self._table["key"].read(rows)):
+            batch = within(whole, *self._bounds)
+            if not len(batch.children):
+                continue
+            moves = _Moves(
+                self._counters.column(part).read(self._counters.words(part, rows[batch.rows])),
+                np.zeros(self._lanes + 2, np.int64),
+                np.empty(len(batch.children), np.int32),
+                np.empty(len(batch.children), np.int64),
+            )
+            found, shift = self._index.find(batch), engine.game.stage_shift
+            _route(batch.ends, batch.children, found, shift, origins, self._spans, *moves[1:])
+            pending.append(moves)
+        return pending
+
+    def _push(self, pending: list[_Moves], span: int, lane: int) -> list[_Moves]:
+        words, chances = self._words, self._words.view(np.float64)
+        for counters, bounds, parents, targets in pending:
+            own, source = (
+                slice(bounds[lane], bounds[lane + 1]),
+                (counters, counters.view(np.float64)),
+            )
+            _push(parents[own], targets[own], span, source, words, chances)
+        return []
+
+
+def fill_window(
+    table: AcyclicTable, tasks: list[Task], workers: Workers, advance: Advance
+) -> list[Tally]:
+    return _Window(table, tasks, workers).run(advance)

@@ -1,0 +1,1 @@
+"""The solver for games where positions repeat: retrograde analysis over a dense index."""

@@ -1,0 +1,122 @@
+"""The table of a game with cycles while it is solved: columns with an entry for every index."""
+
+import threading
+from collections.abc import Iterable
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...machine import Workers
+from ..acyclic.backward import rate
+from ..acyclic.table import Layer
+from ..budget import pieces
+from ..engine import Array, Batch, Engine
+from ..packing import ABSENT, ENDINGS
+from ..work.column import Column, release
+from .indexer import indexer_for
+
+TASK_INDICES = 1 << 16
+
+
+class CyclicTable:
+    def __init__(self, engine: Engine, folder: Path) -> None:
+        self.engine, self.indexer, self.folder = engine, indexer_for(engine), folder
+        self.packed, self.ply = (Column(folder / name, np.int16) for name in ("packed", "ply"))
+        self.layers: list[Layer] = []
+        self.checking = False
+        """`read` then gives the packed value that follows from the children, not the stored one."""
+        self._numbering = np.empty((3, 0), np.int64)
+        """The first row of each span of indices, and where the span starts and stops."""
+        self._stored: Array | None = None
+        self._stage, self._lock = -1, threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        rows = {"slices": self.layers, "_numbering": self._numbering}
+        return CyclicTable, (self.engine, self.folder), rows
+
+    def clear(self, stages: Iterable[int]) -> None:
+        """Ready some stages for `borrow`."""
+        self.packed.blank(self.indexer.own.stop)
+        self.packed.write(0, ENDINGS)
+        for stage in stages:
+            for indices in pieces(self.indexer.stages[stage], 1 << 22):
+                self.packed.write(indices.start, np.full(len(indices), ABSENT, np.int16))
+
+    def borrow(self, stages: Iterable[int], keys: Array, values: Array) -> None:
+        """Take these stages from some rows of another table."""
+        shift, view = self.engine.game.stage_shift, self.packed.view(range(self.indexer.own.stop))
+        for stage in stages:
+            rows = slice(*keys.searchsorted([stage << shift, stage + 1 << shift]))
+            indices, room = self.indexer.locate(keys[rows]), self.indexer.stages[stage]
+            view[indices.clip(room.start, room.stop - 1)] = values[rows]
+
+    def members(self, indices: range) -> tuple[Array, Array]:
+        """The indices that are rows of the table, and their keys."""
+        if self.engine.game.endgame:
+            return self.indexer.legal_classes(indices)
+        reached = np.flatnonzero(self.ply.read(indices) >= 0) + indices.start
+        return reached, self.indexer.keys(reached)
+
+    def number_rows(self, workers: Workers) -> None:
+        """Once every packed value is there or ABSENT, this is a `Solved`."""
+        by_stage = {
+            stage: pieces(self.indexer.stages[stage], TASK_INDICES)
+            for stage in sorted(self.indexer.game.stages)
+        }
+        spans = [span for own in by_stage.values() for span in own]
+        counts = workers.map(lambda s: int(np.count_nonzero(self.packed.read(s) != ABSENT)), spans)
+        firsts = list(accumulate(counts, initial=0))
+        ends = [[*(span.start for span in spans), 0], [*(span.stop for span in spans), 0]]
+        self._numbering, at, self.layers = np.array([firsts, *ends]), 0, []
+        for stage, own in by_stage.items():
+            start, at = firsts[at], at + len(own)
+            if firsts[at] > start:
+                self.layers.append(Layer(stage, start, firsts[at]))
+
+    @property
+    def rows(self) -> range:
+        return range(self._numbering[0, -1])
+
+    def indices(self, rows: range) -> tuple[Array, Array]:
+        """Each row's index and packed value."""
+        first, stop = self._numbering[0].searchsorted((rows.start + 1, rows.stop))
+        indices, values = [], []
+        for row, *span in self._numbering[:, first - 1 : stop].T.tolist():
+            stored = self.packed.read(range(*span))
+            own = np.flatnonzero(stored != ABSENT)[max(rows.start - row, 0) : rows.stop - row]
+            indices.append(own + span[0])
+            values.append(stored[own])
+        return np.concatenate(indices), np.concatenate(values)
+
+    def _values_for(self, key: int) -> Array:
+        """Every packed value. Those that were used for another stage leave our memory."""
+        with self._lock:
+            if self._stored is None:
+                self._stored = self.packed.view(range(self.indexer.own.stop))
+            if (stage := key >> self.engine.game.stage_shift) > self._stage:
+                release(self._stored)
+                self._stage = stage
+            return self._stored
+
+    def _locate(self, batch: Batch) -> Batch:
+        self.indexer.locate(batch.children, batch.found)
+        return batch
+
+    def read(self, rows: range, full: bool) -> dict[str, Array]:
+        indexer, (indices, values) = self.indexer, self.indices(rows)
+        keys = indexer.keys(indices)
+        columns = {"key": keys, "packed": values}
+        if full or self.checking:
+            stored = self._values_for(int(keys[-1]))
+            columns |= rate(self.engine, keys, self._locate, stored, full)
+        if full:
+            columns["passed_key"], passed = indexer.passed(keys)
+            columns["passed"] = np.where(passed, stored[passed], np.int16(ABSENT))
+        if full and not self.engine.game.endgame:
+            columns["ply"] = self.ply.view(range(indexer.own.stop))[indices]
+        return columns
+
+    def packed_value_of(self, key: int) -> int:
+        return self.packed.at(int(self.indexer.locate(self.engine.pack([key]))[0]))

@@ -1,0 +1,106 @@
+"""A result as one number, the packed value, where more is better for the side to move.
+
+A win in d plies is MATE - d, a loss in d plies is d - MATE, and a draw is 0. In a game with
+scores, the depth has only the low bits, and the size of the score, less 1, lies above it.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..game.interface import DRAW, Game
+from ..game.kernel import kernel
+from ..jit.compiled import Compiled
+
+Array = NDArray[Any]
+
+MATE = 2**15 - 1
+ABSENT = -(2**15)
+"""Of a rank that is no class of the table."""
+ENDINGS = np.array([-MATE, 0, MATE, 0], np.int16)
+"""Of a position that needs no table, by outcome."""
+
+
+@kernel
+def sign(number: int) -> int:
+    return (number > 0) - (number < 0)
+
+
+@kernel
+def score_of(packed: int, bits: int) -> int:
+    """In a game with no scores, -1, 0 or 1."""
+    return sign(packed) * ((abs(packed) >> bits) + 1)
+
+
+@Compiled
+def _unpack(
+    packed_values: Any, ended: Any, bits: int, values: Any, depths: Any, known: Any
+) -> None:
+    for i in range(len(packed_values)):
+        packed = packed_values[i]
+        values[i] = DRAW + sign(packed)
+        depths[i] = ~abs(packed) & (1 << bits) - 1 if packed else 0
+        known[i] = (packed != 0) | ended[i]
+
+
+@Compiled
+def _absorb(found: Any, moves: Any, mask: int, bits: int, packed_values: Any, out: Any) -> None:
+    for edge in range(len(out)):
+        out[edge] = packed_values[np.uint64(found[edge])]
+    for edge in range(len(out)):
+        packed, effect = out[edge], moves[edge] & mask
+        theirs = -packed if effect & 1 else packed
+        score = score_of(theirs, bits) - (effect >> 1)
+        ended = sign(score) * ((abs(score) << bits) - 1)
+        out[edge] = packed if packed == ABSENT else ended if effect > 1 else theirs
+
+
+class Unpacked(NamedTuple):
+    values: Array
+    depths: Array
+    known: Array
+    """Which depths are: a draw has one only where the game is over."""
+    scores: Array | None
+
+
+class Packing:
+    """The packed values of one game."""
+
+    def __init__(self, game: Game) -> None:
+        self.scored, self._effects = game.max_score is not None, (1 << game.effect_bits) - 1
+        self.bits = 15 - (max(game.max_score or 1, 1) - 1).bit_length()
+        self.deepest = (1 << self.bits) - 2
+
+    def pack(self, scores: Array, depths: Array | int) -> Array:
+        """With no scores, give -1, 0 or 1."""
+        sizes = (np.abs(scores).astype(np.int32) << self.bits) - 1 - depths
+        return np.asarray(np.sign(scores) * sizes, np.int16)
+
+    def unpack(self, packed_values: Array, ended: Array) -> Unpacked:
+        values, depths, known = (
+            np.empty(len(packed_values), t) for t in (np.int8, np.int16, np.bool_)
+        )
+        _unpack(packed_values, ended, self.bits, values, depths, known)
+        return Unpacked(values, depths, known, self.scores(packed_values) if self.scored else None)
+
+    def scores(self, packed_values: Array) -> Array:
+        """As `score_of`."""
+        return np.asarray(np.sign(packed_values) * ((np.abs(packed_values) >> self.bits) + 1))
+
+    def children(self, found: Array, moves: Array, packed_values: Array) -> tuple[Array, Array]:
+        """Where each child's packed value is, and the packed values, as if every move simply passed the turn.
+
+        So a move with a gain leads to a finished game, and an extra turn to the opposite result.
+        """
+        if not self._effects:
+            return found, packed_values
+        out = np.empty(len(found), np.int16)
+        _absorb(found, moves, self._effects, self.bits, packed_values, out)
+        return np.arange(len(out)), out
+
+    def gets(self, found: Array, moves: Array, packed_values: Array) -> Array:
+        """What a player gets by each move, the move counted."""
+        places, theirs = self.children(found, moves, packed_values)
+        gets: Array = np.sign(theirs := theirs[places]) - theirs
+        return gets

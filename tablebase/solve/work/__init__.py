@@ -1,0 +1,1 @@
+"""Work files, and the records from which a stopped solve resumes."""

@@ -1,0 +1,125 @@
+"""Arrays on disk, and checksums that tell a resumed solve which parts it may keep."""
+
+import mmap
+import os
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ...machine import Workers
+from ..budget import pieces
+
+Array = NDArray[Any]
+
+_SUM_BYTES = 1 << 21
+
+
+class Checksum(NamedTuple):
+    """Some bytes of a file. It notices if they are cut short, zeroed or flipped."""
+
+    path: str
+    start: int
+    stop: int
+    checksum: int
+
+    def holds(self, workers: Workers) -> bool:
+        try:
+            return self == Column(Path(self.path), np.uint8).checksum(range(*self[1:3]), workers)
+        except OSError:
+            return False
+
+
+def checksum(
+    read: Callable[[range], Array], span: range, each: Callable[..., Iterable[Any]] = map
+) -> int:
+    """Of a span of bytes, at the speed of reading them."""
+
+    def total(part: range) -> list[int]:
+        data, words = read(part), len(part) // 8 * 8
+        return [int(data[:words].view(np.uint64).sum()), *data[words:].tolist()]
+
+    return zlib.crc32(repr([len(span), *each(total, pieces(span, _SUM_BYTES))]).encode())
+
+
+class Column:
+    """Threads and processes may write to different parts of one at once."""
+
+    def __init__(self, path: Path, dtype: DTypeLike) -> None:
+        self.path, self.dtype = path, np.dtype(dtype)
+
+    def write(self, start: int, values: Array) -> None:
+        with self._editing() as file:
+            file.seek(start * self.dtype.itemsize)
+            # Without a lock, NFS writes back whole pages, and with them a neighbour's stale rows.
+            with suppress(AttributeError, OSError):
+                os.lockf(file.fileno(), os.F_LOCK, max(values.nbytes, 1))
+            file.write(values.view(np.uint8).data)
+
+    def fill(self, values: Array) -> Checksum:
+        """Write from the first row on, and seal that without reading it back."""
+        self.write(0, values)
+        raw = values.view(np.uint8)
+        total = checksum(lambda part: raw[part.start : part.stop], range(len(raw)))
+        return Checksum(str(self.path), 0, len(raw), total)
+
+    def read(self, rows: range, out: Array | None = None) -> Array:
+        values = np.empty(len(rows), self.dtype) if out is None else out[: len(rows)]
+        with self.path.open("rb") as file:
+            file.seek(rows.start * self.dtype.itemsize)
+            if file.readinto(values.view(np.uint8).data) != values.nbytes:
+                raise OSError(f"the work file {self.path} is cut short")
+        return values
+
+    def at(self, row: int) -> int:
+        return int(self.read(range(row, row + 1))[0])
+
+    def view(self, rows: range) -> Array:
+        """The rows mapped into memory, until the array is dropped."""
+        if not rows:
+            return np.empty(0, self.dtype)
+        offset = rows.start * self.dtype.itemsize
+        return np.asarray(np.memmap(self.path, self.dtype, "r+", offset, len(rows)))
+
+    def blank(self, length: int) -> Array:
+        """A view of rows that take no room until `write` fills them."""
+        with self._editing() as file:
+            file.truncate(length * self.dtype.itemsize)
+        return self.view(range(length))
+
+    def zeros(self, length: int) -> Array:
+        """A view that may be written to."""
+        with self._editing() as file:
+            file.truncate(0)
+            # A mapped page that finds the disk full kills the process; this raises instead.
+            if hasattr(os, "posix_fallocate"):
+                os.posix_fallocate(file.fileno(), 0, length * self.dtype.itemsize)
+        return self.blank(length)
+
+    def checksum(self, rows: range, workers: Workers) -> Checksum:
+        span = range(rows.start * self.dtype.itemsize, rows.stop * self.dtype.itemsize)
+        total = checksum(Column(self.path, np.uint8).read, span, workers.map)
+        return Checksum(str(self.path), span.start, span.stop, total)
+
+    @contextmanager
+    def _editing(self) -> Iterator[BinaryIO]:
+        flags = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
+        try:
+            with os.fdopen(os.open(self.path, flags, 0o666), "r+b") as file:
+                yield file
+        except OSError as error:
+            error.filename = str(self.path)
+            raise
+
+
+def release(view: Array) -> None:
+    """Take a view's pages out of our memory. Any that are used again come back from the file."""
+    source: Any = view
+    while isinstance(source, np.ndarray):
+        source = source.base
+    if isinstance(source, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        source.madvise(mmap.MADV_DONTNEED)

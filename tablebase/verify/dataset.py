@@ -1,0 +1,108 @@
+"""`verify`: the files against their checksums, then the rows against the rules."""
+
+from dataclasses import dataclass
+
+from .. import words
+from ..errors import DamagedDatasetError, InputError
+from ..game.value import Bounds, winner_of
+from ..machine import Workers
+from ..pipeline.estimate import Planner
+from ..pipeline.searching import SearchLimits
+from ..store import proof
+from ..store.dataset import StoredDataset
+from ..store.library import Library, Target
+from ..store.manifest import MANIFEST, PROOF
+from ..temporary import work_folder
+
+
+@dataclass(frozen=True)
+class Verified:
+    variant: str
+    files: int
+    """How many matched their checksums."""
+    classes: int
+    """How many rows were checked against the rules."""
+    columns: list[str]
+    """Those of `positions`, or of `proof`, that this proves."""
+    tables: list[str]
+    """The other tables that this proves, whole."""
+    given: list[str]
+    """The datasets whose results it takes on trust."""
+    lemmas: list[str] | None = None
+    """In a proof: those that the search at its leaves may use."""
+
+
+def verify(
+    folder: StoredDataset, quick: bool, threads: int | None, memory: str | None = None
+) -> Verified:
+    """Raises DamagedDatasetError, which names the file, at the first kind of fault."""
+    manifest = folder.manifest
+    folder.check(manifest.data_files, afresh=True, threads=threads)
+    listed = {folder.path / file.path for file in manifest.files}
+    for path in sorted((folder.path / manifest.table).iterdir()):
+        # File managers leave hidden files about. DuckDB's glob takes those that end like ours.
+        if path not in listed and (path.suffix == ".parquet" or not path.name.startswith(".")):
+            folder.confirm()
+            raise DamagedDatasetError(
+                f"{path} is not in the manifest, and other programs would read it as rows. "
+                "Move it out."
+            )
+    if quick:
+        return Verified(manifest.variant, len(manifest.data_files), 0, [], [], [])
+
+    if manifest.weak:
+        return _verify_proof(folder, SearchLimits.of(threads, memory, None))
+
+    from .rows import RowCheck  # numba is slow to import
+
+    planner = Planner(Library(folder.path.parent), threads, memory)
+    plan = planner.admit(Target(folder.game(), manifest.symmetric), manifest.lean, checking=True)
+    with work_folder() as work, Workers(plan.threads, plan.room) as workers:
+        RowCheck(folder, work, workers).run()
+    return Verified(
+        manifest.variant,
+        len(manifest.data_files),
+        manifest.classes,
+        [column.name for column in manifest.columns],
+        [view for view in ("plies", "openings") if manifest.files_of(view)],
+        list(manifest.needs),
+    )
+
+
+def _verify_proof(folder: StoredDataset, means: SearchLimits) -> Verified:
+    from ..prove.compiled_game import compiled_game_for
+    from ..prove.endgames import EndgameTables, memory_for
+    from ..prove.leaf_search import LeafSearch
+    from ..prove.strategy import ROW_BYTES
+    from .proof import Checker, Flaw
+
+    manifest, game, (key, turn) = folder.manifest, folder.game(), folder.root()
+    start, tables = manifest.start, folder.tables()
+    assert start
+    claimed, lead = Bounds(start.margin, start.margin), game.banked(start.board)
+    stated = start.value, start.winner, start.score, start.depth, manifest.variant
+    due = (
+        claimed.value,
+        winner_of(game, claimed, turn, lead),
+        claimed.score(game),
+        None if game.steps(key) else 0,
+        proof.proof_name(game, key, turn, lead),
+    )
+    if stated != due or proof.start_board(game, key, turn, lead) != start.board:
+        raise folder.damaged(MANIFEST, "has a start that contradicts itself, or the proof's name")
+    if (lack := manifest.classes * ROW_BYTES + sum(map(memory_for, tables)) - means.room) > 0:
+        raise InputError(
+            f"verifying {manifest.variant} needs {words.size(lack)} more memory. "
+            "Allow more --memory, or use --quick."
+        )
+    rows, port = proof.read(folder), compiled_game_for(game)
+    try:
+        with Workers(means.threads) as workers:
+            checker = Checker(game, rows, LeafSearch(port, EndgameTables(tables, means.threads)))
+            checker.run(key, turn, start.margin, workers)
+    except Flaw as flaw:
+        raise folder.damaged(PROOF, f"proves nothing: {flaw}") from None
+    lemmas = list(port.tactics.lemmas) * any(row.leaf == proof.SEARCH for row in rows)
+    columns = [column.name for column in manifest.columns]
+    files = len(manifest.data_files)
+    return Verified(manifest.variant, files, len(rows), columns, [], list(manifest.needs), lemmas)
