@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from tablebase.game.family import Family, Options
-from tablebase.game.index import Ranking, one, same
-from tablebase.game.interface import Kernels
+from tablebase.game.index import Ranking
 from tablebase.game.kernel import Buffer, buffer, kernel
+from tablebase.game.logic import OPEN, KeyLogic
+from tablebase.game.size import Costs
 
-from .common.seeds import SeedsEndgame, move_number, pit_name, total
+from .common.seed_endgames import SeedsCodec, SeedsEndgame, SeedsIndex
+from .common.seeds import EFFECT_BITS, move_number, total
 
 _PITS, _LENGTH, _SEEDS = 6, 12, 48
 
@@ -26,56 +28,49 @@ def _sow(cells: Buffer, pit: int, after: Buffer) -> int:
     return gain
 
 
-class Awari(SeedsEndgame):
-    row_bytes, relative_time = (1.3, 3.0), 1.6
+def logic(codec: SeedsCodec) -> KeyLogic:
+    unpack, rank, shift = codec.unpack, codec.shares.rank, codec.stage_shift
 
-    def __init__(self, seeds: int) -> None:
-        super().__init__("awari-n{}", _PITS, seeds)
-        self.rules = (
-            "Awari, under Romein and Bal's rules. Sowing skips the emptied pit. A last seed that "
-            "makes 2 or 3 in an enemy pit captures it, and the unbroken run of such pits before "
-            "it. A move may leave the opponent nothing only if every move does. A player with no "
-            "move loses what is on the board, and endless play splits it evenly. This table has "
-            f"every board of up to {seeds} seeds."
-        )
+    @kernel
+    def result(key: int) -> int:
+        cells = buffer(_LENGTH)
+        unpack(key, cells)
+        return OPEN if total(cells, 0, _PITS) else -(key >> shift)
 
-    def build_kernels(self) -> Kernels:
-        unpack, rank, shift = self.unpack, self.shares.rank, self.stage_shift
-        outcome, score = self.build_ending(kernel(lambda own, other: own == 0))
+    @kernel
+    def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+        cells, after, first, fed = buffer(_LENGTH), buffer(_LENGTH), at, False
+        unpack(key, cells)
+        for pit in range(_PITS):
+            if cells[pit]:
+                gain = _sow(cells, pit, after)
+                feeds = total(after, _PITS, _LENGTH) > 0
+                if feeds and not fed:
+                    at, fed = first, True
+                keys[at] = (key >> shift) - gain << shift | rank(after, _PITS)
+                moves[at] = move_number(pit, gain, False)
+                at += feeds or not fed
+        return at
 
-        @kernel
-        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            cells, after, first, fed = buffer(_LENGTH), buffer(_LENGTH), at, False
-            unpack(key, cells)
-            for pit in range(_PITS):
-                if cells[pit]:
-                    gain = _sow(cells, pit, after)
-                    feeds = total(after, _PITS, _LENGTH) > 0
-                    if feeds and not fed:
-                        at, fed = first, True
-                    keys[at] = (key >> shift) - gain << shift | rank(after, _PITS)
-                    moves[at] = move_number(pit, gain, False)
-                    at += feeds or not fed
-            return at
+    return KeyLogic(result, successors, EFFECT_BITS)
 
-        text = self.build_text()
-        return Kernels(outcome, children, same, one, text, same, name=pit_name, score=score)
 
+class AwariIndex(SeedsIndex):
     def build_ranking(self) -> Ranking:
-        unpack, rank, shift = self.unpack, self.shares.rank, self.stage_shift
-        children = self.kernels.children
+        unpack, rank, shift = self.codec.unpack, self.codec.shares.rank, self.codec.stage_shift
+        successors = logic(self.codec).successors
 
         @kernel
         def starves(parent: int, key: int) -> bool:
             """Whether a move that leaves the opponent nothing is allowed."""
             keys, moves = buffer(_LENGTH), buffer(_LENGTH)
-            for edge in range(children(parent, keys, moves, 0)):  # noqa: SIM110 (a kernel)
+            for edge in range(successors(parent, keys, moves, 0)):  # noqa: SIM110 (a kernel)
                 if keys[edge] == key:
                     return True
             return False
 
         @kernel
-        def parents(key: int, keys: Buffer, at: int) -> int:
+        def predecessors(key: int, keys: Buffer, at: int) -> int:
             cells, before = buffer(_LENGTH), buffer(_LENGTH)
             unpack(key, cells)
             fed = total(cells, 0, _PITS) > 0
@@ -96,7 +91,25 @@ class Awari(SeedsEndgame):
                         at += fed or starves(parent, key)
             return at
 
-        return self.ranking_with(parents)
+        return self.ranking_with(predecessors)
+
+
+class Awari(SeedsEndgame):
+    costs = Costs(1.3, 3.0, relative_time=1.6)
+
+    def __init__(self, seeds: int) -> None:
+        super().__init__("awari-n{}", SeedsCodec(_PITS), seeds)
+        self.rules = (
+            "Awari, under Romein and Bal's rules. Sowing skips the emptied pit. A last seed that "
+            "makes 2 or 3 in an enemy pit captures it, and the unbroken run of such pits before "
+            "it. A move may leave the opponent nothing only if every move does. A player with no "
+            "move loses what is on the board, and endless play splits it evenly. This table has "
+            f"every board of up to {seeds} seeds."
+        )
+        self.index = AwariIndex(self.codec, seeds)
+
+    def build_logic(self) -> KeyLogic:
+        return logic(self.codec)
 
 
 def build(given: Sequence[str]) -> Awari:

@@ -2,15 +2,21 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from tablebase.game import scenes
+from tablebase.game.codec import Codec
 from tablebase.game.family import Family, NameProblem, Options
 from tablebase.game.grid import CELL_PATTERN, Grid
-from tablebase.game.interface import LOSS, ONGOING, Game, Kernels, PositionError, SizeEstimate
+from tablebase.game.interface import Game
 from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel
+from tablebase.game.logic import LOST, OPEN, KeyLogic
+from tablebase.game.notation import BoardReader, Notation, Parsed, PositionError, Writer
 from tablebase.game.scene import Piece, Scene
+from tablebase.game.size import SizeEstimate
+from tablebase.game.symmetry import NO_SYMMETRIES, Symmetry
 
 from .common.counting import by_total
 
@@ -18,48 +24,37 @@ _MARKS = {"x": "X", "#": "X", "o": "X", "p": "X", ".": ".", "-": ".", "_": "."}
 _LARGEST_AREA = 10_000
 
 
-class Chomp(Game):
-    """The stage is the cells eaten. Below it is the shape's rank among all shapes that fit."""
+class ChompCodec(Codec):
+    """| cells eaten | the shape's rank among all the shapes that fit the bar |"""
 
-    from_movers_side = True
-    move_pattern = CELL_PATTERN
-    notation = (
-        "A board is its rows from the top, joined by /, with X for chocolate and . where it is "
-        "eaten; row lengths from the bottom, such as 3,2,1, are read too. A move is the cell "
-        "bitten; the poisoned a1 is at the bottom left."
-    )
+    keeps_turn = False
 
-    def __init__(self, grid: Grid, nopass: bool) -> None:
-        self._grid, self._nopass = grid, nopass
-        self.variant = f"chomp-{grid.size}" + "-nopass" * nopass
-        self.rules = (
-            f"Players take turns to bite a {grid.size} bar: a bite takes a cell and all cells "
-            "above and to the right of it. The corner a1 is poisoned and never a move; whoever "
-            "faces it alone has lost." + " The opening may not be the far corner alone." * nopass
-        )
-        self._square = grid.width == grid.height
-        self.symmetry_order = 1 + self._square
-        self.symmetry = "the mirror in the diagonal" if self._square else ""
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
         self.stage_shift = (math.comb(grid.width + grid.height, grid.height) - 1).bit_length()
-        self.last_stage = self.max_step = self.max_moves = grid.area - 1
-        self.max_text = grid.text_length
-        self.start = self._pack([grid.width] * grid.height)
+        self.last_stage = self.max_step = grid.area - 1
+        if grid.width == grid.height:
+            self.symmetry_order, self.symmetry_name = 2, "the mirror in the diagonal"
 
     def _worth(self, row: int, length: int) -> int:
         """What a row adds to the rank, in the combinatorial number system."""
-        above = self._grid.height - 1 - row
+        above = self.grid.height - 1 - row
         return math.comb(length + above, above + 1)
 
-    def _pack(self, lengths: Sequence[int]) -> int:
+    def pack(self, lengths: Sequence[int]) -> int:
         rank = sum(self._worth(row, length) for row, length in enumerate(lengths))
-        return self._grid.area - sum(lengths) << self.stage_shift | rank
+        return self.grid.area - sum(lengths) << self.stage_shift | rank
 
-    def build_kernels(self) -> Kernels:
-        width, height, square = self._grid.width, self._grid.height, self._square
-        shift, last, span = self.stage_shift, self.last_stage, width + 1
-        worth = ConstArray(self._worth(row, n) for row in range(height) for n in range(span))
-        forbidden = 1 if self._nopass else -1
-        slash, dot, chocolate = b"/.X"
+    @cached_property
+    def worths(self) -> ConstArray:
+        """By row, and then by length."""
+        lengths = range(self.grid.width + 1)
+        return ConstArray(self._worth(row, n) for row in range(self.grid.height) for n in lengths)
+
+    @cached_property
+    def unpack(self) -> Callable[[int, Buffer], None]:
+        width, height, worth = self.grid.width, self.grid.height, self.worths
+        shift, span = self.stage_shift, width + 1
 
         @kernel
         def unpack(key: int, lengths: Buffer) -> None:
@@ -70,25 +65,13 @@ class Chomp(Game):
                 lengths[row] = length
                 rank -= worth[row * span + length]
 
-        @kernel
-        def outcome(key: int) -> int:
-            return LOSS if key >> shift == last else ONGOING
+        return unpack
 
-        @kernel
-        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            lengths = buffer(height)
-            unpack(key, lengths)
-            for x in range(lengths[0]):
-                # Each bite down a column takes what the last did, and part of one more row.
-                child = key
-                for y in range(height - 1, -1 if x else 0, -1):
-                    if lengths[y] > x:
-                        child += worth[y * span + x] - worth[y * span + lengths[y]]
-                        child += lengths[y] - x << shift
-                        keys[at] = child
-                        moves[at] = (height - 1 - y) * width + x
-                        at += child >> shift != forbidden
-            return at
+    def build_symmetry(self) -> Symmetry:
+        if self.symmetry_order == 1:
+            return NO_SYMMETRIES
+        unpack, worth, shift = self.unpack, self.worths, self.stage_shift
+        height, span = self.grid.height, self.grid.width + 1
 
         @kernel
         def mirrored(key: int) -> int:
@@ -101,16 +84,59 @@ class Chomp(Game):
                 image += worth[x * span + rows]
             return image
 
-        @kernel
-        def canonical(key: int) -> int:
-            return max(key, mirrored(key)) if square else key
+        return Symmetry(
+            canonical=kernel(lambda key: max(key, mirrored(key))),
+            weight=kernel(lambda key: 1 if mirrored(key) == key else 2),
+            next_image=mirrored,
+        )
+
+
+def logic(codec: ChompCodec, nopass: bool) -> KeyLogic:
+    unpack, worth, shift, last = codec.unpack, codec.worths, codec.stage_shift, codec.last_stage
+    width, height, span = codec.grid.width, codec.grid.height, codec.grid.width + 1
+    forbidden = 1 if nopass else -1  # a stage
+
+    @kernel
+    def result(key: int) -> int:
+        return LOST if key >> shift == last else OPEN
+
+    @kernel
+    def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+        lengths = buffer(height)
+        unpack(key, lengths)
+        for x in range(lengths[0]):
+            # Each bite down a column takes what the last did, and part of one more row.
+            child = key
+            for y in range(height - 1, -1 if x else 0, -1):
+                if lengths[y] > x:
+                    child += worth[y * span + x] - worth[y * span + lengths[y]]
+                    child += lengths[y] - x << shift
+                    keys[at] = child
+                    moves[at] = (height - 1 - y) * width + x
+                    at += child >> shift != forbidden
+        return at
+
+    return KeyLogic(result, successors)
+
+
+class ChompNotation(Notation):
+    move_pattern = CELL_PATTERN
+    description = (
+        "A board is its rows from the top, joined by /, with X for chocolate and . where it is "
+        "eaten; row lengths from the bottom, such as 3,2,1, are read too. A move is the cell "
+        "bitten; the poisoned a1 is at the bottom left."
+    )
+
+    def __init__(self, codec: ChompCodec, nopass: bool) -> None:
+        self._codec, self._grid, self._nopass = codec, codec.grid, nopass
+        self.max_text = codec.grid.text_length
+
+    def build_write(self) -> Writer:
+        unpack, width, height = self._codec.unpack, self._grid.width, self._grid.height
+        slash, dot, chocolate = b"/.X"
 
         @kernel
-        def weight(key: int) -> int:
-            return 2 if square and mirrored(key) != key else 1
-
-        @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
+        def write(key: int, out: Buffer, at: int) -> int:
             lengths = buffer(height)
             unpack(key, lengths)
             for y in range(height - 1, -1, -1):
@@ -122,34 +148,31 @@ class Chomp(Game):
                     at += 1
             return at
 
-        @kernel
-        def next_image(key: int) -> int:
-            return mirrored(key) if square else key
+        return write
+
+    def build_read(self) -> BoardReader:
+        worth, shift, last = self._codec.worths, self._codec.stage_shift, self._codec.last_stage
+        width, height, span = self._grid.width, self._grid.height, self._grid.width + 1
+        slash, dot, chocolate = b"/.X"
 
         @kernel
-        def read(letters: Buffer, at: int, end: int) -> int:
+        def read(characters: Buffer, at: int, end: int) -> int:
             if end - at != height * span - 1:
                 return -1
             key, above = last + 1 << shift, 0
             for y in range(height - 1, -1, -1):
                 length = 0
                 for x in range(width):
-                    length += letters[at + x] == chocolate
-                    if length <= x and letters[at + x] != dot:
+                    length += characters[at + x] == chocolate
+                    if length <= x and characters[at + x] != dot:
                         return -1
-                if length < above or (y and letters[at + width] != slash):
+                if length < above or (y and characters[at + width] != slash):
                     return -1
                 key += worth[y * span + length] - (length << shift)
                 at, above = at + span, length
             return key if above else -1
 
-        return Kernels(outcome, children, canonical, weight, text, next_image, read)
-
-    def theorem(self) -> str:
-        return (
-            "the first player wins, by strategy stealing: if biting the far corner loses to some "
-            "reply, then opening with that reply leaves the same bar, and wins"
-        ) * (self.last_stage > 0 and "nopass" not in self.variant)
+        return read
 
     def move_names(self) -> Sequence[str]:
         return self._grid.names()
@@ -162,18 +185,19 @@ class Chomp(Game):
             return "a1 is poisoned and never a move"
         if unknown := self._grid.explain_unknown(move):
             return unknown
-        return "nopass forbids this opening" if key == self.start else "the cell is already eaten"
+        is_start = key >> self._codec.stage_shift == 0
+        return "nopass forbids this opening" if is_start else "the cell is already eaten"
 
-    def parse_board(self, text: str) -> int:
+    def parse(self, text: str) -> Parsed:
         lengths = self._row_lengths(text)
         if lengths[0] == 0:
             raise PositionError("illegal", "the poisoned cell a1 is never eaten")
         if any(lower < upper for lower, upper in pairwise(lengths)):
             raise PositionError("illegal", "a row is longer than the one below it")
-        key = self._pack(lengths)
-        if self._nopass and key >> self.stage_shift == 1:
+        key = self._codec.pack(lengths)
+        if self._nopass and key >> self._codec.stage_shift == 1:
             raise PositionError("unreachable", "nopass forbids opening with the far corner")
-        return key
+        return Parsed(key)
 
     def _row_lengths(self, text: str) -> list[int]:
         width, height = self._grid.width, self._grid.height
@@ -188,16 +212,43 @@ class Chomp(Game):
             raise PositionError("illegal", "a bite takes every cell to the right of it")
         return [row.count("X") for row in rows]
 
-    def census(self, *, sample: bool) -> SizeEstimate:
-        counts = by_total([(self._grid.height, self._grid.width)])
-        counts[1] -= self._nopass
-        return SizeEstimate(counts[:-1], "formula")
-
     def scene(self, board: str, turn: int) -> Scene:
         bar = scenes.cells(self._grid, board, {"X": Piece("tile", "#")}, "bare")
         poison = Piece("tile", "!", None, 1)
         places = [p._replace(piece=poison) if p.name == "a1" else p for p in bar.places]
         return bar._replace(places=places, sides=None)
+
+
+class Chomp(Game):
+    codec: ChompCodec
+
+    def __init__(self, grid: Grid, nopass: bool) -> None:
+        self._grid, self._nopass, self.max_moves = grid, nopass, grid.area - 1
+        self.variant = f"chomp-{grid.size}" + "-nopass" * nopass
+        self.rules = (
+            f"Players take turns to bite a {grid.size} bar: a bite takes a cell and all cells "
+            "above and to the right of it. The corner a1 is poisoned and never a move; whoever "
+            "faces it alone has lost." + " The opening may not be the far corner alone." * nopass
+        )
+        self.codec = ChompCodec(grid)
+        self.notation = ChompNotation(self.codec, nopass)
+
+    def build_logic(self) -> KeyLogic:
+        return logic(self.codec, self._nopass)
+
+    def build_start(self) -> int:
+        return self.codec.pack([self._grid.width] * self._grid.height)
+
+    def estimate_size(self, *, sample: bool) -> SizeEstimate:
+        counts = by_total([(self._grid.height, self._grid.width)])
+        counts[1] -= self._nopass
+        return SizeEstimate(counts[:-1], "formula")
+
+    def theorem(self) -> str:
+        return (
+            "the first player wins, by strategy stealing: if biting the far corner loses to some "
+            "reply, then opening with that reply leaves the same bar, and wins"
+        ) * (self._grid.area > 1 and not self._nopass)
 
 
 def build(given: Sequence[str]) -> Chomp:

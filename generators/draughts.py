@@ -5,13 +5,15 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from tablebase.game.family import Family, NameProblem, Options
-from tablebase.game.index import Ranking, one, same
-from tablebase.game.interface import LOSS, ONGOING, Kernels, PositionError
+from tablebase.game.index import Ranking
 from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel, lowest_bit
+from tablebase.game.logic import LOST, OPEN, KeyLogic
+from tablebase.game.notation import Parsed, PositionError, Writer
 from tablebase.game.scene import Label, Piece, Place, Scene
 from tablebase.game.symmetry import shuffle
 
-from .common.armies import ArmyGame, Routes, TooManyMoves
+from .common.armies import ArmyGame, ArmyIndex, ArmyNotation, Routes, TooManyMoves
+from .common.army_codec import ArmyCodec
 from .common.movetext import main_line
 
 _DIRECTIONS = ((-1, 1), (1, 1), (-1, -1), (1, -1))  # forwards first; d and 3 - d are opposite
@@ -21,73 +23,23 @@ _BLACK, _WHITE, _KING, _COLON, _COMMA, _DASH, _CROSS, _ZERO = b"BWK:,-x0"
 _FEN = re.compile(r'(?:\[FEN)?"?([BW]):([BW])([-K\d,]*):([BW])([-K\d,]*)(?::[HF]\d+)*\.?"?\]?')
 
 
-@kernel
-def _write_square(square: int, out: Buffer, at: int) -> int:
-    if square >= 9:
-        out[at] = _ZERO + (square + 1) // 10
-        at += 1
-    out[at] = _ZERO + (square + 1) % 10
-    return at + 1
-
-
-@kernel
-def _write_side(colour: int, men: int, kings: int, out: Buffer, at: int) -> int:
-    out[at], out[at + 1] = _COLON, colour
-    at, rest = at + 2, men | kings
-    while rest:
-        out[at] = _KING
-        at = _write_square(lowest_bit(rest), out, at + (kings & rest & -rest != 0))
-        rest &= rest - 1
-        if rest:
-            out[at] = _COMMA
-            at += 1
-    return at
-
-
-class Draughts(ArmyGame):
-    symmetry, symmetry_order = "nothing", 1
-    max_moves = _MAX_MOVES
-    notation = (
-        "A board is a PDN FEN, such as B:W21,K30:B1,2; a table has Black to move, and turns the "
-        "board round for White. A move is 11-15, or 9x18x27 with every landing square."
-    )
-
+class DraughtsRules:
     def __init__(self, width: int, height: int, pieces: int | None) -> None:
-        self._cells = [(x, y) for y in range(height) for x in range(width) if (x + y) % 2]
-        self.crowning_points, self._men = width // 2, width // 2 * (height // 2 - 1)
-        super().__init__("draughts", len(self._cells), self._men, pieces)
-        size = f"-{width}x{height}" * ((width, height) != (8, 8))
-        self.variant = f"draughts-n{pieces}" if pieces else f"draughts{size}"
-        self.max_text, self.max_name = 6 + 4 * self.pieces, 3 * (self._men + 1)
-        self.rules = (
-            f"English draughts on {width}x{height}. Men move and capture forwards, and kings one "
-            "step either way. Capturing is compulsory, the choice is free, and a whole sequence of "
-            "jumps is one ply, which crowning ends. A player with no move loses, and endless play "
-            "is a draw."
-            + f" This table has up to {pieces} pieces, with both sides present."
-            * self.endgame
-        )
+        self.cells = [(x, y) for y in range(height) for x in range(width) if (x + y) % 2]
+        self.points, row = len(self.cells), width // 2
+        self.codec = ArmyCodec(self.points, row * (height // 2 - 1), pieces, crowning_points=row)
 
     @cached_property
-    def start(self) -> int:  # type: ignore[override]
-        men = self.pieces // 2
-        return self.keys.pack((1 << men) - 1, (1 << men) - 1 << self.points - men, 0, 0)
-
-    @property
-    def kernel_id(self) -> str:
-        return "draughts-n" if self.endgame and self.fits_key else self.variant
-
-    @cached_property
-    def _steps(self) -> ConstArray:
+    def steps(self) -> ConstArray:
         """The square in each direction from each square, or the empty bit above the board."""
-        number = {cell: square for square, cell in enumerate(self._cells)}
+        number = {cell: square for square, cell in enumerate(self.cells)}
         steps = [
             number.get((x + dx, y + dy), self.points) for x, y in number for dx, dy in _DIRECTIONS
         ]
         return ConstArray([*steps, *[self.points] * 4])
 
     @cached_property
-    def _turn(self) -> Callable[[int], int]:
+    def turn(self) -> Callable[[int], int]:
         last = self.points - 1
 
         @kernel
@@ -101,8 +53,8 @@ class Draughts(ArmyGame):
         return turn
 
     @cached_property
-    def _jumpers(self) -> Callable[[int, int, int, int], int]:
-        squares, steps = range(self.points), self._steps
+    def jumpers(self) -> Callable[[int, int, int, int], int]:
+        squares, steps = range(self.points), self.steps
         # Each gives the squares from which a step in its direction lands on the given ones.
         a, b, c, d = (
             shuffle({steps[4 * s + way]: s for s in squares if steps[4 * s + way] in squares})
@@ -118,10 +70,16 @@ class Draughts(ArmyGame):
 
         return jumpers
 
-    def build_routes(self) -> Routes:
-        pack, unpack, steps, turn = self.keys.pack, self.keys.unpack, self._steps, self._turn
-        jumpers, last, full = self._jumpers, self.points - 1, (1 << self.points) - 1
-        crowning = self.points - self.crowning_points
+    @cached_property
+    def routes(self) -> Routes:
+        pack, unpack, steps, turn = (
+            self.codec.keys.pack,
+            self.codec.keys.unpack,
+            self.steps,
+            self.turn,
+        )
+        jumpers, last, full = self.jumpers, self.points - 1, (1 << self.points) - 1
+        crowning = self.points - self.codec.crowning_points
 
         @kernel
         def paths(key: int, keys: Buffer, found: Buffer, at: int) -> int:
@@ -145,7 +103,10 @@ class Draughts(ArmyGame):
                 while top:
                     top -= 3
                     square, taken, path, bottom = stack[top], stack[top + 1], stack[top + 2], top
-                    for way in range(2 + 2 * king if jumping or path == 1 else 0):
+                    ways = 4 if king else 2
+                    if path > 1 and not jumping:
+                        ways = 0  # a step does not go on
+                    for way in range(ways):
                         over = steps[4 * square + way]
                         to = steps[4 * over + way] if jumping else over
                         takes = (enemies >> over & 1) << last + 1 - over >> 1 & ~taken
@@ -183,39 +144,37 @@ class Draughts(ArmyGame):
 
         return Routes(paths, spell, _MAX_MOVES)
 
-    def build_kernels(self) -> Kernels:
-        unpack, steps = self.keys.unpack, self._steps
-        jumpers, full = self._jumpers, (1 << self.points) - 1
+    def logic(self) -> KeyLogic:
+        unpack, steps = self.codec.keys.unpack, self.steps
+        jumpers, full = self.jumpers, (1 << self.points) - 1
 
         @kernel
-        def outcome(key: int) -> int:
+        def result(key: int) -> int:
             men, their_men, kings, their_kings = unpack(key)
             rest, empty = men | kings, full & ~(men | kings | their_men | their_kings)
             while rest:
                 square = lowest_bit(rest)
                 for way in range(4 if kings >> square & 1 else 2):
                     if empty >> steps[4 * square + way] & 1:
-                        return ONGOING
+                        return OPEN
                 rest &= rest - 1
-            return ONGOING if jumpers(men, kings, their_men | their_kings, empty) else LOSS
+            return OPEN if jumpers(men, kings, their_men | their_kings, empty) else LOST
 
-        @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
-            men, their_men, kings, their_kings = unpack(key)
-            out[at] = _BLACK
-            at = _write_side(_WHITE, their_men, their_kings, out, at + 1)
-            return _write_side(_BLACK, men, kings, out, at)
+        return KeyLogic(result, self.routes.build_successors())
 
-        children, name = self.routes.build_children(), self.routes.build_name()
-        return Kernels(outcome, children, same, one, text, same, name=name)
+
+class DraughtsIndex(ArmyIndex):
+    def __init__(self, rules: DraughtsRules) -> None:
+        super().__init__(rules.codec, _MAX_MOVES)
+        self._rules = rules
 
     def build_ranking(self) -> Ranking:
-        pack, unpack, rank, page, unrank = self.keys
-        steps, turn, jumpers, full = self._steps, self._turn, self._jumpers, (1 << self.points) - 1
-        home_row = (1 << self.crowning_points) - 1
+        pack, unpack, rank, first_key, unrank = self.codec.keys
+        steps, turn, jumpers = self._rules.steps, self._rules.turn, self._rules.jumpers
+        full, home_row = (1 << self.codec.points) - 1, (1 << self.codec.crowning_points) - 1
 
         @kernel
-        def parents(key: int, keys: Buffer, at: int) -> int:
+        def predecessors(key: int, keys: Buffer, at: int) -> int:
             a, b, c, d = unpack(key)
             men, their_men, kings, their_kings = turn(b), turn(a), turn(d), turn(c)
             rest, enemies = men | kings, their_men | their_kings
@@ -234,21 +193,68 @@ class Draughts(ArmyGame):
             return at
 
         @kernel
-        def passed(key: int) -> int:
+        def null_move(key: int) -> int:
             men, their_men, kings, their_kings = unpack(key)
             return pack(turn(their_men), turn(men), turn(their_kings), turn(kings))
 
         @kernel
-        def legal(key: int) -> int:
+        def is_legal(key: int) -> int:
             return int(unpack(key)[1] & home_row == 0)
 
-        return Ranking(rank, page, unrank, parents, passed, legal)
+        return Ranking(rank, first_key, unrank, predecessors, null_move, is_legal)
 
-    def turned_move(self, move: str) -> str:
+
+@kernel
+def _write_square(square: int, out: Buffer, at: int) -> int:
+    if square >= 9:
+        out[at] = _ZERO + (square + 1) // 10
+        at += 1
+    out[at] = _ZERO + (square + 1) % 10
+    return at + 1
+
+
+@kernel
+def _write_side(colour: int, men: int, kings: int, out: Buffer, at: int) -> int:
+    out[at], out[at + 1] = _COLON, colour
+    at, rest = at + 2, men | kings
+    while rest:
+        out[at] = _KING
+        at = _write_square(lowest_bit(rest), out, at + (kings & rest & -rest != 0))
+        rest &= rest - 1
+        if rest:
+            out[at] = _COMMA
+            at += 1
+    return at
+
+
+class DraughtsNotation(ArmyNotation):
+    description = (
+        "A board is a PDN FEN, such as B:W21,K30:B1,2; a table has Black to move, and turns the "
+        "board round for White. A move is 11-15, or 9x18x27 with every landing square."
+    )
+
+    def __init__(self, rules: DraughtsRules) -> None:
+        super().__init__("draughts", rules.codec, lambda: rules.routes)
+        self._rules, self.points = rules, rules.points
+        self.max_text, self.max_name = 6 + 4 * rules.codec.pieces, 3 * (rules.codec.army + 1)
+
+    def build_write(self) -> Writer:
+        unpack = self.codec.keys.unpack
+
+        @kernel
+        def write(key: int, out: Buffer, at: int) -> int:
+            men, their_men, kings, their_kings = unpack(key)
+            out[at] = _BLACK
+            at = _write_side(_WHITE, their_men, their_kings, out, at + 1)
+            return _write_side(_BLACK, men, kings, out, at)
+
+        return write
+
+    def flip_move(self, move: str) -> str:
         return re.sub(r"\d+", lambda square: str(self.points + 1 - int(square[0])), move)
 
-    def turned_board(self, board: str) -> str:
-        white, black = (side[1:].split(",") for side in self.turned_move(board).split(":")[1:])
+    def flip_board(self, board: str) -> str:
+        white, black = (side[1:].split(",") for side in self.flip_move(board).split(":")[1:])
         return f"W:W{','.join(black[::-1])}:B{','.join(white[::-1])}"
 
     def split_moves(self, text: str) -> list[str]:
@@ -259,7 +265,7 @@ class Draughts(ArmyGame):
     def is_move(self, word: str) -> bool:
         return bool(re.fullmatch(r"\d\d?([-x]\d\d?)+", word))
 
-    def find_move(self, key: int, turn: int, typed: str, legal: Collection[str]) -> str | None:
+    def find_move(self, key: int, flipped: bool, typed: str, legal: Collection[str]) -> str | None:
         """A jump may be written with a dash, and by its ends alone if they are enough."""
         squares = re.split("[-x]", typed)
         paths = {move: re.split("[-x]", move) for move in legal}
@@ -267,7 +273,7 @@ class Draughts(ArmyGame):
         fitting = fitting or [move for move, p in paths.items() if squares == [p[0], p[-1]]]
         return fitting[0] if len(fitting) == 1 else None
 
-    def parse_position(self, text: str) -> tuple[int, int]:
+    def parse(self, text: str) -> Parsed:
         fen = _FEN.fullmatch(re.sub(r"\s", "", text.upper()))
         if not fen or fen[2] == fen[4]:
             raise PositionError("malformed", "it needs the side to move, then each side's squares")
@@ -275,14 +281,14 @@ class Draughts(ArmyGame):
         (black, black_kings), (white, white_kings) = sides["B"], sides["W"]
         if (black | black_kings) & (white | white_kings):
             raise PositionError("illegal", "both sides have a piece on one square")
-        if (self._turn(black) | white) & (1 << self.crowning_points) - 1:
+        if (self._rules.turn(black) | white) & (1 << self.codec.crowning_points) - 1:
             raise PositionError("illegal", "a man stands on its last row, where it would be a king")
         bitboards = [black, white, black_kings, white_kings]
         if turn := int(fen[1] == "W"):
-            bitboards = list(map(self._turn, (white, black, white_kings, black_kings)))
+            bitboards = list(map(self._rules.turn, (white, black, white_kings, black_kings)))
         own, other = ((bitboards[i] | bitboards[i + 2]).bit_count() for i in (0, 1))
-        self.check_counts(own, other, self._men)
-        return self.keys.pack(*bitboards), turn
+        self.check_counts(own, other)
+        return Parsed(self.codec.keys.pack(*bitboards), turn)
 
     def _read_side(self, text: str) -> tuple[int, int]:
         """Men and kings."""
@@ -304,8 +310,8 @@ class Draughts(ArmyGame):
             for king, square in re.findall(r"(K?)(\d+)", field):
                 letter = "xoXO"[side + 2 * bool(king)]
                 pieces[square] = Piece("king" if king else "stone", letter, side)
-        squares = {cell: str(number) for number, cell in enumerate(self._cells, 1)}
-        width, height = (max(axis) + 1 for axis in zip(*self._cells, strict=True))
+        squares = {cell: str(number) for number, cell in enumerate(self._rules.cells, 1)}
+        width, height = (max(axis) + 1 for axis in zip(*self._rules.cells, strict=True))
         places = [
             Place(squares[x, y], x, y, "dark", pieces.get(squares[x, y]))
             if (x, y) in squares
@@ -316,6 +322,32 @@ class Draughts(ArmyGame):
         half = width // 2
         labels = [Label(f"{y * half + 1}-{(y + 1) * half}", -1.05, y) for y in range(height)]
         return Scene(places, labels, "wood")
+
+
+class Draughts(ArmyGame):
+    max_moves = _MAX_MOVES
+
+    def __init__(self, width: int, height: int, pieces: int | None) -> None:
+        self._rules = DraughtsRules(width, height, pieces)
+        size = "" if (width, height) == (8, 8) else f"-{width}x{height}"
+        super().__init__("draughts", self._rules.codec, size)
+        self.rules = (
+            f"English draughts on {width}x{height}. Men move and capture forwards, and kings one "
+            "step either way. Capturing is compulsory, the choice is free, and a whole sequence of "
+            "jumps is one ply, which crowning ends. A player with no move loses, and endless play "
+            "is a draw."
+        )
+        if pieces:
+            self.rules += f" This table has up to {pieces} pieces, with both sides present."
+        self.notation, self.index = DraughtsNotation(self._rules), DraughtsIndex(self._rules)
+
+    def build_logic(self) -> KeyLogic:
+        return self._rules.logic()
+
+    def build_start(self) -> int:
+        men = self.codec.pieces // 2
+        home = (1 << men) - 1
+        return self.codec.keys.pack(home, home << (self.codec.points - men), 0, 0)
 
 
 def build(given: Sequence[str]) -> Draughts:

@@ -4,18 +4,19 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 from tablebase.game import scenes
 from tablebase.game.family import Family, NameProblem, Options
 from tablebase.game.grid import STONE_MARKS, Grid, swap_colours
-from tablebase.game.index import Ranking, one, same
-from tablebase.game.interface import LOSS, ONGOING, Kernels
+from tablebase.game.index import Ranking
 from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel, lowest_bit
+from tablebase.game.logic import LOST, OPEN, KeyLogic
+from tablebase.game.notation import Parsed, Writer
 from tablebase.game.scene import Scene
-from tablebase.game.symmetry import shuffle
+from tablebase.game.symmetry import NO_SYMMETRIES, Symmetry, shuffle
 
-from .common.armies import ArmyGame, Routes, TooManyMoves
+from .common.armies import ArmyGame, ArmyIndex, ArmyNotation, Routes, TooManyMoves
+from .common.army_codec import ArmyCodec
 
 # d and 7 - d are opposite.
 _DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1), (1, -1), (-1, -1), (0, -1), (-1, 0))
@@ -32,51 +33,67 @@ def _step_of(before: int, origin: int, way: int, kind: int) -> int:
     return before << 11 | origin << 5 | way << 2 | kind
 
 
-class Fanorona(ArmyGame):
-    notation = (
-        "A board is its rows from the top, joined by /, with X (the side to move), O and . "
-        "(empty); add ' O' if O is to move. A move is e2-e3, with a (approach) or w (withdrawal) "
-        "after each step that captures: e2-e3a-d3w. a1 is at the bottom left."
-    )
-
+class FanoronaCodec(ArmyCodec):
     def __init__(self, grid: Grid, pieces: int | None) -> None:
-        super().__init__("fanorona", grid.area, grid.area // 2, pieces)
-        self._grid = grid
-        self._slot = {(x, y): x + y * grid.width for x, y in grid.cells()}
-        size = f"-{grid.size}" * (grid.size != "9x5")
-        self.variant = f"fanorona-n{pieces}" if pieces else f"fanorona{size}"
-        # No reflection leaves the start as it is.
-        self.symmetry, self.symmetry_order = ("reflections", 4) if pieces else ("nothing", 1)
-        # Each step of a chain takes another stone, and a stone can be taken in only one way.
-        sides = [(own, self.pieces - own) for own in range(1, self.pieces)]
-        most = max(own * max(8, 3 * math.factorial(other)) for own, other in sides)
-        self.max_moves = min(most, _MAX_MOVES)
-        self.max_text, self.max_name = grid.text_length, 5 + 4 * (grid.area // 2)
-        self.rules = (
-            f"On {grid.size} points, with diagonals at every other one, a stone steps along a line "
-            "and captures the unbroken enemy line that it approaches or that it withdraws from. "
-            "A first capture is compulsory. The stone may go on capturing in the same ply, never "
-            "twice running in one direction, nor onto a point that it has stood on. A player with "
-            "no move loses, and endless play is a draw."
-            + f" This table has up to {pieces} stones, with both sides present."
-            * self.endgame
+        super().__init__(grid.area, grid.area // 2, pieces)
+        self.grid, self.slot = grid, {(x, y): x + y * grid.width for x, y in grid.cells()}
+        if self.is_endgame:  # no reflection leaves the start as it is
+            self.symmetry_name, self.symmetry_order = "reflections", 4
+
+    def build_symmetry(self) -> Symmetry:
+        if not self.is_endgame:
+            return NO_SYMMETRIES
+        pack, unpack, slot = self.keys.pack, self.keys.unpack, self.slot
+        mirror, flip = (
+            shuffle({slot[cell]: slot[image(*cell)] for cell in slot})
+            for image in self.grid.symmetries()[1:3]
+        )
+
+        @kernel
+        def images(bits: int) -> tuple[int, int, int, int]:
+            return bits, mirror(bits), flip(bits), flip(mirror(bits))
+
+        @kernel
+        def canonical(key: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            xs, os = images(own), images(enemies)
+            for i in range(1, 4):
+                if xs[i] < own or (xs[i] == own and os[i] < enemies):
+                    own, enemies = xs[i], os[i]
+            return pack(own, enemies, 0, 0)
+
+        @kernel
+        def weight(key: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            xs, os, fixed = images(own), images(enemies), 0
+            for i in range(4):
+                fixed += (xs[i] == own) & (os[i] == enemies)
+            return 4 // fixed
+
+        @kernel
+        def next_image(key: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            xs, os, above = images(own), images(enemies), key
+            for i in range(1, 4):
+                image = pack(xs[i], os[i], 0, 0)
+                if image > key and (above == key or image < above):
+                    above = image
+            return canonical(key) if above == key else above
+
+        return Symmetry(canonical, weight, next_image)
+
+
+class FanoronaRules:
+    def __init__(self, codec: FanoronaCodec) -> None:
+        self.codec, self.points, self._grid, self._slot = (
+            codec,
+            codec.points,
+            codec.grid,
+            codec.slot,
         )
 
     @cached_property
-    def start(self) -> int:  # type: ignore[override]
-        if self.endgame:
-            return self.keys.pack(1, 1 << self.points - 1, 0, 0)
-        width, rows = self._grid.width, self._grid.height // 2
-        left = ("OX" * width)[: width // 2]
-        middle = f"{left}.{swap_colours(left)[-3::-1]}"
-        return self.parse_board("O" * width * rows + middle + "X" * width * rows)
-
-    @property
-    def kernel_id(self) -> str:
-        return "fanorona-n" if self.endgame and self.fits_key else self.variant
-
-    @cached_property
-    def _steps(self) -> ConstArray:
+    def steps(self) -> ConstArray:
         """The point in each direction from each point, or the empty bit above the board."""
         slot, off = self._slot, self.points
         steps = [
@@ -87,8 +104,8 @@ class Fanorona(ArmyGame):
         return ConstArray([*steps, *[off] * 8])
 
     @cached_property
-    def _can_capture(self) -> Callable[[int, int], bool]:
-        points, steps, full = range(self.points), self._steps, (1 << self.points) - 1
+    def can_capture(self) -> Callable[[int, int], bool]:
+        points, steps, full = range(self.points), self.steps, (1 << self.points) - 1
         shifts = ConstArray(dx + dy * self._grid.width for dx, dy in _DIRECTIONS[:4])
         lines = ConstArray(
             sum(1 << p for p in points if steps[8 * p + w] in points) for w in range(4)
@@ -107,10 +124,11 @@ class Fanorona(ArmyGame):
 
         return can_capture
 
-    def build_routes(self) -> Routes:
+    @cached_property
+    def routes(self) -> Routes:
         """A route is the `_step_of` that ends the move."""
-        pack, unpack, steps = self.keys.pack, self.keys.unpack, self._steps
-        can_capture, full, width = self._can_capture, (1 << self.points) - 1, self._grid.width
+        pack, unpack, steps = self.codec.keys.pack, self.codec.keys.unpack, self.steps
+        can_capture, full, width = self.can_capture, (1 << self.points) - 1, self._grid.width
 
         @kernel
         def line(enemies: int, point: int, way: int) -> int:
@@ -123,6 +141,7 @@ class Fanorona(ArmyGame):
         def chains(key: int, keys: Buffer, found: Buffer, at: int) -> int:
             own, enemies, _, _ = unpack(key)
             first, captures, rest = at, can_capture(own, enemies), own
+            first_kind, last_kind = (_APPROACH, _WITHDRAWAL) if captures else (_PLAIN, _PLAIN)
             # Every capture is a move, and waits here to be gone on from.
             left, trails, lasts = buffer(_MOVE_LIMIT), buffer(_MOVE_LIMIT), buffer(_MOVE_LIMIT)
             while rest:
@@ -133,8 +152,9 @@ class Fanorona(ArmyGame):
                 while True:
                     for way in range(8):
                         to = steps[8 * point + way]
-                        free = way != last and (full & ~(others | alive | trail)) >> to & 1
-                        for kind in range(int(captures), 1 + 2 * captures if free else 0):
+                        if way == last or not (full & ~(others | alive | trail)) >> to & 1:
+                            continue
+                        for kind in range(first_kind, last_kind + 1):
                             ahead, behind = line(alive, to, way), line(alive, point, 7 - way)
                             taken = ahead if kind == _APPROACH else behind
                             if taken or not captures:
@@ -171,76 +191,35 @@ class Fanorona(ArmyGame):
 
         return Routes(chains, spell, _MOVE_LIMIT)
 
-    def build_kernels(self) -> Kernels:
-        unpack, steps = self.keys.unpack, self._steps
-        write, full = self._grid.build_writer(self._slot), (1 << self.points) - 1
+    def logic(self) -> KeyLogic:
+        unpack, steps, full = self.codec.keys.unpack, self.steps, (1 << self.points) - 1
 
         @kernel
-        def outcome(key: int) -> int:
+        def result(key: int) -> int:
             own, enemies, _, _ = unpack(key)
             empty = full & ~(own | enemies)
             while own:
                 for way in range(8):
                     if empty >> steps[8 * lowest_bit(own) + way] & 1:
-                        return ONGOING
+                        return OPEN
                 own &= own - 1
-            return LOSS
+            return LOST
 
-        @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
-            own, enemies, _, _ = unpack(key)
-            return write(own, enemies, 0, out, at)
+        return KeyLogic(result, self.routes.build_successors())
 
-        children, name = self.routes.build_children(), self.routes.build_name()
-        kernels = Kernels(outcome, children, same, one, text, same, name=name)
-        return kernels._replace(**self._build_symmetry()) if self.endgame else kernels
 
-    def _build_symmetry(self) -> dict[str, Any]:
-        pack, unpack, slot = self.keys.pack, self.keys.unpack, self._slot
-        mirror, flip = (
-            shuffle({slot[cell]: slot[image(*cell)] for cell in slot})
-            for image in self._grid.symmetries()[1:3]
-        )
-
-        @kernel
-        def images(bits: int) -> tuple[int, int, int, int]:
-            return bits, mirror(bits), flip(bits), flip(mirror(bits))
-
-        @kernel
-        def canonical(key: int) -> int:
-            own, enemies, _, _ = unpack(key)
-            xs, os = images(own), images(enemies)
-            for i in range(1, 4):
-                if xs[i] < own or (xs[i] == own and os[i] < enemies):
-                    own, enemies = xs[i], os[i]
-            return pack(own, enemies, 0, 0)
-
-        @kernel
-        def weight(key: int) -> int:
-            own, enemies, _, _ = unpack(key)
-            xs, os, fixed = images(own), images(enemies), 0
-            for i in range(4):
-                fixed += (xs[i] == own) & (os[i] == enemies)
-            return 4 // fixed
-
-        @kernel
-        def next_image(key: int) -> int:
-            own, enemies, _, _ = unpack(key)
-            xs, os, above = images(own), images(enemies), key
-            for i in range(1, 4):
-                image = pack(xs[i], os[i], 0, 0)
-                if image > key and (above == key or image < above):
-                    above = image
-            return canonical(key) if above == key else above
-
-        return {"canonical": canonical, "weight": weight, "next_image": next_image}
+class FanoronaIndex(ArmyIndex):
+    def __init__(self, rules: FanoronaRules, max_moves: int) -> None:
+        super().__init__(rules.codec, max_moves)
+        self._rules = rules
 
     def build_ranking(self) -> Ranking:
-        pack, unpack, rank, page, unrank = self.keys
-        steps, can_capture, full = self._steps, self._can_capture, (1 << self.points) - 1
+        pack, unpack, rank, first_key, unrank = self.codec.keys
+        steps, can_capture = self._rules.steps, self._rules.can_capture
+        full = (1 << self.codec.points) - 1
 
         @kernel
-        def parents(key: int, keys: Buffer, at: int) -> int:
+        def predecessors(key: int, keys: Buffer, at: int) -> int:
             enemies, own, _, _ = unpack(key)
             rest, empty = own, full & ~(own | enemies)
             while rest:
@@ -255,11 +234,34 @@ class Fanorona(ArmyGame):
             return at
 
         @kernel
-        def passed(key: int) -> int:
+        def null_move(key: int) -> int:
             own, enemies, _, _ = unpack(key)
             return pack(enemies, own, 0, 0)
 
-        return Ranking(rank, page, unrank, parents, passed)
+        return Ranking(rank, first_key, unrank, predecessors, null_move)
+
+
+class FanoronaNotation(ArmyNotation):
+    description = (
+        "A board is its rows from the top, joined by /, with X (the side to move), O and . "
+        "(empty); add ' O' if O is to move. A move is e2-e3, with a (approach) or w (withdrawal) "
+        "after each step that captures: e2-e3a-d3w. a1 is at the bottom left."
+    )
+
+    def __init__(self, rules: FanoronaRules) -> None:
+        super().__init__("fanorona", rules.codec, lambda: rules.routes)
+        self._rules, self._grid, self._slot = rules, rules.codec.grid, rules.codec.slot
+        self.max_text, self.max_name = self._grid.text_length, 5 + 4 * rules.codec.army
+
+    def build_write(self) -> Writer:
+        unpack, write_cells = self.codec.keys.unpack, self._grid.build_writer(self._slot)
+
+        @kernel
+        def write(key: int, out: Buffer, at: int) -> int:
+            own, enemies, _, _ = unpack(key)
+            return write_cells(own, enemies, 0, out, at)
+
+        return write
 
     def is_move(self, word: str) -> bool:
         return bool(re.fullmatch(r"[a-i]\d(-[a-i]\d[aw]?)+", word))
@@ -267,25 +269,63 @@ class Fanorona(ArmyGame):
     def cell_names(self) -> Sequence[str]:
         return self._grid.names()
 
-    def turned_board(self, board: str) -> str:
+    def flip_board(self, board: str) -> str:
         return swap_colours(board)
 
-    def parse_position(self, text: str) -> tuple[int, int]:
+    def parse(self, text: str) -> Parsed:
         text, turn = self._grid.split_turn(text, STONE_MARKS)
         marks = self._grid.read(text, STONE_MARKS)
         own, other = (
             sum(1 << self._slot[cell] for cell in marks if marks[cell] == mark)
             for mark in ("OX" if turn else "XO")
         )
-        self.check_counts(own.bit_count(), other.bit_count(), self.points // 2)
-        return self.keys.pack(own, other, 0, 0), turn or 0
+        self.check_counts(own.bit_count(), other.bit_count())
+        return Parsed(self.codec.keys.pack(own, other, 0, 0), turn or 0)
 
     def scene(self, board: str, turn: int) -> Scene:
         cells = {slot: cell for cell, slot in self._slot.items()}
-        ends = ((slot, self._steps[8 * slot + way]) for slot in cells for way in range(8))
+        ends = ((slot, self._rules.steps[8 * slot + way]) for slot in cells for way in range(8))
         return scenes.linked(
             self._grid, board, [(cells[a], cells[b]) for a, b in ends if b in cells]
         )
+
+
+class Fanorona(ArmyGame):
+    def __init__(self, grid: Grid, pieces: int | None) -> None:
+        self._grid, self._rules = grid, FanoronaRules(FanoronaCodec(grid, pieces))
+        super().__init__(
+            "fanorona", self._rules.codec, "" if grid.size == "9x5" else f"-{grid.size}"
+        )
+        # Each step of a chain takes another stone, and a stone can be taken in only one way.
+        sides = [(own, self.codec.pieces - own) for own in range(1, self.codec.pieces)]
+        most = max(own * max(8, 3 * math.factorial(other)) for own, other in sides)
+        self.max_moves = min(most, _MAX_MOVES)
+        self.rules = (
+            f"On {grid.size} points, with diagonals at every other one, a stone steps along a line "
+            "and captures the unbroken enemy line that it approaches or that it withdraws from. "
+            "A first capture is compulsory. The stone may go on capturing in the same ply, never "
+            "twice running in one direction, nor onto a point that it has stood on. A player with "
+            "no move loses, and endless play is a draw."
+        )
+        if pieces:
+            self.rules += f" This table has up to {pieces} stones, with both sides present."
+        self.notation = FanoronaNotation(self._rules)
+        self.index = FanoronaIndex(self._rules, self.max_moves)
+
+    @property
+    def move_limit(self) -> int:
+        return _MOVE_LIMIT
+
+    def build_logic(self) -> KeyLogic:
+        return self._rules.logic()
+
+    def build_start(self) -> int:
+        if self.endgame:
+            return self.codec.keys.pack(1, 1 << (self.codec.points - 1), 0, 0)
+        width, rows = self._grid.width, self._grid.height // 2
+        left = ("OX" * width)[: width // 2]
+        middle = f"{left}.{swap_colours(left)[-3::-1]}"
+        return self.notation.parse("O" * width * rows + middle + "X" * width * rows).key
 
 
 def build(given: Sequence[str]) -> Fanorona:

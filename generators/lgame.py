@@ -1,16 +1,18 @@
 """De Bono's L-game: move your L, then perhaps a neutral piece, until one L is stuck."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from tablebase.game import scenes
+from tablebase.game.codec import CyclicCodec
 from tablebase.game.family import Family, Options
 from tablebase.game.grid import STONE_MARKS, Cell, Grid, cell_name, swap_colours
-from tablebase.game.index import CyclicGame, Ranking
-from tablebase.game.interface import LOSS, ONGOING, Kernels, PositionError
+from tablebase.game.index import Index, Ranking
+from tablebase.game.interface import Game
 from tablebase.game.kernel import Buffer, ConstArray, kernel, lowest_bit
+from tablebase.game.logic import LOST, OPEN, KeyLogic
+from tablebase.game.notation import Notation, Parsed, PositionError, Writer
 from tablebase.game.scene import Piece, Scene
-from tablebase.game.symmetry import image_count, image_cycle, least_image
+from tablebase.game.symmetry import Symmetry, symmetry_of
 
 from .common.subsets import subsets
 
@@ -33,6 +35,27 @@ def _shapes() -> dict[int, str]:
 
 _NAMES = _shapes()
 _SHAPES, _COUNT = ConstArray(_NAMES), len(_NAMES)
+_MAX_MOVES = 13 * _COUNT
+
+
+class LGameCodec(CyclicCodec):
+    """Every arrangement can be reached, so symmetries that move the start are used too.
+
+    | the mover's L | the other L | the neutral pieces |      bitboards of 16 bits
+    """
+
+    symmetry_name, symmetry_order = "rotations and reflections", 8
+    stage_shift, last_stage = 48, 0
+
+    def build_symmetry(self) -> Symmetry:
+        group = [
+            {_SLOT[cell] + at: _SLOT[image(*cell)] + at for cell in _SLOT for at in (0, 16, 32)}
+            for image in _GRID.symmetries()
+        ]
+        return symmetry_of(group)
+
+    def slice_name(self, stage: int) -> str:
+        return "all"
 
 
 @kernel
@@ -42,12 +65,12 @@ def _pieces(key: int) -> tuple[int, int, int]:
 
 
 @kernel
-def _outcome(key: int) -> int:
+def _result(key: int) -> int:
     own, other, neutral = _pieces(key)
     for i in range(_COUNT):
         if _SHAPES[i] != own and not _SHAPES[i] & (other | neutral):
-            return ONGOING
-    return LOSS
+            return OPEN
+    return LOST
 
 
 @kernel
@@ -66,7 +89,7 @@ def _neutral_move(neutral: int, blocked: int, choice: int) -> int:
 
 
 @kernel
-def _children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+def _successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
     own, other, neutral = _pieces(key)
     for i in range(_COUNT):
         if _SHAPES[i] != own and not _SHAPES[i] & (other | neutral):
@@ -80,11 +103,13 @@ def _children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
 
 
 @kernel
-def _parents(key: int, keys: Buffer, at: int) -> int:
+def _predecessors(key: int, keys: Buffer, at: int) -> int:
     own, moved, neutral = _pieces(key)
     for choice in range(33):
         move = _neutral_move(neutral, own | moved, choice)
-        for i in range(_COUNT if move >= 0 else 0):
+        if move < 0:
+            continue
+        for i in range(_COUNT):
             if _SHAPES[i] != moved and not _SHAPES[i] & (own | _shifted(neutral, move)):
                 keys[at] = _SHAPES[i] << 32 | own << 16 | _shifted(neutral, move)
                 at += 1
@@ -100,52 +125,24 @@ def _number(shape: int) -> int:
 
 
 @kernel
-def _page(stage: int, lead: int) -> int:
-    return _SHAPES[lead] << 32 | _SHAPES[0] << 16 | 3
+def _first_key(stage: int, block: int) -> int:
+    return _SHAPES[block] << 32 | _SHAPES[0] << 16 | 3
 
 
 @kernel
-def _passed(key: int) -> int:
+def _null_move(key: int) -> int:
     own, other, neutral = _pieces(key)
     return other << 32 | own << 16 | neutral
 
 
-class LGame(CyclicGame):
-    """Every arrangement can be reached, so symmetries that move the start are used too."""
+class LGameIndex(Index):
+    max_predecessors = 4 * _MAX_MOVES
 
-    variant = "lgame"
-    symmetry, symmetry_order = "rotations and reflections", 8
-    stage_shift, last_stage = 48, 0
-    max_moves, max_text = 13 * _COUNT, _GRID.text_length
-    rules = (
-        "On a 4x4 board, a player moves their L of four cells to a different place, turning it "
-        "over if they like, and may then move one of two neutral pieces to any empty cell. A "
-        "player who cannot move their L loses, and endless play is a draw."
-    )
-    notation = (
-        "A board is its rows from the top, joined by /, with X (the side to move), O, N (neutral) "
-        "and . (empty); add ' O' if O is to move. A move gives the tips of the L, the long arm's "
-        "first, and then any neutral piece's move: a1b3+d4c4. a1 is at the bottom left."
-    )
+    def groups(self) -> Sequence[Sequence[int]]:
+        return [[0]]
 
-    @cached_property
-    def start(self) -> int:  # type: ignore[override]
-        return self.parse_board("NXX./.OX./.OX./.OON")
-
-    def build_kernels(self) -> Kernels:
-        group = [
-            {_SLOT[cell] + at: _SLOT[image(*cell)] + at for cell in _SLOT for at in (0, 16, 32)}
-            for image in _GRID.symmetries()
-        ]
-        write = _GRID.build_writer(_SLOT)
-
-        @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
-            own, other, neutral = _pieces(key)
-            return write(own, other, neutral, out, at)
-
-        canonical, weight = least_image(group), image_count(group)
-        return Kernels(_outcome, _children, canonical, weight, text, image_cycle(group))
+    def extent(self, stage: int) -> tuple[int, int]:
+        return _COUNT, _COUNT * _PAIRS
 
     def build_ranking(self) -> Ranking:
         _, rank_set, unrank_set = subsets(_GRID.area)
@@ -156,20 +153,30 @@ class LGame(CyclicGame):
             return _number(own), _number(other) * _PAIRS + rank_set(neutral, 0)
 
         @kernel
-        def unrank(page: int, tail: int) -> int:
-            neutral = unrank_set(tail % _PAIRS, 2, 0)
-            return _pieces(page)[0] << 32 | _SHAPES[tail // _PAIRS] << 16 | neutral
+        def unrank(first: int, offset: int) -> int:
+            neutral = unrank_set(offset % _PAIRS, 2, 0)
+            return _pieces(first)[0] << 32 | _SHAPES[offset // _PAIRS] << 16 | neutral
 
-        return Ranking(rank, _page, unrank, _parents, _passed)
+        return Ranking(rank, _first_key, unrank, _predecessors, _null_move)
 
-    def groups(self) -> Sequence[Sequence[int]]:
-        return [[0]]
 
-    def extent(self, stage: int) -> tuple[int, int]:
-        return _COUNT, _COUNT * _PAIRS
+class LGameNotation(Notation):
+    max_text = _GRID.text_length
+    description = (
+        "A board is its rows from the top, joined by /, with X (the side to move), O, N (neutral) "
+        "and . (empty); add ' O' if O is to move. A move gives the tips of the L, the long arm's "
+        "first, and then any neutral piece's move: a1b3+d4c4. a1 is at the bottom left."
+    )
 
-    def slice_name(self, stage: int) -> str:
-        return "all"
+    def build_write(self) -> Writer:
+        write_cells = _GRID.build_writer(_SLOT)
+
+        @kernel
+        def write(key: int, out: Buffer, at: int) -> int:
+            own, other, neutral = _pieces(key)
+            return write_cells(own, other, neutral, out, at)
+
+        return write
 
     def move_names(self) -> Sequence[str]:
         steps = ["", *(f"+{origin}{to}" for origin in _GRID.names() for to in _GRID.names())]
@@ -178,10 +185,10 @@ class LGame(CyclicGame):
     def cell_names(self) -> Sequence[str]:
         return _GRID.names()
 
-    def turned_board(self, board: str) -> str:
+    def flip_board(self, board: str) -> str:
         return swap_colours(board)
 
-    def parse_position(self, text: str) -> tuple[int, int]:
+    def parse(self, text: str) -> Parsed:
         text, turn = _GRID.split_turn(text, _MARKS)
         marks = _GRID.read(text, _MARKS)
         own, other, neutral = (_bits([c for c in marks if marks[c] == mark]) for mark in "XON")
@@ -190,12 +197,30 @@ class LGame(CyclicGame):
         if neutral.bit_count() != 2:
             raise PositionError("illegal", "there must be two neutral pieces, written N")
         key = own << 32 | other << 16 | neutral
-        return (_passed(key), 1) if turn else (key, 0)
+        return Parsed(_null_move(key), 1) if turn else Parsed(key, 0)
 
     def scene(self, board: str, turn: int) -> Scene:
         pieces = {"X": Piece("tile", "X", 0), "O": Piece("tile", "O", 1), "N": Piece("stone", "N")}
         colours = "red", "yellow"
         return scenes.cells(_GRID, board, pieces)._replace(colours=colours, sides=colours)
+
+
+class LGame(Game):
+    variant, max_moves = "lgame", _MAX_MOVES
+    rules = (
+        "On a 4x4 board, a player moves their L of four cells to a different place, turning it "
+        "over if they like, and may then move one of two neutral pieces to any empty cell. A "
+        "player who cannot move their L loses, and endless play is a draw."
+    )
+
+    def __init__(self) -> None:
+        self.codec, self.notation, self.index = LGameCodec(), LGameNotation(), LGameIndex()
+
+    def build_logic(self) -> KeyLogic:
+        return KeyLogic(_result, _successors)
+
+    def build_start(self) -> int:
+        return self.notation.parse("NXX./.OX./.OX./.OON").key
 
 
 def build(given: Sequence[str]) -> LGame:

@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import accumulate
 
 from tablebase.game import scenes
+from tablebase.game.codec import CyclicCodec
 from tablebase.game.family import Family, NameProblem, Options
 from tablebase.game.grid import Grid, cell_name
-from tablebase.game.index import CyclicGame, Ranking, one, same
-from tablebase.game.interface import DRAW, LOSS, ONGOING, Kernels, PositionError
+from tablebase.game.index import Index, Ranking, one_block
+from tablebase.game.interface import Game
 from tablebase.game.kernel import (
     Buffer,
     ConstArray,
@@ -19,82 +20,45 @@ from tablebase.game.kernel import (
     large_kernel,
     lowest_bit,
 )
+from tablebase.game.logic import DRAWN, LOST, OPEN, Board, Child, KeyLogic
+from tablebase.game.notation import Notation, Parsed, PositionError, Writer
 from tablebase.game.scene import Scene
-from tablebase.game.search import Tactics, from_kernels
+from tablebase.game.search import Heuristics
 
-_STEPS = (
-    *((1, 0), (0, 1), (-1, 0), (0, -1), (-1, -1), (1, -1), (1, 1), (-1, 1)),
-    *((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)),
-)
-_SLIDING = 8
-# Which of the steps each kind takes, and whether it goes on along those that slide.
-_KINDS = {
-    "M": (0, 16, True),
-    "q": (0, 8, True),
-    "r": (0, 4, True),
-    "b": (4, 8, True),
-    "n": (8, 16, False),
-    "k": (0, 8, False),
-    "p": (4, 6, False),
-}
+from .chess.pieces import LETTERS, geometry
+from .chess.ranks import build_write_ranks, read_ranks
+
 _MAX_MOVES = 160
 # Moves for Black to try first. A beam search chose them, to leave White few squares at each step.
 _PLAN = (
     "h7h5 e7e6 g8f6 f6d5 d8f6 b7b6 c8a6 f6f1 a6d3 f7f6 g7g5 f8d6 b8c6 c6a5 d6e5 a7a6 a5c4 d5c3 f1b1"
 )
-_SLASH, _SPACE, _ZERO, _WHITE, _BLACK = b"/ 0wb"
+_SPACE, _WHITE, _BLACK = b" wb"
 
 
-class Maharajah(CyclicGame):
-    """A key is the side to move, and a field for each piece: its square, or a pawn's rank.
+class MaharajahCodec(CyclicCodec):
+    """Each piece has a field, which holds its square, or a pawn's rank.
 
-    The Maharajah is piece 0. A captured piece has the square past the last, and of two that are
-    alike the first has the lower square.
+        | turn | the pawns | Black's other pieces | the Maharajah |
+
+    A captured piece has the square past the last. Of two that are alike, the first has the lower.
     """
 
-    from_movers_side, players = False, ("White", "Black")
-    symmetry, symmetry_order = "nothing", 1
-    last_stage, max_moves = 1, _MAX_MOVES
-    notation = (
-        "A board is the ranks of a FEN, with M for the Maharajah, and w or b for the side to move. "
-        "A move is its two squares: e1e2."
-    )
+    keeps_turn, last_stage = True, 1
 
     def __init__(self, width: int, height: int) -> None:
-        self._width, self._height, self._area = width, height, width * height
-        self.variant = "maharajah" + f"-{width}x{height}" * ((width, height) != (8, 8))
-        back = "rnbqkbnr"[4 - width // 2 :][:width]
-        self._army = "M" + "".join(sorted(back)) + "p" * width
-        self._pawns, self._king = 1 + width, self._army.index("k")
-        sizes = [self._area.bit_length()] * self._pawns + [(height - 1).bit_length()] * width
-        self._fields = ConstArray([0, *accumulate(sizes)])
-        self.stage_shift, self.max_text = self._fields[-1], self._area + height + 1
-        empty = [str(width)] * (height - 3)
-        home = f"{back.index('k') or ''}M{width - 1 - back.index('k') or ''}"
-        self.start = self._read("/".join([back, "p" * width, *empty, home]), 0)
-        self.rules = (
-            f"On {width}x{height}, White has only the Maharajah, which moves as a queen or a "
-            "knight and is royal, against Black's army. The rules are those of chess, with no "
-            "promotion and no castling. Mate loses; stalemate and endless play are draws."
-        )
+        self.width, self.height, self.area = width, height, width * height
+        self.back_rank = "rnbqkbnr"[4 - width // 2 :][:width]
+        self.army = "M" + "".join(sorted(self.back_rank)) + "p" * width
+        self.first_pawn, self.king = 1 + width, self.army.index("k")
+        sizes = [self.area.bit_length()] * self.first_pawn + [(height - 1).bit_length()] * width
+        self.fields = ConstArray([0, *accumulate(sizes)])
+        self.stage_shift = self.fields[-1]
 
     @cached_property
-    def _board(self) -> tuple[Callable[..., int], ...]:
-        """Kernels that unpack a key, pack one, and give the squares that pieces attack."""
-        width, area, fields, pawns = self._width, self._area, self._fields, self._pawns
-        count, gone, shift = len(self._army), self._height - 1, self.stage_shift
-        twins = ConstArray(
-            int(kind != "p" and kind == self._army[at - 1]) for at, kind in enumerate(self._army)
-        )
-        firsts, stops, slides = map(
-            ConstArray, zip(*(map(int, _KINDS[k]) for k in self._army), strict=True)
-        )
-        steps = ConstArray(
-            x + dx + (y + dy) * width if 0 <= x + dx < width and 0 <= y + dy <= gone else -1
-            for y in range(self._height)
-            for x in range(width)
-            for dx, dy in _STEPS
-        )
+    def unpack(self) -> Callable[[int, Buffer], int]:
+        width, area, fields, pawns = self.width, self.area, self.fields, self.first_pawn
+        count, gone = len(self.army), self.height - 1
 
         @kernel
         def unpack(key: int, squares: Buffer) -> int:
@@ -108,6 +72,16 @@ class Maharajah(CyclicGame):
                 black |= int(piece > 0 and field < area) << field
             return black
 
+        return unpack
+
+    @cached_property
+    def pack(self) -> Callable[[Buffer, int], int]:
+        width, fields, pawns, shift = self.width, self.fields, self.first_pawn, self.stage_shift
+        count, gone = len(self.army), self.height - 1
+        twins = ConstArray(
+            int(kind != "p" and kind == self.army[at - 1]) for at, kind in enumerate(self.army)
+        )
+
         @kernel
         def pack(squares: Buffer, side: int) -> int:
             key = side << shift
@@ -120,16 +94,43 @@ class Maharajah(CyclicGame):
                 key |= (field if piece < pawns else min(field // width, gone)) << fields[piece]
             return key
 
+        return pack
+
+    def slice_name(self, stage: int) -> str:
+        return ("first", "second")[stage]
+
+
+class MaharajahRules:
+    def __init__(self, codec: MaharajahCodec) -> None:
+        self.codec = codec
+
+    @cached_property
+    def attacks(self) -> Callable[[int, int, int], int]:
+        """A kernel `(piece, square, occupied)`."""
+        area, (by_kind, _, shadow) = self.codec.area, geometry(self.codec.width, self.codec.height)
+        reach = ConstArray(
+            sum(by_kind[LETTERS.index(letter) * 64 + square] for letter in kind.replace("M", "QN"))
+            for kind in self.codec.army
+            for square in range(64)
+        )
+
         @large_kernel
         def attacks(piece: int, square: int, occupied: int) -> int:
-            found = 0
-            for way in range(firsts[piece], stops[piece] if square < area else 0):
-                to = steps[16 * square + way]
-                while to >= 0:
-                    found |= 1 << to
-                    goes_on = slides[piece] and way < _SLIDING and not occupied >> to & 1
-                    to = steps[16 * to + way] if goes_on else -1
+            if square == area:
+                return 0
+            found = reach[piece * 64 + square]
+            blockers = found & occupied
+            while blockers:
+                found &= ~shadow[square * 64 + lowest_bit(blockers)]
+                blockers &= (blockers - 1) & found
             return found
+
+        return attacks
+
+    @cached_property
+    def guarded(self) -> Callable[[Buffer, int], int]:
+        """A kernel that gives the squares that Black attacks."""
+        attacks, count = self.attacks, len(self.codec.army)
 
         @large_kernel
         def guarded(squares: Buffer, black: int) -> int:
@@ -138,11 +139,12 @@ class Maharajah(CyclicGame):
                 found |= attacks(piece, squares[piece], black)
             return found
 
-        return unpack, pack, attacks, guarded
+        return guarded
 
     @cached_property
-    def _in_check(self) -> Callable[[int, int], bool]:
-        (unpack, _, attacks, guarded), count, king = self._board, len(self._army), self._king
+    def in_check(self) -> Callable[[int, int], bool]:
+        unpack, attacks, guarded = self.codec.unpack, self.attacks, self.guarded
+        count, king = len(self.codec.army), self.codec.king
 
         @kernel
         def in_check(key: int, side: int) -> bool:
@@ -154,18 +156,14 @@ class Maharajah(CyclicGame):
 
         return in_check
 
-    def build_kernels(self) -> Kernels:
-        (unpack, pack, attacks, guarded), in_check = self._board, self._in_check
-        width, area, count, shift = self._width, self._area, len(self._army), self.stage_shift
-        pawns, king, home, letters = (
-            self._pawns,
-            self._king,
-            area - 2 * width,
-            ConstArray(self._army.encode()),
-        )
+    def logic(self) -> KeyLogic:
+        codec, attacks, guarded, in_check = self.codec, self.attacks, self.guarded, self.in_check
+        unpack, pack, shift, count = codec.unpack, codec.pack, codec.stage_shift, len(codec.army)
+        width, area, pawns, king = codec.width, codec.area, codec.first_pawn, codec.king
+        home = area - 2 * width
 
         @large_kernel
-        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+        def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
             squares, side = buffer(count), key >> shift
             black = unpack(key, squares)
             for piece in range(side, count if side else 1):
@@ -192,40 +190,34 @@ class Maharajah(CyclicGame):
             return at
 
         @kernel
-        def outcome(key: int) -> int:
-            if children(key, buffer(_MAX_MOVES), buffer(_MAX_MOVES), 0):
-                return ONGOING
-            return LOSS if in_check(key, key >> shift) else DRAW
+        def result(key: int) -> int:
+            if successors(key, buffer(_MAX_MOVES), buffer(_MAX_MOVES), 0):
+                return OPEN
+            return LOST if in_check(key, key >> shift) else DRAWN
 
-        @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
-            squares = buffer(count)
-            unpack(key, squares)
-            for rank in range(area - width, -1, -width):
-                gap = 0
-                for square in range(rank, rank + width):
-                    gap += 1
-                    out[at] = _ZERO + gap
-                    for piece in range(count):
-                        if squares[piece] == square:
-                            out[at] = _ZERO + gap - 1
-                            out[at + (gap > 1)] = letters[piece]
-                            at, gap = at + 1 + (gap > 1), 0
-                at += gap > 0
-                out[at] = _SLASH if rank else _SPACE
-                at += 1
-            out[at] = _BLACK if key >> shift else _WHITE
-            return at + 1
+        return KeyLogic(result, successors)
 
-        return Kernels(outcome, children, same, one, text, same)
+
+class MaharajahIndex(Index):
+    max_predecessors = 4 * _MAX_MOVES
+
+    def __init__(self, rules: MaharajahRules) -> None:
+        self._rules, self._codec = rules, rules.codec
+
+    def groups(self) -> Sequence[Sequence[int]]:
+        return [[0, 1]]
+
+    def extent(self, stage: int) -> tuple[int, int]:
+        return 1, 1 << self._codec.stage_shift
 
     def build_ranking(self) -> Ranking:
-        unpack, pack, attacks, _ = self._board
-        width, area, count, shift = self._width, self._area, len(self._army), self.stage_shift
-        pawns, king, home = self._pawns, self._king, area - 2 * width
+        codec, attacks = self._codec, self._rules.attacks
+        unpack, pack, shift, count = codec.unpack, codec.pack, codec.stage_shift, len(codec.army)
+        width, area, pawns, king = codec.width, codec.area, codec.first_pawn, codec.king
+        home = area - 2 * width
 
         @kernel
-        def parents(key: int, keys: Buffer, at: int) -> int:
+        def predecessors(key: int, keys: Buffer, at: int) -> int:
             squares, side, first = buffer(count), 1 - (key >> shift), at
             black = unpack(key, squares)
             for piece in range(side, count if side else 1):
@@ -238,7 +230,9 @@ class Maharajah(CyclicGame):
                 while rest:
                     squares[piece], rest = lowest_bit(rest), rest & rest - 1
                     keys[at], at = pack(squares, side), at + 1
-                    for taken in range(1, 1 if side else count):
+                    if side:
+                        continue  # only the Maharajah captures
+                    for taken in range(1, count):
                         fits = taken < pawns or (to % width == taken - pawns and to < home + width)
                         if squares[taken] == area and taken != king and fits:
                             squares[taken] = to
@@ -248,50 +242,39 @@ class Maharajah(CyclicGame):
                 squares[piece] = to
             return at
 
-        return Ranking(
-            kernel(lambda key: (0, key & (1 << shift) - 1)),
-            kernel(lambda stage, lead: stage << shift),
-            kernel(lambda page, tail: page | tail),
-            parents,
-            kernel(lambda key: key ^ 1 << shift),
-        )
+        return one_block(shift, predecessors, kernel(lambda key: key ^ (1 << shift)))
 
-    def build_tactics(self) -> Tactics:
-        (unpack, pack, attacks, guarded), shift = self._board, self.stage_shift
-        count, king, full, own = len(self._army), self._king, (1 << self._area) - 1, self._fields[1]
-        squares, armies = buffer(count), []
-        unpack(self.start, squares)
-        for move in _PLAN.split() if self._area == 64 else ():
-            origin, to = divmod(self.names.index(move), self._area)
-            squares[squares.index(origin)] = to
-            armies.append(pack(squares, 0) >> own)
-        plan, steps = ConstArray([*armies, 0]), len(armies)
+
+class MaharajahNotation(Notation):
+    players = ("White", "Black")
+    description = (
+        "A board is the ranks of a FEN, with M for the Maharajah, and w or b for the side to move. "
+        "A move is its two squares: e1e2."
+    )
+
+    def __init__(self, rules: MaharajahRules) -> None:
+        self._rules, self._codec = rules, rules.codec
+        self._width, self._height = rules.codec.width, rules.codec.height
+        self.max_text = rules.codec.area + self._height + 1
+
+    def build_write(self) -> Writer:
+        unpack, shift, army = self._codec.unpack, self._codec.stage_shift, self._codec.army
+        write_ranks = build_write_ranks(self._width, self._height, f".{army}")
+        count, room = len(army), self._codec.area + 1  # the last is for captured pieces
 
         @kernel
-        def cost(child: int) -> int:
-            """Black follows the plan; off it, Black takes ground and leaves nothing loose."""
-            squares = buffer(count)
-            black = unpack(child, squares)
-            if child >> shift:
-                return count_bits(black)
-            for step in range(steps):
-                if child >> own == plan[step]:
-                    return -1 - step
-            free = full & ~guarded(squares, black)
-            checks = attacks(0, squares[king], black) & free
-            return count_bits(free) + 3 * count_bits(checks) + 20 * count_bits(free & black)
+        def write(key: int, out: Buffer, at: int) -> int:
+            squares, cells = buffer(count), buffer(room)
+            unpack(key, squares)
+            for square in range(room):
+                cells[square] = 0
+            for piece in range(count):
+                cells[squares[piece]] = piece + 1
+            at = write_ranks(cells, out, at)
+            out[at], out[at + 1] = _SPACE, _BLACK if key >> shift else _WHITE
+            return at + 2
 
-        tactics = from_kernels(self, cost)._replace(leaf_nodes=1 << 12)
-        return tactics._replace(horizon=max(2 * steps + 2, tactics.horizon))
-
-    def groups(self) -> Sequence[Sequence[int]]:
-        return [[0, 1]]
-
-    def extent(self, stage: int) -> tuple[int, int]:
-        return 1, 1 << self.stage_shift
-
-    def slice_name(self, stage: int) -> str:
-        return ("first", "second")[stage]
+        return write
 
     def move_names(self) -> Sequence[str]:
         squares = [cell_name((x, y)) for y in range(self._height) for x in range(self._width)]
@@ -300,39 +283,95 @@ class Maharajah(CyclicGame):
     def split_moves(self, text: str) -> list[str]:
         return [re.sub("[-x+#]", "", move) for move in super().split_moves(text)]
 
-    def _read(self, board: str, side: int) -> int:
-        ranks = [re.sub(r"\d", lambda gap: "." * int(gap[0]), rank) for rank in board.split("/")]
-        if [len(rank) for rank in ranks] != [self._width] * self._height:
-            raise PositionError("malformed", f"it needs {self._height} ranks of {self._width}")
-        squares = [self._area] * len(self._army)
-        for square, kind in enumerate("".join(reversed(ranks))):
-            own = [at for at, its in enumerate(self._army) if its == kind]
-            own = (
-                own[square % self._width :][: square < self._area - self._width]
-                if kind == "p"
-                else own
-            )
-            if own := [at for at in own if squares[at] == self._area]:
-                squares[own[0]] = square
-            elif kind != ".":
-                place = cell_name((square % self._width, square // self._width))
-                raise PositionError(
-                    "illegal", f"no piece of this game can be the {kind} on {place}"
-                )
-        if self._area in (squares[0], squares[self._king]):
-            raise PositionError("illegal", "it needs the Maharajah and the king")
-        return self._board[1](squares, side)
-
-    def parse_board(self, text: str) -> int:
+    def parse(self, text: str) -> Parsed:
         if not (found := re.fullmatch(r"\s*([1-8/.Mkqrbnp]+)\s+([wb])(\s[-\s\d]*)?", text)):
             raise PositionError("malformed", "it needs ranks of M, kqrbnp and digits, then w or b")
-        key = self._read(found[1], "wb".index(found[2]))
-        if self._in_check(key, 1 - (key >> self.stage_shift)):
+        if (letters := read_ranks(found[1], self._width, self._height)) is None:
+            raise PositionError("malformed", f"it needs {self._height} ranks of {self._width}")
+        turn = "wb".index(found[2])
+        key = self._codec.pack(self.squares_of(letters), turn)
+        if self._rules.in_check(key, 1 - turn):
             raise PositionError("illegal", "the side that has just moved is in check")
-        return key
+        return Parsed(key)
+
+    def squares_of(self, letters: str) -> list[int]:
+        """Each piece's square."""
+        codec, captured = self._codec, self._codec.area
+        squares = [captured] * len(codec.army)
+        for square, kind in enumerate(letters):
+            y, x = divmod(square, self._width)
+            pieces = [piece for piece, its in enumerate(codec.army) if its == kind]
+            if kind == "p":  # a pawn keeps to its file, and begins below the top rank
+                pieces = [codec.first_pawn + x] if y < self._height - 1 else []
+            if free := [piece for piece in pieces if squares[piece] == captured]:
+                squares[free[0]] = square
+            elif kind != ".":
+                reason = f"no piece of this game can be the {kind} on {cell_name((x, y))}"
+                raise PositionError("illegal", reason)
+        if captured in (squares[0], squares[codec.king]):
+            raise PositionError("illegal", "it needs the Maharajah and the king")
+        return squares
 
     def scene(self, board: str, turn: int) -> Scene:
         return scenes.figures(Grid(self._width, self._height), board)
+
+
+class Maharajah(Game):
+    codec: MaharajahCodec
+    notation: MaharajahNotation
+    max_moves = _MAX_MOVES
+
+    def __init__(self, width: int, height: int) -> None:
+        self.variant = "maharajah" + f"-{width}x{height}" * ((width, height) != (8, 8))
+        self.rules = (
+            f"On {width}x{height}, White has only the Maharajah, which moves as a queen or a "
+            "knight and is royal, against Black's army. The rules are those of chess, with no "
+            "promotion and no castling. Mate loses; stalemate and endless play are draws."
+        )
+        self.codec = MaharajahCodec(width, height)
+        self._rules = MaharajahRules(self.codec)
+        self.notation, self.index = MaharajahNotation(self._rules), MaharajahIndex(self._rules)
+
+    def build_logic(self) -> KeyLogic:
+        return self._rules.logic()
+
+    def build_start(self) -> int:
+        back, width = self.codec.back_rank, self.codec.width
+        home = "".join("M" if piece == "k" else "." for piece in back)
+        ranks = [back, "p" * width, *["." * width] * (self.codec.height - 3), home]
+        return self.codec.pack(self.notation.squares_of("".join(ranks[::-1])), 0)
+
+    def _planned_armies(self) -> list[int]:
+        """Black's part of the key, after each move of the plan."""
+        codec, squares, armies = self.codec, buffer(len(self.codec.army)), []
+        codec.unpack(self.start, squares)
+        for move in _PLAN.split() if codec.area == 64 else ():
+            origin, to = divmod(self.notation.names.index(move), codec.area)
+            squares[squares.index(origin)] = to
+            armies.append(codec.pack(squares, 0) >> codec.fields[1])
+        return armies
+
+    def build_heuristics(self) -> Heuristics:
+        codec, attacks, guarded = self.codec, self._rules.attacks, self._rules.guarded
+        unpack, shift, count, king = codec.unpack, codec.stage_shift, len(codec.army), codec.king
+        full, army_shift, armies = (1 << codec.area) - 1, codec.fields[1], self._planned_armies()
+        plan, steps = ConstArray([*armies, 0]), len(armies)
+
+        @kernel
+        def order(board: Board, move: int, child: Child, mask: int, notes: Buffer) -> int:
+            """Black follows the plan; off it, Black takes ground and leaves nothing loose."""
+            key, squares = child[0], buffer(count)
+            black = unpack(key, squares)
+            if key >> shift:
+                return count_bits(black)
+            for step in range(steps):
+                if key >> army_shift == plan[step]:
+                    return -1 - step
+            free = full & ~guarded(squares, black)
+            checks = attacks(0, squares[king], black) & free
+            return count_bits(free) + 3 * count_bits(checks) + 20 * count_bits(free & black)
+
+        return Heuristics(order=order, leaf_nodes=1 << 12, horizon=max(2 * steps + 2, 4))
 
 
 def build(given: Sequence[str]) -> Maharajah:

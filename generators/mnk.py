@@ -1,63 +1,72 @@
 """m,n,k-games: k in a row on any empty cell. Tic-tac-toe is 3x3, k3."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 
 from tablebase.game import scenes
 from tablebase.game.family import Family, Options
 from tablebase.game.grid import Grid
-from tablebase.game.kernel import kernel
+from tablebase.game.logic import Logic
 from tablebase.game.scene import Scene
-from tablebase.game.search import PROOF_NUMBERS, Tactics
+from tablebase.game.search import Heuristics, Lemmas
+from tablebase.game.symmetry import least_pair
 
-from .common import line_search
-from .common.placing import STRATEGY_STEALING, PlacingGame
-from .common.stones import line_finder
+from .common.line_search import LineSearch
+from .common.lines import line_goal, line_logic
+from .common.placing import STRATEGY_STEALING, PlacingGame, PlacingNotation, rectangle_codec
+from .common.stones import line_rule
 
 _LARGEST_PENCILLED = 48  # cells; larger boards are played with stones
 _PROPER_NAMES = {"mnk-3x3-k3": "tictactoe", "mnk-15x15-k5": "gomoku"}
 _DRAWN_BY_SEARCH = 25  # cells; beyond that, a search is more often for a win
 
 
-class Mnk(PlacingGame):
-    notation = (
+class MnkNotation(PlacingNotation):
+    description = (
         "A board is its rows from the top, joined by /, with X (first), O (second) and . (empty). "
         "A move is a cell; a1 is at the bottom left."
     )
-
-    def __init__(self, grid: Grid, length: int, misere: bool) -> None:
-        super().__init__(grid, grid.symmetries())
-        self._length, self.misere = length, misere
-        name = f"mnk-{grid.size}-k{length}"
-        self.variant = _PROPER_NAMES.get(name, name) + "-misere" * misere
-        self.symmetry = "rotations and reflections" if grid.width == grid.height else "reflections"
-        self.rules = (
-            f"X, then O, take turns to put a stone on an empty cell of a {grid.size} board. "
-            + self.line_rule(length)
-        )
 
     def scene(self, board: str, turn: int) -> Scene:
         large = self.grid.area > _LARGEST_PENCILLED
         return (scenes.ruled if large else scenes.marked)(self.grid, board)
 
-    def build_completed(self) -> Callable[[int, int], bool]:
-        has_line = line_finder(self.grid, self._length)
 
-        @kernel
-        def completed(stones: int, side: int) -> bool:
-            return has_line(stones)
+class Mnk(PlacingGame):
+    def __init__(self, grid: Grid, length: int, misere: bool) -> None:
+        self._length, self._misere, self._lines = length, misere, grid.lines(length)
+        name = f"mnk-{grid.size}-k{length}"
+        self.variant = _PROPER_NAMES.get(name, name) + "-misere" * misere
+        self.rules = (
+            f"X, then O, take turns to put a stone on an empty cell of a {grid.size} board. "
+            + line_rule(length, misere)
+        )
+        self.max_moves = grid.area
+        self.codec = rectangle_codec(grid)
+        self.notation = MnkNotation(self.codec, line_goal(self._lines, misere))
 
-        return completed
+    def build_logic(self) -> Logic:
+        return line_logic(self.codec.grid.area, self._lines, self._misere)
 
-    def build_tactics(self) -> Tactics:
-        if self.misere or self._length < 2 or not (found := self.grid.lines(self._length)):
-            return super().build_tactics()
-        tactics = line_search.tactics(self, found)
-        if self.grid.area <= _DRAWN_BY_SEARCH:
-            return tactics._replace(leaf_nodes=1 << 16)
-        return tactics._replace(method=PROOF_NUMBERS, leaf_nodes=1 << 12)
+    @cached_property
+    def _search(self) -> LineSearch | None:
+        has_threats = self._lines and self._length > 1 and not self._misere
+        return LineSearch(self.codec, self._lines) if has_threats else None
+
+    def build_lemmas(self) -> Lemmas:
+        if self._search:
+            return self._search.lemmas()
+        return Lemmas(equivalent=least_pair(self.codec.cell_images(), self.codec.grid.area))
+
+    def build_heuristics(self) -> Heuristics:
+        if not self._search:
+            return super().build_heuristics()
+        if self.codec.grid.area <= _DRAWN_BY_SEARCH:
+            return self._search.heuristics(proof_numbers=False, leaf_nodes=1 << 16)
+        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 12)
 
     def theorem(self) -> str:
-        if self.misere:
+        if self._misere:
             return ""
         if self._length >= 9:
             return (

@@ -5,94 +5,120 @@ from itertools import pairwise, product
 
 from tablebase import words
 from tablebase.game.family import Family, NameProblem, Options
-from tablebase.game.grid import Cell, Grid, Symmetry
-from tablebase.game.interface import PositionError
+from tablebase.game.grid import Cell, CellMap, Grid
+from tablebase.game.index import Endgame
+from tablebase.game.notation import PositionError
 
-from .common.men import MenGame
-from .common.men_kernels import FEWEST, counts_of, stage_of
+from .common.men import MenGame, MenIndex, MenNotation
+from .common.men_rules import FEWEST, MenRules, counts_of, stage_of
 
 _ROUND = ((-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
+_SYMMETRY = "rotations, reflections and swapping the inner and outer rings"
+
+
+def _rules(rings: int) -> MenRules:
+    def point(ring: int, way: Cell) -> Cell:
+        return rings + ring * way[0], rings + ring * way[1]
+
+    every, side = range(1, rings + 1), 2 * rings + 1
+    inverse = {point(r, way): point(rings + 1 - r, way) for r in every for way in _ROUND}
+    grid = Grid(side, side, holes=frozenset(product(range(side), range(side))) - set(inverse))
+    lines = [[point(r, way) for way in _ROUND[i : i + 3]] for r in every for i in (0, 2, 4, 6)]
+    lines += [[point(r, way) for r in every] for way in _ROUND[1::2]]
+
+    def inside_out(image: CellMap) -> CellMap:
+        return lambda x, y: inverse[image(x, y)]
+
+    return MenRules(
+        grid,
+        symmetries=[*grid.symmetries(), *map(inside_out, grid.symmetries())],
+        links=[link for line in lines for link in pairwise(line)],
+        patterns=[line for line in lines if len(line) == 3],
+        men=3 * rings,
+        takes=True,
+        flies_at=FEWEST if rings == 3 else 0,
+    )
 
 
 class Morris(MenGame):
-    takes = True
-    symmetry = "rotations, reflections and swapping the inner and outer rings"
-
     def __init__(self, rings: int) -> None:
-        def point(ring: int, way: Cell) -> Cell:
-            return rings + ring * way[0], rings + ring * way[1]
-
-        every, side = range(1, rings + 1), 2 * rings + 1
-        inverse = {point(r, way): point(rings + 1 - r, way) for r in every for way in _ROUND}
-        grid = Grid(side, side, holes=frozenset(product(range(side), range(side))) - set(inverse))
-        lines = [[point(r, way) for way in _ROUND[i : i + 3]] for r in every for i in (0, 2, 4, 6)]
-        lines += [[point(r, way) for r in every] for way in _ROUND[1::2]]
-
-        def inside_out(image: Symmetry) -> Symmetry:
-            return lambda x, y: inverse[image(x, y)]
-
-        self.men, self.flies_at = 3 * rings, FEWEST * (rings == 3)
-        super().__init__(
-            grid,
-            [*grid.symmetries(), *map(inside_out, grid.symmetries())],
-            [link for line in lines for link in pairwise(line)],
-            [line for line in lines if len(line) == 3],
-        )
-        self.variant = f"morris{self.men}"
-        self.rules = (
-            f"On {rings} square rings joined at the middles of their sides, the players take turns "
-            f"to place {self.men} men each, then to move one a step along a line. "
-            + "A player with three men may move one to any empty point. "
-            * bool(self.flies_at)
-            + "A move that makes a mill, or two, takes one enemy man: one outside a mill, unless "
-            "all are in mills. A player with two men or no move loses; endless play is a draw."
-        )
-        self.notation = (
+        rules = _rules(rings)
+        notation = (
             "A board is its points, row by row from the top, joined by /, with X (the side to "
             "move), O and . (empty). Any men in hand follow, X's first, and then ' O' if O is to "
             f"move. A move is a1, a1-a{rings + 1} or a1-a{rings + 1}xb2; a1 is at the bottom left."
         )
+        super().__init__(rules, _SYMMETRY, notation)
+        self.variant = f"morris{rules.men}"
+        self.rules = (
+            f"On {rings} square rings joined at the middles of their sides, the players take turns "
+            f"to place {rules.men} men each, then to move one a step along a line. "
+            + "A player with three men may move one to any empty point. "
+            * bool(rules.flies_at)
+            + "A move that makes a mill, or two, takes one enemy man: one outside a mill, unless "
+            "all are in mills. A player with two men or no move loses; endless play is a draw."
+        )
 
-    def endings(self) -> Sequence[str]:
-        if self.endgame or not self.flies_at:
-            return super().endings()
-        men = range(FEWEST, self.men + 1)
+    def endgame_tables(self) -> Sequence[str]:
+        if self.variant != "morris9":
+            return super().endgame_tables()
+        men = range(FEWEST, self.men_rules.men + 1)
         return [f"morris9-{more}v{fewer}" for more in men for fewer in men if fewer <= more]
 
 
-class Endgame(Morris):
-    endgame = True
+class _Material(Endgame):
+    def __init__(self, more: int, fewer: int) -> None:
+        self.sides = sorted({(more, fewer), (fewer, more)})
+        self.stages = [stage_of(own, other, 0) for own, other in self.sides]
 
+    def table_of(self, stage: int) -> str | None:
+        return _table_of(stage)
+
+    def dependencies(self) -> Mapping[int, str]:
+        stages = [stage_of(other - 1, own, 0) for own, other in self.sides]
+        return {stage: table for stage in stages if (table := _table_of(stage))}
+
+
+class _EndgameIndex(MenIndex):
+    def __init__(self, rules: MenRules, material: _Material) -> None:
+        super().__init__(rules)
+        self._material = material
+
+    def groups(self) -> Sequence[Sequence[int]]:
+        return [self._material.stages]
+
+
+class _EndgameNotation(MenNotation):
+    def check_stage(self, stage: int) -> None:
+        if not (table := _table_of(stage)):
+            raise PositionError("not", "a side has fewer than three men, so the game is over")
+        if stage not in self._index.stages:
+            raise PositionError("not", f"its table is made by `{words.command('generate', table)}`")
+
+
+def _table_of(stage: int) -> str | None:
+    own, other, hand = counts_of(stage)
+    if hand:
+        return "morris9"
+    return None if min(own, other) < FEWEST else f"morris9-{max(own, other)}v{min(own, other)}"
+
+
+class MorrisEndgame(Morris):
     def __init__(self, more: int, fewer: int) -> None:
         super().__init__(3)
-        self._sides = sorted({(more, fewer), (fewer, more)})
         self.variant = f"morris9-{more}v{fewer}"
         self.rules += f" This table has {more} men against {fewer}, with none in hand."
-        row = "XO" * fewer + "X" * (more - fewer)
-        self.start = self.parse_board(row.ljust(self.grid.area, "."))
+        self._example = "XO" * fewer + "X" * (more - fewer)
+        self.endgame = _Material(more, fewer)
+        self.index = _EndgameIndex(self.men_rules, self.endgame)
+        self.notation = _EndgameNotation(self.men_rules, self.index, self.notation.description)
 
     @property
     def kernel_id(self) -> str:
         return "morris9"
 
-    def groups(self) -> Sequence[Sequence[int]]:
-        return [[stage_of(own, other, 0) for own, other in self._sides]]
-
-    def home(self, stage: int) -> str | None:
-        own, other, hand = counts_of(stage)
-        if hand:
-            return "morris9"
-        return None if min(own, other) < FEWEST else f"morris9-{max(own, other)}v{min(own, other)}"
-
-    def borrowed(self) -> Mapping[int, str]:
-        stages = [stage_of(other - 1, own, 0) for own, other in self._sides]
-        return {stage: home for stage in stages if (home := self.home(stage))}
-
-    def check_stage(self, stage: int) -> None:
-        if not (home := self.home(stage)):
-            raise PositionError("not", "a side has fewer than three men, so the game is over")
-        if home != self.variant:
-            raise PositionError("not", f"its table is made by `{words.command('generate', home)}`")
+    def build_start(self) -> int:
+        return self.notation.parse(self._example.ljust(self.men_rules.grid.area, ".")).key
 
 
 def build_six(given: Sequence[str]) -> Morris:
@@ -106,7 +132,7 @@ def build_nine(given: Sequence[str]) -> Morris:
     options.finish()
     if material and not FEWEST <= material[1] <= material[0] <= 9:
         raise NameProblem("each side has from 3 to 9 men")
-    return Endgame(*material) if material else Morris(3)
+    return MorrisEndgame(*material) if material else Morris(3)
 
 
 SIX = Family(

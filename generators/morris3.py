@@ -7,21 +7,30 @@ from tablebase.game.family import Family, Options
 from tablebase.game.grid import Grid
 
 from .common.men import MenGame
+from .common.men_rules import MenRules
+
+_NOTATION = (
+    "A board is its rows from the top, joined by /, with X (the side to move), O and . "
+    "(empty); add ' O' if O is to move. A move is b2 or a1-a2; a1 is at the bottom left."
+)
 
 
 class Morris3(MenGame):
-    symmetry = "rotations and reflections"
-    notation = (
-        "A board is its rows from the top, joined by /, with X (the side to move), O and . "
-        "(empty); add ' O' if O is to move. A move is b2 or a1-a2; a1 is at the bottom left."
-    )
-
     def __init__(self, men: int, diagonals: bool, fly: bool, nocentre: bool) -> None:
         grid, three = Grid(3, 3), range(3)
         lines = [*grid.rows(), *([(x, y) for y in three] for x in three)]
-        lines += [[(i, i) for i in three], [(i, 2 - i) for i in three]] * diagonals
-        self.men, self.flies_at, self.barred_opening = men, men * fly, [(1, 1)] * nocentre
-        super().__init__(grid, grid.symmetries(), [p for c in lines for p in pairwise(c)], lines)
+        if diagonals:
+            lines += [[(i, i) for i in three], [(i, 2 - i) for i in three]]
+        rules = MenRules(
+            grid,
+            symmetries=grid.symmetries(),
+            links=[link for line in lines for link in pairwise(line)],
+            patterns=lines,
+            men=men,
+            flies_at=men if fly else 0,
+            barred_opening=[(1, 1)] if nocentre else [],
+        )
+        super().__init__(rules, "rotations and reflections", _NOTATION)
         name = "morris3" + "-diagonals" * diagonals + "-fly" * fly + "-nocentre" * nocentre
         proper = {"morris3-diagonals-nocentre": "terni-lapilli"}
         self.variant = "achi" if men == 4 else proper.get(name, name)

@@ -3,78 +3,64 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import accumulate
 
 from tablebase import words
+from tablebase.game.codec import Codec
 from tablebase.game.family import Family, NameProblem, Options
-from tablebase.game.interface import LOSS, ONGOING, WIN, Game, Kernels, PositionError, SizeEstimate
+from tablebase.game.interface import Game
 from tablebase.game.kernel import Buffer, kernel
+from tablebase.game.logic import LOST, OPEN, WON, KeyLogic
+from tablebase.game.notation import BoardReader, Notation, Parsed, PositionError, Writer
 from tablebase.game.scene import Label, Piece, Place, Scene
+from tablebase.game.size import Costs, SizeEstimate
+from tablebase.game.symmetry import Symmetry
 
 from .common.counting import by_total
 
 _MAX_COUNTERS = 30_000  # depths and move counts are stored as SMALLINT
-
 _LONGEST_ROW = 20  # counters; a larger heap is drawn as a number
 
 
-class Nim(Game):
-    """The stage is the counters taken. Below it each heap has a field, the first on top."""
+class NimCodec(Codec):
+    """Each heap has a field that is just wide enough for its start.
 
-    row_bytes = 0.35, 2.8
-    from_movers_side = True
-    notation = "A position is the heaps in order, such as 3,4,5. The move 2:1 takes 1 from heap 2."
+    | counters taken | heap 1 | heap 2 | ... |
+    """
 
-    def __init__(self, heaps: Sequence[int], misere: bool) -> None:
-        self._heaps, self._misere = tuple(heaps), misere
-        self.variant = "-".join(["nim", *map(str, heaps)]) + "-misere" * misere
-        self.rules = (
-            f"Players take turns to take one or more counters from a single heap, starting from "
-            f"{words.listed(map(str, heaps))}. Whoever takes the last counter "
-            f"{'loses' if misere else 'wins'}."
-        )
+    keeps_turn = False
+    symmetry_name = "the order of heaps that began equal"
+
+    def __init__(self, heaps: Sequence[int]) -> None:
+        self.heaps = tuple(heaps)
         self.symmetry_order = math.prod(map(math.factorial, Counter(heaps).values()))
-        self.symmetry = "the order of heaps that began equal" if self.symmetry_order > 1 else ""
         *fields, self.stage_shift = accumulate((h.bit_length() for h in heaps[::-1]), initial=0)
-        self._fields = tuple(fields[::-1])
-        self.last_stage = self.max_moves = sum(heaps)
-        self.max_step = max(heaps)
-        self.max_text = len(",".join(map(str, heaps)))
-        self.start = self._pack(heaps)
+        self.fields = tuple(fields[::-1])
+        self.last_stage, self.max_step = sum(heaps), max(heaps)
 
-    def _pack(self, heaps: Sequence[int]) -> int:
-        fields = sum(heap << field for heap, field in zip(heaps, self._fields, strict=True))
+    def pack(self, heaps: Sequence[int]) -> int:
+        fields = sum(heap << field for heap, field in zip(heaps, self.fields, strict=True))
         return self.last_stage - sum(heaps) << self.stage_shift | fields
 
-    def build_kernels(self) -> Kernels:
-        starts, fields, shift, last = self._heaps, self._fields, self.stage_shift, self.last_stage
-        count, ended = len(starts), WIN if self._misere else LOSS
-        masks = tuple((1 << heap.bit_length()) - 1 for heap in starts)
-        first_move = tuple(accumulate(starts, initial=0))
-        # The nearest earlier heap that began equal to each, or -1.
-        twin = tuple(
-            max((j for j in range(i) if starts[j] == starts[i]), default=-1) for i in range(count)
-        )
-        tails = tuple(index for index in range(count) if index not in twin)
-        comma, zero = b",0"
+    @cached_property
+    def heap(self) -> Callable[[int, int], int]:
+        fields, masks = self.fields, tuple((1 << heap.bit_length()) - 1 for heap in self.heaps)
 
         @kernel
         def heap(key: int, index: int) -> int:
             return key >> fields[index] & masks[index]
 
-        @kernel
-        def outcome(key: int) -> int:
-            return ended if key >> shift == last else ONGOING
+        return heap
 
-        @kernel
-        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            for index in range(count):
-                for taken in range(1, heap(key, index) + 1):
-                    keys[at] = key + (taken << shift) - (taken << fields[index])
-                    moves[at] = first_move[index] + taken - 1
-                    at += 1
-            return at
+    def build_symmetry(self) -> Symmetry:
+        heap, starts, fields, count = self.heap, self.heaps, self.fields, len(self.heaps)
+        # The nearest earlier heap that began equal to each, or -1.
+        twin = tuple(
+            max((j for j in range(i) if starts[j] == starts[i]), default=-1) for i in range(count)
+        )
+        tails = tuple(index for index in range(count) if index not in twin)
 
         @kernel
         def weight(key: int) -> int:
@@ -90,24 +76,20 @@ class Nim(Game):
             return orders
 
         @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
-            for index in range(count):
-                if index:
-                    out[at] = comma
-                    at += 1
-                size, place = heap(key, index), 1
-                while place * 10 <= size:
-                    place *= 10
-                while place:
-                    out[at] = zero + size // place % 10
-                    at += 1
-                    place //= 10
-            return at
-
-        @kernel
         def exchanged(key: int, one: int, other: int) -> int:
             excess = heap(key, other) - heap(key, one)
             return key + (excess << fields[one]) - (excess << fields[other])
+
+        @kernel
+        def sorted_after(key: int, pivot: int, tail: int) -> int:
+            for index in range(pivot + 1, tail + 1):
+                here = index
+                while starts[here] == starts[tail] and twin[here] > pivot:
+                    if heap(key, twin[here]) <= heap(key, here):
+                        break
+                    key = exchanged(key, here, twin[here])
+                    here = twin[here]
+            return key
 
         @kernel
         def next_image(key: int) -> int:
@@ -128,37 +110,87 @@ class Nim(Game):
             return key
 
         @kernel
-        def sorted_after(key: int, pivot: int, tail: int) -> int:
-            for index in range(pivot + 1, tail + 1):
-                here = index
-                while starts[here] == starts[tail] and twin[here] > pivot:
-                    if heap(key, twin[here]) <= heap(key, here):
-                        break
-                    key = exchanged(key, here, twin[here])
-                    here = twin[here]
-            return key
-
-        @kernel
         def canonical(key: int) -> int:
             for tail in tails:
                 if twin[tail] >= 0:
                     key = sorted_after(key, -1, tail)
             return key
 
+        return Symmetry(canonical, weight, next_image)
+
+
+def logic(codec: NimCodec, misere: bool) -> KeyLogic:
+    heap, fields, shift, last = codec.heap, codec.fields, codec.stage_shift, codec.last_stage
+    count, ended = len(fields), WON if misere else LOST
+    first_move = tuple(accumulate(codec.heaps, initial=0))
+
+    @kernel
+    def result(key: int) -> int:
+        return ended if key >> shift == last else OPEN
+
+    @kernel
+    def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+        for index in range(count):
+            for taken in range(1, heap(key, index) + 1):
+                keys[at] = key + (taken << shift) - (taken << fields[index])
+                moves[at] = first_move[index] + taken - 1
+                at += 1
+        return at
+
+    return KeyLogic(result, successors)
+
+
+class NimNotation(Notation):
+    description = (
+        "A position is the heaps in order, such as 3,4,5. The move 2:1 takes 1 from heap 2."
+    )
+
+    def __init__(self, codec: NimCodec) -> None:
+        self._codec, self._heaps = codec, codec.heaps
+        self.max_text = len(",".join(map(str, codec.heaps)))
+
+    def build_write(self) -> Writer:
+        heap, count = self._codec.heap, len(self._heaps)
+        comma, zero = b",0"
+
         @kernel
-        def read(letters: Buffer, at: int, end: int) -> int:
+        def write(key: int, out: Buffer, at: int) -> int:
+            for index in range(count):
+                if index:
+                    out[at] = comma
+                    at += 1
+                size, place = heap(key, index), 1
+                while place * 10 <= size:
+                    place *= 10
+                while place:
+                    out[at] = zero + size // place % 10
+                    at += 1
+                    place //= 10
+            return at
+
+        return write
+
+    def build_read(self) -> BoardReader:
+        starts, fields, count = self._heaps, self._codec.fields, len(self._heaps)
+        shift, last = self._codec.stage_shift, self._codec.last_stage
+        comma, zero = b",0"
+
+        @kernel
+        def read(characters: Buffer, at: int, end: int) -> int:
             key = last << shift
             for index in range(count):
                 size, first = 0, at
-                while at < min(end, first + 9) and zero <= letters[at] <= zero + 9:
-                    size, at = 10 * size + letters[at] - zero, at + 1
-                ends_well = at == end if index == count - 1 else at < end and letters[at] == comma
+                while at < min(end, first + 9) and zero <= characters[at] <= zero + 9:
+                    size, at = 10 * size + characters[at] - zero, at + 1
+                ends_well = (
+                    at == end if index == count - 1 else at < end and characters[at] == comma
+                )
                 if at == first or size > starts[index] or not ends_well:
                     return -1
                 key, at = key + (size << fields[index]) - (size << shift), at + 1
             return key
 
-        return Kernels(outcome, children, canonical, weight, text, next_image, read)
+        return read
 
     def cell_names(self) -> Sequence[str]:
         return [f"heap{index + 1}" for index in range(len(self._heaps))]
@@ -171,13 +203,13 @@ class Nim(Game):
         found = re.fullmatch(r"(\d{1,9}):\d+", move)
         if not found:
             return "a move is heap:counters, such as 1:2"
-        heaps = self.text(key).split(",")
+        heaps = self.board(key).split(",")
         if not 1 <= int(found[1]) <= len(heaps):
             return f"heaps run from 1 to {len(heaps)}"
         left = heaps[int(found[1]) - 1]
         return f"heap {found[1]} " + ("is empty" if left == "0" else f"gives from 1 to {left}")
 
-    def parse_board(self, text: str) -> int:
+    def parse(self, text: str) -> Parsed:
         numbers = re.split(r"[\s,;/]+|(?<=\d)-", text.strip(" \t\r\n,()[]"))
         if not all(re.fullmatch(r"\d{1,9}", number) for number in numbers):
             raise PositionError("malformed", "heaps are whole numbers from 0, joined by commas")
@@ -190,11 +222,7 @@ class Nim(Game):
                 raise PositionError(
                     "unreachable", f"heap {index} starts at {start} and never grows"
                 )
-        return self._pack(heaps)
-
-    def census(self, *, sample: bool) -> SizeEstimate:
-        classes = by_total([(count, heap) for heap, count in Counter(self._heaps).items()])
-        return SizeEstimate(by_total([(1, heap) for heap in self._heaps]), "formula", classes)
+        return Parsed(self._codec.pack(heaps))
 
     def scene(self, board: str, turn: int) -> Scene:
         """A heap is a row, and a click takes a counter with all to its right."""
@@ -212,6 +240,32 @@ class Nim(Game):
                 for x in range(self._heaps[row])
             ]
         return Scene(places, labels, sides=None)
+
+
+class Nim(Game):
+    codec: NimCodec
+    costs = Costs(0.35, 2.8)
+
+    def __init__(self, heaps: Sequence[int], misere: bool) -> None:
+        self._heaps, self._misere, self.max_moves = heaps, misere, sum(heaps)
+        self.variant = "-".join(["nim", *map(str, heaps)]) + "-misere" * misere
+        self.rules = (
+            f"Players take turns to take one or more counters from a single heap, starting from "
+            f"{words.listed(map(str, heaps))}. Whoever takes the last counter "
+            f"{'loses' if misere else 'wins'}."
+        )
+        self.codec = NimCodec(heaps)
+        self.notation = NimNotation(self.codec)
+
+    def build_logic(self) -> KeyLogic:
+        return logic(self.codec, self._misere)
+
+    def build_start(self) -> int:
+        return self.codec.pack(self._heaps)
+
+    def estimate_size(self, *, sample: bool) -> SizeEstimate:
+        classes = by_total([(count, heap) for heap, count in Counter(self._heaps).items()])
+        return SizeEstimate(by_total([(1, heap) for heap in self._heaps]), "formula", classes)
 
 
 def build(given: Sequence[str]) -> Nim:

@@ -1,17 +1,22 @@
 """Qubic: noughts and crosses in a cube."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import product
 
 from tablebase.game import scenes
 from tablebase.game.family import Family, NameProblem, Options
-from tablebase.game.grid import Cell, Grid, Symmetry, column_name, line_symmetries
+from tablebase.game.grid import Cell, CellMap, Grid, column_name, line_symmetries
 from tablebase.game.kernel import Buffer, ConstArray, kernel
+from tablebase.game.logic import Logic
+from tablebase.game.notation import Writer
 from tablebase.game.scene import Label, Scene
-from tablebase.game.search import PROOF_NUMBERS, Tactics
+from tablebase.game.search import Heuristics, Lemmas
 
-from .common import line_search
-from .common.placing import STRATEGY_STEALING, PlacingGame
+from .common.line_search import LineSearch
+from .common.lines import line_goal, line_logic
+from .common.placing import STRATEGY_STEALING, PlacingCodec, PlacingGame, PlacingNotation
+from .common.stones import Goal
 
 
 class Cube(Grid):
@@ -28,84 +33,54 @@ class Cube(Grid):
         return None if move in self.names() else f"cells run from a11 to {max(self.names())}"
 
 
-class Qubic(PlacingGame):
-    symmetry = "the cube's symmetries, and those that turn it inside out"
-    notation = (
+def _lines(cube: Cube) -> list[tuple[int, ...]]:
+    side, number = cube.width, {cube.point(cell): at for at, cell in enumerate(cube.cells())}
+    rising, level = list(range(side)), [[at] * side for at in range(side)]
+    runs = (zip(*axes, strict=True) for axes in product([rising, rising[::-1], *level], repeat=3))
+    found = {tuple(sorted({number[point] for point in run})) for run in runs}
+    return sorted(line for line in found if len(line) == side)
+
+
+def _codec(cube: Cube) -> PlacingCodec:
+    cell_at = {cube.point(cell): cell for cell in cube.cells()}
+
+    def on_cells(image: dict[tuple[int, ...], tuple[int, ...]]) -> CellMap:
+        return lambda x, y: cell_at[image[cube.point((x, y))]]
+
+    name = "the cube's symmetries, and those that turn it inside out"
+    return PlacingCodec(cube, list(map(on_cells, line_symmetries(cube.width, 3))), name)
+
+
+class QubicNotation(PlacingNotation):
+    description = (
         "A board is its layers from 1, joined by //, each as its rows from the top, joined by /, "
         "with X (first), O (second) and . (empty). A move is a column, a row and a layer: b23."
     )
 
-    def __init__(self, side: int) -> None:
-        cube = Cube(side, side * side, row_one_on_top=True)
-        cell_at = {cube.point(cell): cell for cell in cube.cells()}
+    def __init__(self, codec: PlacingCodec, goal: Goal) -> None:
+        super().__init__(codec, goal)
+        self.max_text += self.grid.width - 1
 
-        def on_cells(image: dict[tuple[int, ...], tuple[int, ...]]) -> Symmetry:
-            return lambda x, y: cell_at[image[cube.point((x, y))]]
-
-        super().__init__(cube, list(map(on_cells, line_symmetries(side, 3))))
-        self.variant = "qubic" + f"-{side}" * (side != 4)
-        self.max_text += side - 1
-        self.rules = (
-            f"X, then O, take turns to put a stone on an empty cell of a {side}x{side}x{side} "
-            f"cube. Whoever first has {side} in a straight line wins; a full board is otherwise a "
-            "draw."
-        )
-        rising, level = list(range(side)), [[at] * side for at in range(side)]
-        runs = (
-            zip(*axes, strict=True) for axes in product([rising, rising[::-1], *level], repeat=3)
-        )
-        found = {tuple(sorted({self.bit(cell_at[point]) for point in run})) for run in runs}
-        self.lines = sorted(line for line in found if len(line) == side)
-
-    def bit(self, cell: Cell) -> int:
-        return cell[0] + cell[1] * self.grid.width
-
-    def build_completed(self) -> Callable[[int, int], bool]:
-        masks, count = (
-            ConstArray(sum(1 << bit for bit in line) for line in self.lines),
-            len(self.lines),
-        )
+    def build_write(self) -> Writer:
+        stones, side, area = self.codec.stones, self.grid.width, self.grid.area
+        marks, slash = ConstArray(b".XO"), ord("/")
 
         @kernel
-        def completed(stones: int, side: int) -> bool:
-            found = False
-            for line in range(count):
-                found |= stones & masks[line] == masks[line]
-            return found
-
-        return completed
-
-    def build_text(self) -> Callable[[int, Buffer, int], int]:
-        bitboard, side, area, marks = (
-            self.bitboard,
-            self.grid.width,
-            self.grid.area,
-            ConstArray(b".XO/"),
-        )
-
-        @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
-            xs, os = bitboard(key, 0), bitboard(key, 1)
+        def write(key: int, out: Buffer, at: int) -> int:
+            taken, seconds = stones(key)
             for bit in range(area):
-                for _ in range((bit % side == 0) + (bit % (side * side) == 0) if bit else 0):
-                    out[at] = marks[3]
-                    at += 1
-                out[at] = marks[(xs >> bit & 1) + 2 * (os >> bit & 1)]
+                for span in (side, side * side):
+                    if bit and bit % span == 0:
+                        out[at] = slash
+                        at += 1
+                out[at] = marks[((taken >> bit) & 1) + ((seconds >> bit) & 1)]
                 at += 1
             return at
 
-        return text
+        return write
 
     def build_read(self) -> None:
         """The shared reader knows no layers."""
-
-    def build_tactics(self) -> Tactics:
-        return line_search.tactics(self, self.lines)._replace(
-            method=PROOF_NUMBERS, leaf_nodes=1 << 10
-        )
-
-    def theorem(self) -> str:
-        return f"the second player cannot win, {STRATEGY_STEALING}"
 
     def scene(self, board: str, turn: int) -> Scene:
         side, flat = self.grid.width, scenes.marked(self.grid, board)
@@ -119,6 +94,36 @@ class Qubic(PlacingGame):
             labels += [Label(column_name(x), left + x, top + side - 0.2) for x in range(side)]
             labels += [Label(str(side - y), left - 0.8, top + y) for y in range(side)]
         return flat._replace(places=places, labels=labels)
+
+
+class Qubic(PlacingGame):
+    def __init__(self, side: int) -> None:
+        cube = Cube(side, side * side, row_one_on_top=True)
+        self.variant = "qubic" + f"-{side}" * (side != 4)
+        self.rules = (
+            f"X, then O, take turns to put a stone on an empty cell of a {side}x{side}x{side} "
+            f"cube. Whoever first has {side} in a straight line wins; a full board is otherwise a "
+            "draw."
+        )
+        self._lines, self.max_moves = _lines(cube), cube.area
+        self.codec = _codec(cube)
+        self.notation = QubicNotation(self.codec, line_goal(self._lines))
+
+    def build_logic(self) -> Logic:
+        return line_logic(self.codec.grid.area, self._lines)
+
+    @cached_property
+    def _search(self) -> LineSearch:
+        return LineSearch(self.codec, self._lines)
+
+    def build_lemmas(self) -> Lemmas:
+        return self._search.lemmas()
+
+    def build_heuristics(self) -> Heuristics:
+        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 10)
+
+    def theorem(self) -> str:
+        return f"the second player cannot win, {STRATEGY_STEALING}"
 
 
 def build(given: Sequence[str]) -> Qubic:

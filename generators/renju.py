@@ -6,9 +6,7 @@ from functools import cached_property
 from tablebase.game import scenes
 from tablebase.game.family import Family, Options
 from tablebase.game.grid import Grid
-from tablebase.game.interface import LOSS, ONGOING
 from tablebase.game.kernel import (
-    Buffer,
     ConstArray,
     buffer,
     count_bits,
@@ -17,13 +15,14 @@ from tablebase.game.kernel import (
     large_kernel,
     lowest_bit,
 )
+from tablebase.game.logic import DRAWN, LOST, OPEN, Logic
 from tablebase.game.scene import Scene
-from tablebase.game.search import PROOF_NUMBERS, Tactics
-from tablebase.game.symmetry import shuffle
+from tablebase.game.search import Heuristics, Lemmas
 
-from .common import line_search
-from .common.placing import PlacingGame
-from .common.stones import line_finder
+from .common.line_search import Allowed, LineSearch
+from .common.lines import starts_by_step
+from .common.placing import PlacingGame, PlacingNotation, build_place, rectangle_codec
+from .common.stones import Goal
 
 # A view is one line through a cell: a bit for each of the cells up to six away, and it at _MIDDLE.
 _MIDDLE, _VIEW = 6, 13
@@ -113,16 +112,83 @@ def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
     return is_foul
 
 
-class Renju(PlacingGame):
-    notation = (
+def _build_allowed(grid: Grid) -> Allowed:
+    is_foul = _build_fouls(grid)
+
+    @large_kernel
+    def allowed(stones: int, others: int, cells: int, to_move: bool) -> int:
+        is_first = count_bits(stones | others) & 1 != to_move
+        rest = cells if is_first else 0
+        while rest:
+            cell = lowest_bit(rest)
+            rest &= rest - 1
+            cells ^= int(is_foul(stones, others, cell)) << cell
+        return cells
+
+    return allowed
+
+
+def _build_has_five(grid: Grid) -> Callable[[int, int], bool]:
+    """A kernel from a side's stones and that side. X's five may not be part of a six."""
+    by_step, sixes = starts_by_step(grid.lines(5)), starts_by_step(grid.lines(6))
+    steps, fives_from, ways = ConstArray(by_step), ConstArray(by_step.values()), len(by_step)
+    sixes_from = ConstArray(sixes.get(step, 0) for step in by_step)
+
+    @kernel
+    def has_five(stones: int, side: int) -> bool:
+        found = 0
+        for way in range(ways):
+            step, five = steps[way], fives_from[way]
+            for i in range(5):
+                five &= stones >> (i * step)
+            six = 0 if side else five & sixes_from[way] & (five >> step)
+            found |= five & ~six & ~(six << step)
+        return found != 0
+
+    return has_five
+
+
+def logic(grid: Grid) -> Logic:
+    has_five, allowed, full = _build_has_five(grid), _build_allowed(grid), (1 << grid.area) - 1
+
+    @kernel
+    def result(own: int, other: int) -> int:
+        if has_five(other, 1 - (count_bits(own | other) & 1)):
+            return LOST
+        empty = full & ~(own | other)
+        if not empty:
+            return DRAWN
+        while empty and not allowed(own, other, empty & -empty, True):
+            empty &= empty - 1
+        return OPEN if empty else LOST
+
+    @kernel
+    def legal(own: int, other: int) -> int:
+        return allowed(own, other, full & ~(own | other), True)
+
+    return Logic(result, legal, build_place(), bits=grid.area)
+
+
+class RenjuNotation(PlacingNotation):
+    description = (
         "A board is its rows from the top, joined by /, with X (Black, first), O and . (empty). "
         "A move is a cell; a1 is at the bottom left."
     )
 
+    def explain_illegal(self, key: int, move: str) -> str:
+        taken, _ = self.codec.stones(key)
+        if move not in self.names or (taken >> self.names.index(move)) & 1:
+            return super().explain_illegal(key, move)
+        return "X may not make an overline, two fours or two threes"
+
+    def scene(self, board: str, turn: int) -> Scene:
+        return scenes.ruled(self.grid, board)
+
+
+class Renju(PlacingGame):
     def __init__(self, grid: Grid) -> None:
-        super().__init__(grid, grid.symmetries())
+        self._grid, self.max_moves = grid, grid.area
         self.variant = "renju" + f"-{grid.size}" * (grid.size != "15x15")
-        self.symmetry = "rotations and reflections" if grid.width == grid.height else "reflections"
         self.rules = (
             f"X, then O, take turns to put a stone on an empty cell of a {grid.size} board. O wins "
             "with five or more in a row, and X with exactly five. Unless it makes five, X may not "
@@ -130,85 +196,24 @@ class Renju(PlacingGame):
             "make it a straight four. X loses if every empty cell is forbidden, and a full board "
             "is a draw. There is no opening rule and no pass."
         )
+        self.codec = rectangle_codec(grid)
+        self.notation = RenjuNotation(self.codec, Goal("a line", _build_has_five(grid)))
 
-    def build_completed(self) -> Callable[[int, int], bool]:
-        has_line, stride = line_finder(self.grid, 5), self.grid.height + 1
-
-        @kernel
-        def completed(stones: int, side: int) -> bool:
-            exact = 0
-            for step in (1, stride - 1, stride, stride + 1):
-                run = stones & ~(stones << step) & ~(stones >> 5 * step)
-                for i in range(1, 5):
-                    run &= stones >> i * step
-                exact |= run
-            return has_line(stones) if side else exact != 0
-
-        return completed
+    def build_logic(self) -> Logic:
+        return logic(self._grid)
 
     @cached_property
-    def _fouls(self) -> tuple[Callable[[int, int, int], bool], Callable[[int], int]]:
-        """And a kernel that gives X's stones in reading order; or O's, of a key shifted by one."""
-        order = {self.slot[cell]: at for at, cell in enumerate(self.grid.cells())}
-        return _build_fouls(self.grid), shuffle(order)
+    def _search(self) -> LineSearch | None:
+        lines = self._grid.lines(5)
+        return LineSearch(self.codec, lines, _build_allowed(self._grid)) if lines else None
 
-    def build_outcome(self) -> Callable[[int], int]:
-        ended, (is_foul, in_order) = super().build_outcome(), self._fouls
-        area, shift = self.grid.area, self.stage_shift
+    def build_lemmas(self) -> Lemmas:
+        return self._search.lemmas() if self._search else Lemmas()
 
-        @kernel
-        def outcome(key: int) -> int:
-            result = ended(key)
-            if result != ONGOING or key >> shift & 1:
-                return result
-            xs, os = in_order(key), in_order(key >> 1)
-            for cell in range(area):
-                if not (xs | os) >> cell & 1 and not is_foul(xs, os, cell):
-                    return ONGOING
-            return LOSS
-
-        return outcome
-
-    def build_children(self) -> Callable[[int, Buffer, Buffer, int], int]:
-        place, (is_foul, in_order), shift = super().build_children(), self._fouls, self.stage_shift
-
-        @kernel
-        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            xs, os = in_order(key), in_order(key >> 1)
-            for edge in range(at, place(key, keys, moves, at)):
-                keys[at], moves[at] = keys[edge], moves[edge]
-                at += key >> shift & 1 != 0 or not is_foul(xs, os, moves[edge])
-            return at
-
-        return children
-
-    def build_tactics(self) -> Tactics:
-        if not (found := self.grid.lines(5)):
-            return super().build_tactics()
-        is_foul = _build_fouls(self.grid)
-
-        @large_kernel
-        def legal(stones: int, others: int, cells: int, to_move: bool) -> int:
-            rest = cells if count_bits(stones | others) & 1 != to_move else 0
-            while rest:
-                cell, rest = lowest_bit(rest), rest & rest - 1
-                cells ^= int(is_foul(stones, others, cell)) << cell
-            return cells
-
-        return line_search.tactics(self, found, legal)._replace(
-            method=PROOF_NUMBERS, leaf_nodes=1 << 12
-        )
-
-    def explain_illegal(self, key: int, move: str) -> str:
-        if (
-            move not in self.names
-            or key >> self.slot[self.grid.cells()[self.names.index(move)]] & 3
-        ):
-            return super().explain_illegal(key, move)
-        return "X may not make an overline, two fours or two threes"
-
-    def scene(self, board: str, turn: int) -> Scene:
-        return scenes.ruled(self.grid, board)
+    def build_heuristics(self) -> Heuristics:
+        if not self._search:
+            return super().build_heuristics()
+        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 12)
 
 
 def build(given: Sequence[str]) -> Renju:

@@ -6,19 +6,16 @@ from tablebase.game.family import Family, Options
 from tablebase.game.grid import Grid
 
 from .common.men import MenGame
+from .common.men_rules import MenRules
 
 _DIRECTIONS = ((1, 0), (0, 1), (1, 1), (1, -1))
+_NOTATION = (
+    "A board is its rows from the top, joined by /, with X (the side to move), O and . "
+    "(empty); add ' O' if O is to move. A move is c3 or a1-b2; a1 is at the bottom left."
+)
 
 
 class Teeko(MenGame):
-    men = 4
-    goal = "a line or a square"
-    symmetry = "rotations and reflections"
-    notation = (
-        "A board is its rows from the top, joined by /, with X (the side to move), O and . "
-        "(empty); add ' O' if O is to move. A move is c3 or a1-b2; a1 is at the bottom left."
-    )
-
     def __init__(self, advanced: bool, nocentre: bool) -> None:
         grid = Grid(5, 5)
         cells = grid.cells()
@@ -26,9 +23,16 @@ class Teeko(MenGame):
         shapes += [[(0, 0), (0, s), (s, 0), (s, s)] for s in range(1, 5 if advanced else 2)]
         placed = [{(x + dx, y + dy) for dx, dy in shape} for shape in shapes for x, y in cells]
         steps = [((x, y), (x + dx, y + dy)) for x, y in cells for dx, dy in _DIRECTIONS]
-        links = [step for step in steps if step[1] in cells]
-        super().__init__(grid, grid.symmetries(), links, [p for p in placed if p <= set(cells)])
-        self.barred_opening = [(2, 2)] * nocentre
+        rules = MenRules(
+            grid,
+            symmetries=grid.symmetries(),
+            links=[step for step in steps if step[1] in cells],
+            patterns=[pattern for pattern in placed if pattern <= set(cells)],
+            men=4,
+            barred_opening=[(2, 2)] if nocentre else [],
+            goal="a line or a square",
+        )
+        super().__init__(rules, "rotations and reflections", _NOTATION)
         self.variant = "teeko" + "-advanced" * advanced + "-nocentre" * nocentre
         self.rules = (
             "On a 5x5 board, the players take turns to drop four men each, then to move one a "

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, overload
 
 import polars as pl
 
-from .custom.rulebook import Rules
+from .custom.rules import Rules
 from .draw import notebook
 from .pipeline.estimate import Estimate
 from .pipeline.generate import Generator
@@ -63,7 +63,7 @@ class Dataset:
 
     def positions(self) -> "pl.LazyFrame":
         """The view `positions`: one row per symmetry class."""
-        from .store import scan
+        from .store import stored
 
         folder = self._folder().require_table()
         files = folder.manifest.files_of(POSITIONS)
@@ -73,7 +73,7 @@ class Dataset:
         view = rows.select(pl.lit(self._variant).alias("variant"), pl.all())
         if folder.manifest.lean:
             return view.with_columns(terminal=pl.col("depth").eq_missing(0))
-        small = scan.count_type(folder) == schema.SMALL_COUNT
+        small = stored.count_type(folder) == schema.SMALL_COUNT
         return view.with_columns(
             pl.col("paths").to_physical().cast(pl.Int64 if small else pl.Int128)
         )
@@ -87,8 +87,7 @@ class Dataset:
         notebook, the result draws its board.
         """
         analysis = Prober(self._folder()).probe(board, moves)
-        vars(analysis.probe)["_draw"] = notebook.drawing(analysis)
-        return analysis.probe
+        return analysis.probe.with_picture(notebook.drawing(analysis))
 
     def _folder(self) -> StoredDataset:
         # Read anew each time: the dataset may have been upgraded or replaced.
@@ -183,4 +182,4 @@ def generate(
             generator.connect(target)
             generator.planner.list_if_cheap(target)
             return generator.planner.estimate(target, lean)
-        return Dataset(generator.generate(target))
+        return Dataset(generator.run(target, generator.plan([target])[target]))

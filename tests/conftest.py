@@ -8,7 +8,7 @@ from hypothesis import settings
 
 import tablebase
 from tablebase.cli.app import run
-from tablebase.solve.engine import engine_for
+from tablebase.solve.engines import engine_for
 
 from .helpers import Outcome
 from .small import shrink

@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 import tablebase
 from tablebase.game import registry
-from tablebase.game.interface import PositionError
+from tablebase.game.notation import PositionError
 from tablebase.play.count import count
 from tablebase.store.dataset import StoredDataset
 from tablebase.verify.dataset import verify

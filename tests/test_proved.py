@@ -7,7 +7,7 @@ import random
 import pytest
 
 from tablebase.game import registry
-from tablebase.game.interface import VALUES
+from tablebase.game.outcome import VALUES
 
 from .helpers import SHARED, listed_by_twins
 from .naive import twin

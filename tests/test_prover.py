@@ -5,15 +5,15 @@ import random
 import pytest
 
 from tablebase.game import registry
-from tablebase.game.interface import VALUES
-from tablebase.game.search import ALPHA_BETA, CYCLIC, PROOF_NUMBERS, Tactics
+from tablebase.game.outcome import VALUES
 from tablebase.pipeline.searching import SearchLimits
-from tablebase.play.probe import read_board
+from tablebase.play.lines import read_board
 from tablebase.prove import strategy
 from tablebase.prove.claims import narrowing, securing
 from tablebase.prove.compiled_game import Claim, compiled_game_for
 from tablebase.prove.endgames import EndgameTables
 from tablebase.prove.leaf_search import LeafSearch
+from tablebase.store.card import CYCLIC
 
 from .helpers import listed_by_twins
 

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from tablebase.game import registry
-from tablebase.game.interface import ONGOING, VALUES
-from tablebase.play.probe import set_up
+from tablebase.game.outcome import ONGOING, VALUES
+from tablebase.play.lines import set_up
 
 from .helpers import listed_by_twins
 from .naive import twin

@@ -2,18 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 
 from tablebase import words
-from tablebase.game.index import Ranking
-from tablebase.game.interface import PLAYERS, Detail, Kernels, PositionError
+from tablebase.game.codec import CyclicCodec
+from tablebase.game.index import Endgame, Index, Ranking
+from tablebase.game.interface import Game
 from tablebase.game.kernel import kernel
+from tablebase.game.logic import KeyLogic
+from tablebase.game.notation import Detail, Parsed, PositionError
+from tablebase.game.outcome import PLAYERS
+from tablebase.game.size import Costs
+from tablebase.game.symmetry import Symmetry
 
 from . import keys, moves
 from .keys import SHIFT, SLOTS, assemble, code_of, count_of
-from .notation import ChessGame, Fen, build_name, build_text, read_fen, refuse_check
+from .notation import ChessKernels, ChessNotation, Fen, read_fen, refuse_check
 from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, NAMES, WHITE_KING, WHITE_PAWN, colour
 
 _UCI_CELLS = [
@@ -48,60 +53,31 @@ def _mover(key: int) -> int:
     return key >> SHIFT & 1
 
 
-@cache
-def _kernels() -> Kernels:
-    return Kernels(
-        moves.outcome,
-        moves.children,
-        keys.canonical,
-        keys.weight,
-        build_text(8, moves.lay_out, _mover),
-        keys.next_image,
-        name=build_name(8, moves.lay_out, moves.children, moves.in_check, moves.outcome),
-        detail=moves.detail,
-    )
+_LOGIC = KeyLogic(moves.result, moves.successors)
 
 
-class Endings(ChessGame):
-    """Every material at once. It has no table, but can say which one a position is in."""
-
-    variant, size, from_movers_side = "chess", 8, False
+class EndingCodec(CyclicCodec):
+    keeps_turn = True
     stage_shift, last_stage = SHIFT, keys.LAST_STAGE
-    max_moves, max_text = moves.MAX_MOVES, 48
-    symmetry, symmetry_order = "rotations and reflections", 8
-    rules = (
-        "Chess, with depths to mate through any captures and promotions. Only mate and stalemate "
-        "end the game: there is no fifty-move rule, and endless play is a draw. Nobody may castle, "
-        "and a right to capture en passant counts only where the capture is legal."
-    )
-    notation = (
-        "A board is a FEN; `first` is White. A move is in SAN, and may be typed in UCI. A probe "
-        "may give the material to either colour."
-    )
 
-    def __init__(self) -> None:
-        self._stage = stage_of("KRk")
-
-    @property
-    def kernel_id(self) -> str:
-        return "chess"
-
-    @cached_property
-    def start(self) -> int:  # type: ignore[override]
-        codes = [LETTERS.index(letter) for letter in _letters(self._stage)]
-        spots = [(10, 11, 13), (49, 54, 55), (19, 21, 28), (33, 39, 47), (46, 45, 44)]
-        boards = (
-            [code << 6 | square for code, square in zip(codes, squares, strict=False)]
-            for squares in product(*spots)
+    def __init__(self, has_pawns: bool) -> None:
+        self.symmetry_order = 2 if has_pawns else 8
+        self.symmetry_name = (
+            "mirroring left and right" if has_pawns else "rotations and reflections"
         )
-        return next(filter(moves.legal, (assemble(board, len(codes), 0) for board in boards)))
 
-    def build_kernels(self) -> Kernels:
-        return _kernels()
+    def build_symmetry(self) -> Symmetry:
+        return Symmetry(keys.canonical, keys.weight, keys.next_image)
 
-    def build_ranking(self) -> Ranking:
-        ranks = keys.rank, keys.page, keys.unrank
-        return Ranking(*ranks, moves.parents, keys.passed, moves.legal, moves.leaving)
+    def slice_name(self, stage: int) -> str:
+        return f"{material(stage)} {PLAYERS[stage & 1]}"
+
+
+class EndingIndex(Index):
+    max_predecessors = 4 * moves.MAX_MOVES
+
+    def __init__(self, stage: int) -> None:
+        self._stage = stage
 
     def groups(self) -> Sequence[Sequence[int]]:
         return [[self._stage, self._stage | 1]]
@@ -109,21 +85,60 @@ class Endings(ChessGame):
     def extent(self, stage: int) -> tuple[int, int]:
         return 64 * 64, 1 << keys.offset_bits(stage << SHIFT)
 
-    def home(self, stage: int) -> str | None:
-        """Bare kings need no table."""
-        bare = count_of(stage << SHIFT) == 2 and stage not in self.stages
-        return None if bare else variant_of(stage)
+    def build_ranking(self) -> Ranking:
+        return Ranking(
+            rank=keys.rank,
+            first_key=keys.first_key,
+            unrank=keys.unrank,
+            predecessors=moves.predecessors,
+            null_move=keys.null_move,
+            is_legal=moves.is_legal,
+            conversions=moves.conversions,
+        )
 
-    def table_of(self, stage: int) -> str | None:
+
+class AnyMaterial(Endgame):
+    def table_of(self, stage: int) -> str:
         return variant_of(stage)
 
-    def slice_name(self, stage: int) -> str:
-        return f"{material(stage)} {PLAYERS[stage & 1]}"
+
+class Material(AnyMaterial):
+    def __init__(self, stage: int) -> None:
+        self._stage = stage
+
+    def dependencies(self) -> Mapping[int, str]:
+        """Bare kings need no table."""
+        stages = {stage_of(left, mover) for left, mover in self._conversions() if len(left) > 2}
+        return {stage: variant_of(stage) for stage in sorted(stages)}
+
+    def _conversions(self) -> Iterator[tuple[str, int]]:
+        """The pieces and the side to move after each capture, promotion, or both."""
+        pieces = _letters(self._stage)
+        for side, (own, other) in enumerate([("PQRBN", "pqrbn"), ("pqrbn", "PQRBN")]):
+            for taken in ["", *set(pieces) & set(other)]:
+                left = pieces.replace(taken, "", 1)
+                if taken:
+                    yield left, 1 - side
+                if own[0] in left and taken != other[0]:
+                    yield from ((left.replace(own[0], new, 1), 1 - side) for new in own[1:])
+
+
+class EndingNotation(ChessNotation):
+    max_text = 48
+    description = (
+        "A board is a FEN; `first` is White. A move is in SAN, and may be typed in UCI. A probe "
+        "may give the material to either colour."
+    )
+
+    def __init__(self, stage: int | None) -> None:
+        """With no stage, it reads any material."""
+        super().__init__(ChessKernels(8, _LOGIC, moves.lay_out, _mover, moves.in_check))
+        self._stage = stage
 
     def cell_names(self) -> Sequence[str]:
-        return _UCI_CELLS if self._stage == stage_of("KRk") else ()
+        return _UCI_CELLS if self._stage in (None, stage_of("KRk")) else ()
 
-    def parse_position(self, text: str) -> tuple[int, int]:
+    def parse(self, text: str) -> Parsed:
         if self.cell_names() and (row := _UCI_ROW.fullmatch(text.lower())):
             # As in the UCI repository's King-Rook-King set, where Black is to move.
             squares = [ord(row[i]) - ord("a") + 8 * (int(row[i + 1]) - 1) for i in (1, 3, 5)]
@@ -139,14 +154,33 @@ class Endings(ChessGame):
             raise PositionError(
                 "not", f"it has {len(fen.pieces)} pieces, and tables go up to {SLOTS}"
             )
-        if not moves.legal(key := _key_of(fen.pieces, fen.mover)):
+        if not moves.is_legal(key := _key_of(fen.pieces, fen.mover)):
             raise refuse_check(fen, self.size)
         key = key if fen.passed is None else _with_passing(fen, fen.passed, key)
-        self.check_stage(key >> SHIFT)
-        return key, fen.mover
+        if self._stage not in (None, (key >> SHIFT) & ~1):
+            command = words.command("generate", variant_of(key >> SHIFT))
+            raise PositionError("not", f"it has other material, whose table is made by `{command}`")
+        return Parsed(key, fen.mover)
 
-    def check_stage(self, stage: int) -> None:
-        """Raises PositionError for a material that is not here."""
+    def details(self) -> Sequence[Detail]:
+        if self._stage is None:
+            return ()
+
+        def by_side_and_kind(entry: tuple[int, int]) -> tuple[int, int, int]:
+            slot, code = entry
+            return colour(code), list(NAMES).index(LETTERS[code].upper()), -slot
+
+        squares, found, seen = tuple(map(self.square_name, range(64))), [], Counter[str]()
+        codes = map(LETTERS.index, _letters(self._stage))
+        for slot, code in sorted(enumerate(codes), key=by_side_and_kind):
+            piece = f"{self.players[colour(code)].lower()}_{NAMES[LETTERS[code].upper()]}"
+            seen[piece] += 1
+            name = f"{piece}_{seen[piece]}" if seen[piece] > 1 else piece
+            found.append(Detail(name, "its square on `board`", slot, squares))
+        return [*found, Detail("in_check", "the side to move is in check", SLOTS, None)]
+
+    def build_detail(self) -> Callable[[int, int], int]:
+        return moves.detail
 
 
 def _key_of(pieces: Mapping[int, int], mover: int) -> int:
@@ -162,50 +196,45 @@ def _with_passing(fen: Fen, passed: int, without: int) -> int:
     pieces = {**fen.pieces, passed - 2 * step: pawn}
     del pieces[passed + step]
     marked = _key_of(pieces, fen.mover)
-    return marked if moves.legal(marked) else without
+    return marked if moves.is_legal(marked) else without
+
+
+class Endings(Game):
+    """Every material at once. It has no table, but can say which one a position is in."""
+
+    variant, max_moves, costs = "chess", moves.MAX_MOVES, Costs(0.5, 4.0)
+    rules = (
+        "Chess, with depths to mate through any captures and promotions. Only mate and stalemate "
+        "end the game: there is no fifty-move rule, and endless play is a draw. Nobody may castle, "
+        "and a right to capture en passant counts only where the capture is legal."
+    )
+
+    def __init__(self) -> None:
+        self._stage = stage_of("KRk")
+        self.codec, self.notation = EndingCodec(has_pawns=False), EndingNotation(None)
+        self.index, self.endgame = EndingIndex(self._stage), AnyMaterial()
+
+    @property
+    def kernel_id(self) -> str:
+        return "chess"
+
+    def build_logic(self) -> KeyLogic:
+        return _LOGIC
+
+    def build_start(self) -> int:
+        codes = [LETTERS.index(letter) for letter in _letters(self._stage)]
+        spots = [(10, 11, 13), (49, 54, 55), (19, 21, 28), (33, 39, 47), (46, 45, 44)]
+        boards = (
+            [code << 6 | square for code, square in zip(codes, squares, strict=False)]
+            for squares in product(*spots)
+        )
+        return next(filter(moves.is_legal, (assemble(board, len(codes), 0) for board in boards)))
 
 
 class Ending(Endings):
     def __init__(self, pieces: str) -> None:
-        self._stage = stage_of(pieces) & ~1
-        self.variant = variant_of(self._stage)
-        self.rules += f" This table has every legal position of {material(self._stage)}."
-        if "p" in pieces.lower():
-            self.symmetry, self.symmetry_order = "mirroring left and right", 2
-
-    def borrowed(self) -> Mapping[int, str]:
-        stages = [stage_of(pieces, mover) for pieces, mover in self._conversions()]
-        return {stage: home for stage in sorted(set(stages)) if (home := self.home(stage))}
-
-    def _conversions(self) -> Iterator[tuple[str, int]]:
-        """The pieces and the side to move after each capture, promotion, or both."""
-        pieces = _letters(self._stage)
-        for side, (own, other) in enumerate([("PQRBN", "pqrbn"), ("pqrbn", "PQRBN")]):
-            for taken in ["", *set(pieces) & set(other)]:
-                left = pieces.replace(taken, "", 1)
-                if taken:
-                    yield left, 1 - side
-                if own[0] in left and taken != other[0]:
-                    yield from ((left.replace(own[0], new, 1), 1 - side) for new in own[1:])
-
-    def details(self) -> Sequence[Detail]:
-        squares, found, seen = list(map(self.square_name, range(64))), [], Counter[str]()
-        codes = map(LETTERS.index, _letters(self._stage))
-        for slot, code in sorted(
-            enumerate(codes),
-            key=lambda entry: (
-                colour(entry[1]),
-                list(NAMES).index(LETTERS[entry[1]].upper()),
-                -entry[0],
-            ),
-        ):
-            piece = f"{self.players[colour(code)].lower()}_{NAMES[LETTERS[code].upper()]}"
-            seen[piece] += 1
-            name = piece + f"_{seen[piece]}" * (seen[piece] > 1)
-            found.append(Detail(name, "its square on `board`", slot, squares))
-        return [*found, Detail("in_check", "the side to move is in check", SLOTS, None)]
-
-    def check_stage(self, stage: int) -> None:
-        if stage not in self.stages:
-            command = words.command("generate", variant_of(stage))
-            raise PositionError("not", f"it has other material, whose table is made by `{command}`")
+        self._stage = stage = stage_of(pieces) & ~1
+        self.variant = variant_of(stage)
+        self.rules += f" This table has every legal position of {material(stage)}."
+        self.codec, self.notation = EndingCodec("p" in pieces.lower()), EndingNotation(stage)
+        self.index, self.endgame = EndingIndex(stage), Material(stage)

@@ -1,7 +1,9 @@
 """The key of a position of up to five pieces on 8x8, its symmetries, and its rank.
 
-The low bits have a square for each slot, and the stage says which piece is in each. Slots are in
-the order of the pieces' codes, and of like pieces the one on the lower square has the higher slot.
+    | the codes in slots 4 to 1, 4 bits each | count | twins | pawns | turn | five squares, 6 each |
+
+Slot 0 holds the white king. Slots are in the order of the pieces' codes, and of like pieces
+(twins) the one on the lower square has the higher slot.
 White is always the stronger side. A pawn that can be taken en passant is put on its first rank.
 """
 
@@ -119,7 +121,7 @@ def _order(key: int) -> int:
 
 @kernel
 def canonical(key: int) -> int:
-    # A page's first key may have like pieces out of order. Left so, it speaks for its block alone.
+    # A block's first key may have like pieces out of order. Left so, it speaks for the top two slots alone.
     if key & TWINS and tidy(key) == key:
         least = key
         for number in range(1, _order(key)):
@@ -168,17 +170,17 @@ def rank(key: int) -> tuple[int, int]:
 
 
 @kernel
-def page(stage: int, block: int) -> int:
+def first_key(stage: int, block: int) -> int:
     key = stage << SHIFT | block << offset_bits(stage << SHIFT)
     fits = pawn_fits(key, count_of(key) - 1) and pawn_fits(key, count_of(key) - 2)
     return key if fits and block >> 6 != block & 63 else -1
 
 
 @kernel
-def unrank(page: int, offset: int) -> int:
-    return page | offset & SQUARES
+def unrank(first: int, offset: int) -> int:
+    return first | offset & SQUARES
 
 
 @kernel
-def passed(key: int) -> int:
+def null_move(key: int) -> int:
     return tidy(plain(key)[0]) ^ BLACK_TO_MOVE

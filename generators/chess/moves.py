@@ -3,8 +3,8 @@
 Bitboards use all 64 bits, so they are only masked, counted and compared with 0.
 """
 
-from tablebase.game.interface import DRAW, LOSS, ONGOING
 from tablebase.game.kernel import Buffer, buffer, count_bits, kernel, lowest_bit
+from tablebase.game.logic import DRAWN, LOST, OPEN
 
 from .keys import (
     BLACK_TO_MOVE,
@@ -32,7 +32,7 @@ from .pieces import (
 )
 
 MAX_MOVES = 96
-_REACH, _BETWEEN, _SHADOW = geometry(8)
+_REACH, _BETWEEN, _SHADOW = geometry(8, 8)
 
 
 @kernel
@@ -191,31 +191,31 @@ def _generate(key: int, keys: Buffer, moves: Buffer, at: int, every: bool) -> tu
 
 
 @kernel
-def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
     return _generate(key, keys, moves, at, True)[0]
 
 
 @kernel
-def leaving(key: int, keys: Buffer, _: Buffer, at: int) -> tuple[int, int]:
+def conversions(key: int, keys: Buffer, _: Buffer, at: int) -> tuple[int, int]:
     return _generate(key, keys, keys, at, False)
 
 
 @kernel
-def outcome(key: int) -> int:
+def result(key: int) -> int:
     key, passed = plain(key)
     side = key >> SHIFT & 1
     own, enemies = _occupied(key, side), _occupied(key, 1 - side)
     if _king_targets(key, side, own) or passed >= 0:
-        return ONGOING
+        return OPEN
     for slot in range(1, count_of(key)):
         moves = _belongs(key, slot, side) and slot != _king(key, side)
         if moves and _targets(key, slot, side, own, enemies):
-            return ONGOING
-    return LOSS if _attacked(key, side) else DRAW
+            return OPEN
+    return LOST if _attacked(key, side) else DRAWN
 
 
 @kernel
-def legal(key: int) -> int:
+def is_legal(key: int) -> int:
     side, (true, passed) = key >> SHIFT & 1, plain(key)
     if key & PAWNS:
         marked = 0
@@ -233,7 +233,7 @@ def legal(key: int) -> int:
 
 
 @kernel
-def parents(key: int, keys: Buffer, at: int) -> int:
+def predecessors(key: int, keys: Buffer, at: int) -> int:
     key, passed = plain(key)
     side, first = ~key >> SHIFT & 1, at
     occupied = _occupied(key, 0) | _occupied(key, 1)
@@ -255,11 +255,13 @@ def parents(key: int, keys: Buffer, at: int) -> int:
             origins &= origins - 1
     # The player who moved may also have passed up a capture en passant.
     end = at
-    for slot in range(1, count_of(key) if key & PAWNS else 0):
-        pawn = code_of(key, slot) >= BLACK_PAWN and _belongs(key, slot, 1 - side)
-        for edge in range(first, end if pawn and square_of(key, slot) >> 3 == 4 - side else 0):
-            keys[at] = tidy(exposing(keys[edge], slot))
-            at += 1
+    if key & PAWNS:
+        for slot in range(1, count_of(key)):
+            pawn = code_of(key, slot) >= BLACK_PAWN and _belongs(key, slot, 1 - side)
+            if pawn and square_of(key, slot) >> 3 == 4 - side:
+                for edge in range(first, end):
+                    keys[at] = tidy(exposing(keys[edge], slot))
+                    at += 1
     return at
 
 

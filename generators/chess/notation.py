@@ -1,4 +1,4 @@
-"""FEN, EPD, SAN and UCI, for a board of any size."""
+"""FEN, EPD, SAN and UCI, for a square board of any size."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 from tablebase.game import scenes
 from tablebase.game.grid import Grid
-from tablebase.game.index import CyclicGame
-from tablebase.game.interface import LOSS, Clock, PositionError
 from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel
+from tablebase.game.logic import LOST, KeyLogic
+from tablebase.game.notation import Mating, MoveWriter, Notation, PositionError, Writer
 from tablebase.game.scene import Scene
 
 from ..common.movetext import main_line, without_line_comments
 from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, WHITE_KING, WHITE_KNIGHT
+from .ranks import build_write_ranks, read_ranks
 
-_LETTERS, _CAPITALS = ConstArray(LETTERS.encode()), ConstArray(LETTERS.upper().encode())
+_CAPITALS = ConstArray(LETTERS.upper().encode())
 _SIDES, _CLOCKS = ConstArray(b" w -  b - "), ConstArray(b" 0 1")
-_A, _ZERO, _ONE, _SLASH, _DASH, _TAKES, _EQUALS, _CHECK, _MATE = b"a01/-x=+#"
+_A, _ONE, _DASH, _TAKES, _EQUALS, _CHECK, _MATE = b"a1-x=+#"
 _MAX_MOVES = 128
 _FIELDS = re.compile(
     r"(?:\[FEN\s*\"|position fen\s+|fen:?\s+)?(?P<rows>[^\s]+)\s+(?P<side>[wb])(?![^\s\"])"
@@ -50,10 +51,10 @@ def read_fen(text: str, size: int) -> Fen:
     if not fields or not rest:
         shape = "a FEN is the rows, then w or b for the side to move"
         raise PositionError("malformed", shape + "; give any moves apart from it" * bool(fields))
-    rows = [re.sub("[1-8]", lambda n: "." * int(n[0]), row) for row in fields["rows"].split("/")]
-    if list(map(len, rows)) != [size] * size or set("".join(rows)) - set(LETTERS):
+    squares = read_ranks(fields["rows"], size, size)
+    if squares is None or set(squares) - set(LETTERS):
         raise PositionError("malformed", f"a FEN has {size} rows of {size} squares, with KQRBNP")
-    pieces = {at: LETTERS.index(letter) for at, letter in enumerate("".join(rows[::-1]))}
+    pieces = {at: LETTERS.index(letter) for at, letter in enumerate(squares)}
     if [list(pieces.values()).count(king) for king in (WHITE_KING, BLACK_KING)] != [1, 1]:
         raise PositionError("illegal", "each side has one king")
     if fields["castling"] not in (None, "-"):
@@ -76,102 +77,94 @@ def refuse_check(fen: Fen, size: int) -> PositionError:
     return PositionError("illegal", "the side not to move is in check")
 
 
-def build_text(
-    size: int, lay_out: Callable[[int, Buffer], int], mover: Callable[[int], int]
-) -> Callable[[int, Buffer, int], int]:
-    area = size * size
+class ChessKernels(NamedTuple):
+    """What the notation needs to know of a board's keys."""
 
-    @kernel
-    def text(key: int, out: Buffer, at: int) -> int:
-        cells = buffer(area)
-        for square in range(area):
-            cells[square] = 0
-        passed = lay_out(key, cells)
-        for y in range(size - 1, -1, -1):
-            gap = 0
-            for square in range(y * size, y * size + size):
-                # Each empty square writes the count so far over that of the one before.
-                at -= (gap > 0) & (cells[square] == 0)
-                gap = 0 if cells[square] else gap + 1
-                out[at] = _ZERO + gap if gap else _LETTERS[cells[square]]
-                at += 1
-            out[at] = _SLASH
-            at += y > 0
-        for i in range(5):
-            out[at + i] = _SIDES[5 * mover(key) + i]
-        out[at + 5] = _DASH if passed < 0 else _A + passed % size
-        out[at + 6] = _ONE + max(passed, 0) // size
-        at += 6 + (passed >= 0)
-        for i in range(4):
-            out[at + i] = _CLOCKS[i]
-        return at + 4
-
-    return text
-
-
-def build_name(
-    size: int,
-    lay_out: Callable[[int, Buffer], int],
-    children: Callable[[int, Buffer, Buffer, int], int],
-    in_check: Callable[[int], bool],
-    outcome: Callable[[int], int],
-) -> Callable[[int, int, Buffer, int], int]:
-    area = size * size
-
-    @kernel
-    def name(key: int, move: int, out: Buffer, at: int) -> int:
-        cells, keys, moves = buffer(area), buffer(_MAX_MOVES), buffer(_MAX_MOVES)
-        for square in range(area):
-            cells[square] = 0
-        lay_out(key, cells)
-        origin, target, child = move >> 9, move >> 3 & 63, 0
-        code, rival, same_file, same_rank = cells[origin], False, False, False
-        for edge in range(children(key, keys, moves, 0)):
-            other = moves[edge] >> 9
-            if moves[edge] == move:
-                child = keys[edge]
-            elif moves[edge] & 511 == move & 511 and cells[other] == code:
-                rival = True
-                same_file |= other % size == origin % size
-                same_rank |= other // size == origin // size
-        pawn = code >= BLACK_PAWN
-        takes = origin % size != target % size if pawn else cells[target] != 0
-        out[at] = _CAPITALS[code]
-        at += not pawn
-        out[at] = _A + origin % size
-        at += takes if pawn else rival and (same_rank or not same_file)
-        out[at] = _ONE + origin // size
-        at += same_file and not pawn
-        out[at] = _TAKES
-        at += takes
-        out[at], out[at + 1] = _A + target % size, _ONE + target // size
-        out[at + 2], out[at + 3] = _EQUALS, _CAPITALS[WHITE_KNIGHT + (move & 7) - 1]
-        at += 4 if move & 7 else 2
-        if in_check(child):
-            out[at] = _MATE if outcome(child) == LOSS else _CHECK
-            at += 1
-        return at
-
-    return name
-
-
-class ChessGame(CyclicGame):
-    """What chess shares on every board."""
-
-    row_bytes = 0.5, 4.0
     size: int
-    endgame = mates = True
-    max_name, clock = 10, Clock("the fifty-move clock", 100)
-    players = ("White", "Black")
+    logic: KeyLogic
+    lay_out: Callable[[int, Buffer], int]
+    """Puts each piece's code on its square, and returns the square passed by a pawn, or -1."""
+    mover: Callable[[int], int]
+    in_check: Callable[[int], bool]
 
-    def turned_move(self, move: str) -> str:
+
+class ChessNotation(Notation):
+    max_name, players = 10, ("White", "Black")
+
+    def __init__(self, kernels: ChessKernels) -> None:
+        self._kernels, self.size = kernels, kernels.size
+        self.mating = Mating("the fifty-move clock", 100, self._read_clock, self._resets_clock)
+
+    def build_write(self) -> Writer:
+        size, _, lay_out, mover, _ = self._kernels
+        area, write_ranks = size * size, build_write_ranks(size, size, LETTERS)
+
+        @kernel
+        def write(key: int, out: Buffer, at: int) -> int:
+            cells = buffer(area)
+            for square in range(area):
+                cells[square] = 0
+            passed = lay_out(key, cells)
+            at = write_ranks(cells, out, at)
+            for i in range(5):
+                out[at + i] = _SIDES[5 * mover(key) + i]
+            out[at + 5] = _DASH if passed < 0 else _A + passed % size
+            out[at + 6] = _ONE + max(passed, 0) // size
+            at += 6 + (passed >= 0)
+            for i in range(4):
+                out[at + i] = _CLOCKS[i]
+            return at + 4
+
+        return write
+
+    def build_write_move(self) -> MoveWriter:
+        size, (result, successors, _), lay_out, _, in_check = self._kernels
+        area = size * size
+
+        @kernel
+        def write_move(key: int, move: int, out: Buffer, at: int) -> int:
+            cells, keys, moves = buffer(area), buffer(_MAX_MOVES), buffer(_MAX_MOVES)
+            for square in range(area):
+                cells[square] = 0
+            lay_out(key, cells)
+            origin, target, child = move >> 9, move >> 3 & 63, 0
+            code, rival, same_file, same_rank = cells[origin], False, False, False
+            for edge in range(successors(key, keys, moves, 0)):
+                other = moves[edge] >> 9
+                if moves[edge] == move:
+                    child = keys[edge]
+                elif moves[edge] & 511 == move & 511 and cells[other] == code:
+                    rival = True
+                    same_file |= other % size == origin % size
+                    same_rank |= other // size == origin // size
+            pawn = code >= BLACK_PAWN
+            takes = origin % size != target % size if pawn else cells[target] != 0
+            out[at] = _CAPITALS[code]
+            at += not pawn
+            out[at] = _A + origin % size
+            at += takes if pawn else rival and (same_rank or not same_file)
+            out[at] = _ONE + origin // size
+            at += same_file and not pawn
+            out[at] = _TAKES
+            at += takes
+            out[at], out[at + 1] = _A + target % size, _ONE + target // size
+            out[at + 2], out[at + 3] = _EQUALS, _CAPITALS[WHITE_KNIGHT + (move & 7) - 1]
+            at += 4 if move & 7 else 2
+            if in_check(child):
+                out[at] = _MATE if result(child) == LOST else _CHECK
+                at += 1
+            return at
+
+        return write_move
+
+    def flip_move(self, move: str) -> str:
         ranks = "12345678"[: self.size]
         return move.translate(str.maketrans(ranks, ranks[::-1]))
 
-    def turned_board(self, board: str) -> str:
+    def flip_board(self, board: str) -> str:
         rows, side, castling, passed, clocks = board.split(" ", 4)
         turned = "/".join(rows.swapcase().split("/")[::-1])
-        return f"{turned} {'wb'[side == 'w']} {castling} {self.turned_move(passed)} {clocks}"
+        return f"{turned} {'wb'[side == 'w']} {castling} {self.flip_move(passed)} {clocks}"
 
     def split_line(self, text: str) -> tuple[str, str]:
         """As UCI's `position fen ... moves ...`."""
@@ -193,18 +186,18 @@ class ChessGame(CyclicGame):
     def is_move(self, word: str) -> bool:
         return bool(_MOVE.fullmatch(word.rstrip("+#")))
 
-    def find_move(self, key: int, turn: int, typed: str, legal: Collection[str]) -> str | None:
+    def find_move(self, key: int, flipped: bool, typed: str, legal: Collection[str]) -> str | None:
         """SAN, strict or loose, long algebraic, or UCI."""
-        bare, turned = typed.rstrip("+#"), self.turned(key, turn)
+        bare = typed.rstrip("+#")
         if exact := [name for name in legal if name.rstrip("+#") == bare]:
             return exact[0]
         # In b1c2 and B1C2, the b is a file and no bishop.
         by_squares = re.match(rf"{_SQUARE}[-x:]?{_SQUARE}|B[1-8][-Xx:]?[A-H]", bare)
         keys, numbers, fitting = [0] * _MAX_MOVES, [0] * _MAX_MOVES, []
-        for move in sorted(numbers[: self.kernels.children(key, keys, numbers, 0)]):
-            name = self.name(key, move, turn)
+        for move in sorted(numbers[: self._kernels.logic.successors(key, keys, numbers, 0)]):
+            name = self.flip_move(self.move(key, move)) if flipped else self.move(key, move)
             squares = [self.square_name(move >> shift & 63) for shift in (9, 3)]
-            source, target = map(self.turned_move, squares) if turned else squares
+            source, target = map(self.flip_move, squares) if flipped else squares
             file, rank = source[0], source[1]
             piece = name[0] if name[0].isupper() else "P"
             origins = [source]
@@ -223,10 +216,10 @@ class ChessGame(CyclicGame):
     def square_name(self, square: int) -> str:
         return f"{chr(_A + square % self.size)}{square // self.size + 1}"
 
-    def read_clock(self, board: str) -> int:
+    def _read_clock(self, board: str) -> int:
         return read_fen(board, self.size).clock if "/" in board else 0
 
-    def resets_clock(self, move: str) -> bool:
+    def _resets_clock(self, move: str) -> bool:
         return "x" in move or move[0].islower()
 
     def scene(self, board: str, turn: int) -> Scene:

@@ -1,4 +1,4 @@
-"""The pieces, and how they move on a square board. A square is x + size * y."""
+"""The pieces, and how they move on a board of up to 8x8. A square is x + width * y."""
 
 from typing import NamedTuple
 
@@ -44,14 +44,17 @@ class Geometry(NamedTuple):
     """By two squares: what the second hides from the first."""
 
 
-def geometry(size: int) -> Geometry:
-    reach, between, shadow = [0] * 64 * len(LETTERS), [0] * 64 * size**2, [0] * 64 * size**2
-    for square in range(size**2):
-        y, x = divmod(square, size)
+def geometry(width: int, height: int) -> Geometry:
+    area = width * height
+    reach, between, shadow = [0] * 64 * len(LETTERS), [0] * 64 * area, [0] * 64 * area
+    for square in range(area):
+        y, x = divmod(square, width)
         rays = {}
         for dx, dy in _STEPS["K"] + _JUMPS:
-            cells = [(x + n * dx, y + n * dy) for n in range(1, size)]
-            rays[dx, dy] = [1 << a + size * b for a, b in cells if 0 <= a < size and 0 <= b < size]
+            cells = [(x + n * dx, y + n * dy) for n in range(1, 8)]
+            rays[dx, dy] = [
+                1 << a + width * b for a, b in cells if 0 <= a < width and 0 <= b < height
+            ]
         for ray in map(rays.__getitem__, _STEPS["K"]):
             for n, bit in enumerate(ray):
                 pair = square * 64 + bit.bit_length() - 1

@@ -1,20 +1,24 @@
 """Chess on 3x3, with every material, from the mover's side: White is always to move.
 
-A key is the stage, which counts pieces and pawns; a bitboard for each king; and the code on each
-other square, in four bits.
+    | pieces | pawns | White's king | Black's king | the code on each other square, 4 bits each |
+
+The stage counts the pieces other than kings. Each king is a bitboard.
 """
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
+from tablebase.game.codec import CyclicCodec
 from tablebase.game.grid import Grid
-from tablebase.game.index import Ranking
-from tablebase.game.interface import DRAW, LOSS, ONGOING, Kernels, PositionError
+from tablebase.game.index import Endgame, Index, Ranking
+from tablebase.game.interface import Game
 from tablebase.game.kernel import Buffer, ConstArray, kernel, lowest_bit
-from tablebase.game.symmetry import image_count, image_cycle, least_image
+from tablebase.game.logic import DRAWN, LOST, OPEN, KeyLogic
+from tablebase.game.notation import Parsed, PositionError
+from tablebase.game.size import Costs
+from tablebase.game.symmetry import Symmetry, symmetry_of
 
-from .notation import ChessGame, build_name, build_text, read_fen, refuse_check
+from .notation import ChessKernels, ChessNotation, read_fen, refuse_check
 from .pieces import (
     BLACK_KING,
     BLACK_PAWN,
@@ -28,10 +32,10 @@ from .pieces import (
     move_number,
 )
 
-_AREA, _FREE, _KINDS = 9, 7, 8
+_AREA, _FREE, _KINDS, _MAX_MOVES = 9, 7, 8, 48
 _BLACK_KING, _WHITE_KING, _SHIFT = 36, 45, 54
 _PIECE, _PAWN = 8 << _SHIFT, 1 << _SHIFT
-_REACH, _BETWEEN, _ = geometry(3)
+_REACH, _BETWEEN, _ = geometry(3, 3)
 # The ways to fill so many squares with so many pieces and pawns.
 _WAYS = ConstArray(
     math.comb(squares, pieces) * math.comb(max(squares - pieces, 0), pawns) * _KINDS**pieces
@@ -65,7 +69,7 @@ def _occupied(key: int) -> int:
 
 
 @kernel
-def _passed(key: int) -> int:
+def _null_move(key: int) -> int:
     turned = 0
     for square in range(_AREA):
         turned += _worth(SWAPPED[_at(key, square)], 6 - square // 3 * 3 + square % 3)
@@ -107,41 +111,51 @@ def _after(key: int, origin: int, target: int, occupied: int) -> int:
 
 
 @kernel
-def _children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+def _is_whites(code: int) -> bool:
+    return code != 0 and not colour(code)
+
+
+@kernel
+def _successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
     occupied = _occupied(key)
     for origin in range(_AREA):
         code = _at(key, origin)
-        for target in range(_AREA if code and not colour(code) else 0):
-            after, promotes = (
-                _after(key, origin, target, occupied),
-                code == WHITE_PAWN and target > 5,
-            )
-            for promotion in range(int(promotes), 1 + PROMOTIONS * promotes if after >= 0 else 0):
+        if not _is_whites(code):
+            continue
+        for target in range(_AREA):
+            after = _after(key, origin, target, occupied)
+            if after < 0:
+                continue
+            promotes = code == WHITE_PAWN and target > 5
+            for promotion in range(int(promotes), 1 + PROMOTIONS * promotes):
                 new = WHITE_KNIGHT + promotion - 1 if promotion else code
-                keys[at] = _passed(after - _worth(code, target) + _worth(new, target))
+                keys[at] = _null_move(after - _worth(code, target) + _worth(new, target))
                 moves[at] = move_number(origin, target, promotion)
                 at += 1
     return at
 
 
 @kernel
-def _outcome(key: int) -> int:
+def _result(key: int) -> int:
     occupied = _occupied(key)
     for origin in range(_AREA):
-        code = _at(key, origin)
-        for target in range(_AREA if code and not colour(code) else 0):
+        if not _is_whites(_at(key, origin)):
+            continue
+        for target in range(_AREA):
             if _after(key, origin, target, occupied) >= 0:
-                return ONGOING
-    return LOSS if _in_check(key) else DRAW
+                return OPEN
+    return LOST if _in_check(key) else DRAWN
 
 
 @kernel
-def _parents(key: int, keys: Buffer, at: int) -> int:
-    key = _passed(key)
+def _predecessors(key: int, keys: Buffer, at: int) -> int:
+    key = _null_move(key)
     occupied = _occupied(key)
     for square in range(_AREA):
         code = _at(key, square)
-        for origin in range(_AREA if code and not colour(code) else 0):
+        if not _is_whites(code):
+            continue
+        for origin in range(_AREA):
             came = (
                 origin == square - 3
                 if code == WHITE_PAWN
@@ -154,7 +168,7 @@ def _parents(key: int, keys: Buffer, at: int) -> int:
 
 
 @kernel
-def _legal(key: int) -> int:
+def _is_legal(key: int) -> int:
     for x in range(3):
         if _at(key, x) == BLACK_PAWN or _at(key, 6 + x) == WHITE_PAWN:
             return 0
@@ -185,8 +199,8 @@ def _rank(key: int) -> tuple[int, int]:
 
 
 @kernel
-def _unrank(page: int, offset: int) -> int:
-    key, squares, stage = page >> _BLACK_KING << _BLACK_KING, _FREE, page >> _SHIFT
+def _unrank(first: int, offset: int) -> int:
+    key, squares, stage = first >> _BLACK_KING << _BLACK_KING, _FREE, first >> _SHIFT
     for square in range(_AREA - 1, -1, -1):
         if not _at(key, square):
             squares -= 1
@@ -202,7 +216,7 @@ def _unrank(page: int, offset: int) -> int:
 
 
 @kernel
-def _page(stage: int, block: int) -> int:
+def _first_key(stage: int, block: int) -> int:
     white, black = block // _AREA, block % _AREA
     if white == black or _reaches(WHITE_KING, white, black, 0):
         return -1
@@ -221,26 +235,11 @@ def _white(key: int) -> int:
     return 0
 
 
-class Small(ChessGame):
-    variant, size = "chess-3x3", 3
+class SmallCodec(CyclicCodec):
     stage_shift, last_stage = _SHIFT, 63
-    max_moves, max_text = 48, 24
-    symmetry, symmetry_order = "mirroring, and with no pawns also rotations and reflections", 2
-    rules = (
-        "Chess on a 3x3 board, with every material. There is no castling and no double step, and a "
-        "pawn may stand on its own first rank. Only mate and stalemate end the game, and endless "
-        "play is a draw."
-    )
-    notation = (
-        "A board is a FEN; the table has White to move, and turns the board round for Black. "
-        "A move is in SAN, and may be typed in UCI."
-    )
+    symmetry_name, symmetry_order = "mirroring, and with no pawns also rotations and reflections", 2
 
-    @cached_property
-    def start(self) -> int:  # type: ignore[override]
-        return self.parse_board("2k/3/KR1 w")
-
-    def build_kernels(self) -> Kernels:
+    def build_symmetry(self) -> Symmetry:
         group = []
         for image in Grid(3, 3).symmetries():
             bits = {bit: bit for bit in range(_SHIFT, _SHIFT + 6)}
@@ -250,22 +249,20 @@ class Small(ChessGame):
                 bits |= {king + square: king + x + 3 * y for king in (_WHITE_KING, _BLACK_KING)}
             group.append(bits)
 
-        def by_pawns(build: Callable[..., Callable[[int], int]]) -> Callable[[int], int]:
-            with_pawns, without = build(group[:2]), build(group)
-            return kernel(lambda key: with_pawns(key) if key >> _SHIFT & 7 else without(key))
+        def by_pawns(
+            with_pawns: Callable[[int], int], without: Callable[[int], int]
+        ) -> Callable[[int], int]:
+            return kernel(lambda key: with_pawns(key) if (key >> _SHIFT) & 7 else without(key))
 
-        return Kernels(
-            _outcome,
-            _children,
-            by_pawns(least_image),
-            by_pawns(image_count),
-            build_text(3, _lay_out, _white),
-            by_pawns(image_cycle),
-            name=build_name(3, _lay_out, _children, _in_check, _outcome),
-        )
+        return Symmetry(*map(by_pawns, symmetry_of(group[:2]), symmetry_of(group)))
 
-    def build_ranking(self) -> Ranking:
-        return Ranking(_rank, _page, _unrank, _parents, _passed, _legal)
+    def slice_name(self, stage: int) -> str:
+        """Pieces other than kings, and pawns."""
+        return f"{stage >> 3}+{stage & 7}"
+
+
+class SmallIndex(Index):
+    max_predecessors = 4 * _MAX_MOVES
 
     def groups(self) -> Sequence[Sequence[int]]:
         return [[men - pawns << 3 | pawns] for men in range(_FREE + 1) for pawns in range(men + 1)]
@@ -273,18 +270,51 @@ class Small(ChessGame):
     def extent(self, stage: int) -> tuple[int, int]:
         return _AREA * _AREA, _WAYS[_FREE << 6 | stage]
 
-    def slice_name(self, stage: int) -> str:
-        """Pieces other than kings, and pawns."""
-        return f"{stage >> 3}+{stage & 7}"
+    def build_ranking(self) -> Ranking:
+        return Ranking(_rank, _first_key, _unrank, _predecessors, _null_move, _is_legal)
 
-    def parse_position(self, text: str) -> tuple[int, int]:
+
+class SmallTable(Endgame):
+    def table_of(self, stage: int) -> str:
+        return Small.variant
+
+
+class SmallNotation(ChessNotation):
+    max_text = 24
+    description = (
+        "A board is a FEN; the table has White to move, and turns the board round for Black. "
+        "A move is in SAN, and may be typed in UCI."
+    )
+
+    def parse(self, text: str) -> Parsed:
         fen = read_fen(text, self.size)
         key = sum(_worth(code, square) for square, code in fen.pieces.items())
-        key = _passed(key) if fen.mover else key
+        key = _null_move(key) if fen.mover else key
         if fen.passed is not None:
             raise PositionError("illegal", "there is no en passant on this board")
         if _attacked(key, 1):
             raise refuse_check(fen, self.size)
-        if not _legal(key):
+        if not _is_legal(key):
             raise PositionError("illegal", "a pawn stands on its last rank")
-        return key, fen.mover
+        return Parsed(key, fen.mover)
+
+
+class Small(Game):
+    variant, max_moves, costs = "chess-3x3", _MAX_MOVES, Costs(0.5, 4.0)
+    rules = (
+        "Chess on a 3x3 board, with every material. There is no castling and no double step, and a "
+        "pawn may stand on its own first rank. Only mate and stalemate end the game, and endless "
+        "play is a draw."
+    )
+
+    def __init__(self) -> None:
+        self.codec, self.index, self.endgame = SmallCodec(), SmallIndex(), SmallTable()
+        self.notation = SmallNotation(
+            ChessKernels(3, self.build_logic(), _lay_out, _white, _in_check)
+        )
+
+    def build_logic(self) -> KeyLogic:
+        return KeyLogic(_result, _successors)
+
+    def build_start(self) -> int:
+        return self.notation.parse("2k/3/KR1 w").key

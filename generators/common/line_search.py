@@ -1,4 +1,4 @@
-"""Tactics for games where any empty cell may be played, and so many stones in a line win."""
+"""Lemmas and heuristics for the games of `lines.py`."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,18 +11,20 @@ from tablebase.game.kernel import (
     large_kernel,
     lowest_bit,
 )
-from tablebase.game.search import UNIT, Pair, Tactics, least_pair, offer, signed
+from tablebase.game.logic import DRAWN, LOST, WON, Board, Child
+from tablebase.game.search import UNIT, Bounds, Heuristics, Lemmas
+from tablebase.game.symmetry import least_pair
 
-from .placing import PlacingGame
+from .lines import CellLine, starts_by_step
+from .placing import PlacingCodec
 
-Line = Sequence[int]
-"""Counters by their place in reading order, evenly spaced and rising."""
-Legal = Callable[[int, int, int, bool], int]
+Allowed = Callable[[int, int, int, bool], int]
 """`(stones, others, cells, to_move)`: those of some cells that a side may play."""
 
 _LINKS, _QUEUE, _SEEN = 300, 2048, 256
 _POTENTIAL_CELLS = 40
 _SPREAD, _FORCED, _FREE = 20 * UNIT, 4 * UNIT, 20 * UNIT
+_MIRRORED = 7  # stones, beyond which mirror images seldom meet
 
 
 @kernel
@@ -30,18 +32,19 @@ def _any_cell(stones: int, others: int, cells: int, to_move: bool) -> int:
     return cells
 
 
-def _build_needs(lines: Sequence[Line], full: int) -> Callable[[int, int], Pair]:
-    starts: dict[int, int] = {}
-    for line in lines:
-        starts[line[1] - line[0]] = starts.get(line[1] - line[0], 0) | 1 << line[0]
-    # A multiple of four directions makes whole vectors.
-    steps, masks = (
-        ConstArray([*part, *[0] * (-len(starts) % 4)]) for part in (starts, starts.values())
-    )
+def _ways(lines: Sequence[CellLine]) -> tuple[ConstArray, ConstArray]:
+    """Each direction's step and first cells. A multiple of four of them makes whole vectors."""
+    starts = starts_by_step(lines)
+    padding = [0] * (-len(starts) % 4)
+    return ConstArray([*starts, *padding]), ConstArray([*starts.values(), *padding])
+
+
+def _build_needs(lines: Sequence[CellLine], full: int) -> Callable[[int, int], Board]:
+    steps, masks = _ways(lines)
     length, ways = len(lines[0]), len(steps)
 
     @kernel
-    def needs(own: int, other: int) -> Pair:
+    def needs(own: int, other: int) -> Board:
         """The empty cells that complete a line, and those that would leave one to complete."""
         wins = threats = 0
         for way in range(ways):
@@ -60,8 +63,28 @@ def _build_needs(lines: Sequence[Line], full: int) -> Callable[[int, int], Pair]
     return needs
 
 
+def _build_live(lines: Sequence[CellLine]) -> Callable[[int, int], int]:
+    steps, masks = _ways(lines)
+    length, ways = len(lines[0]), len(steps)
+
+    @kernel
+    def live(own: int, other: int) -> int:
+        """The cells of the lines that one side or the other could still complete."""
+        cells = 0
+        for way in range(ways):
+            ours = theirs = masks[way]
+            for i in range(length):
+                ours &= ~(other >> (i * steps[way]))
+                theirs &= ~(own >> (i * steps[way]))
+            for i in range(length):
+                cells |= (ours | theirs) << (i * steps[way])
+        return cells
+
+    return live
+
+
 def _build_chain(
-    lines: Sequence[Line], needs: Callable[[int, int], Pair], legal: Legal, cells: int
+    lines: Sequence[CellLine], needs: Callable[[int, int], Board], allowed: Allowed, cells: int
 ) -> Callable[[int, int, int], bool]:
     salts = ConstArray(pow(7, 99 + cell, 2**61 - 1) for cell in range(cells))
     near = [0] * cells
@@ -84,7 +107,8 @@ def _build_chain(
         urgent, last = 0, -1
         for link in range(_LINKS):
             while tries:
-                cell, tries = lowest_bit(tries), tries & tries - 1
+                cell = lowest_bit(tries)
+                tries &= tries - 1
                 if urgent >> cell & 1 and head:
                     head -= 1
                     queue[head] = last << 16 | cell
@@ -98,102 +122,124 @@ def _build_chain(
                     own, other = own | 1 << threats[at], other | 1 << answers[at]
                     salt, at = salt ^ salts[threats[at]], parents[at]
                 # The same threats in another order mostly get the same answers.
-                threat, seen[salt % _SEEN] = -1 if seen[salt % _SEEN] == salt else threat, salt
+                if seen[salt % _SEEN] == salt:
+                    threat = -1
+                seen[salt % _SEEN] = salt
             if threat < 0:
                 break
             own |= 1 << threat
             wins, further = needs(own, other)
-            wins = legal(own, other, wins, False)
-            if wins and (wins & wins - 1 or not legal(other, own, wins, True)):
+            wins = allowed(own, other, wins, False)
+            if wins and (wins & wins - 1 or not allowed(other, own, wins, True)):
                 return True
             other |= wins
-            counter = legal(other, own, needs(other, own)[0], False)
+            counter = allowed(other, own, needs(other, own)[0], False)
             if wins and not counter & counter - 1:
                 threats[link], answers[link], last = threat, lowest_bit(wins), link
-                tries = legal(own, other, further & (counter or ~wins), True)
+                tries = allowed(own, other, further & (counter or ~wins), True)
                 urgent = counter | in_line[threat]
         return False
 
     return chain
 
 
-def tactics(game: PlacingGame, lines: Sequence[Line], legal: Legal | None = None) -> Tactics:
-    """With `legal`, a stone may be a burden, which rules out the lemmas about live lines."""
-    cells, length, count = game.grid.area, len(lines[0]), len(lines)
-    full, free, allowed = signed((1 << cells) - 1, cells), legal is None, legal or _any_cell
-    masks = ConstArray(sum(1 << cell for cell in line) for line in lines)
-    needs = _build_needs(lines, full)
-    chain = _build_chain(lines, needs, allowed, cells)
-    # By the stones in a line. A threat adds little, since `chain` has tried them all.
-    attack = ConstArray(3 ** min(held, max(length - 3, 0)) * 2 for held in range(length + 1))
-    defence = ConstArray(3**held for held in range(length + 1))
+class LineSearch:
+    def __init__(
+        self, codec: PlacingCodec, lines: Sequence[CellLine], allowed: Allowed | None = None
+    ) -> None:
+        """With `allowed`, a stone may be a burden, which rules out the lemmas about live lines."""
+        self._codec, self._lines, self._cells = codec, lines, codec.grid.area
+        self._is_free, self._allowed = allowed is None, allowed or _any_cell
+        self._masks = ConstArray(sum(1 << cell for cell in line) for line in lines)
+        self._needs = _build_needs(lines, (1 << self._cells) - 1)
+        self._chain = _build_chain(lines, self._needs, self._allowed, self._cells)
 
-    @kernel
-    def potentials(own: int, other: int) -> Pair:
-        ours = theirs = 0
-        for line in range(count):
-            mine, yours = masks[line] & own, masks[line] & other
-            ours += 0 if yours else 1 << count_bits(mine)
-            theirs += 0 if mine else 1 << count_bits(yours)
-        return ours, theirs
+    def lemmas(self) -> Lemmas:
+        needs, chain, allowed, masks = self._needs, self._chain, self._allowed, self._masks
+        length, count, live = len(self._lines[0]), len(masks), _build_live(self._lines)
+        full, is_free = (1 << self._cells) - 1, self._is_free
 
-    @kernel
-    def bounds(own: int, other: int, wanted: int) -> Pair:
-        empty = full & ~(own | other)
-        if not empty:
-            return 0, 0
-        wins, threats = needs(own, other)
-        if allowed(own, other, wins, True):
-            return 1, 1
-        forced = allowed(other, own, needs(other, own)[0], False)
-        if forced & forced - 1:
-            return -1, -1
-        tries = allowed(own, other, threats & (forced or full), True)
-        if tries and chain(own, other, tries):
-            return 1, 1
-        if not free or count_bits(empty) > _POTENTIAL_CELLS:
-            return -1, 1
-        ours, theirs = potentials(own, other)
-        return 0 if theirs < 1 << length else -1, 0 if 2 * ours < 1 << length else 1
+        @kernel
+        def potentials(own: int, other: int) -> Board:
+            ours = theirs = 0
+            for line in range(count):
+                mine, yours = masks[line] & own, masks[line] & other
+                ours += 0 if yours else 1 << count_bits(mine)
+                theirs += 0 if mine else 1 << count_bits(yours)
+            return ours, theirs
 
-    @kernel
-    def moves(own: int, other: int, out: Buffer) -> int:
-        empty, weights, at, best = full & ~(own | other), buffer(cells), 0, 0
-        forced = allowed(other, own, needs(other, own)[0], False)
-        for cell in range(cells):
-            weights[cell] = 0
-        for line in range(0 if forced else count):
-            mine, yours, rest = masks[line] & own, masks[line] & other, masks[line] & empty
-            weight = attack[count_bits(mine)] * (not yours) + defence[count_bits(yours)] * (
-                not mine
-            )
-            while weight and rest:
-                weights[lowest_bit(rest)] += weight
-                best, rest = max(best, weights[lowest_bit(rest)]), rest & rest - 1
-        rest = allowed(own, other, forced or empty, True)
-        while rest:
-            cell, rest = lowest_bit(rest), rest & rest - 1
-            if weights[cell] or not best or not free:
-                cost = _SPREAD * (best + 1) // (weights[cell] + 1) - _SPREAD
-                at = offer(out, at, other, own | 1 << cell, 0, cost)
-        return at
+        @kernel
+        def bounds(own: int, other: int) -> Bounds:
+            wins, threats = needs(own, other)
+            if allowed(own, other, wins, True):
+                return WON, WON
+            forced = allowed(other, own, needs(other, own)[0], False)
+            if forced & (forced - 1):
+                return LOST, LOST
+            tries = allowed(own, other, threats & (forced or full), True)
+            if tries and chain(own, other, tries):
+                return WON, WON
+            if not is_free or count_bits(full & ~(own | other)) > _POTENTIAL_CELLS:
+                return LOST, WON
+            ours, theirs = potentials(own, other)
+            low = DRAWN if theirs < (1 << length) else LOST
+            high = DRAWN if 2 * ours < (1 << length) else WON
+            return low, high
 
-    @kernel
-    def estimate(own: int, other: int) -> int:
-        """A side that faces a chain of threats has few answers."""
-        wins, threats = needs(other, own)
-        tries = allowed(other, own, threats, False)
-        if wins:
-            return _FORCED
-        return 0 if tries and chain(other, own, tries) else _FREE
+        @kernel
+        def prune(own: int, other: int) -> int:
+            forced = allowed(other, own, needs(other, own)[0], False)
+            if forced or not is_free:
+                return forced or full
+            return (live(own, other) & ~(own | other)) or full
 
-    images = game.cell_images()
-    return Tactics(
-        bits=cells,
-        enter=lambda key: (*game.sides(key), 0),
-        bounds=bounds,
-        moves=moves,
-        estimate=estimate,
-        identity=least_pair(images, 7),
-        lemmas=("threats", "chains of threats", *("live lines", "potential") * free),
-    )
+        names = ["threats", "chains of threats"] + (["live lines", "potential"] if is_free else [])
+        return Lemmas(names, bounds, prune, least_pair(self._codec.cell_images(), _MIRRORED))
+
+    def heuristics(self, *, proof_numbers: bool, leaf_nodes: int) -> Heuristics:
+        needs, chain, allowed, masks = self._needs, self._chain, self._allowed, self._masks
+        cells, length, count = self._cells, len(self._lines[0]), len(masks)
+        # By the stones in a line. A threat adds little, since `chain` has tried them all.
+        attack = ConstArray(3 ** min(held, max(length - 3, 0)) * 2 for held in range(length + 1))
+        defence = ConstArray(3**held for held in range(length + 1))
+
+        @kernel
+        def prepare(own: int, other: int, weights: Buffer) -> None:
+            """Weigh each empty cell by its live lines. After the cells comes the most weight."""
+            for cell in range(cells + 1):
+                weights[cell] = 0
+            if allowed(other, own, needs(other, own)[0], False):
+                return  # the move is forced
+            heaviest = 0
+            for line in range(count):
+                mine, yours = masks[line] & own, masks[line] & other
+                weight = 0 if yours else attack[count_bits(mine)]
+                weight += 0 if mine else defence[count_bits(yours)]
+                rest = masks[line] ^ mine ^ yours
+                while weight and rest:
+                    weights[lowest_bit(rest)] += weight
+                    heaviest = max(heaviest, weights[lowest_bit(rest)])
+                    rest &= rest - 1
+            weights[cells] = heaviest
+
+        @kernel
+        def order(board: Board, cell: int, child: Child, mask: int, weights: Buffer) -> int:
+            return _SPREAD * (weights[cells] + 1) // (weights[cell] + 1) - _SPREAD
+
+        @kernel
+        def evaluate(own: int, other: int) -> int:
+            """A side that faces a chain of threats has few answers."""
+            wins, threats = needs(other, own)
+            tries = allowed(other, own, threats, False)
+            if wins:
+                return _FORCED
+            return 0 if tries and chain(other, own, tries) else _FREE
+
+        return Heuristics(
+            order=order,
+            prepare=prepare,
+            notes=cells + 1,
+            evaluate=evaluate,
+            proof_numbers=proof_numbers,
+            leaf_nodes=leaf_nodes,
+        )

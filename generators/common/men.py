@@ -1,98 +1,36 @@
-"""Games where each side places its men, then slides them along the lines of a board."""
+"""The index, the notation and the Game for the rules of `men_rules.py`."""
 
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 
 from tablebase.game import scenes
-from tablebase.game.grid import STONE_MARKS, Cell, Grid, Symmetry, swap_colours
-from tablebase.game.index import CyclicGame, Ranking
-from tablebase.game.interface import Kernels, PositionError
-from tablebase.game.kernel import count_bits, kernel
+from tablebase.game.grid import STONE_MARKS, swap_colours
+from tablebase.game.index import Index, Ranking
+from tablebase.game.interface import Game
+from tablebase.game.kernel import Buffer, count_bits, kernel, lowest_bit
+from tablebase.game.logic import Board, Child, KeyLogic
+from tablebase.game.notation import BoardReader, Notation, Parsed, PositionError, Writer
 from tablebase.game.scene import Scene
-from tablebase.game.search import Tactics, from_kernels
+from tablebase.game.search import Heuristics
+from tablebase.game.size import Costs
 
-from .men_kernels import FEWEST, Board, MenKernels, counts_of, stage_of
+from .men_rules import FEWEST, MenCodec, MenRules, counts_of, stage_of
+from .subsets import subsets
 
 _HANDS = re.compile(r"\s(\d{1,2})\s*[,-]\s*(\d{1,2})(?=(\s+[xo])?\s*$)", re.IGNORECASE)
 
 
-class MenGame(CyclicGame):
-    """A key is the stage, then a bitboard of the mover's men, then one of the other side's."""
-
-    row_bytes = 0.75, 4.0
-    men: int
-    takes = False
-    """Completing a pattern takes a man; otherwise it wins."""
-    flies_at = 0
-    """A side with so many men may move to any empty point."""
-    barred_opening: Collection[Cell] = ()
-    goal = "a line"
-
-    def __init__(
-        self,
-        grid: Grid,
-        symmetries: Sequence[Symmetry],
-        links: Collection[tuple[Cell, Cell]],
-        patterns: Collection[Collection[Cell]],
-    ) -> None:
-        """The board is square. `links` has each pair of neighbours, one way round or both."""
-        self.grid, self._symmetries, self._links, self._patterns = grid, symmetries, links, patterns
-        self.symmetry_order = len(symmetries)
-        self.stage_shift = 2 * grid.area
-        self.last_stage = stage_of(self.men, self.men, 2 * self.men)
-        self.start = stage_of(0, 0, 2 * self.men) << self.stage_shift
-        self.max_text = grid.text_length + len(" 9,9")
-        steps = max(grid.area, self.flies_at * (grid.area - self.flies_at), self._max_slides())
-        # A move can complete each pattern in at most three ways, and then take any man.
-        self.max_moves = steps + self.takes * 3 * self.men * self.men
-
-    def _max_slides(self) -> int:
-        ends = [cell for link in set(map(frozenset, self._links)) for cell in link]
-        return self.men * max(map(ends.count, ends))
-
-    @cached_property
-    def _slot(self) -> dict[Cell, int]:
-        """A quarter turn moves most points to the next bit, which makes symmetry cheap."""
-        last, cells = self.grid.width - 1, self.grid.cells()
-        turns = (((x, y), (last - y, x), (last - x, last - y), (y, last - x)) for x, y in cells)
-        order = dict.fromkeys(cell for orbit in turns for cell in orbit)
-        return {cell: slot for slot, cell in enumerate(order)}
-
-    def _bits(self, cells: Collection[Cell]) -> int:
-        return sum(1 << self._slot[cell] for cell in set(cells))
-
-    @cached_property
-    def _made(self) -> MenKernels:
-        slot = self._slot
-        both_ways = [*self._links, *((b, a) for a, b in self._links)]
-        board = Board(
-            grid=self.grid,
-            slot=slot,
-            images=[{slot[c]: slot[image(*c)] for c in slot} for image in self._symmetries],
-            neighbours=[self._bits([b for a, b in both_ways if a == cell]) for cell in slot],
-            patterns=list(map(self._bits, self._patterns)),
-            barred_opening=self._bits(self.barred_opening),
-        )
-        return MenKernels(board, self.men, self.takes, self.flies_at)
-
-    def build_kernels(self) -> Kernels:
-        return self._made.kernels()
-
-    def build_ranking(self) -> Ranking:
-        return self._made.ranking()
-
-    def build_tactics(self) -> Tactics:
-        area, full = self.grid.area, (1 << self.grid.area) - 1
-        return from_kernels(self, kernel(lambda child: count_bits(child >> area & full)))
+class MenIndex(Index):
+    def __init__(self, rules: MenRules) -> None:
+        self._rules, self.max_predecessors = rules, 4 * rules.max_moves
 
     def groups(self) -> Sequence[Sequence[int]]:
-        found = [(0, 0, 2 * self.men)]
+        found = [(0, 0, 2 * self._rules.men)]
         for own, other, hand in found:
             placed, left = own + (hand > 0), max(hand - 1, 0)
-            if not self.takes or own + (hand + 1) // 2 >= FEWEST:
-                taken = range(1 + (self.takes and placed >= FEWEST and other > 0))
+            if not self._rules.takes or own + (hand + 1) // 2 >= FEWEST:
+                taken = range(1 + (self._rules.takes and placed >= FEWEST and other > 0))
                 found += {(other - count, placed, left) for count in taken} - set(found)
         groups: dict[tuple[int, ...], list[int]] = {}
         for own, other, hand in sorted(found):
@@ -106,49 +44,134 @@ class MenGame(CyclicGame):
 
     def extent(self, stage: int) -> tuple[int, int]:
         own, other, _ = counts_of(stage)
-        return math.comb(self.grid.area, own), math.comb(self.grid.area - own, other)
+        return math.comb(self._rules.grid.area, own), math.comb(self._rules.grid.area - own, other)
 
-    def slice_name(self, stage: int) -> str:
-        own, other, hand = counts_of(stage)
-        return f"{own}v{other}" + f"+{(hand + 1) // 2}v{hand // 2}" * (self.takes and hand > 0)
+    def build_ranking(self) -> Ranking:
+        sides, reach, earns_a_man = self._rules.sides, self._rules.reach, self._rules.earns_a_man
+        points, shift = self._rules.grid.area, 2 * self._rules.grid.area
+        _, rank_set, unrank_set = subsets(points)
+
+        @kernel
+        def rank(key: int) -> tuple[int, int]:
+            own, other, _ = sides(key)
+            return rank_set(own, 0), rank_set(other, own)
+
+        @kernel
+        def unrank(first: int, offset: int) -> int:
+            own, other, _ = sides(first)
+            return first ^ other | unrank_set(offset, counts_of(first >> shift)[1], own)
+
+        @kernel
+        def first_key(stage: int, block: int) -> int:
+            return unrank(stage << shift | unrank_set(block, counts_of(stage)[0], 0) << points, 0)
+
+        @kernel
+        def null_move(key: int) -> int:
+            own, other, _ = sides(key)
+            men, enemies, hand = counts_of(key >> shift)
+            # With an odd number in hand, the side that has more must be the mover.
+            return 0 if hand & 1 else stage_of(enemies, men, hand) << shift | other << points | own
+
+        @kernel
+        def predecessors(key: int, keys: Buffer, at: int) -> int:
+            _, moved, empty = sides(key)
+            _, men, hand = counts_of(key >> shift)
+            base, rest = null_move(key), 0 if hand else moved
+            while rest:
+                point = lowest_bit(rest)
+                origins = 0 if earns_a_man(moved, point) else reach(point, men, empty)
+                while origins:
+                    keys[at] = base ^ (1 << point | origins & -origins) << points
+                    at += 1
+                    origins &= origins - 1
+                rest &= rest - 1
+            return at
+
+        return Ranking(rank, first_key, unrank, predecessors, null_move)
+
+
+class MenNotation(Notation):
+    def __init__(self, rules: MenRules, index: Index, description: str) -> None:
+        self._rules, self._index, self.description = rules, index, description
+        self.max_text = rules.grid.text_length + len(" 9,9")
+
+    def build_write(self) -> Writer:
+        sides, write_cells = self._rules.sides, self._rules.grid.build_writer(self._rules.slot)
+        shift, takes = 2 * self._rules.grid.area, self._rules.takes
+        space, comma, zero = b" ,0"
+
+        @kernel
+        def write(key: int, out: Buffer, at: int) -> int:
+            own, other, _ = sides(key)
+            at, hand = write_cells(own, other, 0, out, at), counts_of(key >> shift)[2]
+            if not takes or not hand:
+                return at
+            out[at], out[at + 1] = space, zero + (hand + 1 >> 1)
+            out[at + 2], out[at + 3] = comma, zero + (hand >> 1)
+            return at + 4
+
+        return write
+
+    def build_read(self) -> BoardReader:
+        sides, points, slot = self._rules.sides, self._rules.grid.area, self._rules.slot
+        men, takes = self._rules.men, self._rules.takes
+        marks = {typed: "OX.".index(mark) for typed, mark in STONE_MARKS.items()}
+        stones = self._rules.grid.build_reader(
+            marks, lambda cell, side: (side < 2) << (slot[cell] + side * points)
+        )
+
+        @kernel
+        def read(characters: Buffer, start: int, end: int) -> int:
+            bits = stones(characters, start, end)
+            own, other = count_bits(sides(bits)[0]), count_bits(sides(bits)[1])
+            if bits < 0 or max(own, other) > men or not (takes or 0 <= other - own <= 1):
+                return -1
+            return stage_of(own, other, 0 if takes else 2 * men - own - other) << 2 * points | bits
+
+        return read
 
     def move_names(self) -> Sequence[str]:
-        names = self.grid.names()
+        names = self._rules.grid.names()
         origins, victims = ["", *(f"{n}-" for n in names)], ["", *(f"x{n}" for n in names)]
-        ends = victims if self.takes else [""]
+        ends = victims if self._rules.takes else [""]
         return [origin + name + end for origin in origins for name in names for end in ends]
 
     def cell_names(self) -> Sequence[str]:
-        return self.grid.names()
+        return self._rules.grid.names()
 
-    def turned_board(self, board: str) -> str:
+    def flip_board(self, board: str) -> str:
         return swap_colours(_HANDS.sub(r" \2,\1", board))
 
-    def parse_position(self, text: str) -> tuple[int, int]:
-        stated = _HANDS.search(text) if self.takes else None
-        text, turn = self.grid.split_turn(_HANDS.sub("", text) if stated else text, STONE_MARKS)
-        marks = self.grid.read(text, STONE_MARKS)
-        sides = [self._bits([cell for cell in marks if marks[cell] == mark]) for mark in "XO"]
+    def parse(self, text: str) -> Parsed:
+        stated = _HANDS.search(text) if self._rules.takes else None
+        text, turn = self._rules.grid.split_turn(
+            _HANDS.sub("", text) if stated else text, STONE_MARKS
+        )
+        marks = self._rules.grid.read(text, STONE_MARKS)
+        sides = [
+            self._rules.bitboard([cell for cell in marks if marks[cell] == mark]) for mark in "XO"
+        ]
         counts = [side.bit_count() for side in sides]
-        if self.takes:
+        if self._rules.takes:
             hands = [int(stated[1]), int(stated[2])] if stated else [0, 0]
         else:
-            hands = [self.men - count for count in counts]
+            hands = [self._rules.men - count for count in counts]
         if turn is None:
             turn = int(hands[1] > hands[0])
         self._check_counts(counts, hands, turn)
-        if not self.takes and any(sides[turn] & bits == bits for bits in self._made.board.patterns):
+        if not self._rules.takes and self._rules.in_patterns(sides[turn]):
             raise PositionError(
-                "illegal", f"play went on after a win: {'XO'[turn]} had {self.goal}"
+                "illegal", f"play went on after a win: {'XO'[turn]} had {self._rules.goal}"
             )
         stage = stage_of(counts[turn], counts[1 - turn], sum(hands))
         self.check_stage(stage)
-        return (stage << self.grid.area | sides[turn]) << self.grid.area | sides[1 - turn], turn
+        points = self._rules.grid.area
+        return Parsed((stage << points | sides[turn]) << points | sides[1 - turn], turn)
 
     def _check_counts(self, counts: Sequence[int], hands: Sequence[int], turn: int) -> None:
         for mark, count, hand in zip("XO", counts, hands, strict=True):
-            if count + max(hand, 0) > self.men:
-                raise PositionError("illegal", f"{mark} has more than {self.men} men")
+            if count + max(hand, 0) > self._rules.men:
+                raise PositionError("illegal", f"{mark} has more than {self._rules.men} men")
         if hands[turn] - hands[1 - turn] not in (0, 1):
             raise PositionError(
                 "illegal",
@@ -157,7 +180,7 @@ class MenGame(CyclicGame):
             )
 
     def check_stage(self, stage: int) -> None:
-        if stage not in self.stages:
+        if stage not in self._index.stages:
             own, other, hand = counts_of(stage)
             hint = "" if hand else ". Give the men in hand after the board, such as 5,5"
             raise PositionError(
@@ -168,4 +191,30 @@ class MenGame(CyclicGame):
     def scene(self, board: str, turn: int) -> Scene:
         hands = re.search(r" (\d+),(\d+)", board)
         caption = f"In hand: first {hands[1]}, second {hands[2]}" if hands else ""
-        return scenes.linked(self.grid, board, self._links)._replace(caption=caption)
+        return scenes.linked(self._rules.grid, board, self._rules.links)._replace(caption=caption)
+
+
+class MenGame(Game):
+    costs = Costs(0.75, 4.0)
+
+    def __init__(self, rules: MenRules, symmetry_name: str, notation: str) -> None:
+        self.men_rules, self.max_moves = rules, rules.max_moves
+        self.codec = MenCodec(rules, symmetry_name)
+        self.index = MenIndex(rules)
+        self.notation = MenNotation(rules, self.index, notation)
+
+    def build_logic(self) -> KeyLogic:
+        return self.men_rules.logic()
+
+    def build_start(self) -> int:
+        return stage_of(0, 0, 2 * self.men_rules.men) << self.codec.stage_shift
+
+    def build_heuristics(self) -> Heuristics:
+        """Moves that take a man come first."""
+        sides = self.men_rules.sides
+
+        @kernel
+        def order(board: Board, move: int, child: Child, mask: int, notes: Buffer) -> int:
+            return count_bits(sides(child[0])[0])
+
+        return Heuristics(order=order)

@@ -1,13 +1,17 @@
-"""Stone games where any empty cell may be played."""
+"""Stone games where any empty cell may be played. A bitboard has the cells in reading order."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from tablebase.game.grid import CELL_PATTERN, Cell, Grid, Symmetry
-from tablebase.game.kernel import Buffer, ConstArray, kernel, lowest_bit
+from tablebase.game.codec import Decoded
+from tablebase.game.grid import CELL_PATTERN, Cell, CellMap, Grid
+from tablebase.game.kernel import ConstArray, count_bits, kernel
+from tablebase.game.logic import Child
+from tablebase.game.search import Heuristics
+from tablebase.game.size import Costs
 from tablebase.game.symmetry import BitMap, shuffle
 
-from .stones import StoneGame, Stones
+from .stones import StoneCodec, StoneGame, StoneNotation, Stones
 
 STRATEGY_STEALING = (
     "by strategy stealing: a further stone never hurts, so if the second player had a winning "
@@ -15,23 +19,25 @@ STRATEGY_STEALING = (
 )
 
 
-class PlacingGame(StoneGame):
-    """A key has two bits a cell: the low one for X, the high one for O."""
+def build_place() -> Callable[[int, int, int], Child]:
+    """Made anew for each game, so that its shift is as wide as that game's board."""
+    return kernel(lambda own, other, cell: (other, own | (1 << cell), 0, False))
 
-    row_bytes = 0.65, 4.5
-    move_pattern = CELL_PATTERN
 
-    def __init__(self, grid: Grid, symmetries: Sequence[Symmetry]) -> None:
+class PlacingCodec(StoneCodec):
+    """A key has a slot of two bits for each cell.
+
+    | ply | slot | ... | slot |      a slot:  00 empty   01 X   10 O
+    """
+
+    def __init__(self, grid: Grid, symmetries: Sequence[CellMap], symmetry_name: str) -> None:
         """`symmetries` is the whole group, the identity included."""
-        self.grid = grid
+        self.grid, self.symmetry_name = grid, symmetry_name
         # On a board of one row or one column, some of them are the same.
         images = dict.fromkeys(tuple(image(*cell) for cell in grid.cells()) for image in symmetries)
         self._images = [dict(zip(grid.cells(), cells, strict=True)) for cells in images]
         self.symmetry_order = len(images)
-        self.stage_shift = 2 * grid.area
-        self.last_stage = self.max_moves = grid.area
-        self.max_text = grid.text_length
-        self.start = 0
+        self.stage_shift, self.last_stage = 2 * grid.area, grid.area
 
     @cached_property
     def slot(self) -> dict[Cell, int]:
@@ -48,6 +54,10 @@ class PlacingGame(StoneGame):
         orbits = (image[cell] for cell in cells for image in self._images)
         return {cell: 2 * index for index, cell in enumerate(dict.fromkeys(orbits))}
 
+    def bit(self, cell: Cell) -> int:
+        x, y = cell
+        return x + self.grid.width * (y if self.grid.row_one_on_top else self.grid.height - 1 - y)
+
     def pack(self, stones: Stones) -> int:
         return sum(1 << self.slot[cell] + side for cell, side in stones.items())
 
@@ -56,54 +66,62 @@ class PlacingGame(StoneGame):
         for image in self._images:
             yield {slot[cell] + side: slot[image[cell]] + side for cell in slot for side in (0, 1)}
 
-    def build_bitboard(self) -> Callable[[int, int], int]:
-        spread = shuffle({slot: self.bit(cell) for cell, slot in self.slot.items()})
+    def build_stones(self) -> Callable[[int], tuple[int, int]]:
+        to_board = shuffle({slot: self.bit(cell) for cell, slot in self.slot.items()})
+        return kernel(lambda key: (to_board(key | (key >> 1)), to_board(key >> 1)))
+
+    def build_encode(self) -> Callable[[int, int, int, int], int]:
+        to_key = shuffle({self.bit(cell): slot for cell, slot in self.slot.items()})
+        shift = self.stage_shift
 
         @kernel
-        def bitboard(key: int, side: int) -> int:
-            return spread(key >> side)
+        def encode(own: int, other: int, turn: int, lead: int) -> int:
+            slots = (to_key(own) << turn) | (to_key(other) << (1 - turn))
+            stones = count_bits(slots)
+            ply = stones + ((stones ^ turn) & 1)  # one more, if a ply has laid no stone
+            return (ply << shift) | slots
 
-        return bitboard
+        return encode
 
-    @cached_property
-    def _move_at(self) -> ConstArray:
-        cells = self.grid.cells()
-        return ConstArray(sorted(range(len(cells)), key=lambda move: self.slot[cells[move]]))
-
-    def build_children(self) -> Callable[[int, Buffer, Buffer, int], int]:
-        shift, low_bits = self.stage_shift, sum(1 << slot for slot in self.slot.values())
-        move_at = self._move_at
+    def build_encode_child(self) -> Callable[[int, int, Decoded], int]:
+        slots, shift = self.slots(), self.stage_shift
 
         @kernel
-        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            side = key >> shift & 1
-            empty = ~(key | key >> 1) & low_bits
-            while empty:
-                slot = lowest_bit(empty)
-                keys[at] = key + (1 << shift) + (1 << slot + side)
-                moves[at] = move_at[slot >> 1]
-                at += 1
-                empty &= empty - 1
-            return at
+        def encode_child(key: int, cell: int, child: Decoded) -> int:
+            return key + (1 << shift) + (1 << (slots[cell] + ((key >> shift) & 1)))
 
-        return children
+        return encode_child
 
-    def sides(self, key: int) -> tuple[int, int]:
-        """The mover's stones and the other's, with a bit for each cell in reading order."""
-        boards, rest = [0, 0], key & (1 << self.stage_shift) - 1
-        while rest:
-            bit = lowest_bit(rest)
-            boards[(bit ^ key >> self.stage_shift) & 1] |= 1 << self._move_at[bit >> 1]
-            rest &= rest - 1
-        return boards[0], boards[1]
+    def slots(self) -> ConstArray:
+        """In reading order."""
+        return ConstArray(map(self.slot.__getitem__, self.grid.cells()))
 
     def cell_images(self) -> list[list[int]]:
         """Where each symmetry sends each cell, in reading order."""
         number = {cell: at for at, cell in enumerate(self.grid.cells())}
         return [[number[image[cell]] for cell in number] for image in self._images]
 
+
+class PlacingNotation(StoneNotation):
+    move_pattern = CELL_PATTERN
+
     def move_names(self) -> Sequence[str]:
         return self.grid.names()
 
     def explain_illegal(self, key: int, move: str) -> str:
         return self.grid.explain_unknown(move) or "the cell is taken"
+
+
+class PlacingGame(StoneGame):
+    codec: PlacingCodec
+    costs = Costs(0.65, 4.5)
+
+    def build_heuristics(self) -> Heuristics:
+        """With nothing better to go by, the outer cells come first."""
+        slots = self.codec.slots()
+        return Heuristics(order=kernel(lambda board, cell, child, mask, notes: slots[cell]))
+
+
+def rectangle_codec(grid: Grid) -> PlacingCodec:
+    name = "rotations and reflections" if grid.width == grid.height else "reflections"
+    return PlacingCodec(grid, grid.symmetries(), name)

@@ -1,27 +1,20 @@
-"""Games of seeds in pits. A key is a stage above the rank of a way to share out the seeds."""
+"""Games of seeds in pits: ranking the ways to share out the seeds, and writing them."""
 
 import math
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
-from tablebase import words
 from tablebase.game import scenes
-from tablebase.game.index import CyclicGame, Ranking
-from tablebase.game.interface import DRAW, ONGOING, PositionError
-from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel
+from tablebase.game.kernel import Buffer, ConstArray, kernel
+from tablebase.game.notation import MoveWriter, Notation, PositionError
 from tablebase.game.scene import Scene
 
 EFFECT_BITS = 7
-STAGE_SHIFT = 57
-"""Of an endgame table."""
-MAX_SEEDS = 63
-"""That one move may gain."""
 
 _LISTED = 3
-_ZERO, _COMMA, _SLASH = b"0,/"
+_ZERO, _COMMA, _COLON, _SLASH, _SPACE, _X, _O = b"0,:/ XO"
 
 
 class Shares(NamedTuple):
@@ -113,7 +106,26 @@ def write_pits(cells: Buffer, start: int, stop: int, out: Buffer, at: int) -> in
 
 
 @kernel
-def pit_name(key: int, move: int, out: Buffer, at: int) -> int:
+def write_row(cells: Buffer, start: int, stop: int, store: int, out: Buffer, at: int) -> int:
+    at = write_pits(cells, start, stop, out, at)
+    out[at] = _COLON
+    return write_number(store, out, at + 1)
+
+
+@kernel
+def write_turn(turn: int, out: Buffer, at: int) -> int:
+    out[at], out[at + 1] = _SPACE, _O if turn else _X
+    return at + 2
+
+
+@kernel
+def write_slash(out: Buffer, at: int) -> int:
+    out[at] = _SLASH
+    return at + 1
+
+
+@kernel
+def _pit_name(key: int, move: int, out: Buffer, at: int) -> int:
     return write_number((move >> EFFECT_BITS) + 1, out, at)
 
 
@@ -123,11 +135,6 @@ def total(cells: Buffer, start: int, stop: int) -> int:
     for cell in range(start, stop):
         seeds += cells[cell]
     return seeds
-
-
-@kernel
-def outcome_of(score: int) -> int:
-    return DRAW + (score > 0) - (score < 0)
 
 
 def read_numbers(text: str, counts: Sequence[int], firsts: Sequence[int], shape: str) -> list[int]:
@@ -141,142 +148,30 @@ def read_numbers(text: str, counts: Sequence[int], firsts: Sequence[int], shape:
     return list(map(int, found))
 
 
-class SeedsEndgame(CyclicGame):
-    """Every board of up to so many seeds, from the mover's side, with captured seeds left out.
+class PitNotation(Notation):
+    """A move is a pit, from 1."""
 
-    The stage is the seeds. The mover's pits come first, and sowing runs on into the other's.
-    """
+    move_pattern, max_name = r"[^\s,;]", 3
 
-    endgame = gains = True
-    symmetry, symmetry_order = "nothing", 1
-    effect_bits, max_name = EFFECT_BITS, 3
-    last_stage, max_score = MAX_SEEDS, MAX_SEEDS
-    move_pattern = r"[^\s,;]"
-    notation = (
-        "A board is the mover's pits, then the other's, each from its owner's left: 1,0,2/0,3,1. "
-        "The seeds that each has captured may follow, as in 1,0,2/0,3,1 5,4. A move is a pit, "
-        "from 1. `score` is the "
-        "margin still to be gained, and `depth` runs to the next gain or the end."
-    )
+    def __init__(self, pits: int) -> None:
+        self.pits = pits
 
-    def __init__(self, series: str, pits: int, seeds: int) -> None:
-        """`series` is the variant's name, with {} for the seeds."""
-        self._series, self.pits, self.seeds = series, pits, seeds
-        self.variant, self.max_moves, self.max_text = series.format(seeds), pits, 6 * pits + 2
-        self.stage_shift, self.max_predecessors = STAGE_SHIFT, pits * MAX_SEEDS
-        self.start = self.parse_board(",".join(map(str, self._spread(seeds))))
-
-    def _spread(self, seeds: int) -> list[int]:
-        turns = [pit // 2 + pit % 2 * self.pits for pit in range(2 * self.pits)]
-        return [(seeds + len(turns) - 1 - turns.index(pit)) // len(turns) for pit in sorted(turns)]
-
-    @property
-    def kernel_id(self) -> str:
-        return self._series
-
-    @cached_property
-    def shares(self) -> Shares:
-        return shares(2 * self.pits, MAX_SEEDS)
-
-    @cached_property
-    def unpack(self) -> Callable[[int, Buffer], int]:
-        unrank, shift = self.shares.unrank, self.stage_shift
-        return kernel(lambda key, cells: unrank(key & (1 << shift) - 1, key >> shift, cells))
-
-    def build_ending(
-        self, over: Callable[[int, int], bool]
-    ) -> tuple[Callable[[int], int], Callable[[int], int]]:
-        """`outcome` and `score`, from whether the seeds in each row mean that the game is over."""
-        unpack, pits, length, shift = self.unpack, self.pits, 2 * self.pits, self.stage_shift
-
-        @kernel
-        def score(key: int) -> int:
-            cells = buffer(length)
-            unpack(key, cells)
-            return 2 * total(cells, 0, pits) - (key >> shift)
-
-        @kernel
-        def outcome(key: int) -> int:
-            margin, seeds = score(key), key >> shift
-            return outcome_of(margin) if over(seeds + margin >> 1, seeds - margin >> 1) else ONGOING
-
-        return outcome, score
-
-    def build_text(self) -> Callable[[int, Buffer, int], int]:
-        unpack, pits, length = self.unpack, self.pits, 2 * self.pits
-
-        @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
-            cells = buffer(length)
-            unpack(key, cells)
-            at = write_pits(cells, 0, pits, out, at)
-            out[at] = _SLASH
-            return write_pits(cells, pits, length, out, at + 1)
-
-        return text
-
-    def ranking_with(self, parents: Callable[[int, Buffer, int], int]) -> Ranking:
-        unpack, rank_cells, shift = self.unpack, self.shares.rank, self.stage_shift
-        pits, length = self.pits, 2 * self.pits
-
-        @kernel
-        def passed(key: int) -> int:
-            cells = buffer(length)
-            unpack(key, cells)
-            return key >> shift << shift | rank_cells(cells, pits)
-
-        rank = kernel(lambda key: (0, key & (1 << shift) - 1))
-        page, unrank = (
-            kernel(lambda stage, lead: stage << shift),
-            kernel(lambda page, tail: page | tail),
-        )
-        return Ranking(rank, page, unrank, parents, passed)
-
-    def groups(self) -> Sequence[Sequence[int]]:
-        return [[seeds] for seeds in range(self.seeds + 1)]
-
-    def extent(self, stage: int) -> tuple[int, int]:
-        return 1, math.comb(stage + 2 * self.pits - 1, stage)
-
-    def smaller(self) -> Sequence[str]:
-        return [self._series.format(seeds) for seeds in range(self.seeds - 1, 1, -1)]
+    def build_write_move(self) -> MoveWriter:
+        return _pit_name
 
     def is_move(self, word: str) -> bool:
         return word in map(str, range(1, self.pits + 1))
 
-    def _numbers(self, text: str) -> list[int]:
-        """The pits, and then any captured seeds."""
-        pits, row = self.pits, ",".join("0" * self.pits)
-        shape = f"{pits} pits a side, and if you like each side's captured seeds: {row}/{row} 5,4"
-        numbers = read_numbers(
-            text, (2 * pits, 2 * pits + 2), (pits, pits + 1, 2 * pits + 1), shape
-        )
-        gaps = re.findall(r"(?<=\d)\D+(?=\d)", text)
-        # With no slash, only a gap of its own sets the captured seeds apart from the pits.
-        apart = len(numbers) == 2 * pits or gaps[2 * pits - 1] not in gaps[: 2 * pits - 1]
-        if not apart and not re.search("[/|]", text):
-            reason = f"the stores may follow each row or both, so put / between the rows: {shape}"
-            raise PositionError("malformed", reason)
-        if len(re.findall(r"\d+", re.split("[/|]", text)[0])) == pits + 1:
-            # Each row ends in its store, as on the board.
-            numbers = read_numbers(text, [2 * pits + 2], [pits + 1], shape)
-            numbers.insert(-1, numbers.pop(pits))
-        return numbers
 
-    def parse_board(self, text: str) -> int:
-        cells = self._numbers(text)[: 2 * self.pits]
-        if (seeds := sum(cells)) > self.seeds:
-            command = words.command("generate", self._series.format(seeds))
-            raise PositionError("not", f"it has {seeds} seeds, and needs `{command}`")
-        return seeds << self.stage_shift | self.shares.rank(cells, 0)
+class StoresNotation(PitNotation):
+    """A board is both rows, each with its store, and then the side to move."""
 
-    def with_banked(self, board: str, lead: int) -> str:
-        return f"{board} {max(lead, 0)},{max(-lead, 0)}"
-
-    def banked(self, board: str) -> int | None:
-        captured = self._numbers(board)[2 * self.pits :]
-        return captured[0] - captured[1] if captured else None
+    def read_cells(self, text: str) -> tuple[list[int], int]:
+        shape = f"{self.pits} pits and a store a side, and then X or O"
+        if not (found := re.fullmatch(r"(.*)\s([xo])\s*", text.lower(), re.DOTALL)):
+            raise PositionError("malformed", f"it needs {shape}")
+        cells = read_numbers(found[1], [2 * self.pits + 2], [self.pits + 1], shape)
+        return cells, "xo".index(found[2])
 
     def scene(self, board: str, turn: int) -> Scene:
-        rows = [list(map(int, row.split(","))) for row in board.split("/")]
-        return scenes.pits(rows[::-1] if turn else rows, turn=turn)
+        return scenes.pits_and_stores(board)

@@ -5,53 +5,48 @@ import random
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from tablebase.game.codec import BoardCodec, Decoded
 from tablebase.game.grid import STONE_MARKS, Cell, Grid
-from tablebase.game.interface import (
-    DRAW,
-    LOSS,
-    ONGOING,
-    WIN,
-    Game,
-    Kernels,
-    PositionError,
-    SizeEstimate,
-)
+from tablebase.game.interface import Game
 from tablebase.game.kernel import Buffer, kernel
-from tablebase.game.symmetry import BitMap, by_table, image_count, image_cycle, least_image
+from tablebase.game.notation import BoardReader, Notation, Parsed, PositionError, Writer
+from tablebase.game.size import SizeEstimate
+from tablebase.game.symmetry import BitMap, Symmetry, symmetry_of
 
 Stones = Mapping[Cell, int]
 """The occupied cells: 0 for X, 1 for O."""
 
 _SAMPLES_PER_STAGE = 300
 _LARGEST_SAMPLED_AREA = 64
-_LARGEST_WRITTEN_GROUP = 8
 
 
-def line_finder(grid: Grid, length: int) -> Callable[[int], bool]:
-    """A kernel that tells whether a bitboard has `length` stones in a row."""
-    stride = grid.height + 1
+class Goal(NamedTuple):
+    """The pattern that ends the game."""
 
-    @kernel
-    def runs(stones: int, step: int) -> int:
-        for _ in range(length - 1):
-            stones &= stones >> step
-        return stones
-
-    @kernel
-    def has_line(stones: int) -> bool:
-        straight = runs(stones, 1) | runs(stones, stride)
-        return (straight | runs(stones, stride - 1) | runs(stones, stride + 1)) != 0
-
-    return has_line
+    name: str
+    is_reached: Callable[[int, int], bool]
+    """`(stones, side)`"""
+    loses: bool = False
 
 
-class StoneGame(Game):
-    """The stage is the ply. A subclass says how a key holds the stones, and what wins."""
+def line_rule(length: int, misere: bool = False) -> str:
+    """The sentence of the rules that ends a game of lines."""
+    return (
+        f"Whoever first has {length} or more stones in an unbroken row, "
+        f"column or diagonal {'loses' if misere else 'wins'}; a full board is otherwise a draw."
+    )
+
+
+class StoneCodec(BoardCodec):
+    """The stage is the ply, and a board is the two sides' bitboards."""
 
     grid: Grid
-    goal = "a line"
-    misere = False
+
+    @abstractmethod
+    def bit(self, cell: Cell) -> int:
+        """Its place in a bitboard, which rises evenly along rows and along columns."""
 
     @abstractmethod
     def pack(self, stones: Stones) -> int:
@@ -62,112 +57,86 @@ class StoneGame(Game):
         """Where each symmetry, the identity included, sends the bits below the stage."""
 
     @abstractmethod
-    def build_bitboard(self) -> Callable[[int, int], int]:
-        """A kernel from a key and a side to that side's stones, each at its `bit`."""
+    def build_stones(self) -> Callable[[int], tuple[int, int]]:
+        """A kernel from a key to two bitboards: the cells taken, and a mask that picks out O's."""
 
-    @abstractmethod
-    def build_completed(self) -> Callable[[int, int], bool]:
-        """A kernel that tells whether a side's bitboard holds the goal."""
+    @cached_property
+    def stones(self) -> Callable[[int], tuple[int, int]]:
+        return self.build_stones()
 
-    @abstractmethod
-    def build_children(self) -> Callable[[int, Buffer, Buffer, int], int]:
-        """See `Kernels.children`."""
-
-    def bit(self, cell: Cell) -> int:
-        """Columns are one bit taller than the board, so that no pattern wraps around."""
-        return cell[0] * (self.grid.height + 1) + cell[1]
-
-    def build_kernels(self) -> Kernels:
-        stage_bits = range(self.stage_shift, self.stage_shift + self.last_stage.bit_length())
-        group = [{**bits, **{b: b for b in stage_bits}} for bits in self.key_symmetries()]
-        if len(group) > _LARGEST_WRITTEN_GROUP:
-            least, weight, cycle = by_table(group)
-        else:
-            least, weight, cycle = least_image(group), image_count(group), image_cycle(group)
-        return Kernels(
-            outcome=self.build_outcome(),
-            children=self.build_children(),
-            canonical=least,
-            weight=weight,
-            text=self.build_text(),
-            next_image=cycle,
-            read=self.build_read(),
-        )
-
-    def build_outcome(self) -> Callable[[int], int]:
-        bitboard, completed = self.bitboard, self._completed
-        shift, last, ended = self.stage_shift, self.last_stage, WIN if self.misere else LOSS
+    def build_decode(self) -> Callable[[int], Decoded]:
+        stones, shift = self.stones, self.stage_shift
 
         @kernel
-        def outcome(key: int) -> int:
-            ply = key >> shift
-            moved = ~ply & 1
-            otherwise = DRAW if ply == last else ONGOING
-            return ended if completed(bitboard(key, moved), moved) else otherwise
+        def decode(key: int) -> Decoded:
+            taken, seconds = stones(key)
+            turn = (key >> shift) & 1
+            movers = seconds ^ (turn - 1)
+            return taken & movers, taken & ~movers, turn, 0
 
-        return outcome
+        return decode
 
-    def build_text(self) -> Callable[[int, Buffer, int], int]:
-        bitboard, width, height = self.bitboard, self.grid.width, self.grid.height
-        top, down = (0, 1) if self.grid.row_one_on_top else (height - 1, -1)
+    def build_symmetry(self) -> Symmetry:
+        stage = {bit: bit for bit in range(self.stage_shift, self.key_bits)}
+        return symmetry_of([{**bits, **stage} for bits in self.key_symmetries()])
+
+
+class StoneNotation(Notation):
+    def __init__(self, codec: StoneCodec, goal: Goal) -> None:
+        self.codec, self.grid, self.goal = codec, codec.grid, goal
+        self.max_text = self.grid.text_length
+
+    def build_write(self) -> Writer:
+        stones, width, height = self.codec.stones, self.grid.width, self.grid.height
+        x, y = self.grid.cells()[0]
+        corner = self.codec.bit((x, y))
+        across = self.codec.bit((x + 1, y)) - corner
+        down = self.codec.bit((x, y + 1 if self.grid.row_one_on_top else y - 1)) - corner
         slash, dot, x_mark, o_mark = b"/.XO"
 
         @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
-            xs, os = bitboard(key, 0), bitboard(key, 1)
+        def write(key: int, out: Buffer, at: int) -> int:
+            taken, seconds = stones(key)
             for row in range(height):
                 if row:
                     out[at] = slash
                     at += 1
-                for x in range(width):
-                    bit = x * (height + 1) + top + down * row
-                    out[at] = (
-                        dot + (xs >> bit & 1) * (x_mark - dot) + (os >> bit & 1) * (o_mark - dot)
-                    )
+                for column in range(width):
+                    bit = corner + across * column + down * row
+                    mark = o_mark if (seconds >> bit) & 1 else x_mark
+                    out[at] = mark if (taken >> bit) & 1 else dot
                     at += 1
             return at
 
-        return text
+        return write
 
-    def build_read(self) -> Callable[[Buffer, int, int], int] | None:
-        marks = {typed: "XO.".index(mark) for typed, mark in STONE_MARKS.items()}
-        bitboard, start, ply = self.bitboard, self.start, 1 << self.stage_shift
+    def build_read(self) -> BoardReader | None:
+        codec, marks = self.codec, {typed: "XO.".index(mark) for typed, mark in STONE_MARKS.items()}
+        stones, start, ply = codec.stones, codec.pack({}), 1 << codec.stage_shift
         added = self.grid.build_reader(
-            marks, lambda cell, side: (side < 2) * (ply + self.pack({cell: side & 1}) - start)
+            marks, lambda cell, side: ply + codec.pack({cell: side}) - start if side < 2 else 0
         )
-        taken = self.grid.build_reader(marks, lambda cell, side: (side < 2) << self.bit(cell))
+        taken = self.grid.build_reader(marks, lambda cell, side: (side < 2) << codec.bit(cell))
 
         @kernel
-        def read(letters: Buffer, at: int, end: int) -> int:
-            key, stones = start + added(letters, at, end), taken(letters, at, end)
+        def read(characters: Buffer, at: int, end: int) -> int:
+            key = start + added(characters, at, end)
             # Stones that cannot lie so may add up to the key of some that can.
-            return key if bitboard(key, 0) | bitboard(key, 1) == stones else -1
+            return key if stones(key)[0] == taken(characters, at, end) else -1
 
         return read
 
     def cell_names(self) -> Sequence[str]:
         return self.grid.names()
 
-    @cached_property
-    def bitboard(self) -> Callable[[int, int], int]:
-        return self.build_bitboard()
-
-    @cached_property
-    def _completed(self) -> Callable[[int, int], bool]:
-        return self.build_completed()
-
-    def parse_board(self, text: str) -> int:
-        stones, stated = self._read(text)
-        self.check_layout(stones)
-        ply = self.ply_of(stones, stated)
-        self._check_history(stones, ply)
-        return ply << self.stage_shift | self.pack(stones)
-
-    def _read(self, text: str) -> tuple[Stones, int | None]:
-        """The stones, and the side to move if the text ends by naming it."""
+    def parse(self, text: str) -> Parsed:
         text, stated = self.grid.split_turn(text, STONE_MARKS)
         marks = self.grid.read(text, STONE_MARKS)
-        return {cell: "XO".index(mark) for cell, mark in marks.items() if mark != "."}, stated
+        stones = {cell: "XO".index(mark) for cell, mark in marks.items() if mark != "."}
+        self.check_layout(stones)
+        ply = self.ply_of(stones, stated)
+        self.check_history(stones, ply)
+        return Parsed((ply << self.codec.stage_shift) | self.codec.pack(stones))
 
     def check_layout(self, stones: Stones) -> None:
         """Raise PositionError if stones cannot lie on these cells, whatever their colours."""
@@ -187,42 +156,52 @@ class StoneGame(Game):
         """The stones that `side`, who moved last, may have played last."""
         return (cell for cell, owner in stones.items() if owner == side)
 
-    def _check_history(self, stones: Stones, ply: int) -> None:
+    def check_history(self, stones: Stones, ply: int) -> None:
         boards = [0, 0]
         for cell, side in stones.items():
-            boards[side] |= 1 << self.bit(cell)
+            boards[side] |= 1 << self.codec.bit(cell)
         mover, moved = ply & 1, ~ply & 1
-        ended = self._completed(boards[moved], moved)
-        if self._completed(boards[mover], mover):
+        ended = self.goal.is_reached(boards[moved], moved)
+        if self.goal.is_reached(boards[mover], mover):
             if ended:
-                raise PositionError("illegal", f"both players have {self.goal}")
+                raise PositionError("illegal", f"both players have {self.goal.name}")
             raise self._played_on(mover)
         if ended and all(
-            self._completed(boards[moved] ^ 1 << self.bit(cell), moved)
+            self.goal.is_reached(boards[moved] ^ 1 << self.codec.bit(cell), moved)
             for cell in self.last_stones(stones, moved)
         ):
             raise self._played_on(moved)
         self.check_order(stones)
 
     def _played_on(self, side: int) -> PositionError:
-        end = "the end" if self.misere else "a win"
-        return PositionError("illegal", f"play went on after {end}: {'XO'[side]} had {self.goal}")
+        end = "the end" if self.goal.loses else "a win"
+        return PositionError(
+            "illegal", f"play went on after {end}: {'XO'[side]} had {self.goal.name}"
+        )
 
     def check_order(self, stones: Stones) -> None:
         """Raise PositionError if no order of turns lays these stones."""
 
+
+class StoneGame(Game):
+    codec: StoneCodec
+    notation: StoneNotation
+
+    def build_start(self) -> int:
+        return self.codec.pack({})
+
     def layouts(self, count: int) -> int:
         """In how many ways `count` stones of no colour can lie."""
-        return math.comb(self.grid.area, count)
+        return math.comb(self.codec.grid.area, count)
 
     def random_layout(self, count: int, rng: random.Random) -> list[Cell]:
         """One of the `layouts`, each equally likely."""
-        return rng.sample(self.grid.cells(), count)
+        return rng.sample(self.codec.grid.cells(), count)
 
-    def census(self, *, sample: bool) -> SizeEstimate:
-        counts = range(self.grid.area + 1)
+    def estimate_size(self, *, sample: bool) -> SizeEstimate:
+        counts = range(self.codec.grid.area + 1)
         bounds = [self.layouts(count) * math.comb(count, count // 2) for count in counts]
-        if not sample or self.grid.area > _LARGEST_SAMPLED_AREA:
+        if not sample or self.codec.grid.area > _LARGEST_SAMPLED_AREA:
             return SizeEstimate(bounds, "upper bound")
         rng = random.Random(0)
         positions = [0] * len(bounds)
@@ -237,15 +216,7 @@ class StoneGame(Game):
         cells = self.random_layout(count, rng)
         rng.shuffle(cells)
         try:
-            self._check_history({cell: turn & 1 for turn, cell in enumerate(cells)}, count)
+            self.notation.check_history({cell: turn & 1 for turn, cell in enumerate(cells)}, count)
         except PositionError:
             return False
         return True
-
-    def line_rule(self, length: int) -> str:
-        """The sentence of the rules that ends a game of lines."""
-        verb = "loses" if self.misere else "wins"
-        return (
-            f"Whoever first has {length} or more stones in an unbroken row, "
-            f"column or diagonal {verb}; a full board is otherwise a draw."
-        )

@@ -1,30 +1,21 @@
-"""Connect Four for the prover. A state is two bitboards, with a spare bit above each column."""
+"""Connect Four for the prover."""
 
 from collections.abc import Callable
 
 from tablebase.game.grid import Grid
-from tablebase.game.kernel import Buffer, ConstArray, count_bits, kernel, lowest_bit
-from tablebase.game.search import NO_TT, Pair, Tactics, offer
+from tablebase.game.kernel import Buffer, ConstArray, count_bits, kernel
+from tablebase.game.logic import DRAWN, LOST, WON, Board, Child
+from tablebase.game.search import NO_TT, Bounds, Heuristics, Lemmas
 from tablebase.game.symmetry import shuffle
 
-from ..common.stones import line_finder
+from .rules import build_has_line, feet_of
 
 _MIRRORED = 14  # stones, beyond which mirror images seldom meet
 _SMALL = 7  # empty cells
 
 
-def tactics(grid: Grid, length: int, enter: Callable[[int], tuple[int, int, int]]) -> Tactics:
-    width, height, stride = grid.width, grid.height, grid.height + 1
-    feet = sum(1 << x * stride for x in range(width))
-    guards, board = feet << height, feet * ((1 << height) - 1)
-    odd_rows = feet * sum(1 << y for y in range(0, height, 2))
-    has_line, area = line_finder(grid, length), grid.area
-    mirror = shuffle({x * stride + y: (width - 1 - x) * stride + y for x, y in grid.cells()})
-    number = {cell: at for at, cell in enumerate(grid.cells())}
-    crossings = [cell for line in grid.lines(length) for cell in line]
-    worth = ConstArray(
-        crossings.count(number.get(divmod(bit, stride), -1)) for bit in range(width * stride)
-    )
+def _build_wins(grid: Grid, length: int) -> Callable[[int, int], int]:
+    stride = grid.height + 1
 
     @kernel
     def gaps(stones: int, step: int) -> int:
@@ -46,6 +37,19 @@ def tactics(grid: Grid, length: int, enter: Callable[[int], tuple[int, int, int]
         slanted = gaps(stones, stride - 1) | gaps(stones, stride + 1)
         return (upright | gaps(stones, stride) | slanted) & empty
 
+    return wins
+
+
+def _odd_rows(grid: Grid) -> int:
+    return feet_of(grid) * sum(1 << y for y in range(0, grid.height, 2))
+
+
+def lemmas(grid: Grid, length: int) -> Lemmas:
+    width, height, stride, feet = grid.width, grid.height, grid.height + 1, feet_of(grid)
+    guards, board, odd_rows = feet << height, feet * ((1 << height) - 1), _odd_rows(grid)
+    wins, has_line = _build_wins(grid, length), build_has_line(grid, length)
+    mirror = shuffle({x * stride + y: (width - 1 - x) * stride + y for x, y in grid.cells()})
+
     @kernel
     def followed(own: int, other: int, empty: int, playable: int) -> int:
         """The most that the mover gets if the other always answers on top."""
@@ -56,55 +60,64 @@ def tactics(grid: Grid, length: int, enter: Callable[[int], tuple[int, int, int]
         # Columns that would end on the mover's stone must come in pairs, foot against foot.
         uneven = guards >> 1 & reached & ~seconds
         if count_bits(uneven) & 1:
-            return 1
+            return WON
         uneven = (uneven << 1) - (uneven >> height - 1)
         answers = (seconds ^ uneven) & reached & ~playable
         if has_line(own | reached & ~answers):
-            return 1
-        return -1 if stops or has_line(other | answers) else 0
+            return WON
+        return LOST if stops or has_line(other | answers) else DRAWN
 
     @kernel
-    def bounds(own: int, other: int, wanted: int) -> Pair:
-        empty, playable = board & ~(own | other), (own | other) + feet & board
-        if not empty:
-            return 0, 0
+    def bounds(own: int, other: int) -> Bounds:
+        empty, playable = board & ~(own | other), ((own | other) + feet) & board
         if wins(own, empty) & playable:
-            return 1, 1
-        return -1, followed(own, other, empty, playable)
+            return WON, WON
+        return LOST, followed(own, other, empty, playable)
 
     @kernel
-    def moves(own: int, other: int, out: Buffer) -> int:
-        empty, playable = board & ~(own | other), (own | other) + feet & board
-        threats = wins(other, empty)
-        forced, at = threats & playable, 0
-        rest = 0 if forced & forced - 1 else (forced or playable) & ~(threats >> 1)
-        # At the end, the first player gets the odd rows and the second the even.
-        ours = odd_rows ^ -(count_bits(own | other) & 1)
-        while rest:
-            stone, cell = rest & -rest, lowest_bit(rest)
-            rest ^= stone
-            made = wins(own | stone, empty ^ stone) & ~(threats << 1)
-            merit = (
-                2 * count_bits(made) + count_bits(made & ours) + 4 * count_bits(made & made >> 1)
-            )
-            at = offer(out, at, other, own | stone, 0, -8 * merit - worth[cell])
-        return at
+    def prune(own: int, other: int) -> int:
+        """A threat must be answered, and no disc may go just below one."""
+        threats = wins(other, board & ~(own | other))
+        forced = threats & ((own | other) + feet)
+        if forced & (forced - 1):
+            return 0
+        return (forced or board) & ~(threats >> 1)
 
     @kernel
-    def identity(own: int, other: int) -> Pair:
+    def equivalent(own: int, other: int) -> Board:
         if count_bits(own | other) <= _MIRRORED:
             first, second = mirror(own), mirror(other)
             if first < own or (first == own and second < other):
                 return first, second
         return own, other
 
-    return Tactics(
-        bits=max(width * stride, length * (stride + 1)) + 1,
-        enter=enter,
-        bounds=bounds,
-        moves=moves,
-        identity=identity,
-        effort=kernel(lambda own, other: NO_TT if area - count_bits(own | other) <= _SMALL else 0),
-        lemmas=("threats", "follow-up"),
-        leaf_nodes=1 << 20,
+    return Lemmas(("threats", "follow-up"), bounds, prune, equivalent)
+
+
+def heuristics(grid: Grid, length: int) -> Heuristics:
+    stride, area, odd_rows = grid.height + 1, grid.area, _odd_rows(grid)
+    wins, cells = _build_wins(grid, length), feet_of(grid) * ((1 << grid.height) - 1)
+    number = {cell: at for at, cell in enumerate(grid.cells())}
+    crossings = [cell for line in grid.lines(length) for cell in line]
+    lines_through = ConstArray(
+        crossings.count(number.get(divmod(bit, stride), -1)) for bit in range(grid.width * stride)
     )
+
+    @kernel
+    def order(board: Board, cell: int, child: Child, mask: int, notes: Buffer) -> int:
+        """By the threats that a move makes, and then by how central it is."""
+        own, other = board
+        empty, stone = cells & ~(own | other), 1 << cell
+        made = wins(own | stone, empty ^ stone) & ~(wins(other, empty) << 1)
+        # At the end, the first player gets the odd rows and the second the even.
+        ours = odd_rows ^ -(count_bits(own | other) & 1)
+        strength = (
+            2 * count_bits(made) + count_bits(made & ours) + 4 * count_bits(made & (made >> 1))
+        )
+        return -8 * strength - lines_through[cell]
+
+    @kernel
+    def lookahead(own: int, other: int) -> int:
+        return NO_TT if area - count_bits(own | other) <= _SMALL else 0
+
+    return Heuristics(order=order, lookahead=lookahead, leaf_nodes=1 << 20)

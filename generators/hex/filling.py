@@ -7,7 +7,7 @@ side if its stone on either leaves the other dead: it can answer the one with th
 from collections.abc import Callable
 
 from tablebase.game.kernel import ConstArray, kernel, large_kernel, lowest_bit
-from tablebase.game.search import Pair
+from tablebase.game.logic import Board
 
 RING = ((1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1), (0, 1))
 """The steps to a cell's neighbours, in order round it."""
@@ -28,7 +28,7 @@ def _is_dead(ring: int) -> bool:
     )
 
 
-def build_fill(width: int, height: int) -> Callable[[int, int], Pair]:
+def build_fill(width: int, height: int) -> Callable[[int, int], Board]:
     """A kernel from X's stones and O's to the same, with such cells filled."""
     area, around, borders = width * height, [], []
     for y in range(height):
@@ -54,22 +54,28 @@ def build_fill(width: int, height: int) -> Callable[[int, int], Pair]:
             ) << way
         return ring
 
+    @kernel
+    def captured(xs: int, os: int, cell: int, ring: int) -> Board:
+        """The cell and a neighbour, as stones for X or for O, if either side has captured them."""
+        for bit in range(12):
+            other = near[6 * cell + bit % 6]
+            if dead[ring | (1 << bit)] and ((full & ~(xs | os)) >> other) & 1:
+                back = bit // 6 * 6 + (bit + 3) % 6
+                if dead[ring_of(xs, os, other) | (1 << back)]:
+                    both = (1 << cell) | (1 << other)
+                    return (both, 0) if bit < 6 else (0, both)
+        return 0, 0
+
     @large_kernel
-    def fill(xs: int, os: int) -> Pair:
+    def fill(xs: int, os: int) -> Board:
         rest = full & ~(xs | os)
         while rest:
-            cell, rest, before = lowest_bit(rest), rest & rest - 1, xs | os
+            cell = lowest_bit(rest)
+            rest &= rest - 1
             ring = ring_of(xs, os, cell)
-            xs |= dead[ring] << cell
-            for bit in range(0 if dead[ring] else 12):
-                other = near[6 * cell + bit % 6]
-                if dead[ring | 1 << bit] and (full & ~before) >> other & 1:
-                    back = bit // 6 * 6 + (bit + 3) % 6
-                    if dead[ring_of(xs, os, other) | 1 << back]:
-                        both = 1 << cell | 1 << other
-                        xs, os = (xs | both, os) if bit < 6 else (xs, os | both)
-                        break
-            if xs | os != before:
+            more_xs, more_os = (1 << cell, 0) if dead[ring] else captured(xs, os, cell, ring)
+            if more_xs | more_os:
+                xs, os = xs | more_xs, os | more_os
                 rest = full & ~(xs | os)
         return xs, os
 

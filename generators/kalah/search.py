@@ -1,57 +1,38 @@
-"""Kalah for the prover. A state is the two rows, without the stores."""
-
-from collections.abc import Callable
+"""Kalah for the prover."""
 
 from tablebase.game.kernel import Buffer, kernel
-from tablebase.game.search import NO_TT, UNIT, Pair, Tactics, offer
+from tablebase.game.logic import Board, Child
+from tablebase.game.search import NO_TT, UNIT, Bounds, Heuristics, Lemmas
 
-from ..common.seeds import MAX_SEEDS, STAGE_SHIFT, shares
-from .sowing import build_sow
+from .rules import build_seeds
 
 _SMALL = 6  # seeds
-_GLANCE_FROM, _SEEDS_A_PLY = 23, 4
+_LOOKAHEAD_FROM, _SEEDS_A_PLY = 23, 4
 
 
-def tactics(pits: int, noempty: bool, enter: Callable[[int], tuple[int, int, int]]) -> Tactics:
-    sow, rank = build_sow(pits, noempty), shares(2 * pits, MAX_SEEDS).rank_rows
-    ones = sum(1 << 8 * pit for pit in range(pits))
-
-    @kernel
-    def seeds(row: int) -> int:
-        return row * ones >> 8 * (pits - 1) & 255
+def lemmas(pits: int) -> Lemmas:
+    seeds = build_seeds(pits)
 
     @kernel
-    def bounds(own: int, other: int, wanted: int) -> Pair:
-        if own and other:
-            return -seeds(own + other), seeds(own + other)
-        return seeds(own) - seeds(other), seeds(own) - seeds(other)
+    def bounds(own: int, other: int) -> Bounds:
+        return -seeds(own + other), seeds(own + other)
+
+    return Lemmas(("seeds left",), bounds, repeats=False)
+
+
+def heuristics(pits: int) -> Heuristics:
+    seeds = build_seeds(pits)
 
     @kernel
-    def moves(own: int, other: int, out: Buffer) -> int:
-        at = 0
-        for pit in range(pits):
-            if own >> 8 * pit & 255:
-                first, second, gain, again = sow(own, other, pit)
-                given = seeds(second) - seeds(other)
-                if again:
-                    at = offer(out, at, first, second, 2 * gain + 1, -2 * UNIT - pit)
-                else:
-                    at = offer(out, at, second, first, 2 * gain, 4 * (given - gain) - pit)
-        return at
+    def order(board: Board, move: int, child: Child, mask: int, notes: Buffer) -> int:
+        """Extra turns come first; then moves that gain much and give little away."""
+        theirs, _, gain, again = child
+        given = seeds(theirs) - seeds(board[1])
+        return (-2 * UNIT if again else 4 * (given - gain)) - (move >> 3)
 
     @kernel
-    def effort(own: int, other: int) -> int:
+    def lookahead(own: int, other: int) -> int:
         left = seeds(own + other)
-        return NO_TT if left <= _SMALL else max(left - _GLANCE_FROM, 0) // _SEEDS_A_PLY
+        return NO_TT if left <= _SMALL else max(left - _LOOKAHEAD_FROM, 0) // _SEEDS_A_PLY
 
-    return Tactics(
-        bits=64,
-        enter=enter,
-        bounds=bounds,
-        moves=moves,
-        effort=effort,
-        table_stage=kernel(lambda own, other: seeds(own + other)),
-        table_key=kernel(lambda own, other: seeds(own + other) << STAGE_SHIFT | rank(own, other)),
-        lemmas=("seeds left",),
-        leaf_nodes=1 << 20,
-    )
+    return Heuristics(order=order, lookahead=lookahead, leaf_nodes=1 << 20)

@@ -54,8 +54,9 @@ def build_least(side: int) -> Callable[[Buffer], int]:
                 top = side
                 while top and trial[top] == planes[top]:
                     top -= 1
-                for i in range(side + 1 if trial[top] < planes[top] else 0):
-                    planes[i] = trial[i]
+                if trial[top] < planes[top]:
+                    for i in range(side + 1):
+                        planes[i] = trial[i]
         return 0
 
     return least

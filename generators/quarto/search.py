@@ -1,84 +1,80 @@
-"""Quarto for the prover.
+"""Quarto for the prover."""
 
-A state is the attributes' planes, 16 bits apart, and the plane of places in use. Attributes are
-negated as need be, so that the piece in hand is 0.
-"""
-
-from collections.abc import Callable
-
-from tablebase.game.kernel import Buffer, ConstArray, buffer, count_bits, kernel, lowest_bit
-from tablebase.game.search import NO_TT, Pair, Tactics, offer
+from tablebase.game.kernel import Buffer, ConstArray, buffer, count_bits, kernel
+from tablebase.game.logic import DRAWN, LOST, WON, Board, Child
+from tablebase.game.search import NO_TT, Bounds, Heuristics, Lemmas
 
 from .planes import build_least, lines_of
+from .rules import NO_PIECE, PLANE, parts_of, spread_pieces
 
-_PLANE = 0xFFFF
 _SMALL, _MIRRORED = 4, 7  # empty cells
 
 
-def tactics(side: int, enter: Callable[[int], tuple[int, int, int]]) -> Tactics:
-    area, pieces, least = side * side, 1 << side, build_least(side)
-    masks, full, every = ConstArray(lines_of(side)), (1 << side * side) - 1, (1 << (1 << side)) - 1
+def lemmas(side: int) -> Lemmas:
+    area, pieces, spread, least = side * side, 1 << side, spread_pieces(side), build_least(side)
+    masks, every = ConstArray(lines_of(side)), (1 << pieces) - 1
     having = ConstArray(sum(1 << n for n in range(pieces) if n >> i & 1) for i in range(side))
-    spread = ConstArray(sum((n >> i & 1) << 16 * i for i in range(side)) for n in range(pieces))
-    count = len(masks)
+    lines = len(masks)
 
     @kernel
     def deadly(planes: int, used: int) -> int:
         """The pieces that would complete a line."""
         found = 0
-        for line in range(count):
+        for line in range(lines):
             filled = masks[line] & used
-            for i in range(side if count_bits(filled) == side - 1 else 0):
-                plane = planes >> 16 * i & filled
-                found |= having[i] * (plane == filled) | ~having[i] * (plane == 0)
+            if count_bits(filled) == side - 1:
+                for i in range(side):
+                    plane = (planes >> (16 * i)) & filled
+                    found |= having[i] * (plane == filled) | ~having[i] * (plane == 0)
         return found & every
 
     @kernel
-    def bounds(planes: int, used: int, wanted: int) -> Pair:
-        if deadly(planes, used) & 1:
-            return 1, 1
-        return (0, 0) if count_bits(used) == pieces else (-1, 1)
+    def bounds(planes: int, stock: int) -> Bounds:
+        used, unused, hand = parts_of(stock)
+        if hand != NO_PIECE and (deadly(planes, used) >> hand) & 1:
+            return WON, WON
+        return (LOST, WON) if unused else (DRAWN, DRAWN)
 
     @kernel
-    def moves(planes: int, used: int, out: Buffer) -> int:
-        if not used:
-            return offer(out, 0, 0, 1 << area, 0, 0)
-        unused, rest, at = every - 1, used & full, 0
-        while rest:
-            cell, rest, piece = lowest_bit(rest), rest & rest - 1, 0
-            for i in range(side):
-                piece |= (planes >> 16 * i + cell & 1) << i
-            unused ^= 1 << piece
-        rest = full & ~used
-        while rest:
-            after, rest = used | rest & -rest, rest & rest - 1
-            safe = unused & ~deadly(planes, after)
-            cost = count_bits(safe)
-            while safe:
-                negated, safe = spread[lowest_bit(safe)] * (after & full), safe & safe - 1
-                at = offer(out, at, planes ^ negated, after, 0, cost)
-        return at
+    def prune(planes: int, stock: int, cell: int) -> int:
+        """No piece is handed over that wins at once."""
+        used, _, hand = parts_of(stock)
+        if hand == NO_PIECE:
+            return every
+        return ~deadly(planes | (spread[hand] << cell), used | (1 << cell))
 
     @kernel
-    def identity(planes: int, used: int) -> Pair:
-        if area + 1 - count_bits(used) < _MIRRORED:
-            return planes, used
+    def equivalent(planes: int, stock: int) -> Board:
+        used, _, hand = parts_of(stock)
+        places = used
+        if hand != NO_PIECE:
+            planes ^= spread[hand] * used  # so that the piece in hand has no attribute
+            places |= 1 << area
+        if area - count_bits(used) < _MIRRORED:
+            return planes, places
         parts, joined = buffer(5), 0
         for i in range(side):
-            parts[i] = planes >> 16 * i & _PLANE
-        parts[side] = used
+            parts[i] = (planes >> (16 * i)) & PLANE
+        parts[side] = places
         least(parts)
         for i in range(side):
-            joined |= parts[i] << 16 * i
+            joined |= parts[i] << (16 * i)
         return joined, parts[side]
 
-    return Tactics(
-        bits=64,
-        enter=enter,
-        bounds=bounds,
-        moves=moves,
-        identity=identity,
-        effort=kernel(lambda planes, used: NO_TT if area + 1 - count_bits(used) <= _SMALL else 0),
-        lemmas=("threats",),
-        leaf_nodes=1 << 21,
-    )
+    return Lemmas(("threats",), bounds, prune, equivalent)
+
+
+def heuristics(side: int) -> Heuristics:
+    area, pieces = side * side, 1 << side
+
+    @kernel
+    def order(board: Board, move: int, child: Child, mask: int, notes: Buffer) -> int:
+        """The cell that leaves the fewest safe pieces; then the piece most like the one in hand."""
+        cell, piece = move // (pieces + 1), move % (pieces + 1)
+        return 1024 * count_bits(mask) + 32 * cell + (piece ^ max(parts_of(board[1])[2], 0))
+
+    @kernel
+    def lookahead(planes: int, stock: int) -> int:
+        return NO_TT if area - count_bits(stock & PLANE) <= _SMALL else 0
+
+    return Heuristics(order=order, lookahead=lookahead, leaf_nodes=1 << 21)

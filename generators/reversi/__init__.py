@@ -1,176 +1,174 @@
 """Reversi: outflank a line of discs to turn it, and end with more."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
 
 from tablebase.game import scenes
+from tablebase.game.codec import BoardCodec, Decoded
 from tablebase.game.family import Family, NameProblem, Options
-from tablebase.game.grid import CELL_PATTERN, STONE_MARKS, Grid
-from tablebase.game.interface import DRAW, ONGOING, Game, Kernels, PositionError, SizeEstimate
-from tablebase.game.kernel import Buffer, count_bits, kernel, lowest_bit
+from tablebase.game.grid import CELL_PATTERN, STONE_MARKS, Cell, Grid
+from tablebase.game.interface import Game
+from tablebase.game.kernel import Buffer, count_bits, kernel
+from tablebase.game.logic import Logic
+from tablebase.game.notation import Notation, Parsed, PositionError, Writer
 from tablebase.game.scene import Scene
-from tablebase.game.search import Tactics
-from tablebase.game.symmetry import image_count, image_cycle, least_image
+from tablebase.game.search import Heuristics, Lemmas
+from tablebase.game.size import Costs, SizeEstimate
+from tablebase.game.symmetry import Symmetry, symmetry_of
 
-from .discs import build_flips, build_options, margin
-from .search import tactics
+from . import rules, search
 
 _SPACE, _X, _O = b" XO"
 _CAN_MOVE = 2
 
 
-class Reversi(Game):
-    """A key is the stage, X's discs and O's. The stage is the discs, whether the side to move can
-    place one, and that side; so a pass raises it too."""
+class ReversiCodec(BoardCodec):
+    """The stage says whether the mover can place a disc, so that a pass raises it too.
 
-    row_bytes, relative_time = (2.5, 15.0), 2.0
+    | discs | can move | turn | X's bitboard | O's bitboard |
+    """
+
     max_step, uneven = 7, True
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.slot = grid, {cell: slot for slot, cell in enumerate(grid.cells())}
+        self.stage_shift, self.last_stage = 2 * grid.area, 4 * grid.area + 3
+        x, y = grid.width // 2, grid.height // 2
+        self.first_xs, self.first_os = {(x, y - 1), (x - 1, y)}, {(x - 1, y - 1), (x, y)}
+        self._images = [
+            image
+            for image in grid.symmetries()
+            if {image(*cell) for cell in self.first_xs} == self.first_xs
+        ]
+        self.symmetry_order = len(self._images)
+        self.symmetry_name = "a half turn" + " and the two diagonals" * (grid.width == grid.height)
+
+    def bitboard(self, cells: Iterable[Cell]) -> int:
+        return sum(1 << self.slot[cell] for cell in cells)
+
+    def build_decode(self) -> Callable[[int], Decoded]:
+        area, full = self.grid.area, (1 << self.grid.area) - 1
+
+        @kernel
+        def decode(key: int) -> Decoded:
+            xs, os, turn = (key >> area) & full, key & full, (key >> (2 * area)) & 1
+            return (os, xs, turn, 0) if turn else (xs, os, turn, 0)
+
+        return decode
+
+    def build_encode(self) -> Callable[[int, int, int, int], int]:
+        options, area = rules.build_options(self.grid), self.grid.area
+
+        @kernel
+        def encode(own: int, other: int, turn: int, lead: int) -> int:
+            stage = (count_bits(own | other) << 2) | _CAN_MOVE * (options(own, other) != 0) | turn
+            xs, os = (other, own) if turn else (own, other)
+            return (stage << (2 * area)) | (xs << area) | os
+
+        return encode
+
+    def build_symmetry(self) -> Symmetry:
+        stage, slot = {bit: bit for bit in range(self.stage_shift, self.key_bits)}, self.slot
+        sides = 0, self.grid.area
+        return symmetry_of(
+            [
+                stage | {slot[cell] + at: slot[image(*cell)] + at for cell in slot for at in sides}
+                for image in self._images
+            ]
+        )
+
+    def slice_name(self, stage: int) -> str:
+        return f"{stage >> 2:02}"
+
+
+class ReversiNotation(Notation):
     move_pattern = CELL_PATTERN
-    notation = (
+    description = (
         "A board is its rows from the top, joined by /, with X (Black, first), O and . (empty), "
         "and then the side to move. A move is a cell or pass; a1 is at the top left."
     )
 
+    def __init__(self, codec: ReversiCodec) -> None:
+        self._codec, self._grid = codec, codec.grid
+        self.max_text = codec.grid.text_length + len(" X")
+
+    def build_write(self) -> Writer:
+        decode, write_cells = self._codec.decode, self._grid.build_writer(self._codec.slot)
+
+        @kernel
+        def write(key: int, out: Buffer, at: int) -> int:
+            own, other, turn, _ = decode(key)
+            at = write_cells(other if turn else own, own if turn else other, 0, out, at)
+            out[at], out[at + 1] = _SPACE, _O if turn else _X
+            return at + 2
+
+        return write
+
+    def move_names(self) -> Sequence[str]:
+        return [*self._grid.names(), "pass"]
+
+    def explain_illegal(self, key: int, move: str) -> str:
+        return "" if move == "pass" else self._grid.explain_unknown(move) or ""
+
+    def parse(self, text: str) -> Parsed:
+        text = text.strip().removesuffix(";").replace("*", "X")  # as Edax and GGF write Black
+        text, side = self._grid.split_turn(text, STONE_MARKS)
+        marks = self._grid.read(text, STONE_MARKS)
+        if side is None:
+            raise PositionError("malformed", "add ' X' or ' O' for the side to move")
+        if any(marks[cell] == "." for cell in self._codec.first_xs | self._codec.first_os):
+            raise PositionError("illegal", "the four central cells are never empty")
+        own, other = (
+            self._codec.bitboard(cell for cell in marks if marks[cell] == mark)
+            for mark in ("OX" if side else "XO")
+        )
+        return Parsed(self._codec.encode(own, other, side, 0))
+
+    def scene(self, board: str, turn: int) -> Scene:
+        return scenes.cells(self._grid, board)._replace(ground="felt")
+
+
+class Reversi(Game):
+    codec: ReversiCodec
+    costs = Costs(2.5, 15.0, relative_time=2.0)
+
     def __init__(self, width: int, height: int) -> None:
         self._grid = grid = Grid(width, height, row_one_on_top=True)
-        self._slot = {cell: slot for slot, cell in enumerate(grid.cells())}
-        self.variant, self.stage_shift = f"reversi-{grid.size}", 2 * grid.area
-        self.last_stage, self.max_score = 4 * grid.area + 3, grid.area
-        self.max_moves, self.max_text = grid.area - 4, grid.text_length + 2
-        x, y = width // 2, height // 2
-        self._xs, self._os = {(x, y - 1), (x - 1, y)}, {(x - 1, y - 1), (x, y)}
-        self._images = [f for f in grid.symmetries() if {f(*cell) for cell in self._xs} == self._xs]
-        self.symmetry_order = len(self._images)
-        self.symmetry = "a half turn" + " and the two diagonals" * (width == height)
+        self.variant, self.max_score, self.max_moves = (
+            f"reversi-{grid.size}",
+            grid.area,
+            grid.area - 4,
+        )
         self.rules = (
             f"Reversi on {grid.size}, from the crossed start. A disc must outflank a line of enemy "
             "discs, and turns every such line. A player with no such move passes, which is a ply, "
             "and the game ends when neither can move. The score is the margin in discs, with the "
             "empty cells going to the winner."
         )
+        self.codec = ReversiCodec(grid)
+        self.notation = ReversiNotation(self.codec)
 
-    @cached_property
-    def start(self) -> int:  # type: ignore[override]
-        xs, os = (sum(1 << self._slot[cell] for cell in own) for own in (self._xs, self._os))
-        return self._pack(xs, os, 0)
+    def build_logic(self) -> Logic:
+        return rules.logic(self._grid)
 
-    @cached_property
-    def _options(self) -> Callable[[int, int], int]:
-        return build_options(self._grid)
+    def build_start(self) -> int:
+        codec = self.codec
+        return codec.encode(codec.bitboard(codec.first_xs), codec.bitboard(codec.first_os), 0, 0)
 
-    @cached_property
-    def _pack(self) -> Callable[[int, int, int], int]:
-        options, area = self._options, self._grid.area
+    def build_lemmas(self) -> Lemmas:
+        return search.lemmas(self._grid)
 
-        @kernel
-        def pack(own: int, other: int, side: int) -> int:
-            stage = count_bits(own | other) << 2 | _CAN_MOVE * (options(own, other) != 0) | side
-            return stage << 2 * area | (other << area | own if side else own << area | other)
+    def build_heuristics(self) -> Heuristics:
+        return search.heuristics(self._grid)
 
-        return pack
-
-    def build_kernels(self) -> Kernels:
-        flips, options, pack, area = (
-            build_flips(self._grid),
-            self._options,
-            self._pack,
-            self._grid.area,
-        )
-        shift, full, write = 2 * area, (1 << area) - 1, self._grid.build_writer(self._slot)
-
-        @kernel
-        def sides(key: int) -> tuple[int, int]:
-            """The mover's discs, and the other's."""
-            xs, os = key >> area & full, key & full
-            return (os, xs) if key >> shift & 1 else (xs, os)
-
-        @kernel
-        def score(key: int) -> int:
-            own, other = sides(key)
-            return margin(count_bits(own), count_bits(other), area)
-
-        @kernel
-        def outcome(key: int) -> int:
-            own, other = sides(key)
-            if key >> shift & _CAN_MOVE or options(other, own):
-                return ONGOING
-            return DRAW + (score(key) > 0) - (score(key) < 0)
-
-        @kernel
-        def children(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            (own, other), side = sides(key), ~key >> shift & 1
-            rest = options(own, other)
-            if not rest:
-                keys[at], moves[at] = pack(other, own, side), area
-                return at + 1
-            while rest:
-                disc, turned = rest & -rest, flips(own, other, lowest_bit(rest))
-                keys[at], moves[at] = (
-                    pack(other ^ turned, own | turned | disc, side),
-                    lowest_bit(disc),
-                )
-                at += 1
-                rest ^= disc
-            return at
-
-        @kernel
-        def text(key: int, out: Buffer, at: int) -> int:
-            at = write(key >> area & full, key & full, 0, out, at)
-            out[at], out[at + 1] = _SPACE, _O if key >> shift & 1 else _X
-            return at + 2
-
-        stage, slot = {bit: bit for bit in range(shift, self.key_bits)}, self._slot
-        group = [
-            stage | {slot[cell] + at: slot[image(*cell)] + at for cell in slot for at in (0, area)}
-            for image in self._images
-        ]
-        symmetry = least_image(group), image_count(group)
-        return Kernels(outcome, children, *symmetry, text, image_cycle(group), score=score)
-
-    def build_tactics(self) -> Tactics:
-        area = self._grid.area
-
-        def enter(key: int) -> tuple[int, int, int]:
-            xs, os = divmod(key & (1 << 2 * area) - 1, 1 << area)
-            return (os, xs, 0) if key >> 2 * area & 1 else (xs, os, 0)
-
-        return tactics(self._grid, enter)
-
-    def move_names(self) -> Sequence[str]:
-        return [*self._grid.names(), "pass"]
-
-    def slice_name(self, stage: int) -> str:
-        return f"{stage >> 2:02}"
-
-    def explain_illegal(self, key: int, move: str) -> str:
-        return "" if move == "pass" else self._grid.explain_unknown(move) or ""
-
-    def parse_board(self, text: str) -> int:
-        text = text.strip().removesuffix(";").replace("*", "X")  # as Edax and GGF write Black
-        text, side = self._grid.split_turn(text, STONE_MARKS)
-        marks = self._grid.read(text, STONE_MARKS)
-        if side is None:
-            raise PositionError("malformed", "add ' X' or ' O' for the side to move")
-        if any(marks[cell] == "." for cell in self._xs | self._os):
-            raise PositionError("illegal", "the four central cells are never empty")
-        own, other = (
-            sum(1 << self._slot[cell] for cell in marks if marks[cell] == mark)
-            for mark in ("OX" if side else "XO")
-        )
-        return self._pack(own, other, side)
-
-    def census(self, *, sample: bool) -> SizeEstimate:
+    def estimate_size(self, *, sample: bool) -> SizeEstimate:
         """Few boards can be reached, and no formula says how few. This fits the small sizes."""
         free = self._grid.area - 4
-        positions = [0] * (self.last_stage + 1)
+        positions = [0] * (self.codec.last_stage + 1)
         for placed in range(free + 1):
             count = 0.07 * math.comb(free, placed) ** 0.5 * 2.75**placed
             positions[4 * (placed + 4) + _CAN_MOVE + placed % 2] = math.ceil(count)
         return SizeEstimate(positions, "fitted")
-
-    def scene(self, board: str, turn: int) -> Scene:
-        return scenes.cells(self._grid, board)._replace(ground="felt")
 
 
 def build(given: Sequence[str]) -> Reversi:

@@ -1,70 +1,55 @@
-"""Reversi for the prover. It has no lemma: all depends on trying good moves first."""
+"""Reversi for the prover. Nearly all depends on trying good moves first."""
 
 from collections.abc import Callable
 
 from tablebase.game.grid import Grid
 from tablebase.game.kernel import Buffer, ConstArray, count_bits, kernel, lowest_bit
-from tablebase.game.search import NO_TT, Pair, Tactics, least_pair, offer, signed
+from tablebase.game.logic import Board, Child
+from tablebase.game.search import NO_TT, Bounds, Heuristics, Lemmas
+from tablebase.game.symmetry import least_pair
 
-from .discs import build_flips, build_options, margin
+from .rules import build_flips, build_options
 
-_UNORDERED, _SMALL, _GLANCE_FROM = 5, 7, 12  # empty cells
+_UNORDERED, _SMALL, _LOOKAHEAD_FROM = 5, 7, 12  # empty cells
+_MIRRORED = 10  # discs, beyond which mirror images seldom meet
 
 
-def tactics(grid: Grid, enter: Callable[[int], tuple[int, int, int]]) -> Tactics:
-    options, flips, area = build_options(grid), build_flips(grid), grid.area
-    width, right, bottom, cells = grid.width, grid.width - 1, grid.height - 1, grid.cells()
+def _where(grid: Grid, test: Callable[[int, int], bool]) -> int:
+    """The cells that pass a test of their distances from the nearer side, and the nearer end."""
+    right, bottom = grid.width - 1, grid.height - 1
+    chosen = (test(min(x, right - x), min(y, bottom - y)) for x, y in grid.cells())
+    return sum(fits << at for at, fits in enumerate(chosen))
 
-    def where(test: Callable[[int, int], bool]) -> int:
-        """By a cell's distances from the nearer side, and from the nearer of top and bottom."""
-        chosen = (test(min(x, right - x), min(y, bottom - y)) for x, y in cells)
-        return signed(sum(fits << at for at, fits in enumerate(chosen)), area)
 
-    full, corners = where(lambda x, y: True), where(lambda x, y: x + y == 0)
-    border = where(lambda x, y: x * y == 0)
-    not_right = signed(sum((x < right) << at for at, (x, _) in enumerate(cells)), area)
-    not_bottom = (1 << area - width) - 1
-    quarter = [(2 * x < right, 2 * y < bottom) for x, y in cells]
-    quarters = ConstArray(
-        sum((other == own) << at for at, other in enumerate(quarter)) for own in quarter
-    )
-    images = [[x + y * width for x, y in (f(*cell) for cell in cells)] for f in grid.symmetries()]
+def lemmas(grid: Grid) -> Lemmas:
+    flips, area, full = build_flips(grid), grid.area, (1 << grid.area) - 1
+    images = [
+        [x + y * grid.width for x, y in (image(*cell) for cell in grid.cells())]
+        for image in grid.symmetries()
+    ]
 
     @kernel
-    def bounds(own: int, other: int, wanted: int) -> Pair:
+    def bounds(own: int, other: int) -> Bounds:
+        """One empty cell goes to the mover if that is legal, and otherwise to the opponent."""
         empty = full & ~(own | other)
-        ours, theirs = count_bits(own), count_bits(other)
-        if empty & empty - 1:
-            if options(own, other) or options(other, own):
-                return -area, area
-        elif empty:
-            turned = count_bits(flips(own, other, lowest_bit(empty)))
-            lost = 0 if turned else count_bits(flips(other, own, lowest_bit(empty)))
-            ours, theirs = ours + turned + (turned > 0) - lost, theirs - turned + lost + (lost > 0)
-        return margin(ours, theirs, area), margin(ours, theirs, area)
+        if empty & (empty - 1):
+            return -area, area
+        ours = count_bits(own)
+        turned = count_bits(flips(own, other, lowest_bit(empty)))
+        if turned:
+            ours += turned + 1
+        else:
+            ours -= count_bits(flips(other, own, lowest_bit(empty)))
+        return 2 * ours - area, 2 * ours - area
 
-    @kernel
-    def moves(own: int, other: int, out: Buffer) -> int:
-        rest, empty, at = options(own, other), full & ~(own | other), 0
-        if not rest:
-            return offer(out, 0, other, own, 0, 0)
-        ordered = count_bits(empty) > _UNORDERED and rest & rest - 1
-        while rest:
-            cell, disc = lowest_bit(rest), rest & -rest
-            rest, turned = rest ^ disc, flips(own, other, cell)
-            after, left = own | turned | disc, other ^ turned
-            # The last move in a corner of the board is worth having; and so are few replies.
-            cost = -4 * (count_bits(empty & quarters[cell]) & 1) - 8 * (disc & corners != 0)
-            if ordered:
-                replies = options(left, after)
-                cost += 12 * (count_bits(replies) + count_bits(replies & corners))
-            at = offer(out, at, left, after, 0, cost)
-        return at
+    return Lemmas(("last cell",), bounds, equivalent=least_pair(images, _MIRRORED))
 
-    @kernel
-    def effort(own: int, other: int) -> int:
-        empty = area - count_bits(own | other)
-        return NO_TT if empty <= _SMALL else min(max(empty - _GLANCE_FROM + 3, 0) // 3, 8)
+
+def _build_evaluate(grid: Grid) -> Callable[[int, int], int]:
+    options, width, full = build_options(grid), grid.width, (1 << grid.area) - 1
+    corners, border = _where(grid, lambda x, y: x + y == 0), _where(grid, lambda x, y: x * y == 0)
+    not_right = sum((x < width - 1) << at for at, (x, _) in enumerate(grid.cells()))
+    not_bottom = (1 << (grid.area - width)) - 1
 
     @kernel
     def beside(discs: int) -> int:
@@ -98,18 +83,36 @@ def tactics(grid: Grid, enter: Callable[[int], tuple[int, int, int]]) -> Tactics
         )
 
     @kernel
-    def estimate(own: int, other: int) -> int:
+    def evaluate(own: int, other: int) -> int:
         empty = full & ~(own | other)
         frontier, risky = around(empty), around(empty & corners)
         return 32 + worth(own, other, frontier, risky) - worth(other, own, frontier, risky)
 
-    return Tactics(
-        bits=area,
-        enter=enter,
-        bounds=bounds,
-        moves=moves,
-        identity=least_pair(images, 10),
-        effort=effort,
-        estimate=estimate,
-        leaf_nodes=1 << 21,
+    return evaluate
+
+
+def heuristics(grid: Grid) -> Heuristics:
+    options, area, full = build_options(grid), grid.area, (1 << grid.area) - 1
+    corners = _where(grid, lambda x, y: x + y == 0)
+    quarter = [(2 * x < grid.width - 1, 2 * y < grid.height - 1) for x, y in grid.cells()]
+    quarters = ConstArray(
+        sum((other == own) << at for at, other in enumerate(quarter)) for own in quarter
     )
+
+    @kernel
+    def order(board: Board, cell: int, child: Child, mask: int, notes: Buffer) -> int:
+        """The last move in a quarter of the board is worth having; and so are few replies."""
+        empty = full & ~(board[0] | board[1])
+        cost = -4 * (count_bits(empty & quarters[cell]) & 1) - 8 * ((corners >> cell) & 1)
+        if count_bits(empty) > _UNORDERED and mask & (mask - 1):
+            replies = options(child[0], child[1])
+            cost += 12 * (count_bits(replies) + count_bits(replies & corners))
+        return cost
+
+    @kernel
+    def lookahead(own: int, other: int) -> int:
+        empty = area - count_bits(own | other)
+        return NO_TT if empty <= _SMALL else min(max(empty - _LOOKAHEAD_FROM + 3, 0) // 3, 8)
+
+    evaluate = _build_evaluate(grid)
+    return Heuristics(order=order, lookahead=lookahead, evaluate=evaluate, leaf_nodes=1 << 21)

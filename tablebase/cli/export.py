@@ -55,7 +55,7 @@ def export(
     from ..play.bulk_prober import BulkProber
     from ..query.session import files_named, filtering
     from ..show import save
-    from ..store import counts, scan
+    from ..store import counts, stored
 
     output = Output(out, force)
     output.check([rules, *files_named(where or "")])
@@ -75,7 +75,7 @@ def export(
             )
         else:
             described = rows.schema.with_metadata({**about, "columns": json.dumps(meanings)})
-            if scan.count_type(folder) == schema.SMALL_COUNT:
+            if stored.count_type(folder) == schema.SMALL_COUNT:
                 described = counts.narrowed(described, {"paths"})
             batches = (batch.cast(described) for batch in rows.batches(condition))
             save.save(output, None, described, batches)

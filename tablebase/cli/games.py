@@ -71,9 +71,11 @@ def _describe_variant(target: Target, library: Library, style: Format) -> None:
     entries = {
         "pattern": family.pattern,
         "rules": game.rules,
-        "notation": game.notation,
-        "start": game.text(game.start) if game.max_text < 200 and not game.endgame else "",
-        "symmetry": game.symmetry if game.symmetry_order > 1 else "none",
+        "notation": game.notation.description,
+        "start": game.notation.board(game.start)
+        if game.notation.max_text < 200 and not game.endgame
+        else "",
+        "symmetry": game.codec.symmetry_name if game.codec.symmetry_order > 1 else "none",
         "we solve": family.solves,
         "known": _known(family, game.variant),
         "theorem": game.theorem() and f"{game.theorem()}. This is a theorem, not a computation.",

@@ -2,13 +2,13 @@
 
 import sys
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .. import progress
 from ..game import registry
-from ..game.interface import Game
+from ..game.interface import CustomGame, Game
 from ..pipeline.estimate import Planner
 from ..pipeline.generate import Generator
 from ..show import prose, tables
@@ -18,7 +18,7 @@ from ..store.library import Library, Target
 from .options import Dir, Memory, RulesFile, Style, Threads
 
 if TYPE_CHECKING:
-    from ..custom.graph import GraphGame
+    pass
 
 
 def generate(
@@ -59,11 +59,9 @@ def generate(
 
 
 def _solve(generator: Generator, library: Library, targets: list[Target], style: Format) -> None:
-    for target in targets[1:]:
-        generator.check(target)
     records = []
-    for target in targets:
-        folder = generator.generate(target)
+    for target, solves in generator.plan(targets).items():
+        folder = generator.run(target, solves)
         records.append({**folder.manifest.summary(), "games": folder.manifest.games})
         if style is Format.table:
             print(prose.dataset(folder.manifest, str(folder.path), {}), flush=True)
@@ -76,7 +74,7 @@ def _solve(generator: Generator, library: Library, targets: list[Target], style:
 
 def _note_reversed_results(game: Game) -> None:
     """The commonest slip in a user's rules, and one that solves without a fault."""
-    if game.rules_sha256 and cast("GraphGame", game).last_mover_never_wins():
+    if isinstance(game, CustomGame) and game.last_mover_never_wins():
         progress.say(
             'note: whoever moves last never wins this game. If they should, return "loss" '
             "there, since result() is for the side to move."

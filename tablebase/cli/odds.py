@@ -8,8 +8,8 @@ import typer
 from .. import progress, words
 from ..errors import InputError
 from ..play import odds as matches
+from ..play.lines import set_up, unreachable
 from ..play.policy import Match, Policy
-from ..play.probe import separate, set_up
 from ..show import chances, tables
 from ..show.tables import Format
 from ..store.library import Library
@@ -45,19 +45,24 @@ def odds(
     """Give the chance of each result and game length, between two kinds of player."""
     library, policies = Library(dir, rules), (Policy.named(first), Policy.named(second))
     game, folder = library.game_and_table(variant)
-    board, played = separate(game, board, moves)
-    setup = set_up(game, folder, board, played)
-    lead = setup.lead(game, board) * (1 - 2 * setup.turn)  # the first player's
+    line = set_up(game, board, moves)
+    if folder and board is not None:
+        from ..store.reader import Reader  # only now, so that bad input is answered at once
+
+        if Reader(folder).find(line.origin.key) is None:
+            raise unreachable(game, board)
     small = (
         folder
-        and not game.gains
-        and folder.manifest.classes < _QUICK_CLASSES // (100 if game.cycles else 1)
+        and game.codec.keeps_lead
+        and folder.manifest.classes < _QUICK_CLASSES // (100 if game.index else 1)
     )
     # With cycles, every ply of exact odds may visit the whole table.
-    exactly = folder and not game.gains and (small or not game.cycles or max_plies is not None)
-    if game.cycles and max_plies is None:
+    exactly = (
+        folder and game.codec.keeps_lead and (small or not game.index or max_plies is not None)
+    )
+    if game.index and max_plies is None:
         max_plies = _CYCLIC_PLIES
-    match = Match(game, *policies, setup.key, setup.turn, max_plies, lead)
+    match = Match(*policies, line.end, max_plies)
     solve = library.generate_command(game.variant)
     if not folder and not match.random:
         raise InputError(f"perfect play needs the table of {game.variant}. Run `{solve}`.")
@@ -65,13 +70,13 @@ def odds(
     if folder and exactly and not games and not listed:
         result = matches.exact(match, folder, threads)
     else:
-        size = games or (_LISTED_GAMES if listed else _SAMPLED_GAMES // (10 if game.cycles else 1))
+        size = games or (_LISTED_GAMES if listed else _SAMPLED_GAMES // (10 if game.index else 1))
         if not games and not listed:
             why, way = ("cycles", "--max-plies") if folder else ("no table", f"`{solve}`")
             sampling = f"this samples {words.counted(size, 'game')}."
             progress.say(
                 f"note: the table leaves out the points won so far, so {sampling}"
-                if game.gains
+                if not game.codec.keeps_lead
                 else f"note: with {why}, {sampling} Exact odds need {way}."
             )
         experiment = matches.Experiment(match, folder, size, seed, threads)

@@ -9,8 +9,8 @@ import typer
 
 from .. import words
 from ..errors import InputError
-from ..game.interface import PLAYERS
-from ..play import probe as lookup
+from ..game.outcome import PLAYERS
+from ..play.lines import folder_for
 from ..play.play_session import PlaySession
 from ..play.policy import Policy
 from ..play.prober import Prober
@@ -47,9 +47,9 @@ def play(
 ) -> None:
     """Play a game against a dataset, with hints and undo, and see where it was decided."""
     policy = Policy.named(against)
-    folder = lookup.folder_for(Library(dir, rules), dataset, board)
+    folder = folder_for(Library(dir, rules), dataset, board)
     session = PlaySession(Prober(folder), board, moves, policy, seed)
-    you, proved = session.analysis.setup.turn, folder.manifest.weak and folder.manifest.start
+    you, proved = session.analysis.position.turn, folder.manifest.weak and folder.manifest.start
     if side:
         you = PLAYERS.index(side)
     elif proved and proved.score is None and proved.winner in PLAYERS:
@@ -59,7 +59,7 @@ def play(
             import readline  # noqa: F401 (it gives `input` the arrow keys)
     print(prose.wrap(f"{commentary.introduction(session, you, policy)} {_HELP}"))
     while not session.over:
-        if session.analysis.setup.turn != you:
+        if session.analysis.position.turn != you:
             print(commentary.reply(session))
         elif not _take_turn(session, you):
             break
@@ -80,7 +80,7 @@ def _take_turn(session: PlaySession, you: int) -> bool:
             return False
         if not sys.stdin.isatty():
             print(words.echo(typed))
-        legal = game.steps(session.analysis.setup.key, you)
+        legal = session.analysis.position.moves()
         match "" if typed in legal else typed.lower():
             case "quit" | "q" | "exit":
                 return False
@@ -93,7 +93,7 @@ def _take_turn(session: PlaySession, you: int) -> bool:
                     return True
                 print("You have no move to take back.")
             case "help" | "?":
-                print(prose.wrap(f"{game.rules} {game.notation} {_HELP}"))
+                print(prose.wrap(f"{game.rules} {game.notation.description} {_HELP}"))
             case _ if typed:
                 try:
                     session.play(typed)

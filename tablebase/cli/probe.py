@@ -9,7 +9,8 @@ import typer
 
 from .. import progress, words
 from ..draw import marks
-from ..play import probe as lookup
+from ..play.lines import folder_for
+from ..play.probe import MateProbe, ProofProbe, mate_in, value_of
 from ..play.prober import Prober
 from ..show import prose, tables
 from ..show.tables import Format
@@ -41,10 +42,10 @@ def probe(
     """Give a position's value and depth, every move ranked, and the best line."""
     refuse_unknown_options(context, dataset, *(board or ()))
     text = " ".join(board) if board else None
-    folder = lookup.folder_for(Library(dir, rules), dataset, text)
+    folder = folder_for(Library(dir, rules), dataset, text)
     analysis = Prober(folder).probe(text, moves, first_number(zero_based))
     game, result = analysis.game, analysis.probe
-    if isinstance(result, lookup.MateProbe) and result.warning:
+    if isinstance(result, MateProbe) and result.warning:
         progress.say(f"warning: {result.warning}")
     if style is Format.json:
         print(tables.to_json(asdict(result)))
@@ -54,7 +55,7 @@ def probe(
             "move": None,
             **{n: getattr(result, n) for n in ("value", "depth", "score", "board")},
         }
-        if isinstance(result, lookup.ProofProbe):
+        if isinstance(result, ProofProbe):
             own |= {"at_least": result.at_least, "at_most": result.at_most}
         tables.write_records(sys.stdout, style, [own, *map(asdict, result.moves)])
     else:
@@ -68,15 +69,15 @@ def probe(
                 "value": [move.value for move in result.moves],
                 "score": [move.score for move in result.moves],
                 "plies": [move.depth or "" for move in result.moves],
-                "mate in": [lookup.mate_in(move.depth or 0) or "" for move in result.moves],
+                "mate in": [mate_in(move.depth or 0) or "" for move in result.moves],
                 "board": [move.board for move in result.moves],
             }
             if folder.manifest.weak:
-                ends = map(lookup.worth, result.moves)
-                columns["value"] = [words.outlook(*own, game.max_score) for own in ends]
+                ends = map(value_of, result.moves)
+                columns["value"] = [words.outlook(*own.bounds, game.max_score) for own in ends]
                 del columns["plies"]
             if result.score is None or folder.manifest.weak:
                 del columns["score"]
-            if not game.mates or folder.manifest.weak:
+            if not game.notation.mating or folder.manifest.weak:
                 del columns["mate in"]
             tables.write(sys.stdout, style, list(columns), zip(*columns.values(), strict=True))

@@ -7,11 +7,10 @@ import typer
 
 from .. import words
 from ..errors import InputError, UnfinishedError
-from ..game.interface import PLAYERS
-from ..game.value import winner_of
+from ..game.outcome import PLAYERS
 from ..pipeline.proving import Prover
 from ..pipeline.searching import SearchLimits
-from ..play.probe import separate, set_up
+from ..play.lines import set_up
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
@@ -37,32 +36,29 @@ def prove(
     style: Style = Format.table,
 ) -> None:
     """Solve one position by search, and write the strategy as a dataset that can be checked."""
-    library, means = Library(dir, rules), SearchLimits.of(threads, memory, time)
+    library, limits = Library(dir, rules), SearchLimits.of(threads, memory, time)
     if (suffix := PROOF_SUFFIX.search(variant)) and suffix[1]:
         raise InputError(f"{words.echo(variant)} names a proof. Give its variant, and --board.")
     game = library.searched(PROOF_SUFFIX.sub("", variant))
-    board, played = separate(game, board, moves)
-    setup = set_up(game, None, board, played)
-    key, turn, lead = setup.key, setup.turn, setup.stated_lead(game, board)
-    found = Prover(library, game, key, turn, lead, means).run(not no_certificate, force)
-    winner = winner_of(game, found.bounds, turn, lead)
+    prover = Prover(library, set_up(game, board, moves).end, limits)
+    root, found = prover.root, prover.run(not no_certificate, force)
     record = {
         "variant": game.variant,
-        "board": game.text(key, turn),
-        "to_move": PLAYERS[turn],
-        "value": found.bounds.value,
-        "winner": winner,
-        "depth": None if game.steps(key) else 0,
-        "score": found.bounds.score(game),
+        "board": root.board,
+        "to_move": PLAYERS[root.turn],
+        "value": found.value.name,
+        "winner": found.value.winner(root),
+        "depth": 0 if root.is_over else None,
+        "score": found.value.score(game),
         "best_move": found.best_move,
-        "at_least": found.bounds.low,
-        "at_most": found.bounds.high,
+        "at_least": found.value.low,
+        "at_most": found.value.high,
         "searched": found.positions,
         "seconds": round(found.seconds, 2),
         "dataset": found.folder and found.folder.manifest.variant,
     }
     if style is Format.table:
-        print(prose.proved(game, game.text(key, turn), turn, winner, found))
+        print(prose.proved(root, found))
     else:
         tables.write_records(sys.stdout, style, [record])
     sys.stdout.flush()

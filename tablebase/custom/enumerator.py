@@ -14,15 +14,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from .. import machine, progress, words
+from ..array_types import Array
 from ..errors import InputError
-from ..game.interface import VALUES
+from ..game.outcome import VALUES
 from .numbering import Numbering
-from .rulebook import Rulebook, Rules
-
-Array = NDArray[Any]
+from .rules import Rules
+from .source import RulesSource
 
 LONGEST_GAME = 32_000
 _BATCH = 512
@@ -39,7 +38,7 @@ def _numbers(values: Iterable[int], length: int = -1) -> Array:
 class Enumerator:
     """Positions are numbered as they are found, a ply at a time."""
 
-    def __init__(self, book: Rulebook, kind: type[Rules]) -> None:
+    def __init__(self, book: RulesSource, kind: type[Rules]) -> None:
         self._book, self._kind = book, kind
         for needed in ("moves", "result", "text"):
             if getattr(kind, needed) is getattr(Rules, needed):

@@ -11,9 +11,8 @@ from itertools import count, islice, repeat
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from ..array_types import Array
 
 _SMALL = 50_000  # states, whose dict stays in the cache
 _NO_SHARING = 2  # a version of marshal that writes equal strings alike

@@ -1,188 +1,22 @@
-"""A user's own games, written in plain Python, and the file that holds them."""
+"""The games of a user's file, each listed when it is first asked for."""
 
-import hashlib
-import math
-import re
-import sys
-import traceback
-from collections.abc import Hashable, Mapping, Sequence
-from contextlib import redirect_stdout, suppress
-from functools import cached_property
-from importlib.machinery import ModuleSpec, SourceFileLoader
-from itertools import chain
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
-import webencodings
-
-from .. import words
-from ..errors import InputError
-from ..game import registry
 from ..game.interface import Game
-from ..game.scene import Point
-from .inputs import fresh_imports, is_self_contained
-
-_NAME = r"[a-z0-9]+(-[a-z0-9]+)*"
+from .source import RulesSource
 
 
-class Rules:
-    """Subclass this to write a game. The docstring goes on the data card, as the rules.
-
-    A state is any hashable value. The players take turns, and the first moves at `start`.
-    """
-
-    name: str
-    """For the command line. By default, the name of the class in lower case."""
-
-    start: Any
-
-    geometry: Mapping[str, Sequence[Sequence[float]]] | None = None
-    """Optional, for drawing: `points` has an (x, y) for each of the first letters of `text`, and
-    `lines` has pairs of indexes into it."""
-
-    def moves(self, state: Any) -> Mapping[str, Hashable]:
-        """Each legal move's name, with no spaces, and the state that it leads to.
-
-        Called only while `result` is None, when there must be a move.
-        """
-        raise NotImplementedError
-
-    def result(self, state: Any) -> str | int | None:
-        """None while play goes on; else "win", "draw" or "loss" for the side to move.
-
-        In a game of points, give that side's margin as a whole number instead.
-        """
-        raise NotImplementedError
-
-    def text(self, state: Any) -> str:
-        """The state as people should read and type it. No two states may share one."""
-        raise NotImplementedError
-
-    def player(self, state: Any) -> Hashable:
-        """Optional, where a player can move twice running: any one label for each of the two."""
-        raise NotImplementedError
-
-    def symmetries(self, state: Any) -> Sequence[Hashable]:
-        """Optional: the state's images, such as mirrored and turned, always in the same order.
-
-        What follows from repeating and combining them need not be listed.
-        """
-        return ()
-
-    def passed(self, state: Any) -> Hashable:
-        """Optional, with cycles: the same board with the other side to move, or None."""
-        return None
-
-
-def geometry_of(kind: type[Rules]) -> tuple[list[Point], list[tuple[int, int]]] | None:
-    if kind.geometry is None:
-        return None
-    with suppress(TypeError, ValueError, KeyError):
-        points = [(float(x), float(y)) for x, y in kind.geometry["points"]]
-        lines = [(int(one), int(other)) for one, other in kind.geometry.get("lines", ())]
-        apart = len(set(points)) == len(points) and all(map(math.isfinite, chain(*points)))
-        if points and apart and all(0 <= end < len(points) for end in chain(*lines)):
-            return points, lines
-    raise InputError(
-        f"the geometry of {kind.__name__} needs distinct points, and lines between their indexes: "
-        '{"points": [(0, 0), (1, 0)], "lines": [(0, 1)]}.'
-    )
-
-
-class Rulebook:
-    """The file given as --rules. It is run when a game is first asked for."""
-
+class Rulebook(RulesSource):
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.memory: int | None = None
-        """The most that listing a game's positions may take; by default, most of what is free."""
-        self.trusts_cache = True
-        try:
-            text, _ = webencodings.decode(path.read_bytes(), "utf-8", "surrogateescape")
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}. Check --rules.") from None
-        except UnicodeError:
-            raise InputError(f"{path} is not text. Save it as UTF-8.") from None
-        # Git and editors change line ends behind people's backs. Python reads any `coding` line.
-        self._source = text.replace("\r\n", "\n").encode(errors="surrogateescape")
-        self.sha256 = hashlib.sha256(self._source).hexdigest()
+        super().__init__(path)
         self._games: dict[tuple[str, int | None], Game] = {}
-
-    @cached_property
-    def is_self_contained(self) -> bool:
-        return is_self_contained(self._source)
-
-    def has(self, name: str) -> bool:
-        return name in self.classes
-
-    @cached_property
-    def classes(self) -> dict[str, type[Rules]]:
-        module = ModuleType(f"rules_{self.sha256[:16]}")
-        module.__file__ = str(self.path)
-        loader = SourceFileLoader(module.__name__, module.__file__)  # for lines in tracebacks
-        module.__spec__ = ModuleSpec(module.__name__, loader)
-        sys.modules[module.__name__] = module  # dataclasses look for it there
-        try:
-            with redirect_stdout(sys.stderr), fresh_imports(self.path.absolute().parent):
-                exec(compile(self._source, str(self.path), "exec"), vars(module))
-        except (Exception, SystemExit) as error:
-            raise self.failure(error, "") from None
-        found: dict[str, type[Rules]] = {}
-        for kind in vars(module).values():
-            if isinstance(kind, type) and issubclass(kind, Rules) and kind is not Rules:
-                name = self._name_of(kind)
-                if found.setdefault(name, kind) is not kind:
-                    raise InputError(f"two games in {self.path} are called {name}. Rename one.")
-        if not found:
-            raise InputError(f"{self.path} has no game. Write a subclass of tablebase.Rules.")
-        return found
-
-    def _name_of(self, kind: type[Rules]) -> str:
-        name = str(vars(kind).get("name", kind.__name__)).lower().replace("_", "-").strip("-")
-        if (
-            not re.fullmatch(_NAME, name)
-            or re.search("-(nosym|proof(-.*)?)$", name)
-            or len(name) > 100
-        ):
-            problem = "is not letters, digits and hyphens"
-        elif registry.knows(name):
-            problem = "belongs to a built-in game"
-        else:
-            return name
-        raise InputError(
-            f"the name '{words.echo(name)}' in {self.path} {problem}. "
-            f'Give {kind.__name__} another: name = "my-game".'
-        )
-
-    def find(self, typed: str) -> str | None:
-        """The name of the game that is meant. A file's only game also goes by the file's name."""
-        spellings = {name.replace("-", ""): name for name in self.classes}
-        if len(spellings) == 1 and not registry.knows(self.path.stem):
-            spellings[_bare(self.path.stem)] = next(iter(self.classes))
-        return spellings.get(_bare(typed))
 
     def game(self, name: str, plies: int | None = None) -> Game:
         """With `plies`, only so many moves deep, which is enough to count them."""
-        from .graph import graph_game  # numpy is slow to import
+        from .graph_game import GraphGame  # numpy is slow to import
+        from .listing import graph_of
 
         if (name, plies) not in self._games:
-            self._games[name, plies] = graph_game(self, name, plies)
+            graph = graph_of(self, name, plies)
+            self._games[name, plies] = GraphGame(name, self.classes[name], self.sha256, graph)
         return self._games[name, plies]
-
-    def failure(self, error: BaseException, place: str, line: int | None = None) -> InputError:
-        """An exception from the user's code, with the last line of theirs that it passed."""
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == str(self.path)]
-        detail = str(error)
-        if isinstance(error, SyntaxError) and error.filename == str(self.path):
-            lines, detail = [error.lineno], error.msg
-        problem = type(error).__name__ + f": {words.echo(detail)}" * bool(detail)
-        return self.fault(lines[-1] if lines else line, f"{problem.rstrip('.')}{place}")
-
-    def fault(self, line: int | None, problem: str) -> InputError:
-        return InputError(f"{self.path}{f', line {line}' if line else ''}: {problem}.")
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[-_\s]", "", name.lower())

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..game.interface import DRAW, ONGOING, VALUES
-from .enumerator import LONGEST_GAME, Array, Enumerator
-from .graph import SHIFT, Graph
+from ..array_types import Array
+from ..game.outcome import DRAW, ONGOING, VALUES
+from .enumerator import LONGEST_GAME, Enumerator
+from .graph import SHIFT, Facts, Graph
 
 
 class _Found(NamedTuple):
@@ -30,28 +31,30 @@ class _Found(NamedTuple):
         return edges
 
 
-def survey(explorer: Enumerator, plies: int | None) -> Graph:
-    explorer.run(plies)
-    explorer.ask_again()
-    counts = np.concatenate(explorer.counts)
+def tabulate(enumerator: Enumerator, plies: int | None) -> Graph:
+    enumerator.run(plies)
+    enumerator.ask_again()
+    counts = np.concatenate(enumerator.counts)
     found = _Found(
-        *_endings(explorer, len(counts)),
+        *_endings(enumerator, len(counts)),
         counts,
         np.append(0, np.cumsum(counts)),
-        np.concatenate(explorer.children),
-        np.repeat(np.arange(len(explorer.layers) - 1, dtype=np.int16), np.diff(explorer.layers)),
+        np.concatenate(enumerator.children),
+        np.repeat(
+            np.arange(len(enumerator.layers) - 1, dtype=np.int16), np.diff(enumerator.layers)
+        ),
     )
     # By text, so that keys do not depend on the order in which the rules list their moves.
-    order, texts = _sorted_texts(explorer)
+    order, texts = _sorted_texts(enumerator)
     number = np.empty(len(order), np.int32)
     number[order] = np.arange(len(order))
-    images, movers = explorer.images(), explorer.movers()
+    images, movers = enumerator.images(), enumerator.movers()
     for image in images:
-        _check_symmetry(explorer, found, movers, image)
-    stages, cycles, coloured = _stages(explorer, found, movers, plies is not None)
-    keys, passes = stages.astype(np.int64) << SHIFT | number, explorer.passes()
+        _check_symmetry(enumerator, found, movers, image)
+    stages, cycles, coloured = _stages(enumerator, found, movers, plies is not None)
+    keys, passes = stages.astype(np.int64) << SHIFT | number, enumerator.passes()
     longest = 0 if cycles else (stages[found.children] - np.repeat(stages, counts)).max(initial=1)
-    names = pa.concat_arrays(explorer.names)
+    names = pa.concat_arrays(enumerator.names)
     _, name_offsets, name_bytes = names.buffers()
     arrays = {
         "keys": keys[order],
@@ -74,15 +77,24 @@ def survey(explorer: Enumerator, plies: int | None) -> Graph:
         moves,
     )
     digest = _digest([*marks, arrays["text_bytes"][: arrays["text_offsets"][-1]]])
-    top = np.abs(found.scores).max() if explorer.scored else -1
-    facts = [keys[0], cycles, coloured, longest, digest, top, movers is not None]
-    facts.append(_digest([_named_moves(explorer, found, number)[order], arrays["passes"]]))
+    top = np.abs(found.scores).max() if enumerator.scored else -1
+    named_moves = _named_moves(enumerator, found, number)[order]
+    facts = Facts(
+        start=keys[0],
+        cycles=cycles,
+        keeps_turn=coloured,
+        max_step=longest,
+        graph_checksum=digest,
+        max_score=top,
+        extra_turns=movers is not None,
+        moves_checksum=_digest([named_moves, arrays["passes"]]),
+    )
     return Graph(np.array(facts, np.int64), **arrays)
 
 
-def _endings(explorer: Enumerator, size: int) -> tuple[Array, Array]:
+def _endings(enumerator: Enumerator, size: int) -> tuple[Array, Array]:
     """Outcomes and scores."""
-    ended, results = list(explorer.endings), explorer.endings.values()
+    ended, results = list(enumerator.endings), enumerator.endings.values()
     outcomes, scores = np.full(size, ONGOING), np.zeros(size, np.int16)
     scores[ended] = [VALUES.index(r) - DRAW if isinstance(r, str) else r for r in results]
     outcomes[ended] = DRAW + np.sign(scores[ended])
@@ -90,7 +102,7 @@ def _endings(explorer: Enumerator, size: int) -> tuple[Array, Array]:
 
 
 def _stages(
-    explorer: Enumerator, found: _Found, movers: Array | None, cut_short: bool
+    enumerator: Enumerator, found: _Found, movers: Array | None, cut_short: bool
 ) -> tuple[Array, bool, bool]:
     """Each position's stage, whether there are cycles, and whether odd stages are second's."""
     steps = found.plies[found.children] - np.repeat(found.plies, found.counts)
@@ -101,7 +113,7 @@ def _stages(
     # A depth shares 15 bits with the score.
     score_bits = (max(int(np.abs(found.scores).max()), 1) - 1).bit_length()
     if depths.max() > (longest := LONGEST_GAME >> score_bits):
-        raise explorer.fault("moves", int(depths.argmax()), f"can take over {longest:,} plies")
+        raise enumerator.fault("moves", int(depths.argmax()), f"can take over {longest:,} plies")
     return (depths if movers is None else 2 * depths.astype(np.int32) + movers), False, coloured
 
 
@@ -112,11 +124,11 @@ def _digest(arrays: Iterable[Array]) -> int:
     return total
 
 
-def _named_moves(explorer: Enumerator, found: _Found, number: Array) -> Array:
+def _named_moves(enumerator: Enumerator, found: _Found, number: Array) -> Array:
     """For each position, a sum that tells which name leads to which child, in any order."""
     sums = []
     for names, children, counts in zip(
-        explorer.names, explorer.children, explorer.counts, strict=True
+        enumerator.names, enumerator.children, enumerator.counts, strict=True
     ):
         if not len(children):
             continue
@@ -130,17 +142,17 @@ def _named_moves(explorer: Enumerator, found: _Found, number: Array) -> Array:
     return by_position
 
 
-def _sorted_texts(explorer: Enumerator) -> tuple[Array, pa.Array]:
-    texts = pa.concat_arrays(explorer.texts)
+def _sorted_texts(enumerator: Enumerator) -> tuple[Array, pa.Array]:
+    texts = pa.concat_arrays(enumerator.texts)
     indices = pc.array_sort_indices(texts)
     order, texts = np.frombuffer(indices.buffers()[1], np.int64, len(texts)), texts.take(indices)
     if len(repeats := pc.indices_nonzero(pc.equal(texts[1:], texts[:-1]))):
         places = np.array(repeats.to_pylist())
         one, other = order[places[order[places + 1].argmin()] :][:2].tolist()
-        raise explorer.fault(
+        raise enumerator.fault(
             "text",
             one,
-            f"is the text of two states, {explorer.state(one)} and {explorer.state(other)}; "
+            f"is the text of two states, {enumerator.state(one)} and {enumerator.state(other)}; "
             "put whatever tells them apart into the text",
         )
     return order, texts
@@ -158,7 +170,7 @@ def _sums(by_edge: Array, found: _Found) -> Array:
 
 
 def _check_symmetry(
-    explorer: Enumerator, found: _Found, movers: Array | None, image: Array
+    enumerator: Enumerator, found: _Found, movers: Array | None, image: Array
 ) -> None:
     """The images of a position's children must be the children of its image."""
     marks = _scrambled(np.arange(len(image) + 1))
@@ -171,10 +183,10 @@ def _check_symmetry(
         first = int(wrong.argmax())
         other = int(image[first])
         what = "moves" if other < 0 or own[other] != turned[first] else "result or player"
-        raise explorer.fault(
+        raise enumerator.fault(
             "symmetries",
             first,
-            f"has an image, {explorer.state(other)}, whose {what} the symmetry changes; "
+            f"has an image, {enumerator.state(other)}, whose {what} the symmetry changes; "
             "drop or mend that symmetry",
         )
 

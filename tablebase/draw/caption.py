@@ -1,9 +1,10 @@
-"""What a position is worth, in a sentence or two."""
+"""What a position is value_of, in a sentence or two."""
 
 from .. import words
-from ..game.interface import PLAYERS, Game
+from ..game.interface import Game
+from ..game.outcome import PLAYERS
 from ..game.scene import Scene
-from ..play.probe import GainProbe, MateProbe, ProofProbe, worth
+from ..play.probe import GainProbe, MateProbe, ProofProbe, value_of
 from ..play.prober import Analysis
 
 PARTICIPLES = {"win": "won", "draw": "drawn", "loss": "lost"}
@@ -13,7 +14,7 @@ KEY = "W5 wins in 5 plies, L4 loses in 4, and D draws."
 def sentences(analysis: Analysis, named: bool = False) -> list[str]:
     """With `named`, whoever moves on a board that names no side counts as first."""
     game, found = analysis.game, analysis.probe
-    player = game.players[analysis.setup.turn] if named or found.to_move else None
+    player = game.notation.players[analysis.position.turn] if named or found.to_move else None
     if found.terminal and named:
         return [f"The game is over: {_verdict(analysis)}."]
     if found.terminal:
@@ -36,13 +37,17 @@ def sentences(analysis: Analysis, named: bool = False) -> list[str]:
 def _verdict(analysis: Analysis) -> str:
     game, margin = analysis.game, analysis.standing().low
     by = f" by {abs(margin)}" * (game.max_score is not None)
-    return f"{game.players[analysis.setup.turn ^ (margin < 0)]} wins{by}" if margin else "a draw"
+    return (
+        f"{game.notation.players[analysis.position.turn ^ (margin < 0)]} wins{by}"
+        if margin
+        else "a draw"
+    )
 
 
 def _caveats(analysis: Analysis) -> list[str]:
     if isinstance(analysis.probe, MateProbe) and analysis.probe.warning:
         return [f"But {analysis.probe.warning}"]
-    settled = analysis.lead and len(set(analysis.standing())) == 1
+    settled = analysis.position.lead and analysis.standing().is_exact
     return [f"With what is already captured: {_verdict(analysis)}."] if settled else []
 
 
@@ -52,9 +57,9 @@ def _outlook(analysis: Analysis) -> str:
         return (
             "outside the proof"
             if analysis.unknown
-            else words.outlook(*worth(found), game.max_score)
+            else words.outlook(*value_of(found).bounds, game.max_score)
         )
-    if found.score is not None and game.gains:
+    if found.score is not None and not game.codec.keeps_lead:
         wait = f"; the next gain or the end is in {words.plies(found.depth)}" if found.depth else ""
         return f"a margin of {found.score:{'+' if found.score else ''}} still to gain{wait}"
     if found.depth is None:
@@ -69,7 +74,7 @@ def _outlook(analysis: Analysis) -> str:
 def sides(game: Game, scene: Scene) -> str:
     if not scene.sides:
         return ""
-    (first, second), (one, other) = game.players, scene.sides
+    (first, second), (one, other) = game.notation.players, scene.sides
     return f"{first.capitalize()} plays {one}, and {second} plays {other}."
 
 
@@ -77,4 +82,4 @@ def key(game: Game) -> str:
     """How to read the marks."""
     if game.max_score is None:
         return KEY
-    return f"A number is the move's final margin{', with any captures so far' * game.gains}."
+    return f"A number is the move's final margin{', with any captures so far' * (not game.codec.keeps_lead)}."

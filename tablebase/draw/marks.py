@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .. import words
 from ..game.interface import Game
 from ..game.scene import Scene
-from ..game.value import Bounds
+from ..game.value import Value
 from ..play.prober import Analysis
 
 
@@ -33,8 +33,8 @@ class Click(NamedTuple):
     """The move that it completes, if no other begins so."""
 
 
-def mark_of(game: Game, gets: Bounds, depth: int | None, best: bool = False) -> Mark:
-    (low, high), top = gets, game.max_score or 1
+def mark_of(game: Game, gets: Value, depth: int | None, best: bool = False) -> Mark:
+    (low, high), top = gets.bounds, game.max_score or 1
 
     def short(end: int) -> str:
         return "LDW"[end + 1] if game.max_score is None else f"{end:+}" if end else "0"
@@ -46,7 +46,7 @@ def mark_of(game: Game, gets: Bounds, depth: int | None, best: bool = False) -> 
         text, said = f"{short(low)}{depth}", f"{said} in {words.plies(depth)}"
     else:
         text = short(low)
-    return Mark(text, gets.value or "open", said, best)
+    return Mark(text, gets.name or "open", said, best)
 
 
 def options(analysis: Analysis, scene: Scene) -> list[Option]:
@@ -58,12 +58,12 @@ def options(analysis: Analysis, scene: Scene) -> list[Option]:
         (m, mark_of(game, analysis.standing(m), m.depth, m.move in best))
         for m in analysis.probe.moves
     )
-    return [Option(m.move, game.route(scene, m.move, m.board), mark) for m, mark in rated]
+    return [Option(m.move, game.notation.route(scene, m.move, m.board), mark) for m, mark in rated]
 
 
 def overview(analysis: Analysis) -> tuple[Scene, dict[str, Mark]]:
     """Each place has the value of the best move that ends on it."""
-    scene, marks = analysis.scene, dict[str, Mark]()
+    scene, marks = analysis.position.scene, dict[str, Mark]()
     empty = {place.name for place in scene.places if not place.piece}
     for _, route, mark in options(analysis, scene):
         ends = [name for name in route if name in empty] or route
@@ -74,7 +74,7 @@ def overview(analysis: Analysis) -> tuple[Scene, dict[str, Mark]]:
 
 def as_probed(analysis: Analysis) -> tuple[Scene, dict[str, Mark]]:
     """As `overview`, with a probe's own scores, which leave out the mover's lead."""
-    return overview(analysis._replace(lead=0))
+    return overview(analysis.without_lead())
 
 
 def narrowed(scene: Scene, every: Sequence[Option], picked: Sequence[str]) -> list[Option]:

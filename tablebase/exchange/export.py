@@ -11,14 +11,15 @@ import polars as pl
 import pyarrow as pa
 
 from .. import progress, words
+from ..array_types import Array
 from ..errors import InputError
 from ..machine import Workers
 from ..pipeline.rows import details, move_texts, result_columns
 from ..play.bulk_prober import BulkProber
 from ..query.session import Filter
-from ..solve.engine import Array, engine_for
+from ..solve.engines import engine_for
 from ..solve.hashing import threshold, uniform
-from ..store import arrays, counts, parquet, scan, schema
+from ..store import arrays, counts, parquet, schema, stored
 from ..store.manifest import POSITIONS
 from ..store.schema import Column
 
@@ -124,7 +125,7 @@ class Export:
         folder.check(self._manifest.files_of(POSITIONS))
         with progress.bar("Exporting", self._manifest.classes) as advance:
             for file in self._manifest.files_of(POSITIONS):
-                with scan.opened(folder, file.path, columns) as source:
+                with stored.opened(folder, file.path, columns) as source:
                     for batch in source.iter_batches(_BATCH_ROWS, use_threads=False):
                         yield self._grouped(batch)
                         advance(len(batch))
@@ -210,11 +211,12 @@ class Export:
     def _children(self, parents: Array, children: Array) -> pa.Array:
         """A capture can make the other colour the stronger, which a key reverses."""
         game, boards = self._engine.game, arrays.strings(*self._engine.boards(children))
-        turned = np.flatnonzero(~(parents ^ children) >> game.stage_shift & 1)
-        if game.from_movers_side or game.extra_turns or not len(turned):
+        turned = np.flatnonzero(~(parents ^ children) >> game.codec.stage_shift & 1)
+        if not game.codec.keeps_turn or game.extra_turns or not len(turned):
             return boards
         texts = pl.Series(boards)
-        return texts.scatter(turned, list(map(game.turned_board, texts.gather(turned)))).to_arrow()
+        flipped = list(map(game.notation.flip_board, texts.gather(turned)))
+        return texts.scatter(turned, flipped).to_arrow()
 
     def _sampled(self, source: Callable[[], Batches]) -> Batches:
         """The rows of exactly so many positions, in the table's order. A first pass counts them."""

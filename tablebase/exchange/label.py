@@ -9,15 +9,17 @@ import polars as pl
 import pyarrow as pa
 
 from .. import limits, progress
+from ..array_types import Array
 from ..errors import InputError
-from ..game.interface import DRAW
+from ..game.notation import Mating
+from ..game.outcome import DRAW
 from ..machine import Workers
 from ..pipeline.rows import move_texts, result_columns, winners
-from ..play import probe
+from ..play import lines
 from ..play.bulk_prober import BulkProber
-from ..play.probe import Ply
+from ..play.lines import Line
+from ..play.probe import clock_warning
 from ..solve import choice
-from ..solve.engine import Array
 from ..store import arrays
 from .columns import Columns
 from .reading import Grader
@@ -26,18 +28,11 @@ from .sheet import Sheet
 _PLAIN_LIST = r"^[-+:0-9A-Za-z ,]+$"
 
 
-class _Line(NamedTuple):
+class _Row(NamedTuple):
     """One row, read as `probe` would read it."""
 
     board: str | None
-    plies: list[Ply]
-    """Where it begins, and then each move."""
-    banked: int | None
-    """The first mover's lead in captures, if the board gives it."""
-
-    def lead(self, ply: Ply) -> int:
-        """The mover's."""
-        return ply.gained + (self.banked or 0) * (1 if ply.turn == self.plies[0].turn else -1)
+    line: Line
 
 
 class _Positions:
@@ -50,7 +45,7 @@ class _Positions:
         self.sided = np.zeros(count, np.bool_)
         """In a game stored from the mover's side: whether the row tells who the mover is."""
         self.mistakes = np.zeros(count, np.int16)
-        self.lines: dict[int, _Line] = {}
+        self.lines: dict[int, _Row] = {}
         self.errors: dict[int, str] = {}
 
 
@@ -60,7 +55,7 @@ class Labeller(Columns):
     def __init__(self, table: BulkProber, grader: Grader, sheet: Sheet) -> None:
         self._table, self._game, self._grader, self._sheet = table, table.game, grader, sheet
         played = sheet.reading.moves or bool(sheet.reading.sequel)
-        wanted = dict.fromkeys(("mate_in", "warning"), table.game.mates)
+        wanted = dict.fromkeys(("mate_in", "warning"), bool(table.game.notation.mating))
         wanted |= {"first_mistake": played, "score": table.engine.packing.scored}
         super().__init__(sheet, [name for name in wanted if not wanted[name]])
         self._line = lru_cache(1 << 12)(self._read_line)
@@ -101,17 +96,17 @@ class Labeller(Columns):
         found.keys[held], found.turns[held] = keys[held], self._stored_turns(keys[held])
 
     def _stored_turns(self, keys: Array) -> Array:
-        return keys >> self._game.stage_shift & (not self._game.from_movers_side)
+        return (keys >> self._game.codec.stage_shift) & self._game.codec.keeps_turn
 
     def _move_numbers(self, texts: pl.Series) -> tuple[Array, Array]:
         """The length of each plain list, or else 0; and all their moves, with -1 for a bad one."""
         game, base = self._game, self._grader.base
         plain = texts.zip_with(texts.str.contains(_PLAIN_LIST), pl.Series([""]))
-        lists = plain.str.to_lowercase().str.extract_all(game.move_pattern)
+        lists = plain.str.to_lowercase().str.extract_all(game.notation.move_pattern)
         lengths = lists.list.len().to_numpy().astype(np.int64)
-        numbers = {name: number for number, name in enumerate(game.names)}
+        numbers = {name: number for number, name in enumerate(game.notation.names)}
         if base is not None:
-            counted = enumerate(probe.numbered_moves(game), base)
+            counted = enumerate(lines.numbered_moves(game), base)
             numbers = {str(given): numbers[name] for given, name in counted}
         words = lists.filter(lengths > 0).explode()
         return lengths, words.replace_strict(numbers, default=-1, return_dtype=pl.Int16).to_numpy()
@@ -126,7 +121,7 @@ class Labeller(Columns):
 
     def _play_lists(self, texts: pl.Series, found: _Positions) -> None:
         table, game = self._table, self._game
-        if not game.names or game.endgame or game.extra_turns:
+        if not game.notation.names or game.endgame or game.extra_turns:
             return
         lengths, played = self._move_numbers(texts)
         starts = np.cumsum(lengths) - lengths
@@ -144,32 +139,26 @@ class Labeller(Columns):
             found.keys[ended], found.turns[ended], found.sided[ended] = keys[done], ply & 1, True
             live, keys, values = (own[~done] for own in (live, keys, values))
 
-    def _read_line(self, text: str, sequel: str) -> _Line:
-        game = self._game
+    def _read_line(self, text: str, sequel: str) -> _Row:
         board, moves = self._grader.sort(text, sequel, self._sheet.reading.moves)
-        key, turn = probe.origin(game, board)
-        plies = [Ply("", key, turn, 0), *probe.walk(game, key, turn, moves)]
-        return _Line(board, plies, None if board is None else game.banked(board))
+        return _Row(board, lines.play(lines.origin(self._game, board), moves))
 
     def _follow_lines(self, found: _Positions) -> None:
         table, rows = self._table, list(found.lines)
-        origins = np.array([line.plies[0].key for line in found.lines.values()], np.int64)
+        origins = np.array([line.origin.key for _, line in found.lines.values()], np.int64)
         for at in np.flatnonzero(~table.holds(origins)):
             found.errors[rows[at]] = self._why_absent(found.lines.pop(rows[at]).board or "")
-        keys = [ply.key for line in found.lines.values() for ply in line.plies]
-        packed_values = table.packed_values[table.require(np.array(keys, np.int64))]
-        scores = iter(table.engine.packing.scores(packed_values).tolist())
-        for row, line in found.lines.items():
-            last = line.plies[-1]
-            found.keys[row], found.turns[row] = last.key, last.turn
-            found.leads[row] = line.lead(last)
-            found.sided[row] = line.board is None or line.banked is not None
-            found.mistakes[row] = _first_mistake(line, [next(scores) for _ in line.plies])
+        keys = [position.key for _, line in found.lines.values() for position in line.positions]
+        packed = table.packed_values[table.require(np.array(keys, np.int64))]
+        scores = iter(table.engine.packing.scores(packed).tolist())
+        for row, (_, line) in found.lines.items():
+            _, found.keys[row], found.turns[row], found.leads[row], found.sided[row] = line.end
+            found.mistakes[row] = _first_mistake(line, [next(scores) for _ in line.positions])
 
     def _why_absent(self, board: str) -> str:
-        if (home := probe.table_for(self._game, board)) != self._game.variant:
+        if (home := lines.table_for(self._game, board)) != self._game.variant:
             return f"its table is not in the library. Make it with `tablebase generate {home}`."
-        return str(probe.unreachable(self._game, board))
+        return str(lines.unreachable(self._game, board))
 
     def _results(self, found: _Positions) -> dict[str, pa.Array]:
         table, game, good = self._table, self._game, found.keys >= 0
@@ -180,53 +169,54 @@ class Labeller(Columns):
         values, depths = results.values, results.depths
         moves = np.where(good, table.best_moves(keys)[0], np.int16(-1))
         best, turns = move_texts(table.engine, keys, moves), found.turns != self._stored_turns(keys)
-        if not game.names and turns.any():
+        if not game.notation.names and turns.any():
             named = zip(best.to_pylist(), turns, strict=True)
-            turned = [game.turned_move(name) if name and turn else name for name, turn in named]
+            turned = [
+                game.notation.flip_move(name) if name and turn else name for name, turn in named
+            ]
             best = pl.Series(turned, dtype=pl.String).to_arrow()
         overall = DRAW + np.sign(table.engine.packing.scores(packed_values) + found.leads)
-        winner = winners(found.turns, overall, found.sided if game.from_movers_side else good)
-        decided = good & (values != DRAW)
+        winner = winners(found.turns, overall, found.sided if not game.codec.keeps_turn else good)
+        decided, mating = good & (values != DRAW), game.notation.mating
         return {
             **result_columns(results, good),
             "winner": winner,
             "mate_in": arrays.numbers(pa.int16(), (depths + 1) // 2, decided),
             "best_move": best,
-            "warning": self._warnings(found, keys, depths * decided) if game.mates else None,
+            "warning": mating and self._warnings(mating, found, keys, depths * decided),
             "first_mistake": arrays.numbers(
                 pa.int16(), found.mistakes, good & (found.mistakes > 0)
             ),
         }
 
-    def _warnings(self, found: _Positions, keys: Array, depths: Array) -> pa.Array:
+    def _warnings(self, mating: Mating, found: _Positions, keys: Array, depths: Array) -> pa.Array:
         """Lines are played out only where they are long enough for the clock to matter."""
-        game, limit = self._game, self._game.clock.plies if self._game.clock else 0
-        lines = {
-            row: [ply.move for ply in line.plies[1:]]
-            for row, line in found.lines.items()
+        played = {
+            row: list(line.moves)
+            for row, (board, line) in found.lines.items()
             if depths[row]
-            if game.read_clock(line.board or "") + len(line.plies) - 1 + depths[row] > limit
+            if mating.read_clock(board or "") + len(line.moves) + depths[row] > mating.clock_plies
         }
-        live = np.array(list(lines), np.int64)
+        live = np.array(list(played), np.int64)
         keys = keys[live]
         while len(live):
             moves, children = self._table.best_moves(keys)
             names = move_texts(self._table.engine, keys, moves).to_pylist()
             for row, name in zip(live.tolist(), names, strict=True):
-                lines[row] += [name] * bool(name)
+                played[row] += [name] * bool(name)
             live, keys = live[children >= 0], children[children >= 0]
         warnings: list[str | None] = [None] * len(depths)
-        for row, line in lines.items():
-            warnings[row] = probe.clock_warning(game, found.lines[row].board or "", line)
+        for row, line in played.items():
+            warnings[row] = clock_warning(mating, found.lines[row].board or "", line)
         return pl.Series(warnings, dtype=pl.String).to_arrow()
 
 
-def _first_mistake(line: _Line, scores: list[int]) -> int:
+def _first_mistake(line: Line, scores: list[int]) -> int:
     """The first ply that made its player's result worse, or 0. `scores` are for each mover."""
-    totals = (score + line.lead(ply) for score, ply in zip(scores, line.plies, strict=True))
+    totals = (score + own.lead for score, own in zip(scores, line.positions, strict=True))
     values = [(total > 0) - (total < 0) for total in totals]
     for number in range(1, len(values)):
-        again = line.plies[number].turn == line.plies[number - 1].turn
+        again = line.positions[number].turn == line.positions[number - 1].turn
         if (values[number] if again else -values[number]) < values[number - 1]:
             return number
     return 0

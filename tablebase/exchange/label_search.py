@@ -7,10 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from ..errors import InputError, UnfinishedError
-from ..game.value import winner_of
-from ..play import probe
+from ..play import lines
 from ..prove.claims import narrowing, securing
-from ..prove.compiled_game import Claim
 from ..prove.search import Search, Searcher
 from .columns import Columns
 from .reading import Grader
@@ -62,22 +60,12 @@ class SearchLabeller(Columns):
         game = self._game
         try:
             board, moves = self._grader.sort(text, sequel, self._sheet.reading.moves)
-            setup = probe.play(game, *probe.origin(game, board), moves)
-            key, turn = setup.key, setup.turn
-            *_, bounds = narrowing(game, key, searcher.test)
-            steps = game.steps(key, turn)
-            best = securing(searcher, game, Claim(key, bounds.low), steps)[0] if steps else None
+            position = lines.play(lines.origin(game, board), moves).end
+            *_, value = narrowing(position, searcher.test)
+            best = None if position.is_over else securing(searcher, position, value.low)[0]
         except InputError as error:
             return {"error": str(error)}
         except UnfinishedError as stop:
             self.stopped = str(stop)
             return {"error": f"unfinished: {stop}."}
-        lead = setup.stated_lead(game, board)
-        sided = board is None or lead is not None or not game.from_movers_side
-        return {
-            "value": bounds.value,
-            "winner": winner_of(game, bounds, turn if sided else None, lead),
-            "depth": None if steps else 0,
-            "score": bounds.score(game),
-            "best_move": best,
-        }
+        return {**value.columns(game), "winner": value.winner(position), "best_move": best}

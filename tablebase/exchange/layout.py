@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .. import words
 from ..errors import InputError
+from ..game.position import Position
 from .neighbours import Neighbours
 from .reading import (
     NAMES_OF_MOVES,
@@ -239,12 +240,12 @@ def _nothing_found(
             f"Give one of {words.echo(', '.join(widest))}, or a number from 1."
         )
     game = grader.game
-    moves = " ".join(list(game.moves(game.start))[:1])
+    moves = " ".join(list(Position.start(game).moves())[:1])
     advice = "Give --column to see each row's reason."
     lines = [row[0] for row in samples.get(WHOLE_LINES, ()) if row]
     if grader.base is None and any(re.match(r"\W*\d+(\W+\d+){2}|\d*0", line) for line in lines):
         advice += " Numbers are read as moves with --zero-based or --one-based, and never as cells."
     return (
         f"no column of {request.name} holds boards or move lists of {game.variant}, such as "
-        f"{words.echo(game.text(game.start))} or {moves}. {advice}"
+        f"{words.echo(game.notation.board(game.start))} or {moves}. {advice}"
     )

@@ -10,7 +10,8 @@ from dataclasses import replace
 from itertools import starmap
 
 from ..errors import InputError
-from ..play import probe
+from ..game.position import Position
+from ..play.lines import origin, play, separate
 from .reading import (
     LEGAL,
     NAMES_OF_MOVES,
@@ -125,9 +126,9 @@ class Neighbours:
 
     def _side(self) -> int | None:
         """Only where a board may end in its side to move, and its stones do not tell."""
-        start = self._game.text(self._game.start).removesuffix(" X")
+        start = self._game.notation.board(self._game.start).removesuffix(" X")
         grade = self._grader.grade(f"{start} O", False)
-        if grade < (WELL_FORMED if self._game.from_movers_side else LEGAL):
+        if grade < (WELL_FORMED if not self._game.codec.keeps_turn else LEGAL):
             return None
         if all(re.search(r"\s[xo]$", text.lower()) for text in self._trial.texts or [""]):
             return None
@@ -169,10 +170,10 @@ class Neighbours:
             )
         return True
 
-    def _after(self, board: str | None, moves: str) -> int | None:
+    def _after(self, board: str | None, moves: str) -> Position | None:
         with suppress(InputError):
-            line = probe.separate(self._game, board, moves, self._grader.base)
-            return probe.set_up(self._game, None, *line).key
+            board, played = separate(self._game, board, moves, self._grader.base)
+            return play(origin(self._game, board), played).end
         return None
 
     def _plays_from(self, board: str, moves: str) -> bool:
@@ -180,12 +181,13 @@ class Neighbours:
 
     def _leads_to(self, board: str, moves: str) -> bool:
         one, other = self._after(None, moves), self._after(board, "")
-        canonical = self._game.kernels.canonical
-        return one is not None and other is not None and canonical(one) == canonical(other)
+        return (
+            one is not None and other is not None and one.canonical().key == other.canonical().key
+        )
 
     def _counts(self, board: str, moves: str) -> bool:
-        key = self._after(board, "") if moves.isdecimal() else None
-        return key is not None and moves == str(len(self._game.steps(key)))
+        position = self._after(board, "") if moves.isdecimal() else None
+        return position is not None and moves == str(len(position.moves()))
 
 
 def _most(holds: Callable[[str, str], bool], lines: Sequence[tuple[str, str]]) -> bool:

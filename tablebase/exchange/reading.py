@@ -9,8 +9,9 @@ from itertools import groupby, pairwise
 from .. import limits
 from ..errors import InputError
 from ..game.grid import EMPTY_MARKS
-from ..game.interface import Game, PositionError
-from ..play import probe
+from ..game.interface import CustomGame, Game
+from ..game.notation import PositionError
+from ..play import lines
 from .textfile import Row, is_blank
 
 GAP = "?"
@@ -27,15 +28,15 @@ class Grader:
     """How much a text is like one game's boards, or like its move lists."""
 
     def __init__(self, game: Game, base: int | None = None) -> None:
-        """`base` is as for `probe.split`."""
-        self.game, self.cell_names, self.base = game, list(game.cell_names()), base
+        """`base` is as for `lines.split`."""
+        self.game, self.cell_names, self.base = game, list(game.notation.cell_names()), base
         self.grade = lru_cache(1 << 16)(self._grade)
         self.resembles_moves = lru_cache(1 << 16)(self._resembles_moves)
         self._numbers: set[str] = set()
         if base is not None:
-            probe.split(game, None, base)  # refuses a game with no numbered moves
-            self._numbers = set(map(str, range(base, base + len(probe.numbered_moves(game)))))
-        examples = [*game.names, *probe.numbered_moves(game), *self._numbers]
+            lines.split(game, None, base)  # refuses a game with no numbered moves
+            self._numbers = set(map(str, range(base, base + len(lines.numbered_moves(game)))))
+        examples = [*game.notation.names, *lines.numbered_moves(game), *self._numbers]
         self._shapes = set(map(_shape, examples))
 
     def _grade(self, text: str, moves: bool) -> int:
@@ -44,25 +45,25 @@ class Grader:
         if moves:
             return WELL_FORMED if not self.game.endgame and self.is_list(text) else UNKNOWN
         try:
-            self.game.parse_board(self.game.split_line(text)[0])
+            self.game.notation.parse(self.game.notation.split_line(text)[0])
         except PositionError as problem:
             return UNKNOWN if problem.shapeless else WELL_FORMED
         return LEGAL
 
     def is_list(self, text: str) -> bool:
         """A list with a move off the board is still a list, and gets an error of its own."""
-        played, parts = self.game.split_moves(text), re.findall(r"[^\s,;]+", text)
+        played, parts = self.game.notation.split_moves(text), re.findall(r"[^\s,;]+", text)
         if len(played) > len(parts):
             # `4453 2` is a list and a score, not five moves.
             return len(parts) == 1 and all(map(self._is_move, played))
         return any(map(self._is_move, played)) and all(map(self.resembles_a_move, played))
 
     def _resembles_moves(self, text: str) -> bool:
-        played = self.game.split_moves(text[: limits.NAME_CHARACTERS])
+        played = self.game.notation.split_moves(text[: limits.NAME_CHARACTERS])
         return bool(played) and self.resembles_a_move(played[0])
 
     def _is_move(self, word: str) -> bool:
-        return word in self._numbers or self.game.is_move(word)
+        return word in self._numbers or self.game.notation.is_move(word)
 
     def is_one_move(self, text: str) -> bool:
         return self._is_move(text.lower())
@@ -75,13 +76,13 @@ class Grader:
     def sort(self, text: str, sequel: str, moves: bool) -> tuple[str | None, list[str]]:
         """A row's board and its moves. `moves` is whether its column holds lists."""
         # One file may hold both kinds; but in a user's game, a mistyped board may be a move.
-        if not (sequel or self.game.rules_sha256 or self.grade(text, moves)):
+        if not (sequel or isinstance(self.game, CustomGame) or self.grade(text, moves)):
             moves ^= self.grade(text, not moves) != UNKNOWN
-        if not (self.game.split_moves(text) if moves else text):
+        if not (self.game.notation.split_moves(text) if moves else text):
             raise InputError(f"there is no {'move' if moves else 'board'} in this row.")
         if moves:
-            return probe.separate(self.game, None, text, self.base)
-        return probe.separate(self.game, text, sequel, self.base)
+            return lines.separate(self.game, None, text, self.base)
+        return lines.separate(self.game, text, sequel, self.base)
 
 
 def _shape(move: str) -> str:

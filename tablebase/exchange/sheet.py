@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from .. import limits, progress, words
 from ..errors import InputError
-from ..play.probe import numbered_moves
+from ..play.lines import numbered_moves
 from . import formats, layout
 from .layout import Layout, Request
 from .reading import GAP, Grader, Reading, cell, reordered, with_side
@@ -84,7 +84,7 @@ def _refuse_zero(sheet: Sheet, grader: Grader, request: Request) -> None:
     for columns in sheet.batches():
         lists = sheet.texts(columns) if reading.moves else sheet.sequels(columns)
         for text in lists.filter(lists.str.contains("0", literal=True)):
-            if "0" in (moves := game.split_moves(text)) and all(map(str.isdecimal, moves)):
+            if "0" in (moves := game.notation.split_moves(text)) and all(map(str.isdecimal, moves)):
                 raise InputError(
                     f"{request.name} has the move 0, in '{words.echo(text)}', so its moves may "
                     "count from 0. Give --zero-based, or --one-based."

@@ -6,9 +6,9 @@ from typing import Any
 
 from ..draw import caption, marks, svg
 from ..errors import InputError
+from ..play.lines import split
 from ..play.play_session import choose
 from ..play.policy import Policy
-from ..play.probe import split
 from ..play.prober import Analysis, Prober
 
 _MAX_PLIES = 2000
@@ -27,27 +27,30 @@ def view(
     if len(split(game, moves)) > _MAX_PLIES:
         raise InputError(f"that is over {_MAX_PLIES:,} moves. Give the board that they lead to.")
     analysis = prober.analyse(board, moves)
-    scene, played, turn = analysis.scene, analysis.setup.played, analysis.setup.turn
+    position, (positions, played) = analysis.position, analysis.line
+    scene = position.scene
     every = marks.options(analysis, scene)
     if not values:  # the order would give them away
-        order = list(game.steps(analysis.setup.key, turn))
+        order = list(position.moves())
         every.sort(key=lambda option: order.index(option.move))
     clicks = marks.clicks(scene, every, picked)
-    history, previous = _history(prober, board, played)
+    history = [
+        {"move": move, "turn": own.turn} for move, own in zip(played, positions, strict=False)
+    ]
     dress = svg.Dress(
         marks={name: click.mark for name, click in clicks.items() if values},
-        changed=svg.changed(game.scene(*previous), scene) if previous and not picked else (),
+        changed=svg.changed(positions[-2].scene, scene) if played and not picked else (),
         buttons={n: _said(n, c, values) for n, c in clicks.items()}
         | {name: f"{name}, chosen" for name in picked},
         picked=picked,
     )
     drawing = svg.draw(scene, dress)
     return {
-        "board": game.with_banked(analysis.probe.board, analysis.lead)
-        if analysis.lead
+        "board": game.notation.with_lead(analysis.probe.board, analysis.position.lead)
+        if analysis.position.lead
         else analysis.probe.board,
-        "players": game.players,
-        "turn": turn,
+        "players": game.notation.players,
+        "turn": position.turn,
         "terminal": analysis.probe.terminal,
         "headline": " ".join(_headline(analysis, values)),
         "legend": f"{caption.sides(game, scene)} {caption.key(game) * values}".strip(),
@@ -70,20 +73,9 @@ def _said(name: str, click: marks.Click, values: bool) -> str:
 def _headline(analysis: Analysis, values: bool) -> list[str]:
     if values or analysis.probe.terminal:
         return caption.sentences(analysis, named=True)
-    turn = f"{analysis.game.players[analysis.setup.turn].capitalize()} to move"
-    lead = f", {abs(analysis.lead)} {'ahead' if analysis.lead > 0 else 'behind'}" * bool(
-        analysis.lead
+    turn = f"{analysis.game.notation.players[analysis.position.turn].capitalize()} to move"
+    lead = (
+        f", {abs(analysis.position.lead)} {'ahead' if analysis.position.lead > 0 else 'behind'}"
+        * bool(analysis.position.lead)
     )
     return [f"{turn}{lead}."]
-
-
-def _history(
-    prober: Prober, board: str | None, played: Sequence[str]
-) -> tuple[list[dict[str, Any]], tuple[str, int] | None]:
-    """Each move with its player, and the board and turn before the last."""
-    game, (key, turn), history, last = prober.game, prober.origin(board), [], None
-    for move in played:
-        history.append({"move": move, "turn": turn})
-        last, step = (key, turn), game.steps(key, turn)[move]
-        key, turn = step.child, turn ^ (not step.again)
-    return history, last and (game.text(*last), last[1])

@@ -7,12 +7,13 @@ from itertools import accumulate, permutations, product
 from string import ascii_lowercase
 
 from .. import words
-from .interface import WORD, PositionError
+from ..jit.pointers import WORD
 from .kernel import Buffer, ConstArray, kernel
+from .notation import PositionError
 
 Cell = tuple[int, int]
 """Column from the left and row from row 1, both counted from 0."""
-Symmetry = Callable[[int, int], Cell]
+CellMap = Callable[[int, int], Cell]
 
 EMPTY_MARKS = tuple(".-_b·")
 STONE_MARKS = {"x": "X", "o": "O", **dict.fromkeys(EMPTY_MARKS, ".")}
@@ -82,16 +83,16 @@ class Grid:
         """Every cell in reading order."""
         return [cell for row in self.rows() for cell in row]
 
-    def symmetries(self) -> list[Symmetry]:
+    def symmetries(self) -> list[CellMap]:
         """The identity and the reflections; on a square board, the rotations too."""
         right, top = self.width - 1, self.height - 1
-        of_any: list[Symmetry] = [
+        of_any: list[CellMap] = [
             lambda x, y: (x, y),
             lambda x, y: (right - x, y),
             lambda x, y: (x, top - y),
             lambda x, y: (right - x, top - y),
         ]
-        of_square: list[Symmetry] = [
+        of_square: list[CellMap] = [
             lambda x, y: (y, x),
             lambda x, y: (right - y, x),
             lambda x, y: (y, top - x),

@@ -1,74 +1,86 @@
-"""What a game must add if a position can repeat: a dense rank, and moves taken back."""
+"""What a game must add if a position can repeat: a dense index, and moves taken back."""
 
 import random
-from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .interface import Game, SizeEstimate
 from .kernel import Buffer, kernel
+from .size import SizeEstimate
 
 _SAMPLES = 2000
 
 
 @kernel
-def same(key: int) -> int:
-    """`canonical` and `next_image` in a game with no symmetry."""
-    return key
-
-
-@kernel
-def one(key: int) -> int:
-    """`weight` in a game with no symmetry, and `legal` where every rank is a position."""
+def _always_legal(key: int) -> int:
     return 1
 
 
 class Ranking(NamedTuple):
     """Kernels that number the positions of a stage, in the order of their keys.
 
-    A rank has two parts, a lead and a tail. The keys of one lead are a page, and the solver leaves
-    out each page whose first key is not canonical.
+    A rank has two parts: a block, and an offset within it. The solver leaves out each block whose
+    first key is not canonical.
     """
 
     rank: Callable[[int], tuple[int, int]]
 
-    page: Callable[[int, int], int]
-    """`(stage, lead)`: the key whose tail is 0, or -1 if the page has no position."""
+    first_key: Callable[[int, int], int]
+    """`(stage, block)`: the key at offset 0, or -1 if the block has no position."""
 
     unrank: Callable[[int, int], int]
-    """`(page, tail)`: the key."""
+    """`(first key, offset)`: the key."""
 
-    parents: Callable[[int, Buffer, int], int]
-    """`(key, keys, at)`: as `children`, but the parent for each move that leads here.
+    predecessors: Callable[[int, Buffer, int], int] | None
+    """`(key, keys, at)`: store the parent for each move that leads here; return the end.
 
     Only moves within a group of stages are needed. A parent that is not in the table, or where
-    the game is over, does no harm.
+    the game is over, does no harm. None only for a user's game, whose moves the solver inverts.
     """
 
-    passed: Callable[[int], int]
+    null_move: Callable[[int], int]
     """The same board with the other side to move; if there is none, a key of no stage in use."""
 
-    legal: Callable[[int], int] = one
+    is_legal: Callable[[int], int] = _always_legal
     """Whether a key from `unrank` is a position. Only an endgame table needs it."""
 
-    leaving: Callable[[int, Buffer, Buffer, int], tuple[int, int]] | None = None
-    """Optional, for speed. As `children`, but only those outside the group; it returns the end,
-    and how many moves stay inside. The game may be over. Only moves with effects need numbers."""
+    conversions: Callable[[int, Buffer, Buffer, int], tuple[int, int]] | None = None
+    """Optional, for speed: the successors outside the group. It returns their end, and how many
+    moves stay inside. The game may be over. Only moves with effects need numbers."""
 
 
-class CyclicGame(Game):
+def one_block(
+    shift: int,
+    predecessors: Callable[[int, Buffer, int], int] | None,
+    null_move: Callable[[int], int],
+) -> Ranking:
+    """Where the bits below the stage are dense enough to be the offset."""
+    return Ranking(
+        rank=kernel(lambda key: (0, key & ((1 << shift) - 1))),
+        first_key=kernel(lambda stage, block: stage << shift),
+        unrank=kernel(lambda first, offset: first | offset),
+        predecessors=predecessors,
+        null_move=null_move,
+    )
+
+
+class Index(ABC):
     """Stages come in groups. A move stays in its group, or leads to one that is solved earlier."""
 
-    cycles = True
-    from_movers_side = True
-    max_step = 0
-    max_predecessors: int | None = None
-    """By default, four times `max_moves`."""
+    max_predecessors: int
 
     @abstractmethod
     def groups(self) -> Sequence[Sequence[int]]:
         """The stages of this table, in the order of solving."""
+
+    @abstractmethod
+    def extent(self, stage: int) -> tuple[int, int]:
+        """How many blocks it has, and how many offsets in each."""
+
+    @abstractmethod
+    def build_ranking(self) -> Ranking:
+        pass
 
     def reaches(self, stage: int) -> Iterable[int] | None:
         """At least every stage that one move can lead to. None stands for all those solved before.
@@ -77,33 +89,7 @@ class CyclicGame(Game):
         """
         return None
 
-    def sources(self) -> list[set[int]]:
-        """For each group, the other stages of this table or a borrowed one that it leads into."""
-        found, earlier = [], set(self.borrowed())
-        for group in self.groups():
-            ends = [self.reaches(stage) for stage in group]
-            known = (stage for stages in ends for stage in stages or ())
-            found.append(earlier.copy() if None in ends else earlier.intersection(known))
-            earlier.update(group)
-        return found
-
-    def waves(self) -> list[list[int]]:
-        """The groups' numbers in an order of solving, where none needs another of its own wave."""
-        wave_of: dict[int, int] = {}
-        waves: dict[int, list[int]] = {}
-        for number, (group, sources) in enumerate(zip(self.groups(), self.sources(), strict=True)):
-            wave = 1 + max((wave_of.get(stage, 0) for stage in sources), default=0)
-            wave_of |= dict.fromkeys(group, wave)
-            waves.setdefault(wave, []).append(number)
-        return list(waves.values())
-
-    @abstractmethod
-    def extent(self, stage: int) -> tuple[int, int]:
-        """How many leads and tails it has."""
-
-    @abstractmethod
-    def build_ranking(self) -> Ranking:
-        pass
+    # What follows from the above.
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -113,31 +99,64 @@ class CyclicGame(Game):
     def stages(self) -> frozenset[int]:
         return frozenset(stage for group in self.groups() for stage in group)
 
-    def passed(self, key: int) -> int:
-        """`Ranking.passed`, for Python to call."""
-        return self.ranking.passed(key)
-
     def ranks(self, stage: int) -> int:
-        leads, tails = self.extent(stage)
-        return leads * tails
+        blocks, offsets = self.extent(stage)
+        return blocks * offsets
 
-    def census(self, *, sample: bool) -> SizeEstimate:
-        stages = sorted(self.stages)
-        bounds = list(map(self.ranks, stages))
-        if not self.endgame or not self.fits_key:
-            return SizeEstimate(bounds, "upper bound")
-        if self.ranking.legal is one:
-            return SizeEstimate(bounds, "formula")
-        if not sample:
-            return SizeEstimate(bounds, "upper bound")
-        return self.sampled(self.ranking.legal)
+    def sources(self, borrowed: Iterable[int]) -> list[set[int]]:
+        """For each group, the other stages of this table or a borrowed one that it leads into."""
+        found, earlier = [], set(borrowed)
+        for group in self.groups():
+            ends = [self.reaches(stage) for stage in group]
+            known = (stage for stages in ends for stage in stages or ())
+            found.append(earlier.copy() if None in ends else earlier.intersection(known))
+            earlier.update(group)
+        return found
+
+    def waves(self, borrowed: Iterable[int]) -> list[list[int]]:
+        """The groups' numbers in an order of solving, where none needs another of its own wave."""
+        wave_of: dict[int, int] = {}
+        waves: dict[int, list[int]] = {}
+        by_group = zip(self.groups(), self.sources(borrowed), strict=True)
+        for number, (group, sources) in enumerate(by_group):
+            wave = 1 + max((wave_of.get(stage, 0) for stage in sources), default=0)
+            wave_of |= dict.fromkeys(group, wave)
+            waves.setdefault(wave, []).append(number)
+        return list(waves.values())
+
+    def upper_bound(self) -> SizeEstimate:
+        return SizeEstimate(list(map(self.ranks, sorted(self.stages))), "upper bound")
+
+    def count_legal(self, *, sample: bool) -> SizeEstimate:
+        """The size of an endgame table."""
+        if self.ranking.is_legal is _always_legal:
+            return self.upper_bound()._replace(method="formula")
+        return self.sampled(self.ranking.is_legal) if sample else self.upper_bound()
 
     def sampled(self, counts: Callable[[int], int]) -> SizeEstimate:
         """By the share of random ranks whose keys count."""
-        stages, rng, ranking, found = sorted(self.stages), random.Random(0), self.ranking, 0
-        bounds = list(map(self.ranks, stages))
-        for stage in rng.choices(stages, bounds, k=_SAMPLES):
-            lead, tail = map(rng.randrange, self.extent(stage))
-            page = ranking.page(stage, lead)
-            found += page >= 0 and counts(ranking.unrank(page, tail))
+        bounds, chance, found = self.upper_bound().positions, random.Random(0), 0
+        for stage in chance.choices(sorted(self.stages), bounds, k=_SAMPLES):
+            block, offset = map(chance.randrange, self.extent(stage))
+            first = self.ranking.first_key(stage, block)
+            found += first >= 0 and counts(self.ranking.unrank(first, offset))
         return SizeEstimate([bound * found // _SAMPLES for bound in bounds], "sampled")
+
+
+class Endgame(ABC):
+    """For a table of every position of some material, whose `start` is only an example."""
+
+    @abstractmethod
+    def table_of(self, stage: int) -> str | None:
+        """The variant whose table holds a stage, if any does."""
+
+    def dependencies(self) -> Mapping[int, str]:
+        """The stages of other tables that one move can reach, with those tables' variants.
+
+        A stage needs no table if each of its games is over, or drawn.
+        """
+        return {}
+
+    def subtables(self) -> Sequence[str]:
+        """Variants whose tables are part of this one's, the largest first."""
+        return ()

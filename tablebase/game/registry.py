@@ -11,7 +11,7 @@ from functools import cache
 from .. import limits, words
 from ..errors import InputError
 from .family import Family, NameProblem
-from .interface import Game
+from .interface import CustomGame, Game
 
 _PACKAGE = "tablebase.generators"
 
@@ -31,7 +31,7 @@ def first_game() -> str:
 
 
 def family_of(game: Game) -> Family:
-    if game.rules_sha256:
+    if isinstance(game, CustomGame):
         name = game.variant
         return Family(name, name, name, name, lambda given: game, "the whole game", "")
     return families()[_split(game.variant)[0]]
@@ -42,7 +42,7 @@ def needs(game: Game) -> list[Game]:
     found: dict[Game, None] = {}
 
     def visit(parent: Game) -> None:
-        for other in map(resolve, dict.fromkeys(parent.borrowed().values())):
+        for other in map(resolve, dict.fromkeys(parent.dependencies.values())):
             if other not in found:
                 visit(other)
                 found[other] = None

@@ -1,12 +1,49 @@
-"""Kernels that move bits about, built from a description of where each bit goes."""
+"""Symmetries of keys, and other kernels that are built from a description of where bits go."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from .kernel import ConstArray, kernel, lowest_bit
+from .kernel import ConstArray, count_bits, kernel, lowest_bit
+from .logic import Board
 
 BitMap = Mapping[int, int]
 """Source bit to target bit. Bits that it leaves out are dropped."""
+
+
+class Symmetry(NamedTuple):
+    """Kernels over keys. A class is a position and all its images."""
+
+    canonical: Callable[[int], int]
+    """The key that stands for this one's class. Without cycles, symmetries must fix the start."""
+
+    weight: Callable[[int], int]
+    """How many positions are in this one's class."""
+
+    next_image: Callable[[int], int]
+    """Another position of this one's class. `weight` steps visit them all, and come round."""
+
+
+@kernel
+def _same(key: int) -> int:
+    return key
+
+
+@kernel
+def _one(key: int) -> int:
+    return 1
+
+
+NO_SYMMETRIES = Symmetry(_same, _one, _same)
+
+_LARGEST_WRITTEN_GROUP = 16
+
+
+def symmetry_of(group: Sequence[BitMap]) -> Symmetry:
+    """From a whole group, the identity included. Each must map the stage's bits too."""
+    if len(group) > _LARGEST_WRITTEN_GROUP:
+        return _by_table(group)
+    return Symmetry(_least_image(group), _image_count(group), _image_cycle(group))
 
 
 def _expression(bits: BitMap) -> str:
@@ -32,18 +69,18 @@ def shuffle(bits: BitMap) -> Callable[[int], int]:
     return _kernel_of(_expression(bits))
 
 
-def least_image(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
+def _least_image(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
     """A kernel that gives the least of a key's images under a whole group of symmetries."""
     return _kernel_of(f"min(key, {', '.join(map(_expression, symmetries))})")
 
 
-def image_cycle(symmetries: Sequence[BitMap]) -> Callable[[int], int]:
+def _image_cycle(symmetries: Sequence[BitMap]) -> Callable[[int], int]:
     """A kernel that gives the least image above a key, or from the top the least of all."""
     images = list(map(_expression, symmetries))
     top = _kernel_of(f"max(key, {', '.join(images)})")
     above = ", ".join(f"{image} if {image} > key else top" for image in images)
     next_up = _kernel_of(f"min(top, {above})", "key, top")
-    least = least_image(symmetries)
+    least = _least_image(symmetries)
 
     @kernel
     def next_image(key: int) -> int:
@@ -52,7 +89,7 @@ def image_cycle(symmetries: Sequence[BitMap]) -> Callable[[int], int]:
     return next_image
 
 
-def image_count(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
+def _image_count(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
     """A kernel that counts a key's distinct images: the group's order over those that fix it."""
     fixes = [f"int({_expression(bits)} == key)" for bits in symmetries]
     count = _kernel_of(" + ".join(fixes))
@@ -66,8 +103,8 @@ def image_count(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
     return weight
 
 
-def by_table(symmetries: Sequence[BitMap]) -> tuple[Callable[[int], int], ...]:
-    """`least_image`, `image_count` and `image_cycle`, for a group too large to write out."""
+def _by_table(symmetries: Sequence[BitMap]) -> Symmetry:
+    """For a group too large to write out."""
     width, order = max(symmetries[0]) + 1, len(symmetries)
     targets = ConstArray(bits.get(bit, bit) for bits in symmetries for bit in range(width))
 
@@ -82,8 +119,8 @@ def by_table(symmetries: Sequence[BitMap]) -> tuple[Callable[[int], int], ...]:
     return over_group(image, order)
 
 
-def over_group(image: Callable[[int, int], int], order: int) -> tuple[Callable[[int], int], ...]:
-    """As `by_table`, from a kernel that gives a key's image under each numbered symmetry."""
+def over_group(image: Callable[[int, int], int], order: int) -> Symmetry:
+    """From a kernel that gives a key's image under each numbered symmetry."""
 
     @kernel
     def least(key: int) -> int:
@@ -108,4 +145,33 @@ def over_group(image: Callable[[int, int], int], order: int) -> tuple[Callable[[
                 above = other
         return least(key) if above == key else above
 
-    return least, weight, next_image
+    return Symmetry(least, weight, next_image)
+
+
+def least_pair(images: Sequence[Sequence[int]], max_stones: int) -> Callable[[int, int], Board]:
+    """The least image of two bitboards with few stones, from where each symmetry sends the cells."""
+    cells, order = len(images[0]), len(images)
+    targets = ConstArray(cell for image in images for cell in image)
+
+    @kernel
+    def image(stones: int, number: int) -> int:
+        found = 0
+        while stones:
+            found |= 1 << targets[number * cells + lowest_bit(stones)]
+            stones &= stones - 1
+        return found
+
+    @kernel
+    def least(own: int, other: int) -> Board:
+        if count_bits(own | other) > max_stones:
+            return own, other
+        first, second = own, other
+        for number in range(order):
+            ours = image(own, number)
+            if ours <= first:
+                theirs = image(other, number)
+                if ours < first or theirs < second:
+                    first, second = ours, theirs
+        return first, second
+
+    return least

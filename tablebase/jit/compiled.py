@@ -8,25 +8,22 @@ of every source file involved. That also keeps apart the symbols of two variants
 import inspect
 import threading
 import warnings
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numba
 import numpy as np
-from llvmlite import binding
 from numba.core import event
-from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.extending import register_jitable
 
 from .. import progress
 from ..game import kernel
 from ..game.interface import Game
 from . import intrinsics  # noqa: F401 (it teaches numba the primitives of kernels)
+from .cache import Cache, processor_mark
 from .rewrite import WIDTHS
 from .stamp import stamp_of
 from .wide import Wide
@@ -36,7 +33,6 @@ Result = TypeVar("Result")
 
 # Kernels allocate nothing, so reference counts and checks for division by zero are dead weight.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_INSTALLED = (Path(__file__).parents[1] / "generators").is_dir()  # a checkout has it outside
 
 _lock = threading.RLock()
 _announced: set[str] = set()
@@ -83,13 +79,13 @@ class Compiled(Generic[Arguments, Result]):
         rules = ModuleType("rules")
         vars(rules).update(self._rules)
         function = FunctionType(template.__code__, {**template.__globals__, "rules": rules})
-        function.__qualname__ = f"{template.__name__}_{stamp}_{_processor()}"
+        function.__qualname__ = f"{template.__name__}_{stamp}_{processor_mark()}"
         for called in (*self._rules.values(), *_references(function)):
             _register(called, stamp, bits)
         signature = tuple(map(_type_of, arguments))
         dispatcher, kept = numba.njit(function, nogil=True, **_OPTIONS), False
         with suppress(RuntimeError, OSError):  # no folder can be written
-            dispatcher._cache, kept = _Cache(function), True
+            dispatcher._cache, kept = Cache(function), True
         notice = _Notice(game, kept)
         with event.install_listener("numba:compile", notice), warnings.catch_warnings():
             warnings.simplefilter("ignore", numba.NumbaWarning)
@@ -102,49 +98,15 @@ class Compiled(Generic[Arguments, Result]):
 
 def key_type(game: Game) -> np.dtype[Any]:
     """Wide keys are opaque bytes to numpy, in the multiples of 16 that LLVM lays out."""
-    return np.dtype(np.int64 if game.fits_key else f"V{16 * (game.key_bits // 128 + 1)}")
+    return np.dtype(
+        np.int64 if game.codec.fits_key else f"V{16 * (game.codec.key_bits // 128 + 1)}"
+    )
 
 
 def _type_of(argument: Any) -> Any:
     if isinstance(argument, np.ndarray) and argument.dtype.kind == "V":
         return numba.types.Array(Wide(8 * argument.itemsize), 1, "C")
     return numba.typeof(argument)
-
-
-class _Places(CompileResultCacheImpl):  # type: ignore[misc]
-    """Never inside an installed package: pip would leave it there, to shadow the next install."""
-
-    _locator_classes = tuple(
-        place
-        for place in CompileResultCacheImpl._locator_classes
-        if not (_INSTALLED and "InTree" in place.__name__)
-    )
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """One that is damaged or full costs time, and nothing else."""
-
-    _impl_class = _Places
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            # Numba would first import its whole compiler, which machine code has no use for.
-            return self._load_overload(signature, context)
-        except Exception:
-            with suppress(OSError):
-                self.flush()
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(signature, result)
-
-
-@cache
-def _processor() -> str:
-    """Unlike machines that share a folder could otherwise both claim one file of the cache."""
-    with suppress(RuntimeError):
-        return f"{zlib.crc32(binding.get_host_cpu_features().flatten().encode()):x}"
-    return ""
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

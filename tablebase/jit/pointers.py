@@ -1,24 +1,44 @@
 """Addresses in compiled code. Through them, searches that are compiled once serve every game."""
 
+import ctypes
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
+import numba
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..solve.work.column import Array
+from ..array_types import Array
+from ..game.kernel import Buffer
 from .intrinsics import fetch_line
 from .wide import Wide
+
+Struct = TypeVar("Struct", bound=ctypes.Structure)
 
 WORD = 8
 """Bytes."""
 
 
-def pointer_to(bits: int) -> Callable[[int], Any]:
+def pointer_to(bits: int) -> Callable[[int], Buffer]:
     """A function from an address to the signed integers of so many bits that begin there."""
-    kind = types.CPointer(Wide(bits) if bits > 64 else types.Integer.from_bitwidth(bits))
+    return _pointer(types.CPointer(Wide(bits) if bits > 64 else types.Integer.from_bitwidth(bits)))
 
+
+def struct(kind: type[Struct]) -> type[Struct]:
+    """Makes each annotation of a `ctypes.Structure` a field of 64 bits."""
+    kind._fields_ = [(name, ctypes.c_int64) for name in kind.__annotations__]
+    return kind
+
+
+def pointer_to_struct(kind: type[Struct]) -> Callable[[int], Struct]:
+    """A function from an address to the `struct` there, whose fields compiled code can assign."""
+    fields = [(name, np.int64) for name in kind.__annotations__]
+    return _pointer(numba.from_dtype(np.dtype(fields, align=True)))
+
+
+def _pointer(kind: Any) -> Callable[[int], Any]:
     def point(context: Any, address: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return builder.inttoptr(arguments[0], context.get_value_type(kind))
@@ -50,7 +70,7 @@ def _fetch(context: Any, address: Any) -> Any:
     return types.void(types.int64), build
 
 
-words, small_numbers = pointer_to(64), pointer_to(8)
+int64_at, int8_at = pointer_to(64), pointer_to(8)
 
 call: Callable[[int, tuple[int, ...]], int] = intrinsic(_call)
 """`(address, arguments)`: call a function of `Compiled.address`. That is also how one recurs.
@@ -65,3 +85,9 @@ fetch: Callable[[int], None] = intrinsic(_fetch)
 def address_of(array: Array) -> int:
     """It is good for as long as the array lives."""
     return int(array.ctypes.data)
+
+
+def allocate(size: int) -> Array:
+    """Zeroed words for so many bytes, aligned for any integer. Unused pages cost nothing."""
+    spare = np.zeros(size // WORD + 8, np.int64)
+    return spare[-spare.ctypes.data // WORD % 8 :]

@@ -9,7 +9,7 @@ import numpy as np
 from numba.core import ir
 from numba.core.rewrites import Rewrite, register_rewrite
 
-from ..game.interface import KEY_BITS
+from ..game.codec import KEY_BITS
 from ..game.kernel import ConstArray
 from .wide import Constant
 
@@ -23,6 +23,8 @@ def _constant(value: Any, bits: int) -> Any:
     numbers = value if isinstance(value, tuple) else (value,)
     if bits > 64 and any(type(n) is int and n.bit_length() > KEY_BITS for n in numbers):
         return Constant(value, bits)
+    if type(value) is int and 2**63 <= value < 2**64:  # a bitboard that fills the word
+        return value - 2**64
     if isinstance(value, ConstArray):
         return np.array([number % 2**64 for number in value], np.uint64).view(np.int64)
     return value

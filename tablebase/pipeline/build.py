@@ -9,12 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from .. import progress
-from ..game.interface import VALUES
-from ..game.value import opening_rows, start_row
+from ..game.outcome import VALUES
 from ..machine import Workers
-from ..solve.acyclic.table import Solved
 from ..solve.budget import pieces
-from ..solve.engine import engine_for
+from ..solve.engines import engine_for
+from ..solve.solved import Solved
 from ..solve.work.column import Checksum, Column
 from ..solve.work.journal import Journal
 from ..store import files, parquet, schema
@@ -30,6 +29,7 @@ from ..store.manifest import (
     columns_of,
     own_columns,
 )
+from .openings import opening_rows, start_row
 from .passes import Plies, with_cycles, without_cycles
 from .publish import described, entry, with_card
 from .rows import Rows, Tally, results_hash
@@ -81,13 +81,17 @@ class Build:
         game, engine = self._target.game, engine_for(*self._target)
         plies: Plies = []
         setting = likely, self._work, self._journal, self._workers
-        if game.cycles:
+        if game.index:
             table = with_cycles(engine, [*others, *smaller], *setting)
         else:
             table, plies = without_cycles(engine, not self._lean, *setting)
         games, counts = total_games(plies), count_type(plies)
         own = own_columns(game, self._lean)
-        layout = table, columns_of(self._lean, game.cycles, own, counts), games is not None
+        layout = (
+            table,
+            columns_of(self._lean, game.index is not None, own, counts),
+            games is not None,
+        )
         source, written = Rows(*layout), self._write_positions(*layout)
         ply_columns = schema.with_counts(schema.PLIES, counts)
         small = [self._write_rows(PLIES, ply_columns, plies)] if plies else []
@@ -98,7 +102,7 @@ class Build:
         manifest = Manifest(
             variant=self._target.name,
             **described(game),
-            symmetry=game.symmetry if table.engine.reduces else None,
+            symmetry=game.codec.symmetry_name if table.engine.reduces else None,
             strength="endgame" if game.endgame else "strong",
             lean=self._lean,
             own_columns=own,

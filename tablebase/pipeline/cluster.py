@@ -112,7 +112,7 @@ def _admit(client: Any, place: str, name: object) -> int:
     return int(spare)
 
 
-def survey(client: Any, address: str) -> Resources:
+def resources(client: Any, address: str) -> Resources:
     """What the workers have to offer."""
     try:
         client.run_on_scheduler(on_worker.versions)

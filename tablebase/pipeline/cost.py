@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..game.index import CyclicGame
+from ..game.index import Index
 from ..game.interface import Game
 from ..solve.budget import (
     BY_PLY_BYTES,
     COUNTER_BYTES,
     FENCE,
     LOOKUP_BYTES,
-    STALE_SLICES,
+    STALE_STAGES,
     ply_ranges,
     run_keys,
 )
@@ -49,7 +49,7 @@ class Cost(NamedTuple):
     """The time of one more pass over the parents."""
 
     def time_in(self, room: int) -> int:
-        """Most slices are smaller than the largest, and need fewer windows."""
+        """Most stages are smaller than the largest, and need fewer windows."""
         return self.time + scaled(
             self.again, 0.7 * max(self.most / max(room, self.least, 1) - 1, 0)
         )
@@ -57,14 +57,14 @@ class Cost(NamedTuple):
 
 def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -> Cost:
     rows = {stage: count for stage, count in enumerate(sizes) if count}
-    plies, classes, step = ply_ranges(rows, game.max_step), sum(sizes), game.max_step
+    plies, classes, step = ply_ranges(rows, game.codec.max_step), sum(sizes), game.codec.max_step
     time, again, counters = classes * _ROW_TIME[lean], 0, [0] * len(sizes)
     for stage, count in rows.items():
-        spread = _UNEVEN_SPREAD if game.uneven else len(plies[stage])
-        moves = count * min(game.max_moves, game.last_stage - stage)
+        spread = _UNEVEN_SPREAD if game.codec.uneven else len(plies[stage])
+        moves = count * min(game.max_moves, game.codec.last_stage - stage)
         time += moves * (_MOVE_TIME[lean] + (not lean) * spread * _CELL_TIME)
         again += moves * _WINDOW_TIME[lean]
-        counters[stage] = 0 if lean or game.uneven else count * spread * COUNTER_BYTES
+        counters[stage] = 0 if lean or game.codec.uneven else count * spread * COUNTER_BYTES
     most = _heaviest(sizes, step) * LOOKUP_BYTES + _heaviest(counters, step)
     edges = max(sizes) * game.max_moves
     least = max(
@@ -73,12 +73,12 @@ def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -
         24 * (threads * run_keys(edges) + edges // FENCE) - threads * THREAD_MEMORY[True],
     )
     disk = classes * _SCRATCH_BYTES[lean] + _heaviest(counters, step + 1)
-    if step > STALE_SLICES and not game.uneven:
-        # The runs of several slices wait at once, and share few keys.
-        disk = max(disk, 8 * classes + 2 * _heaviest(sizes, STALE_SLICES + 1) * game.max_moves)
-    if game.uneven and not lean:
+    if step > STALE_STAGES and not game.codec.uneven:
+        # The runs of several stages wait at once, and share few keys.
+        disk = max(disk, 8 * classes + 2 * _heaviest(sizes, STALE_STAGES + 1) * game.max_moves)
+    if game.codec.uneven and not lean:
         least, disk = max(least, classes * BY_PLY_BYTES), disk + 2 * classes * COUNTER_BYTES
-    return Cost(disk, least, max(least, most), scaled(time, game.relative_time), again)
+    return Cost(disk, least, max(least, most), scaled(time, game.costs.relative_time), again)
 
 
 def _heaviest(sizes: Sequence[int], count: int) -> int:
@@ -91,18 +91,20 @@ def _heaviest(sizes: Sequence[int], count: int) -> int:
 
 
 def with_cycles(
-    game: CyclicGame, symmetric: bool, classes: int, lean: bool, checking: bool
+    game: Game, index: Index, symmetric: bool, classes: int, lean: bool, checking: bool
 ) -> Cost:
-    """A index has a packed value and a ply of two bytes each, and four while its group is solved."""
-    order, indices, pages = game.symmetry_order if symmetric else 1, {}, 0
-    for stage in (*game.borrowed(), *game.stages):
-        blocks, offsets = game.extent(stage)
-        # A block that is its own mirror image has a whole page, and about its root are.
+    """An index has a packed value and a ply of two bytes each, and four while its group is solved."""
+    order, indices, all_blocks = game.codec.symmetry_order if symmetric else 1, {}, 0
+    for stage in (*game.dependencies, *index.stages):
+        blocks, offsets = index.extent(stage)
+        # A block that is its own mirror image is kept whole. About the root of their number are.
         indices[stage] = min(blocks, -(-blocks // order) + math.isqrt(blocks)) * offsets
-        pages += blocks
-    groups = [sum(map(indices.__getitem__, group)) for group in game.groups()]
+        all_blocks += blocks
+    groups = [sum(map(indices.__getitem__, group)) for group in index.groups()]
     total = sum(indices.values())
-    sources = game.sources() if game.fits_key else [set[int]()] * len(groups)
+    sources = (
+        index.sources(game.dependencies) if game.codec.fits_key else [set[int]()] * len(groups)
+    )
     reach = [sum(map(indices.__getitem__, stages)) for stages in sources]
     plies = 0 if game.endgame else 2 * total
     # Rating moves reads a group and its sources, and two groups can be under way at once.
@@ -111,6 +113,6 @@ def with_cycles(
         4 * own + own // 32 + 2 * others for own, others in zip(groups, reach, strict=True)
     )
     room = max(plies, solving * (not checking), rating * (checking or not lean))
-    room += pages * _BLOCK_BYTES
+    room += all_blocks * _BLOCK_BYTES
     disk = 2 * total + plies + 8 * max(groups) * (max(groups) > _SNAPSHOT_INDICES)
-    return Cost(disk, room, room, scaled(classes * _CYCLIC_TIME[lean], game.relative_time))
+    return Cost(disk, room, room, scaled(classes * _CYCLIC_TIME[lean], game.costs.relative_time))

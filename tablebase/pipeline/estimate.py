@@ -12,8 +12,9 @@ from typing import NamedTuple
 from .. import machine, words
 from ..errors import InputError
 from ..game import registry
-from ..game.index import CyclicGame
-from ..game.interface import KEY_BITS, Game, SizeEstimate
+from ..game.codec import KEY_BITS
+from ..game.interface import CustomGame, Game
+from ..game.size import SizeEstimate
 from ..machine import Resources
 from ..store.library import Library, Target
 from . import cost
@@ -69,21 +70,25 @@ class Planner:
         self._library, self._threads = library, threads
         self._allowed = None if memory is None else parse_size(memory)
         self.cluster: Resources | None = None
+        self.promised_disk = 0
+        """Bytes of the datasets that will be written before the next one that is planned."""
         self._listed: dict[Target, SizeEstimate] = {}
         if library.rulebook:
             library.rulebook.memory = self._allowed
 
     def list_if_cheap(self, target: Target) -> None:
         """Spend some seconds to have an exact count in place of a loose one."""
-        game, census = target.game, _census(target.game, True)
-        loose = census.method in ("upper bound", "fitted") or (game.cycles and not game.endgame)
-        cheap = _LISTED_INDICES if game.cycles else _LISTED_ROWS
-        order = game.symmetry_order if target.symmetric else 1
-        size = sum(_census(game, False).positions) // order
-        if loose and census.method != "listed" and game.fits_key and size < cheap:
+        game, size_estimate = target.game, _estimate_size(target.game, True)
+        loose = size_estimate.method in ("upper bound", "fitted") or (
+            game.index and not game.endgame
+        )
+        cheap = _LISTED_INDICES if game.index else _LISTED_ROWS
+        order = game.codec.symmetry_order if target.symmetric else 1
+        size = sum(_estimate_size(game, False).positions) // order
+        if loose and size_estimate.method != "listed" and game.codec.fits_key and size < cheap:
             from . import listing  # numba is slow to import
 
-            self._listed[target] = listing.census(target, self._threads)
+            self._listed[target] = listing.size_estimate(target, self._threads)
 
     def estimate(self, target: Target, lean: bool) -> Estimate:
         return self.plan(target, lean).estimate
@@ -92,30 +97,37 @@ class Planner:
         self, target: Target, lean: bool, *, sample: bool = True, checking: bool = False
     ) -> Plan:
         game, (limit, source) = target.game, self._limit()
-        census = self._listed.get(target) or _census(game, sample)
-        sizes = census.positions
+        size_estimate = self._listed.get(target) or _estimate_size(game, sample)
+        sizes = size_estimate.positions
         if target.symmetric:
-            sizes = census.classes or [-(-count // game.symmetry_order) for count in sizes]
+            sizes = size_estimate.classes or [
+                -(-count // game.codec.symmetry_order) for count in sizes
+            ]
         classes, cores = sum(sizes), machine.cores()
         threads = self.cluster.threads if self.cluster else self._threads or cores
-        if isinstance(game, CyclicGame) and game.cycles:
-            needs = cost.with_cycles(game, target.symmetric, classes, lean, checking)
+        if game.index:
+            needs = cost.with_cycles(game, game.index, target.symmetric, classes, lean, checking)
         else:
             needs = cost.without_cycles(game, sizes, lean, threads)
-        base = cost.BASE_MEMORY[game.cycles] + game.held_bytes() + _DASK_MEMORY * bool(self.cluster)
+        base = (
+            cost.BASE_MEMORY[game.index is not None]
+            + game.costs.held_bytes
+            + _DASK_MEMORY * bool(self.cluster)
+        )
         each = min(cost.THREAD_MEMORY[lean and not checking], classes * 1000)
         if not self.cluster and not self._threads:
             threads = max(1, min(threads, (limit - base - needs.least) // each))
         base += threads * each
         room = max(limit - base, needs.least)
-        dataset = cost.scaled(classes, game.row_bytes[not lean]) + _SMALL_FILES[lean]
+        row_bytes = game.costs.lean_row_bytes if lean else game.costs.full_row_bytes
+        dataset = cost.scaled(classes, row_bytes) + _SMALL_FILES[lean]
         disk, memory = needs.disk + dataset, base + min(room, needs.most)
         if checking:
             shortage = _lack_of_disk(Path(tempfile.gettempdir()), needs.disk, memory)
         else:
             work = self._library.work_folder(target.name)
-            shortage = _lack_of_disk(work, disk, memory, reusable=_size_of(work))
-        if not shortage and not game.fits_key:
+            shortage = _lack_of_disk(work, disk, memory, _size_of(work) - self.promised_disk)
+        if not shortage and not game.codec.fits_key:
             shortage = f"its positions do not fit a key of {KEY_BITS} bits"
         if not shortage and memory > limit:
             shortage = f"needs {words.size(memory)} of memory, where {words.size(limit)} {source}"
@@ -123,8 +135,8 @@ class Planner:
         estimate = Estimate(
             variant=target.name,
             classes=classes,
-            positions=sum(census.positions),
-            method=census.method,
+            positions=sum(size_estimate.positions),
+            method=size_estimate.method,
             dataset_bytes=dataset,
             disk_bytes=disk,
             memory_bytes=memory,
@@ -150,7 +162,10 @@ class Planner:
     def refusal(self, target: Target, lean: bool) -> str:
         estimate, _, _, shortage = self.plan(target, lean)
         search = self._library.command("prove", target.game.variant)
-        large = not (target.game.endgame or target.game.rules_sha256) and estimate.classes > 10**9
+        large = (
+            not (target.game.endgame or isinstance(target.game, CustomGame))
+            and estimate.classes > 10**9
+        )
         about = "up to" if estimate.method == "upper bound" else "about"
         return (
             f"{target.name} has {about} {words.roughly(estimate.classes)} classes and {shortage}. "
@@ -181,14 +196,14 @@ class Planner:
 
 
 def _lack_of_disk(folder: Path, disk: int, memory: int, reusable: int = 0) -> str | None:
-    if disk > (free := machine.free_disk(folder, memory) + reusable):
+    if disk > (free := max(machine.free_disk(folder, memory) + reusable, 0)):
         return f"needs {words.size(disk)} of disk, where {words.size(free)} are free"
     return None
 
 
 @cache
-def _census(game: Game, sample: bool) -> SizeEstimate:
-    return game.census(sample=sample)
+def _estimate_size(game: Game, sample: bool) -> SizeEstimate:
+    return game.estimate_size(sample=sample)
 
 
 def _size_of(folder: Path) -> int:

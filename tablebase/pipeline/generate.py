@@ -1,13 +1,15 @@
-"""`generate`: reuse a finished dataset, or build one aside and move it into the library."""
+"""`generate`: plan every solve, then build each dataset aside and move it into the library."""
 
 import gc
 import shutil
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from .. import machine, progress, words
 from ..errors import InputError, TablebaseError
+from ..game.interface import CustomGame
 from ..machine import Workers
 from ..store.dataset import StoredDataset
 from ..store.library import Library, Target
@@ -17,6 +19,11 @@ from .lock import exclusive
 from .publish import publish, refuse_if_in_the_way, working_in
 
 _SOLVE = "solve"
+
+
+class Solve(NamedTuple):
+    target: Target
+    plan: Plan
 
 
 class Generator:
@@ -38,6 +45,7 @@ class Generator:
             library.distrust_cache()
         self._address, self._stack = cluster, ExitStack()
         self._client: Any = None
+        self._solved: set[Target] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -49,42 +57,45 @@ class Generator:
         """Reach the cluster, if there is one and it is of use. Plans then go by its workers."""
         if self._address is None or self._client:
             return
-        if target.game.rules_sha256:
+        if isinstance(target.game, CustomGame):
             progress.say(f"note: {target.name} is solved here: your rules never go to a cluster.")
             return
         from . import cluster
 
         connection = cluster.connect(self._address, self._threads or machine.cores())
         self._client = self._stack.enter_context(connection)
-        self.planner.cluster = cluster.survey(self._client, self._address)
+        self.planner.cluster = cluster.resources(self._client, self._address)
 
     def missing(self, target: Target) -> list[Target]:
         """The tables that this one needs and the library lacks, in the order of solving."""
         path = self._library.path
         return [other for other in target.needs() if not (path / other.name / MANIFEST).exists()]
 
-    def check(self, target: Target) -> None:
-        """Raise now whatever would stop `generate` at its start."""
-        for wanted in ([] if self._finished(target) else [target]) + self.missing(target):
-            self.connect(wanted)
-            self.planner.admit(wanted, self._lean)
+    def plan(self, targets: Sequence[Target]) -> dict[Target, list[Solve]]:
+        """The solves that each target adds. Raises now whatever would stop one at its start."""
+        solves: dict[Target, list[Solve]] = {}
+        planned: set[Target] = set()
+        for target in targets:
+            solves[target] = []
+            for wanted in (*self.missing(target), target):
+                if wanted not in planned and not self._is_finished(wanted):
+                    planned.add(wanted)
+                    solves[target].append(Solve(wanted, self._admit(wanted)))
+        return solves
 
-    def generate(self, target: Target) -> StoredDataset:
-        if missing := self.missing(target):
-            self.check(target)
-        for other in missing:
-            progress.say(f"Solving {other.name}, which {target.name} leads into.")
-            self._finished(other)  # refuses a folder that is in the way
-            self._solve(other)
-            gc.collect()
-        if folder := self._finished(target):
+    def run(self, target: Target, solves: Sequence[Solve]) -> StoredDataset:
+        """Carry out one target's part of the plan."""
+        for solve in solves:
+            if solve.target != target:
+                progress.say(f"Solving {solve.target.name}, which {target.name} leads into.")
+            self._solve(*solve)
+            self._solved.add(solve.target)
+        if target not in self._solved:
             progress.say(f"{target.name} is already finished; --force solves it again.")
             self._tidy(target)
-            return folder
-        return self._solve(target)
+        return self._library.open_target(target)
 
-    def _solve(self, target: Target) -> StoredDataset:
-        others = list(map(self._library.open_target, target.needs()))
+    def _admit(self, target: Target) -> Plan:
         work = self._library.work_folder(target.name)
         if work.exists():
             # Another run may be the very reason why memory is short.
@@ -92,6 +103,14 @@ class Generator:
                 pass
         self.connect(target)
         plan = self.planner.admit(target, self._lean)
+        self.planner.promised_disk += plan.estimate.dataset_bytes
+        return plan
+
+    def _solve(self, target: Target, plan: Plan) -> None:
+        if self._solved:
+            gc.collect()  # the plan counts on the memory that the last solve took
+        others = list(map(self._library.open_target, target.needs()))
+        work = self._library.work_folder(target.name)
         if (estimate := plan.estimate).seconds > 60:
             progress.say(
                 f"Solving {target.name}: about {words.roughly(estimate.classes)} classes, "
@@ -105,7 +124,6 @@ class Generator:
                 f"memory ran out while solving {target.name}. Free some or use fewer --threads, "
                 "then run the command again to resume."
             ) from None
-        return self._library.open_target(target)
 
     def _tidy(self, target: Target) -> None:
         """A run that was stopped at its very end leaves work files, and no journal."""
@@ -121,22 +139,23 @@ class Generator:
         except InputError as holder:
             progress.say(f"note: {holder}")
 
-    def _finished(self, target: Target) -> StoredDataset | None:
+    def _is_finished(self, target: Target) -> bool:
         path = self._library.path / target.name
         if not (path / MANIFEST).exists():
             refuse_if_in_the_way(path, POSITIONS)
-            return None
+            return False
         if self._force:
-            return None
+            return False
         folder = self._library.open_target(target)
         if folder.manifest.lean and not self._lean:
-            return None
+            return False
         folder.check(folder.manifest.data_files, threads=self._threads)
-        return folder
+        return True
 
     def _smaller(self, target: Target) -> list[StoredDataset]:
         """The largest sound table in the library that is part of this one, if there is any."""
-        for name in target.game.smaller():
+        endgame = target.game.endgame
+        for name in endgame.subtables() if endgame else ():
             with suppress(TablebaseError):
                 folder = self._library.open_target(Target.named(name, target.symmetric))
                 folder.game()
@@ -157,9 +176,9 @@ class Generator:
             "format": FORMAT,
             "variant": target.name,
             "rules": game.rules,
-            "rules file": game.rules_sha256,
-            "key_encoding": game.key_version,
-            "moves": game.moves_checksum,
+            "rules file": game.fingerprint.rules_sha256,
+            "key_encoding": game.fingerprint.key_encoding,
+            "moves": game.fingerprint.moves_checksum,
             "needs": [other.manifest.results_sha256 for other in others],
         }
         with Workers(plan.threads) as checkers:
@@ -174,7 +193,7 @@ class Generator:
         journal.close()
 
     def _workers(self, target: Target, plan: Plan, work: Path) -> Workers:
-        if not self._client or target.game.rules_sha256:
+        if not self._client or isinstance(target.game, CustomGame):
             return Workers(plan.threads, plan.room)
         from .cluster import Cluster
 

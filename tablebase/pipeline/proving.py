@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 from .. import progress, words
 from ..errors import UnfinishedError
-from ..game.interface import PLAYERS, Game
-from ..game.value import Bounds, final_value, winner_of
+from ..game.outcome import PLAYERS
+from ..game.position import Position
+from ..game.value import Value
 from ..store import files, proof
-from ..store.dataset import StoredDataset
+from ..store.dataset import StoredDataset, as_root
 from ..store.library import Library
 from ..store.manifest import MANIFEST, PROOF, Manifest, Start
 from .publish import described, entry, publish, refuse_if_in_the_way, with_card, working_in
@@ -21,7 +22,7 @@ from .searching import SearchLimits, tables_for
 if TYPE_CHECKING:
     from ..prove.search import Search
 
-_MEMO = "memo"
+_SAVED_TABLE = "transpositions"
 _ROWS_SHARE = 5  # a fifth of the memory is for the rows
 
 
@@ -29,7 +30,7 @@ _ROWS_SHARE = 5  # a fifth of the memory is for the rows
 class Proved:
     """What is known of a position, for the side to move."""
 
-    bounds: Bounds
+    value: Value
     best_move: str | None = None
     positions: int | None = None
     """That this run searched; None if it had no need to."""
@@ -40,19 +41,10 @@ class Proved:
 
 
 class Prover:
-    def __init__(
-        self,
-        library: Library,
-        game: Game,
-        key: int,
-        turn: int,
-        lead: int | None,
-        means: SearchLimits,
-    ) -> None:
-        """`lead` is the mover's in points that the key leaves out, if that is known."""
-        self._library, self._game, self._means = library, game, means
-        self._key, self._turn, self._lead = key, turn, lead
-        self.name = proof.proof_name(game, key, turn, lead)
+    def __init__(self, library: Library, position: Position, limits: SearchLimits) -> None:
+        self._library, self._game, self._limits = library, position.game, limits
+        self.root = as_root(position)
+        self.name = proof.proof_name(self.root)
         self._work = library.work_folder(self.name)
 
     def run(self, certificate: bool, force: bool) -> Proved:
@@ -62,35 +54,34 @@ class Prover:
             return self._recalled(self._library.open(self.name))
         if certificate:
             refuse_if_in_the_way(path, PROOF)
-        tables = tables_for(self._game, self._library, self._means.room // 2)
+        tables = tables_for(self._game, self._library, self._limits.room // 2)
         with working_in(self._work, self.name):
             return self._search(tables, certificate)
 
     def _recalled(self, folder: StoredDataset) -> Proved:
-        game, (key, turn), start = folder.game(), folder.root(), folder.manifest.start
+        root, start = folder.root(), folder.manifest.start
         assert start
         first = next((row.move for row in proof.read(folder) if not row.ply and row.move), None)
-        move = first and proof.as_played(folder, game, key, turn, first)
-        bounds = Bounds(start.margin, start.margin)
-        return Proved(bounds, move or next(iter(game.steps(key, turn)), None), folder=folder)
+        move = proof.as_played(folder, root, first) if first else next(iter(root.moves()), None)
+        return Proved(Value.exact(start.margin), move, folder=folder)
 
     def _search(self, tables: Sequence[StoredDataset], certificate: bool) -> Proved:
         from ..prove.claims import narrowing, securing
-        from ..prove.compiled_game import Claim
 
-        game, key, reserved = self._game, self._key, certificate * self._means.room // _ROWS_SHARE
-        search, found = self._means.search(game, tables, reserved), Proved(Bounds.of(game, key))
+        root, reserved = self.root, self._limits.room // _ROWS_SHARE if certificate else 0
+        search = self._limits.search(self._game, tables, reserved)
+        found = Proved(Value.by_rules(root))
         wanted = self._restore(search) or certificate
         search.save = lambda: self._save(search, wanted)
         try:
             with search:
-                for found.bounds in narrowing(game, key, search.decide):
-                    self._report(search, found.bounds)
-                claim, steps = Claim(key, found.bounds.low), game.steps(key, self._turn)
-                if steps:
-                    (moves,) = search.each(lambda own, _: securing(own, game, claim, steps), [0])
+                for found.value in narrowing(root, search.decide):
+                    self._report(search, found.value)
+                low = found.value.low
+                if not root.is_over:
+                    (moves,) = search.each(lambda own, _: securing(own, root, low), [0])
                     found.best_move = moves[0]
-                rows = self._rows(search, found.bounds.low, reserved) if certificate else []
+                rows = self._rows(search, low, reserved) if certificate else []
             if certificate:
                 found = self._recalled(self._write(found, rows, tables))
         except (UnfinishedError, KeyboardInterrupt, OSError) as stop:
@@ -101,46 +92,46 @@ class Prover:
             found.stopped = str(stop)
         else:
             if certificate or not wanted:
-                (self._work / _MEMO).unlink(missing_ok=True)
+                (self._work / _SAVED_TABLE).unlink(missing_ok=True)
         return replace(found, positions=search.nodes, seconds=time.monotonic() - search.began)
 
-    def _report(self, search: "Search", bounds: Bounds) -> None:
+    def _report(self, search: "Search", value: Value) -> None:
         if (spent := int(time.monotonic() - search.began)) >= 10:
-            known = words.outlook(*bounds, self._game.max_score)
+            known = words.outlook(*value.bounds, self._game.max_score)
             progress.say(f"After {words.duration(spent)}: for the side to move, {known}.")
 
     def _rows(self, search: "Search", value: int, room: int) -> list[proof.Row]:
         from ..prove.strategy import ROW_BYTES, Strategy
-        from ..verify.proof import strategies
 
         rows: list[proof.Row] = []
         with progress.bar("Writing", None, " rows") as advance:
-            for player, bound in strategies(self._game, self._turn, value):
+            for player, bound in proof.strategies(self.root, value):
                 strategy = Strategy(search, player, room // ROW_BYTES - len(rows))
-                rows += strategy.rows(self._key, self._turn, bound, advance)
+                rows += strategy.rows(self.root, bound, advance)
         return rows
 
     def _write(
         self, found: Proved, rows: list[proof.Row], tables: Sequence[StoredDataset]
     ) -> StoredDataset:
-        game, staged, bounds = self._game, self._work / "dataset", found.bounds
+        game, root, value = self._game, self.root, found.value
+        staged = self._work / "dataset"
         shutil.rmtree(staged, ignore_errors=True)
         written = [entry(staged, *file) for file in proof.write(staged, rows).items()]
         relies = any(row.leaf in (proof.TABLE, proof.SEARCH) for row in rows)
         manifest = Manifest(
             variant=self.name,
             **described(game),
-            symmetry=game.symmetry if game.symmetry_order > 1 else None,
+            symmetry=game.codec.symmetry_name if game.codec.symmetry_order > 1 else None,
             strength="weak",
             lean=False,
             own_columns=[],
             start=Start(
-                board=proof.start_board(game, self._key, self._turn, self._lead),
-                value=bounds.value or "",
-                winner=winner_of(game, bounds, self._turn, self._lead),
-                depth=None if final_value(game, self._key) is None else 0,
-                score=bounds.score(game),
-                to_move=PLAYERS[self._turn],
+                board=proof.start_board(root),
+                value=value.name or "",
+                winner=value.winner(root),
+                depth=0 if root.is_over else None,
+                score=value.score(game),
+                to_move=PLAYERS[root.turn],
             ),
             classes=len(rows),
             positions=None,
@@ -155,18 +146,18 @@ class Prover:
         return self._library.open(self.name)
 
     def _save(self, search: "Search", certificate: bool) -> None:
-        with files.atomic(self._work / _MEMO) as file:
-            file.write(f"{search.port.stamp}\n{certificate:d}".encode())
-            search.memo.save(file)
+        with files.atomic(self._work / _SAVED_TABLE) as file:
+            file.write(f"{search.compiled.stamp}\n{certificate:d}".encode())
+            search.transpositions.save(file)
 
     def _restore(self, search: "Search") -> bool:
         """Returns whether a stopped run wanted a certificate. Other code's memo is passed over."""
         for draft in self._work.glob(".*.tmp"):
             draft.unlink(missing_ok=True)
-        with suppress(OSError), (self._work / _MEMO).open("rb") as file:
-            if file.readline(1000) == f"{search.port.stamp}\n".encode():
+        with suppress(OSError), (self._work / _SAVED_TABLE).open("rb") as file:
+            if file.readline(1000) == f"{search.compiled.stamp}\n".encode():
                 progress.say(f"Resuming {self.name}.")
                 certificate = file.read(1) == b"1"
-                search.memo.restore(file)
+                search.transpositions.restore(file)
                 return certificate
         return False

@@ -50,12 +50,10 @@ def described(game: Game) -> dict[str, Any]:
     return {
         "game": registry.family_of(game).name,
         "rules": game.rules,
-        "rules_sha256": game.rules_sha256,
-        "notation": game.notation,
-        "cycles": game.cycles,
+        "notation": game.notation.description,
+        "cycles": game.index is not None,
         "scores": scores_of(game),
-        "key_encoding": game.key_version,
-        "moves_checksum": game.moves_checksum,
+        **game.fingerprint._asdict(),
     }
 
 

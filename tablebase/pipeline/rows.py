@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..game.interface import DRAW, PLAYERS, VALUES, Game
-from ..game.value import Result
+from ..array_types import Array
+from ..game.interface import Game
+from ..game.outcome import DRAW, PLAYERS, VALUES
+from ..game.position import Position
+from ..game.value import Value
 from ..jit.compiled import Compiled
 from ..solve import packing
-from ..solve.acyclic.table import Solved
-from ..solve.engine import Array, Engine
+from ..solve.engine import Engine
+from ..solve.solved import Solved
 from ..store import arrays, parquet
 from ..store.schema import Column
 
@@ -38,7 +41,7 @@ def winners(movers: Array, values: Array, valid: Array | None = None) -> pa.Arra
 
 @cache
 def _all_names(game: Game) -> pa.Array:
-    return arrays.texts(game.move_names())
+    return arrays.texts(game.notation.names)
 
 
 def move_texts(engine: Engine, keys: Array, moves: Array) -> pa.Array:
@@ -67,8 +70,7 @@ def result_columns(results: packing.Unpacked, valid: Array | None = None) -> dic
 def details(engine: Engine, keys: Array) -> dict[str, pa.Array]:
     """The game's own columns."""
     columns = {}
-    for name, _, number, texts in engine.game.details():
-        values = engine.details(keys, number)
+    for (name, _, _, texts), values in engine.details(keys).items():
         columns[name] = (
             arrays.named(arrays.texts(texts), values) if texts else arrays.flags(values != 0)
         )
@@ -103,14 +105,13 @@ class Rows:
         self._values, self._players = arrays.texts(VALUES), arrays.texts(PLAYERS)
         self._types = {field.name: field.type for field in parquet.arrow_schema(columns)}
 
-    def look_up(self, key: int) -> Result:
+    def look_up(self, position: Position) -> Value:
         """For any position of the table."""
-        stored = int(self._engine.classes(self._engine.pack([key]))[0])
-        packed_values = np.array([self._table.packed_value_of(stored)], np.int16)
-        ended = np.array([self._game.outcome(key) == DRAW])
-        values, depths, known, scores = self._engine.packing.unpack(packed_values, ended)
-        score = None if scores is None else int(scores[0])
-        return Result(VALUES[values[0]], int(depths[0]) if known[0] else None, score)
+        stored = int(self._engine.classes(self._engine.pack([position.key]))[0])
+        packed = np.array([self._table.packed_value_of(stored)], np.int16)
+        _, depths, known, _ = self._engine.packing.unpack(packed, np.array([position.is_over]))
+        margin = int(self._engine.packing.scores(packed)[0])
+        return Value.exact(margin, int(depths[0]) if known[0] else None)
 
     def build(self, rows: range, tally: Tally) -> pa.RecordBatch:
         found = self._table.read(rows, self._full)
@@ -122,7 +123,7 @@ class Rows:
         if self._game.endgame:
             tally.results.update(found["packed"].data)
         columns = {
-            "slice": self._layers(rows),
+            "slice": self._slice_names(rows),
             "key": arrays.numbers(pa.int64(), keys),
             **result_columns(results),
             "weight": arrays.numbers(pa.int64(), weights),
@@ -136,20 +137,20 @@ class Rows:
 
     def _drawn(self, keys: Array, packed_values: Array) -> Array:
         """Which games have ended in a draw."""
-        if not self._game.cycles:  # there the rules are quicker than picking out the draws
+        if not self._game.index:  # there the rules are quicker than picking out the draws
             return np.asarray(self._engine.outcomes(keys) == DRAW)
         drawn: Array = packed_values == 0
         rows = np.flatnonzero(drawn)
         drawn[rows] = self._engine.outcomes(keys[rows]) == DRAW
         return drawn
 
-    def _layers(self, rows: range) -> pa.Array:
+    def _slice_names(self, rows: range) -> pa.Array:
         layers = self._table.layers
         first = bisect.bisect_right(layers, rows.start, key=lambda part: part.stop)
         stop = bisect.bisect_left(layers, rows.stop, key=lambda part: part.start)
         sizes: dict[str, int] = {}
         for part in layers[first:stop]:
-            name = self._game.slice_name(part.stage)
+            name = self._game.codec.slice_name(part.stage)
             sizes[name] = (
                 sizes.get(name, 0) + min(part.stop, rows.stop) - max(part.start, rows.start)
             )
@@ -159,7 +160,7 @@ class Rows:
         return arrays.named(arrays.texts(list(sizes)), numbers)
 
     def _players_of(self, keys: Array, values: Array) -> dict[str, pa.Array]:
-        if self._game.from_movers_side:
+        if not self._game.codec.keeps_turn:
             return {}
         movers = self._engine.movers(keys)
         return {"to_move": arrays.named(self._players, movers), "winner": winners(movers, values)}

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, Self
 
 from .. import machine, progress, words
 from ..errors import InputError
-from ..game.index import CyclicGame
 from ..game.interface import Game
 from ..store.dataset import StoredDataset
 from ..store.library import Library, Target
@@ -58,22 +57,23 @@ class SearchLimits:
         from ..prove.endgames import EndgameTables  # numba is slow to import
         from ..prove.search import Search
 
-        endings = EndgameTables(tables, self.threads)
-        room = self.room - reserved - endings.bytes - game.held_bytes()
+        endgames = EndgameTables(tables, self.threads)
+        room = self.room - reserved - endgames.bytes - game.costs.held_bytes
         if room < _MIN_ROOM // 4:
             lack = words.size(_MIN_ROOM - room)
             raise InputError(f"a search of {game.variant} needs {lack} more. Allow more --memory.")
-        return Search(compiled_game_for(game), endings, self.threads, room, self.seconds)
+        return Search(compiled_game_for(game), endgames, self.threads, room, self.seconds)
 
 
 def tables_for(game: Game, library: Library, room: int) -> list[StoredDataset]:
-    """Those of the game's endings that are in the library and fit so many bytes."""
+    """Those of the game's endgame tables that are in the library and fit so many bytes."""
     from ..prove.endgames import memory_for
 
     found, stages = [], set[int]()
-    for name in game.endings():
+    for name in game.endgame_tables():
         if (library.path / name).exists() and library.has(target := Target.named(name)):
-            folder, own = library.open_target(target), cast(CyclicGame, target.game).stages
+            folder = library.open_target(target)
+            own = folder.index().stages
             if not stages.isdisjoint(own):
                 continue
             if memory_for(folder) > room:

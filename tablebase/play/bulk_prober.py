@@ -8,14 +8,17 @@ from typing import Any, Self
 import numpy as np
 
 from .. import machine
+from ..array_types import Array
 from ..game import registry
 from ..game.interface import Game
+from ..machine import Workers
 from ..solve import choice, packing
 from ..solve.acyclic.btree import search
 from ..solve.acyclic.table import AcyclicTable
-from ..solve.engine import Array, Batch, engine_for
+from ..solve.engine import Batch
+from ..solve.engines import engine_for
 from ..solve.work.column import release
-from ..store import parquet, scan
+from ..store import parquet, stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import POSITIONS, File
 from ..temporary import work_folder
@@ -75,28 +78,25 @@ class BulkProber:
 
     def holds(self, keys: Array) -> Array:
         """Which positions are in the datasets themselves."""
-        rows = self.find(keys)
+        rows = self._find(keys)
         own: Array = (rows >= 0) & (rows < sum(folder.manifest.classes for folder in self.folders))
         return own
 
-    def find(self, keys: Array) -> Array:
-        """The row of each position's class, or -1."""
+    def _find(self, keys: Array) -> Array:
+        """The row of each position's class, or -1.."""
         classes, game = self.engine.classes(keys), self.game
         if not game.endgame:
             return self._search(classes, self._files_of[game.variant])
-        stages, rows = classes >> game.stage_shift, np.full(len(keys), -1)
-        found, which = np.unique(stages, return_inverse=True)
-        homes = [
-            (game.table_of if game.table_of(s) in self._files_of else game.home)(s)
-            for s in found.tolist()
-        ]
-        for home in set(homes):
-            own = np.flatnonzero(np.array([other == home for other in homes])[which])
-            if home is None:
+        rows = np.full(len(keys), -1)
+        stages, which = np.unique(classes >> game.codec.stage_shift, return_inverse=True)
+        tables = [game.endgame.table_of(stage) for stage in stages.tolist()]
+        for table in set(tables):
+            own = np.flatnonzero(np.array([other == table for other in tables])[which])
+            if table in self._files_of:
+                rows[own] = self._search(classes[own], self._files_of[table])
+            else:  # every table that play from the datasets needs is here
                 rows[own] = self._starts[-1] + self.engine.outcomes(classes[own])
                 self.keys[rows[own]] = classes[own]  # any one of them plays out alike
-            elif home in self._files_of:
-                rows[own] = self._search(classes[own], self._files_of[home])
         return rows
 
     def _search(self, classes: Array, among: range) -> Array:
@@ -118,10 +118,10 @@ class BulkProber:
         return search(self.keys, self._starts, files, classes)
 
     def require(self, keys: Array) -> Array:
-        """As `find`, for positions that are known to be reachable."""
-        rows = self.find(keys)
+        """The rows of positions that play can reach from the datasets."""
+        rows = self._find(keys)
         if len(rows) and rows.min() < 0:
-            board = self.game.text(int(keys[rows.argmin()]))
+            board = self.game.notation.board(int(keys[rows.argmin()]))
             raise self.folders[0].damaged(POSITIONS, f"lacks the position {board}")
         return rows
 
@@ -142,12 +142,11 @@ class BulkProber:
 
     def _load(self, number: int) -> None:
         with self._locks[number]:
-            if not self._loaded[number]:
-                folder, file = self._files[number]
-                folder.check([file], threads=1)
-                keys, scores, depths = scan.results(folder, file)
-                self._scratch["key"].write(int(self._starts[number]), keys)
-                self._scratch["packed"].write(
-                    int(self._starts[number]), self.engine.packing.pack(scores, depths)
-                )
-                self._loaded[number] = True
+            if self._loaded[number]:
+                return
+            folder, file = self._files[number]
+            packing, start = self.engine.packing, int(self._starts[number])
+            for _, keys, scores, depths in stored.scan(folder, lambda own: own, Workers(1), [file]):
+                self._scratch["key"].write(start, keys)
+                self._scratch["packed"].write(start, packing.pack(scores, depths))
+            self._loaded[number] = True

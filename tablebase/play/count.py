@@ -19,17 +19,17 @@ def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any
     _admit(game, plies)
 
     from ..solve.count.perft import Perft
-    from ..solve.engine import engine_for  # numba is slow to import
+    from ..solve.engines import engine_for  # numba is slow to import
 
     with work_folder() as work, Workers(threads) as workers:
         ply = 0
         try:
             # Under a symmetry that moves the start, a class's positions arise at different plies.
-            symmetric = game.kernels.weight(game.start) == 1
-            frontier = Perft(engine_for(game, symmetric), work, workers)
-            while frontier.records and ply <= plies:
-                with progress.bar(f"Ply {ply}", frontier.records, " positions") as advance:
-                    row = frontier.step(ply == plies, advance)
+            symmetric = game.codec.symmetry.weight(game.start) == 1
+            perft = Perft(engine_for(game, symmetric), work, workers)
+            while perft.records and ply <= plies:
+                with progress.bar(f"Ply {ply}", perft.records, " positions") as advance:
+                    row = perft.step(ply == plies, advance)
                 yield row
                 ply += 1
         except OSError as error:
@@ -41,15 +41,16 @@ def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any
 
 def _admit(game: Game, plies: int) -> None:
     """Refuse at once what surely cannot fit. That is known only where a stage is a ply."""
-    if game.max_step != 1:
+    if game.codec.max_step != 1:
         return
     free = machine.free_disk(Path(tempfile.gettempdir()))
-    record = 16 + 8 * (game.key_bits // 64 + 1)
+    record = 16 + 8 * (game.codec.key_bits // 64 + 1)
     for sample in (False, True):
-        sizes = game.census(sample=sample).positions[: plies + 1]
+        sizes = game.estimate_size(sample=sample).positions[: plies + 1]
         # A position is one record for each of its parents, and has about ply / 4 of them or more.
         needs = [
-            n * max(ply // 4, 1) * record // game.symmetry_order for ply, n in enumerate(sizes)
+            n * max(ply // 4, 1) * record // game.codec.symmetry_order
+            for ply, n in enumerate(sizes)
         ]
         if max(needs) <= free:
             return

@@ -7,7 +7,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ..game.interface import Step
 from ..machine import Workers
 from ..store.dataset import StoredDataset
 from .policy import Match
@@ -77,15 +76,16 @@ class Odds:
 
 def is_stored(match: Match, folder: StoredDataset) -> bool:
     """Whether `plies` holds the exact odds already."""
-    whole = match.origin == match.game.start and not match.opener and match.max_plies is None
+    at_start = (match.origin.key, match.origin.turn) == (match.game.start, 0)
+    whole = at_start and match.max_plies is None
     return match.random and whole and bool(folder.manifest.files_of("plies"))
 
 
 def exact(match: Match, folder: StoredDataset, threads: int | None) -> Odds:
     if is_stored(match, folder):
-        from ..store import scan
+        from ..store import stored
 
-        rows = scan.plies(folder)
+        rows = stored.plies(folder)
         chances = ([*(row[f"p_{e}"] for e in ENDINGS[:_UNFINISHED]), 0.0] for row in rows)
         return Odds(None, dict(enumerate(chances)))
     from . import playout
@@ -118,11 +118,11 @@ class Experiment:
                 yield number, int(plies), ENDINGS[ending], " ".join(self._names(moves[:plies]))
 
     def _names(self, moves: Sequence[int]) -> Iterator[str]:
-        game, key, turn = self._match.game, self._match.origin, self._match.opener
+        position = self._match.origin
         for move in moves:
-            yield (name := game.name(key, move, turn))
-            key, _, again = Step(key, 0, False) if game.names else game.steps(key, turn)[name]
-            turn ^= not again
+            yield (name := position.move_name(move))
+            if not position.game.notation.names:  # only then does a name depend on the position
+                position = position.moves()[name]
 
     def _play(self, *, moves: bool) -> Iterator["Games"]:
         from .playout import sample

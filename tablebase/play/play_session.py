@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from .. import words
 from ..errors import InputError
-from ..game.value import Bounds
+from ..game.value import Value
+from .lines import Moves, separate, split
 from .policy import Policy
-from .probe import Moves, separate, split
 from .prober import Analysis, Prober
 
 _REPETITIONS = 3
@@ -19,8 +19,8 @@ class Mistake(NamedTuple):
     ply: int
     turn: int
     move: str
-    before: Bounds
-    after: Bounds
+    before: Value
+    after: Value
     better: list[str]
 
 
@@ -46,7 +46,7 @@ class PlaySession:
     @property
     def repeated(self) -> bool:
         """Endless play is a draw, so the game stops here."""
-        positions = [(analysis.setup.key, analysis.setup.turn) for analysis in self.analyses]
+        positions = [(analysis.position.key, analysis.position.turn) for analysis in self.analyses]
         return positions.count(positions[-1]) >= _REPETITIONS
 
     @property
@@ -55,16 +55,26 @@ class PlaySession:
 
     def margin(self, player: int) -> int:
         """Of a game that is over: a score, or else -1, 0 or 1."""
-        own = self.analysis.standing().low if self.analysis.probe.terminal else self.analysis.lead
-        return own if player == self.analysis.setup.turn else -own
+        own = (
+            self.analysis.standing().low
+            if self.analysis.probe.terminal
+            else self.analysis.position.lead
+        )
+        return own if player == self.analysis.position.turn else -own
 
     def play(self, typed: str) -> str:
         """Raises InputError, and changes nothing, unless this is one legal move."""
-        game, (key, turn, played, *_) = self.analysis.game, self.analysis.setup
-        legal, given = game.steps(key, turn), split(game, typed)
-        move = game.find_move(key, turn, given[0], legal) if len(given) == 1 else None
+        game, position, played = (
+            self.analysis.game,
+            self.analysis.position,
+            self.analysis.line.moves,
+        )
+        given = split(game, typed)
+        move = position.find_move(given[0]) if len(given) == 1 else None
         if move is None:
-            reason = game.explain_illegal(key, given[0]) if len(given) == 1 else ""
+            reason = (
+                game.notation.explain_illegal(position.key, given[0]) if len(given) == 1 else ""
+            )
             raise InputError(
                 f"{words.echo(typed)} is not a legal move{f': {reason}' * bool(reason)}."
             )
@@ -77,7 +87,7 @@ class PlaySession:
     def undo(self, player: int) -> bool:
         """Back to before the player's last move, if they have made one."""
         own = [
-            at for at, analysis in enumerate(self.analyses[:-1]) if analysis.setup.turn == player
+            at for at, analysis in enumerate(self.analyses[:-1]) if analysis.position.turn == player
         ]
         if own:
             del self.analyses[own[-1] + 1 :]
@@ -86,9 +96,9 @@ class PlaySession:
     def mistakes(self) -> Iterator[Mistake]:
         """The moves that gave something away, or that left a proof's strategy."""
         for analysis, later in pairwise(self.analyses):
-            name = later.setup.played[-1]
+            name = later.line.moves[-1]
             move = next(move for move in analysis.probe.moves if move.move == name)
             before, after = analysis.standing(), analysis.standing(move)
             if after.low < before.low:
-                ply = len(later.setup.played)
-                yield Mistake(ply, analysis.setup.turn, name, before, after, analysis.best)
+                ply = len(later.line.moves)
+                yield Mistake(ply, analysis.position.turn, name, before, after, analysis.best)

@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import progress
-from ..game.interface import DRAW, ONGOING
+from ..array_types import Array
+from ..game.outcome import DRAW, ONGOING
 from ..machine import Workers
 from ..solve import choice
 from ..solve.budget import pieces
-from ..solve.engine import Array, engine_for
+from ..solve.engines import engine_for
 from ..solve.hashing import uniform
 from ..solve.work.column import Column
 from .bulk_prober import BulkProber
@@ -37,7 +38,7 @@ def _by_mover(match: Match, movers: Array, choose: Callable[[float], Array]) -> 
 def exact(match: Match, table: BulkProber, workers: Workers) -> Iterator[Array]:
     """Chances. They are added in the order of the rows, whatever the threads."""
     now, after = (Column(table.work / name, float).zeros(len(table.keys)) for name in "ab")
-    row = int(table.require(table.engine.pack([match.origin]))[0])
+    row = int(table.require(table.engine.pack([match.origin.key]))[0])
     now[row], live = 1.0, range(row, row + 1)
     with progress.bar("Playing", None) as advance:
         for ply in count():
@@ -66,7 +67,7 @@ def _push(
     batches = []
     for batch, gets in table.rated(table.keys[live]):
         own = chances[batch.rows]
-        movers = np.full(len(own), match.opener + ply & 1)
+        movers = np.full(len(own), match.origin.turn + ply & 1)
         if match.game.extra_turns:
             movers = table.engine.movers(table.keys[live[batch.rows]])
         by_edge = np.repeat(movers, np.diff(batch.ends, prepend=0))
@@ -95,8 +96,10 @@ def sample(
     def play(numbers: range) -> Games:
         played = Games(np.empty(len(numbers), np.int64), np.empty(len(numbers), np.int64), [])
         live = np.arange(len(numbers))
-        keys, ply = engine.pack([match.origin]).repeat(len(numbers)), 0
-        movers, leads = np.full(len(live), match.opener, np.int8), np.full(len(live), match.lead)
+        keys, ply = engine.pack([match.origin.key]).repeat(len(numbers)), 0
+        turn, lead = match.origin.turn, match.origin.lead
+        movers = np.full(len(live), turn, np.int8)
+        leads = np.full(len(live), -lead if turn else lead)  # the first player's
         while len(live):
             if table and not match.random:
                 batch, gets = next(table.rated(keys))
@@ -106,7 +109,7 @@ def sample(
             picks = _by_mover(match, movers, partial(choice.drawn, batch, gets, draws))
             if (over := (picks < 0) | (ply == match.max_plies)).any():
                 outcomes, ended = batch.outcomes[over], movers[over]
-                if match.game.gains:
+                if not match.game.codec.keeps_lead:
                     margins = engine.scores(keys[over]) + leads[over] * (1 - 2 * ended)
                     outcomes = np.where(outcomes == ONGOING, ONGOING, DRAW + np.sign(margins))
                 played.plies[live[over]], played.endings[live[over]] = (
@@ -117,7 +120,7 @@ def sample(
             if moves:
                 played.moves.append(np.zeros(len(numbers), np.int16))
                 played.moves[-1][live] = batch.moves[picks]
-            if mask := (1 << match.game.effect_bits) - 1:
+            if mask := (1 << match.game.key_logic.effect_bits) - 1:
                 effects = batch.moves[picks] & mask
                 leads, movers = leads + (effects >> 1) * (1 - 2 * movers), movers ^ effects & 1
             keys, movers, ply = batch.children[picks], movers ^ 1, ply + 1

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from .. import words
 from ..errors import InputError
 from ..game.interface import Game
+from ..game.position import Position
 
 
 class Policy(NamedTuple):
@@ -30,15 +31,14 @@ class Policy(NamedTuple):
 
 @dataclass(frozen=True)
 class Match:
-    game: Game
     first: Policy
     second: Policy
-    origin: int
-    opener: int
-    """Who moves at `origin`, as an index into PLAYERS."""
+    origin: Position
     max_plies: int | None
-    lead: int = 0
-    """First's, in points that `origin` leaves out."""
+
+    @property
+    def game(self) -> Game:
+        return self.origin.game
 
     @property
     def random(self) -> bool:

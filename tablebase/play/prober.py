@@ -5,25 +5,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import words
 from ..errors import InputError
-from ..game.interface import ONGOING, PLAYERS, Game, Step
-from ..game.scene import Scene
-from ..game.value import Bounds, Result
-from ..store.dataset import StoredDataset
-from .probe import (
-    GainProbe,
-    MateProbe,
-    Move,
-    Moves,
-    Probe,
-    Setup,
-    clock_warning,
-    mate_in,
-    read_board,
-    separate,
-    set_up,
-    unreachable,
-    worth,
-)
+from ..game.interface import Game
+from ..game.outcome import PLAYERS
+from ..game.position import Position
+from ..game.value import Value
+from ..store.dataset import StoredDataset, as_root
+from .lines import Line, Moves, origin, play, read_board, separate, split, unreachable
+from .probe import GainProbe, MateProbe, Move, Probe, clock_warning, mate_in, value_of
 
 if TYPE_CHECKING:
     from ..store.reader import Reader
@@ -35,31 +23,36 @@ _DRAWING_PLIES = 10
 class Analysis(NamedTuple):
     """A position that has been played to, and what a dataset says of it."""
 
-    game: Game
-    setup: Setup
-    lead: int
-    """The mover's, in points that the position leaves out."""
+    line: Line
     probe: Probe
     best: list[str]
     """The moves that perfect play chooses among; none where a proof names none."""
 
     @property
-    def scene(self) -> Scene:
-        return self.game.scene(self.probe.board, self.setup.turn)
+    def position(self) -> Position:
+        return self.line.end
+
+    @property
+    def game(self) -> Game:
+        return self.position.game
 
     @property
     def unknown(self) -> bool:
         """The position is outside a proof."""
-        bounds = worth(self.probe)
-        return bounds.low < bounds.high and bounds == Bounds.of(self.game, self.setup.key)
+        value = value_of(self.probe)
+        return not value.is_exact and value.bounds == Value.by_rules(self.position).bounds
 
-    def standing(self, move: Move | None = None) -> Bounds:
+    def standing(self, move: Move | None = None) -> Value:
         """What the mover ends the game with, now or after a move."""
-        return worth(move or self.probe).before(Step(self.setup.key, self.lead, True))
+        return value_of(move or self.probe).plus(self.position.lead)
+
+    def without_lead(self) -> "Analysis":
+        positions = [*self.line.positions[:-1], self.position._replace(lead=0)]
+        return self._replace(line=Line(positions, self.line.moves))
 
 
 class Prober:
-    """It keeps what it has read, so many questions cost less than many advisers."""
+    """It keeps what it has read, so one that answers many questions costs less than many."""
 
     def __init__(self, folder: StoredDataset) -> None:
         self.folder, self.game = folder, folder.game()
@@ -71,7 +64,7 @@ class Prober:
         return Reader(self.folder)
 
     @cached_property
-    def _guide(self) -> "ProofFollower":
+    def _follower(self) -> "ProofFollower":
         from .follow_proof import ProofFollower
 
         return ProofFollower(self.folder)
@@ -79,13 +72,7 @@ class Prober:
     @property
     def example(self) -> str | None:
         """A board to begin at, for a table that has no start."""
-        return None if self.folder.manifest.start else self.game.text(self.game.start)
-
-    def origin(self, board: str | None) -> tuple[int, int]:
-        """The key and the turn from which moves are played."""
-        if board is not None:
-            return read_board(self.game, board)
-        return self.folder.root() if self.folder.manifest.weak else (self.game.start, 0)
+        return None if self.folder.manifest.start else self.game.notation.board(self.game.start)
 
     def probe(self, board: str | None, moves: Moves, base: int | None = None) -> Analysis:
         """With the best line. A position outside a proof is an error."""
@@ -99,68 +86,72 @@ class Prober:
         return analysis
 
     def analyse(self, board: str | None, moves: Moves, *, line: bool = False) -> Analysis:
+        """With `line`, the probe has the best line."""
         game = self.game
         if self.folder.manifest.weak:
-            setup, spot = self._guide.walk(*self.origin(board), moves)
-            board = board or getattr(self.folder.manifest.start, "board", None)
-            proved, chosen = self._guide.rate(spot, setup.stated_lead(game, board))
-            return Analysis(
-                game, setup, setup.lead(game, board), proved, [chosen] if chosen else []
-            )
-        setup = set_up(game, None, board, moves)
-        if board is not None and self._reader.find(read_board(game, board)[0]) is None:
+            root = self.folder.root() if board is None else as_root(read_board(game, board))
+            played = play(root, split(game, moves))
+            proved, chosen = self._follower.rate(played)
+            return Analysis(played, proved, [chosen] if chosen else [])
+        played = play(origin(game, board), split(game, moves))
+        if board is not None and self._reader.find(played.origin.key) is None:
             raise unreachable(game, board)
-        found = self._rate(setup, board, line)
-        results = [(move.value, move.depth, move.score) for move in found.moves]
-        best = [m.move for m, own in zip(found.moves, results, strict=True) if own == results[0]]
-        return Analysis(game, setup, setup.lead(game, board), found, best)
+        found = self._rate(played, board, line)
+        values = list(map(value_of, found.moves))
+        best = [
+            move.move for move, own in zip(found.moves, values, strict=True) if own == values[0]
+        ]
+        return Analysis(played, found, best)
 
-    def _rate(self, setup: Setup, board: str | None, with_line: bool) -> Probe:
-        game, (key, turn, played, *_), require = self.game, setup, self._reader.require
-        result = overall = require(key)
-        to_move = None if board is not None and game.from_movers_side else turn
-        if banked := board is not None and game.banked(board) is not None:
-            overall, to_move = result.before(Step(key, setup.lead(game, board), True)), turn
-        rated = [(require(s.child).before(s), m, s) for m, s in game.steps(key, turn).items()]
-        rated.sort(key=lambda entry: entry[0].preference())
-        decided = result.value != "draw"
-        if board and decided and game.clock:  # only the line tells if the clock runs out
-            with_line |= (
-                game.read_clock(board) + len(played) + (result.depth or 0) > game.clock.plies
-            )
-        line = self._line(key, turn, result) if with_line else []
+    def _rate(self, played: Line, board: str | None, with_line: bool) -> Probe:
+        game, position, mating = self.game, played.end, self.game.notation.mating
+        value = self._reader.require(position)
+        decided, depth = value.low != 0, value.depth or 0
+        if mating and board and decided:  # only the line tells if the clock runs out
+            with_line |= mating.read_clock(board) + len(played.moves) + depth > mating.clock_plies
+        line = self._best_line(position, value) if with_line else []
         found = Probe(
             variant=self.folder.manifest.variant,
-            board=game.text(key, turn),
-            to_move=None if to_move is None else PLAYERS[to_move],
-            value=result.value,
-            winner=overall.winner(to_move),
-            depth=result.depth,
-            score=result.score,
-            terminal=game.outcome(key) != ONGOING,
+            board=position.board,
+            to_move=PLAYERS[position.turn] if position.sided else None,
+            winner=value.winner(position),
+            **value.columns(game),
+            terminal=position.is_over,
             line=line,
-            moves=[
-                Move(m, *gets, game.text(s.child, turn ^ (not s.again))) for gets, m, s in rated
-            ],
+            moves=self._ranked_moves(position),
         )
-        if game.mates:
-            warning = clock_warning(game, board, played + line) if decided and board else None
-            moves = mate_in(result.depth or 0) if decided else None
-            return MateProbe(**vars(found), mate_in=moves, warning=warning)
-        if game.gains:
-            return GainProbe(**vars(found), final_score=overall.score if banked else None)
+        if mating and decided:
+            warning = clock_warning(mating, board, played.moves + line) if board else None
+            return MateProbe(**vars(found), mate_in=mate_in(depth), warning=warning)
+        if mating:
+            return MateProbe(**vars(found), mate_in=None, warning=None)
+        if not game.codec.keeps_lead:
+            final_score = value.low + position.lead if position.sided else None
+            return GainProbe(**vars(found), final_score=final_score)
         return found
 
-    def _line(self, key: int, turn: int, result: Result) -> list[str]:
+    def _ranked_moves(self, position: Position) -> list[Move]:
+        children = position.moves()
+        values = {
+            move: self._reader.require(child).of_move(position, child)
+            for move, child in children.items()
+        }
+        return [
+            Move(move, **values[move].columns(self.game), board=children[move].board)
+            for move in sorted(values, key=lambda move: values[move].preference())
+        ]
+
+    def _best_line(self, position: Position, value: Value) -> list[str]:
         line: list[str] = []
         drifting = 0
-        while (steps := self.game.steps(key, turn)) and drifting < _DRAWING_PLIES:
-            drifting += self.game.cycles and result.depth is None
-            for move, step in steps.items():
-                if (after := self._reader.require(step.child)).before(step) == result:
+        while not position.is_over and drifting < _DRAWING_PLIES:
+            if self.game.index and value.depth is None:
+                drifting += 1
+            for move, child in position.moves().items():
+                if (after := self._reader.require(child)).of_move(position, child) == value:
                     line.append(move)
-                    key, turn, result = step.child, turn ^ (not step.again), after
+                    position, value = child, after
                     break
             else:
-                raise self._reader.contradiction(key, "contradicts the rules at")
+                raise self._reader.contradiction(position.key, "contradicts the rules at")
         return line

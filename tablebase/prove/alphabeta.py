@@ -1,29 +1,20 @@
-"""Alpha-beta with a null window. Threads share the memo, and put off a move that another is on."""
-
-from typing import Any
+"""Alpha-beta with a null window. Threads share the transposition table, and put off a move that another is on."""
 
 from ..game.kernel import kernel
-from ..game.search import FIELDS, UNIT
+from ..game.search import NO_TT, UNIT
 from ..jit.compiled import Compiled
-from ..jit.pointers import WORD, call, words
-from .compiled_game import ANY, CHECK, COST, EFFECT, EFFORT, HEADER, surveyed
+from ..jit.pointers import WORD, call, int64_at
+from .compiled_game import ANY, NODE_BYTES, expanded, node_at
 from .context import (
     DONE,
-    END,
-    ENDINGS,
-    ESTIMATE,
-    HELPER,
-    METHOD,
-    NODES,
-    SELF,
     STOPPED,
-    STRIDE,
-    SURVEY,
+    Context,
     best_of,
     bounds_of,
     cheapest,
     child_bound,
     conclude,
+    context_at,
     expand,
     gets,
     is_busy,
@@ -31,6 +22,7 @@ from .context import (
     must_stop,
     resumes_here,
 )
+from .search_rules import COST, EFFECT, FIELDS
 from .transposition import work_of
 
 _FAR = 1 << 20
@@ -39,32 +31,34 @@ _MARGIN = 3 * UNIT  # moves that look this much worse than the best need no orde
 
 
 @kernel
-def _glance_at(me: Any, state: int, effect: int, low: int, high: int, top: int, plies: int) -> int:
+def _seems_to_get(
+    me: Context, board: int, effect: int, low: int, high: int, top: int, plies: int
+) -> int:
     """What a move seems to get, in UNITs. A move that keeps the turn costs no ply."""
     gain, again = UNIT * (effect >> 1), effect & 1
     low, high = (low - gain, high - gain) if again else (gain - high, gain - low)
-    value = call(me[HELPER], (me[SELF], state, low, high, top, plies - 1 + again))
+    value = call(me.helper, (me.address, board, low, high, top, plies - 1 + again))
     return gain + (value if again else -value)
 
 
 @Compiled
-def glance(context: int, state: int, low: int, high: int, top: int, plies: int) -> int:
-    """A search of few plies with the game's `estimate`. It only ever orders moves."""
-    me = words(context)
-    me[NODES] += 1
-    if plies <= 0 or top >= me[END]:
-        return call(me[ESTIMATE], (state,))
-    least, _, count = surveyed(call(me[SURVEY], (state, ANY, top, me[ENDINGS])))
-    width = (me[STRIDE] // WORD - HEADER) // 2
+def shallow_search(context: int, board: int, low: int, high: int, top: int, plies: int) -> int:
+    """A search of few plies with the game's `evaluate`. It only ever orders moves."""
+    me = context_at(context)
+    me.nodes += 1
+    if plies <= 0 or top >= me.stack_end:
+        return call(me.evaluate, (board,))
+    least, _, count = expanded(call(me.expand, (board, ANY, top, me.endgames)))
+    width = (me.stride - NODE_BYTES) // (2 * WORD)
     size, best = FIELDS * width, UNIT * least
-    moves, above = words(top), top + count * size * WORD
+    moves, above = int64_at(top), top + count * size * WORD
     for _ in range(count):
         at = 0
         for other in range(size, count * size, size):
-            at = other if moves[other + 3 * width] < moves[at + 3 * width] else at
-        moves[at + 3 * width], effect = DONE, moves[at + 2 * width]
+            at = other if moves[other + COST * width] < moves[at + COST * width] else at
+        moves[at + COST * width], effect = DONE, moves[at + EFFECT * width]
         best = max(
-            best, _glance_at(me, top + at * WORD, effect, max(low, best), high, above, plies)
+            best, _seems_to_get(me, top + at * WORD, effect, max(low, best), high, above, plies)
         )
         if best >= high:
             break
@@ -72,60 +66,66 @@ def glance(context: int, state: int, low: int, high: int, top: int, plies: int) 
 
 
 @kernel
-def _look_ahead(me: Any, top: int, count: int, plies: int) -> None:
-    best, above = -_FAR, top + count * me[STRIDE]
-    for node in range(top, above, me[STRIDE]):
-        child, state = words(node), node + HEADER * WORD
-        if child[COST] != DONE:
-            seems = _glance_at(me, state, child[EFFECT], best - _MARGIN, _FAR, above, plies)
+def _look_ahead(me: Context, top: int, count: int, plies: int) -> None:
+    best, above = -_FAR, top + count * me.stride
+    for address in range(top, above, me.stride):
+        child, board = node_at(address), address + NODE_BYTES
+        if child.cost != DONE:
+            seems = _seems_to_get(me, board, child.effect, best - _MARGIN, _FAR, above, plies)
             best = max(best, seems)
-            child[COST] -= seems
+            child.cost -= seems
 
 
 @Compiled
-def search(context: int, node: int, bound: int, top: int, depth: int) -> int:
-    me, record = words(context), words(node)
-    data = known(me, record)
+def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
+    me, node = context_at(context), node_at(address)
+    data = known(me, node)
     low, high = bounds_of(data)
     if not low < bound <= high:
         return low if low >= bound else high
-    began = me[NODES]
-    if must_stop(me, node, bound, top, depth):
+    began = me.nodes
+    if must_stop(me, address, bound, top, depth):
         return STOPPED
-    best, high, count = expand(me, node, bound, top)
+    best, high, count = expand(me, address, bound, top)
     if not best < bound <= high:
-        return conclude(me, record, bound, best if best >= bound else high, -1, 1)
+        return conclude(me, node, bound, best if best >= bound else high, -1, 1)
 
-    left, stride = count, me[STRIDE]
-    for at in range(count if record[EFFORT] >= 0 else 0):
-        child = words(top + at * stride)
-        ends, effect = bounds_of(known(me, child)), child[EFFECT]
-        one, other = gets(ends[0], effect), gets(ends[1], effect)
-        if min(one, other) >= bound:
-            return conclude(me, record, bound, min(one, other), at, 1 << work_of(known(me, child)))
-        if max(one, other) < bound:
-            best, child[COST], left = max(best, max(one, other)), DONE, left - 1
-    if record[EFFORT] > 0 and left > 1:
-        _look_ahead(me, top, count, record[EFFORT])
-    if 0 <= best_of(data) < count and words(top + best_of(data) * stride)[COST] != DONE:
-        words(top + best_of(data) * stride)[COST] = -_LATER
+    left, stride = count, me.stride
+    if node.lookahead != NO_TT:
+        # What is known of the children may settle the node, or rule some of them out.
+        for at in range(count):
+            child = node_at(top + at * stride)
+            ends = bounds_of(known(me, child))
+            one, other = gets(ends[0], child.effect), gets(ends[1], child.effect)
+            if min(one, other) >= bound:
+                work = 1 << work_of(known(me, child))
+                return conclude(me, node, bound, min(one, other), at, work)
+            if max(one, other) < bound:
+                best = max(best, max(one, other))
+                child.cost = DONE
+                left -= 1
+    if node.lookahead > 0 and left > 1:
+        _look_ahead(me, top, count, node.lookahead)
+    if 0 <= best_of(data) < count and node_at(top + best_of(data) * stride).cost != DONE:
+        node_at(top + best_of(data) * stride).cost = -_LATER
 
     eldest = True
     while left:
         at = cheapest(me, top, count)
-        child = words(top + at * stride)
-        if not eldest and child[COST] < _LATER >> 1 and is_busy(me, child[CHECK], depth + 1):
-            child[COST] += _LATER
+        child = node_at(top + at * stride)
+        if not eldest and child.cost < _LATER >> 1 and is_busy(me, child.check, depth + 1):
+            child.cost += _LATER
             continue
-        wanted = child_bound(bound, child[EFFECT])
+        wanted = child_bound(bound, child.effect)
         value = call(
-            me[METHOD], (context, top + at * stride, wanted, top + count * stride, depth + 1)
+            me.method, (context, top + at * stride, wanted, top + count * stride, depth + 1)
         )
         if value == STOPPED:
             again = resumes_here(me, depth)
-            return call(me[METHOD], (context, node, bound, top, depth)) if again else STOPPED
-        best = max(best, gets(value, child[EFFECT]))
+            return call(me.method, (context, address, bound, top, depth)) if again else STOPPED
+        best = max(best, gets(value, child.effect))
         if best >= bound:
-            return conclude(me, record, bound, best, at, me[NODES] - began)
-        child[COST], left, eldest = DONE, left - 1, False
-    return conclude(me, record, bound, best, -1, me[NODES] - began)
+            return conclude(me, node, bound, best, at, me.nodes - began)
+        child.cost, eldest = DONE, False
+        left -= 1
+    return conclude(me, node, bound, best, -1, me.nodes - began)

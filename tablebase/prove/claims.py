@@ -1,59 +1,55 @@
 """From claims that hold or fail to a position's value and its best moves."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from itertools import count
 
-from ..game.interface import Game, Step
-from ..game.value import Bounds, final_value
+from ..game.position import Position
+from ..game.value import Value
 from .compiled_game import Claim
 from .context import child_bound
 from .search import Searcher
 
 
-def narrowing(game: Game, key: int, decide: Callable[[Claim], int | None]) -> Iterator[Bounds]:
+def narrowing(position: Position, decide: Callable[[Claim], int | None]) -> Iterator[Value]:
     """Ever closer bounds, until they meet or `decide` gives up. The first test is for a win."""
-    bounds, bound = Bounds.of(game, key), 1
-    yield bounds
-    while bounds.low < bounds.high and (value := decide(Claim(key, bound))) is not None:
-        if value >= bound:
-            bounds, bound = bounds._replace(low=value), value + 1
+    value, bound = Value.by_rules(position), 1
+    yield value
+    while not value.is_exact and (found := decide(Claim(position.key, bound))) is not None:
+        if found >= bound:
+            value, bound = value._replace(low=found), found + 1
         else:
-            bounds, bound = bounds._replace(high=value), value
-        yield bounds
+            value, bound = value._replace(high=found), found
+        yield value
 
 
-def _after(step: Step, bound: int) -> Claim:
-    return Claim(step.child, child_bound(bound, 2 * step.gain + step.again))
-
-
-def securing(
-    searcher: Searcher, game: Game, claim: Claim, steps: Mapping[str, Step], within: int = -1
-) -> list[str]:
-    """Some moves that make a true claim good, the simplest to prove first.
+def securing(searcher: Searcher, position: Position, bound: int, within: int = -1) -> list[str]:
+    """Some moves that get a bound which can be got, the simplest to prove first.
 
     With cycles, `within` is the plies that an attacker may take after the move.
     """
-    if claim.bound <= -(game.max_score or 1):
-        return list(steps)
+    game, children = position.game, position.moves()
+    if bound <= -(game.max_score or 1):
+        return list(children)
     claims = {}
-    for move, step in steps.items():
-        if (value := final_value(game, step.child)) is None:
-            claims[move] = _after(step, claim.bound)
-        elif Bounds(value, value).before(step).low >= claim.bound:
+    for move, child in children.items():
+        if not child.is_over:
+            effect = 2 * position.gain(child) + (child.turn == position.turn)
+            claims[move] = Claim(child.key, child_bound(bound, effect))
+        elif Value.by_rules(child).of_move(position, child).low >= bound:
             return [move]
-    # The search has usually left the answer in the memo. If not, no move may hog the time.
+    # The search has usually left the answer in its table. If not, no move may hog the time.
     for attempt in count():
-        limit = int(game.cycles) if attempt < 2 else 4 ** (attempt - 2)
+        limit = int(game.index is not None) if attempt < 2 else 4 ** (attempt - 2)
         found: list[tuple[int, int, int, str]] = []
-        for move, child in list(claims.items()):
-            attacking = steps[move].gain < claim.bound
-            if (value := searcher.test(child, limit, within if attacking else -1)) is None:
+        for move, claim in list(claims.items()):
+            attacking = position.gain(children[move]) < bound
+            if (value := searcher.test(claim, limit, within if attacking else -1)) is None:
                 continue
-            if (value >= child.bound) != steps[move].again:
+            if (value >= claim.bound) != (children[move].turn == position.turn):
                 del claims[move]
                 continue
-            work, plies, _ = searcher.inspect(child)
-            found.append((plies * attacking, work, len(found), move))
+            work, plies, _ = searcher.inspect(claim)
+            found.append((plies if attacking else 0, work, len(found), move))
             if limit > 1:
                 break
         if found:
@@ -61,5 +57,5 @@ def securing(
         if not claims:
             break
         if not attempt:
-            searcher.test(claim)
-    raise AssertionError(f"no move secures {claim.bound} at {game.text(claim.key)}")
+            searcher.test(Claim(position.key, bound))
+    raise AssertionError(f"no move secures {bound} at {position.board}")

@@ -1,22 +1,40 @@
-"""A game's tactics, compiled behind the three functions that every search calls."""
+"""A game's SearchRules, compiled behind the three functions that every search calls."""
 
+import ctypes
 from functools import cache
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
-import numpy as np
-
+from ..array_types import Integers
+from ..custom.graph_game import GraphGame
 from ..game.interface import Game
 from ..game.kernel import kernel
-from ..game.search import FIELDS, NO_TT, Tactics
+from ..game.search import NO_TT
 from ..jit.compiled import Compiled, stamp_for
-from ..jit.pointers import WORD, pointer_to, words
+from ..jit.pointers import WORD, int64_at, pointer_to, pointer_to_struct, struct
 from ..jit.wide import narrow
-from ..solve.work.column import Array
-from .endgames import ABSENT, entry_of, look_up
+from .endgames import NOT_FOUND, entry_of, look_up
+from .graph_rules import from_graph
+from .search_rules import COST, EFFECT, FIELDS, OTHER, OWN, derive, method_for
 
-# A record is a state as the prover's stack holds it: these words, and then the state's own.
-CHECK, TAG, EFFORT, EFFECT, COST, PROOF, DISPROOF = range(7)
-HEADER = 8
+
+@struct
+class Node(ctypes.Structure):
+    """A position on the prover's stack. The two integers of its board follow."""
+
+    check: int
+    tag: int
+    """With `check`, the hash by which the transposition table knows it."""
+    lookahead: int
+    effect: int
+    """Of the move that leads here."""
+    cost: int
+    proof: int
+    disproof: int
+    padding: int
+
+
+node_at = pointer_to_struct(Node)
+NODE_BYTES = ctypes.sizeof(Node)
 
 TAG_BITS = 20
 ANY = -(1 << 14)
@@ -26,26 +44,26 @@ _SEARCHES = f"{__package__}.search"
 _BIAS = 1 << 15
 _MIXERS = tuple(n - 2**64 for n in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93))
 
-rules: Any = None  # `Compiled` binds this name to each game's Tactics
+rules: Any = None  # `Compiled` binds this name to each game's SearchRules
 
 
-def _survey(state: int, wanted: int, out: int, endings: int) -> int:
+def _expand(board: int, wanted: int, out: int, endgames: int) -> int:
     """The bounds; and if they leave `wanted` open and there is an `out`, the moves."""
-    own, other = rules.numbers(state)[0], rules.numbers(state)[1]
-    least, most = rules.bounds(own, other, wanted)
-    low, high, count = narrow(least), narrow(most), 0
+    own, other = rules.integers_at(board)[OWN], rules.integers_at(board)[OTHER]
+    low, high = rules.bounds(own, other)
+    count = 0
     if low < high and (wanted == ANY or low < wanted <= high):
-        entry = entry_of(endings, narrow(rules.table_stage(own, other)))
-        value = look_up(entry, narrow(rules.table_key(own, other))) if entry else ABSENT
-        if value != ABSENT:
+        entry = entry_of(endgames, narrow(rules.table_stage(own, other)))
+        value = look_up(entry, narrow(rules.table_key(own, other))) if entry else NOT_FOUND
+        if value != NOT_FOUND:
             low = high = value
         elif out:
-            count = narrow(rules.moves(own, other, rules.numbers(out)))
-    return count << 32 | low + _BIAS << 16 | high + _BIAS
+            count = narrow(rules.moves(own, other, rules.integers_at(out)))
+    return int((count << 32) | ((low + _BIAS) << 16) | (high + _BIAS))
 
 
 @kernel
-def surveyed(answer: int) -> tuple[int, int, int]:
+def expanded(answer: int) -> tuple[int, int, int]:
     """The lower bound, the upper bound, and how many moves are listed."""
     return (answer >> 16 & 0xFFFF) - _BIAS, (answer & 0xFFFF) - _BIAS, answer >> 32
 
@@ -57,32 +75,30 @@ def _mix(total: int, word: int, mixer: int) -> int:
     return total ^ total >> 29 & 0x7FFFFFFFF
 
 
-def _record(out: int, count: int, records: int, endings: int) -> int:
-    """Turn listed moves into records, with two independent hashes of each identity."""
+def _make_nodes(out: int, count: int, top: int, endgames: int) -> int:
+    """Turn listed moves into nodes, each with two independent hashes."""
     for i in range(count):
-        move, node = out + i * FIELDS * rules.width * WORD, records + i * rules.stride
-        listed, record, state = (
-            rules.numbers(move),
-            words(node),
-            rules.numbers(node + HEADER * WORD),
-        )
-        own, other = state[0], state[1] = listed[0], listed[1]
-        record[EFFECT], record[COST] = narrow(listed[2]), narrow(listed[3])
-        tabled = entry_of(endings, narrow(rules.table_stage(own, other)))
-        record[EFFORT] = NO_TT if tabled else narrow(rules.effort(own, other))
+        move, address = out + i * FIELDS * rules.width * WORD, top + i * rules.stride
+        listed, board = rules.integers_at(move), rules.integers_at(address + NODE_BYTES)
+        own, other = listed[OWN], listed[OTHER]
+        board[OWN], board[OTHER] = own, other
+        node = node_at(address)
+        node.effect, node.cost = narrow(listed[EFFECT]), narrow(listed[COST])
+        is_tabled = entry_of(endgames, narrow(rules.table_stage(own, other)))
+        node.lookahead = NO_TT if is_tabled else narrow(rules.lookahead(own, other))
         check = tag = 0
-        if record[EFFORT] != NO_TT:
-            listed[0], listed[1] = rules.identity(own, other)
+        if node.lookahead != NO_TT:
+            listed[OWN], listed[OTHER] = rules.equivalent(own, other)
             check = tag = 1
             for word in range(2 * rules.width):
-                check = _mix(check, words(move)[word], _MIXERS[0])
-                tag = _mix(tag, words(move)[word], _MIXERS[1])
-        record[CHECK], record[TAG] = check, tag & (1 << TAG_BITS) - 1
+                check = _mix(check, int64_at(move)[word], _MIXERS[0])
+                tag = _mix(tag, int64_at(move)[word], _MIXERS[1])
+        node.check, node.tag = check, tag & ((1 << TAG_BITS) - 1)
     return count
 
 
-def _estimate(state: int) -> int:
-    return narrow(rules.estimate(rules.numbers(state)[0], rules.numbers(state)[1]))
+def _evaluate(board: int) -> int:
+    return narrow(rules.evaluate(rules.integers_at(board)[OWN], rules.integers_at(board)[OTHER]))
 
 
 class Claim(NamedTuple):
@@ -94,42 +110,33 @@ class Claim(NamedTuple):
 
 class CompiledGame:
     def __init__(self, game: Game) -> None:
-        self.game, self.tactics = game, _tactics(game)
-        self.width = 1 if self.tactics.bits <= 64 else 2 * (self.tactics.bits // 128 + 1)
+        self.game, self.lemmas, self.heuristics = game, game.build_lemmas(), game.build_heuristics()
+        self.method = method_for(game, self.lemmas, self.heuristics)
+        if isinstance(game, GraphGame):
+            self.rules = from_graph(game)
+        else:
+            self.rules = derive(game, self.lemmas, self.heuristics)
+        self.width = 1 if self.rules.bits <= 64 else 2 * (self.rules.bits // 128 + 1)
         """Words of each integer."""
-        self.stride = WORD * (HEADER + 2 * self.width)
+        self.stride = NODE_BYTES + 2 * self.width * WORD
         self.listing = WORD * FIELDS * self.width * (game.move_limit + 1)
-        """Bytes that the moves of one state may take."""
-        self.stamp = f"{stamp_for(game, _SEARCHES)} {game.rules_sha256} {game.key_version}"
-        """Changes with anything that the meaning of a memo depends on."""
-        sizes = {"width": self.width, "stride": self.stride, "numbers": pointer_to(64 * self.width)}
-        self.survey, self.record, self.estimate = (
-            Compiled(function, game, self.tactics._asdict() | sizes, 64 * self.width)
-            for function in (_survey, _record, _estimate)
+        """Bytes that the moves of one board may take."""
+        self.stamp = f"{stamp_for(game, _SEARCHES)} {game.fingerprint}"
+        """Changes with anything that the meaning of a saved transposition table depends on."""
+        bits = 64 * self.width
+        sizes = {"width": self.width, "stride": self.stride, "integers_at": pointer_to(bits)}
+        self.expand, self.make_nodes, self.evaluate = (
+            Compiled(function, game, self.rules._asdict() | sizes, bits)
+            for function in (_expand, _make_nodes, _evaluate)
         )
 
-    def load(self, key: int, room: Array) -> int:
-        """Put a key's state at the start of some words. Returns the points that it leaves out."""
-        own, other, banked = self.tactics.enter(key)
+    def load(self, key: int, room: Integers) -> int:
+        """Put a key's board at the start of some words. Returns the points that it leaves out."""
+        own, other, lead = self.rules.board_of(key)
         bits = 64 * self.width
-        both = own % (1 << bits) | other % (1 << bits) << bits
+        both = (own % (1 << bits)) | ((other % (1 << bits)) << bits)
         room.data.cast("B")[: bits // 4] = both.to_bytes(bits // 4, "little")
-        return banked
-
-
-def _tactics(game: Game) -> Tactics:
-    if not game.rules_sha256:
-        return game.tactics
-    from ..custom.graph import GraphGame
-    from .graph import from_graph
-
-    return from_graph(cast(GraphGame, game))
-
-
-def room(size: int) -> Array:
-    """Zeroed words for so many bytes, aligned for any integer. Unused pages cost nothing."""
-    spare = np.zeros(size // WORD + 8, np.int64)
-    return spare[-spare.ctypes.data // WORD % 8 :]
+        return lead
 
 
 compiled_game_for = cache(CompiledGame)

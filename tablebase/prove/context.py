@@ -1,77 +1,103 @@
 """What the prover's methods share: a thread's context, and the steps at every node.
 
-A method is a compiled function `(context, node, bound, top, depth)` of addresses and numbers. It
+A method is a compiled function `(context, address, bound, top, depth)` of addresses and numbers. It
 returns a value that reaches `bound`, and is then a lower bound of the node's, or one that does not
-and is an upper bound; or STOPPED. `top` is where the stack of records is free.
+and is an upper bound; or STOPPED. `top` is where the stack of nodes is free.
 """
 
-from typing import Any
+import ctypes
 
 from ..game.kernel import kernel
 from ..game.search import NO_TT
-from ..jit.pointers import WORD, call, fetch, words
-from .compiled_game import CHECK, COST, EFFORT, HEADER, TAG, surveyed
-from .transposition import bucket_of, recall, store
+from ..jit.pointers import call, fetch, int64_at, pointer_to_struct, struct
+from .compiled_game import NODE_BYTES, Node, expanded, node_at
+from .transposition import bucket_of, probe, store
 
-# The words of a context.
-(
-    SELF,  # the address of the context
-    SURVEY,
-    RECORD,
-    ESTIMATE,
-    METHOD,
-    HELPER,  # a method's second function
-    ENDINGS,
-    MEMO,
-    STRIDE,
-    OUT,  # room for the moves of one state
-    END,  # of the stack, less the records of one state
-    NODES,
-    POLL,  # the count of nodes at which to look up from the work
-    LIMIT,
-    HALT,  # set from outside
-    FAULT,
-    FLOOR,  # the depth of an ancestor that another thread has settled
-    SHARED,  # the depth down to which another thread is on the same path
-    PATH,
-    PEERS,  # the address of every thread's path, if they work on one claim
-    THREADS,
-    NO_DRAWS,
-    HORIZON,
-    WITHIN,  # if not negative, the plies that an attacker has to win in
-    MARKS,
-    SLOTS,
-    MAX_MARKS,
-    MARKED,
-    BASE,  # the first mark of the innermost search
-    OPEN,
-    DOUBT,
-) = range(31)
-CONTEXT = 32
+
+@struct
+class Context(ctypes.Structure):
+    """One thread's settings and state."""
+
+    address: int
+    expand: int
+    """The addresses of a CompiledGame's three functions."""
+    make_nodes: int
+    evaluate: int
+    method: int
+    """The addresses of the method's two functions."""
+    helper: int
+    endgames: int
+    transpositions: int
+    stride: int
+    """Bytes from one node of the stack to the next."""
+    out: int
+    """Room for the moves of one board."""
+    stack_end: int
+    """Less the children of one node."""
+    nodes: int
+    next_poll: int
+    """The count of nodes at which to look up from the work."""
+    node_limit: int
+    halt: int
+    """Set from outside."""
+    fault: int
+    settled_depth: int
+    """Of an ancestor that another thread has settled."""
+    shared_depth: int
+    """Down to here another thread is on the same path."""
+    path: int
+    peers: int
+    """The address of every thread's path, if they work on one claim."""
+    threads: int
+    no_draws: int
+    horizon: int
+    within: int
+    """If not negative, the plies that an attacker has to win in."""
+    marks: int
+    slots: int
+    max_marks: int
+    mark_count: int
+    first_mark: int
+    """Of the innermost search."""
+    unexplored: int
+    """How many marks lie at the horizon."""
+    doubt: int
+    """A mark that was relied on has fallen."""
+
+
+@struct
+class PathStep(ctypes.Structure):
+    """A path has one for each depth, down to the node that its thread is at."""
+
+    check: int
+    node: int
+    bound: int
+
+
+context_at, _step_at = pointer_to_struct(Context), pointer_to_struct(PathStep)
+STEP_BYTES = ctypes.sizeof(PathStep)
 
 TOO_DEEP, TOO_WIDE = 1, 2
 DEEPEST = 4000
-STEP = 3
-"""Words for each depth of a path: the node's check, its address and the bound."""
 
 STOPPED = -(1 << 20)
 DONE = 1 << 60
 """As the cost of a move that needs no more search."""
 
-_MOST = 2047
+_MAX_VALUE = 2047
 _POLL_NODES = 512
 _SHARING_PLIES = 6
 
 
 @kernel
-def known(me: Any, record: Any) -> int:
-    """A position's data in the memo."""
-    return 0 if record[EFFORT] == NO_TT else recall(me[MEMO], record[CHECK], record[TAG])
+def known(me: Context, node: Node) -> int:
+    """A position's data in the transposition table."""
+    return 0 if node.lookahead == NO_TT else probe(me.transpositions, node.check, node.tag)
 
 
 @kernel
 def bounds_of(data: int) -> tuple[int, int]:
-    return (data & 0xFFF) - _MOST, _MOST - (data >> 12 & 0xFFF)
+    return (data & 0xFFF) - _MAX_VALUE, _MAX_VALUE - (data >> 12 & 0xFFF)
 
 
 @kernel
@@ -81,15 +107,15 @@ def best_of(data: int) -> int:
 
 
 @kernel
-def conclude(me: Any, record: Any, bound: int, value: int, best: int, nodes: int) -> int:
+def conclude(me: Context, node: Node, bound: int, value: int, best: int, nodes: int) -> int:
     """Remember a result, and return it."""
-    if record[EFFORT] != NO_TT:
-        data = known(me, record)
+    if node.lookahead != NO_TT:
+        data = known(me, node)
         low, high = bounds_of(data)
         low, high = (max(low, value), high) if value >= bound else (low, min(high, value))
         move = (best if best >= 0 else best_of(data)) + 1 & 0x3FFF
-        payload = move << 24 | _MOST - high << 12 | low + _MOST
-        store(me[MEMO], record[CHECK], record[TAG], payload, nodes, data)
+        payload = move << 24 | _MAX_VALUE - high << 12 | low + _MAX_VALUE
+        store(me.transpositions, node.check, node.tag, payload, nodes, data)
     return value
 
 
@@ -105,69 +131,73 @@ def gets(value: int, effect: int) -> int:
 
 
 @kernel
-def expand(me: Any, node: int, bound: int, top: int) -> tuple[int, int, int]:
-    """A node's bounds, and how many records of children begin at `top`."""
-    answer = call(me[SURVEY], (node + HEADER * WORD, bound, me[OUT], me[ENDINGS]))
-    low, high, count = surveyed(answer)
+def expand(me: Context, address: int, bound: int, top: int) -> tuple[int, int, int]:
+    """A node's bounds, and how many children begin at `top`."""
+    answer = call(me.expand, (address + NODE_BYTES, bound, me.out, me.endgames))
+    low, high, count = expanded(answer)
     if count:
-        call(me[RECORD], (me[OUT], count, top, me[ENDINGS]))
-        for child in range(top, top + count * me[STRIDE], me[STRIDE]):
-            if words(child)[EFFORT] != NO_TT:
-                fetch(bucket_of(me[MEMO], words(child)[CHECK]))
+        call(me.make_nodes, (me.out, count, top, me.endgames))
+        for child in range(top, top + count * me.stride, me.stride):
+            if node_at(child).lookahead != NO_TT:
+                fetch(bucket_of(me.transpositions, node_at(child).check))
     return low, high, count
 
 
 @kernel
-def cheapest(me: Any, top: int, count: int) -> int:
+def cheapest(me: Context, top: int, count: int) -> int:
     """The place of the next child to try, or -1."""
     best, least = -1, DONE
     for at in range(count):
-        cost = words(top + at * me[STRIDE])[COST]
+        cost = node_at(top + at * me.stride).cost
         best, least = (at, cost) if cost < least else (best, least)
     return best
 
 
 @kernel
-def is_busy(me: Any, check: int, depth: int) -> bool:
+def is_busy(me: Context, check: int, depth: int) -> bool:
     """Whether another thread is at work on a position."""
     busy = False
-    for thread in range(me[THREADS] if depth <= me[SHARED] + _SHARING_PLIES and check else 0):
-        path = words(me[PEERS])[thread]
-        busy |= (path != me[PATH]) & (words(path)[STEP * depth] == check)
+    if check and depth <= me.shared_depth + _SHARING_PLIES:
+        for thread in range(me.threads):
+            path = int64_at(me.peers)[thread]
+            busy |= (path != me.path) & (_step_at(path + depth * STEP_BYTES).check == check)
     return busy
 
 
 @kernel
-def _poll(me: Any, depth: int) -> bool:
-    me[POLL] = min(me[NODES] + _POLL_NODES, me[LIMIT])
-    if me[HALT] or me[NODES] > me[LIMIT]:
+def _poll(me: Context, depth: int) -> bool:
+    me.next_poll = min(me.nodes + _POLL_NODES, me.node_limit)
+    if me.halt or me.nodes > me.node_limit:
         return True
-    path, me[SHARED] = words(me[PATH]), 0
-    for above in range(depth if me[THREADS] > 1 else 0):
-        low, high = bounds_of(known(me, words(path[STEP * above + 1])))
-        if not low < path[STEP * above + 2] <= high:
-            me[FLOOR] = above
+    me.shared_depth = 0
+    if me.threads <= 1:
+        return False
+    for above in range(depth):
+        step = _step_at(me.path + above * STEP_BYTES)
+        low, high = bounds_of(known(me, node_at(step.node)))
+        if not low < step.bound <= high:
+            me.settled_depth = above
             return True
-        if is_busy(me, path[STEP * above], above):
-            me[SHARED] = above
+        if is_busy(me, step.check, above):
+            me.shared_depth = above
     return False
 
 
 @kernel
-def must_stop(me: Any, node: int, bound: int, top: int, depth: int) -> bool:
+def must_stop(me: Context, address: int, bound: int, top: int, depth: int) -> bool:
     """Count a node, and put it on the path."""
-    me[NODES] += 1
-    if depth >= DEEPEST or top >= me[END]:
-        me[FAULT] = TOO_DEEP
+    me.nodes += 1
+    if depth >= DEEPEST or top >= me.stack_end:
+        me.fault = TOO_DEEP
         return True
-    step = words(me[PATH] + STEP * WORD * depth)
-    step[0], step[1], step[2] = words(node)[CHECK], node, bound
-    return me[NODES] > me[POLL] and _poll(me, depth)
+    step = _step_at(me.path + depth * STEP_BYTES)
+    step.check, step.node, step.bound = node_at(address).check, address, bound
+    return me.nodes > me.next_poll and _poll(me, depth)
 
 
 @kernel
-def resumes_here(me: Any, depth: int) -> bool:
+def resumes_here(me: Context, depth: int) -> bool:
     """After a child has STOPPED: whether that was only because this node is settled."""
-    here: bool = me[FLOOR] == depth
-    me[FLOOR] = -1 if here else me[FLOOR]
+    here: bool = me.settled_depth == depth
+    me.settled_depth = -1 if here else me.settled_depth
     return here

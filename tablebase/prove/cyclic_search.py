@@ -6,69 +6,67 @@ it may repeat, or lie past the horizon. Passes deepen until one leaves no mark u
 relied on none that fell. Then the marks are a set that the attacker cannot leave, and facts too.
 """
 
-from typing import Any
+import ctypes
 
 from ..game.kernel import kernel
 from ..jit.compiled import Compiled
-from ..jit.pointers import WORD, address_of, call, words
-from ..solve.work.column import Array
-from .compiled_game import CHECK, COST, EFFECT, TAG
+from ..jit.pointers import WORD, call, int64_at, pointer_to_struct, struct
+from .compiled_game import Node, node_at
 from .context import (
-    BASE,
     DONE,
-    DOUBT,
-    FAULT,
-    HELPER,
-    HORIZON,
-    MARKED,
-    MARKS,
-    MAX_MARKS,
-    MEMO,
-    METHOD,
-    NODES,
-    OPEN,
-    SLOTS,
     STOPPED,
-    STRIDE,
     TOO_WIDE,
-    WITHIN,
+    Context,
     cheapest,
     child_bound,
+    context_at,
     expand,
     must_stop,
 )
-from .transposition import FOUND, recall, store, variant_of
+from .transposition import FOUND, probe, store, variant_of
 
 HELD, UNKNOWN = -1, -2
 """Any other result is the attacker's win, within so many plies."""
 
-# The words of a mark. Marks are a stack, and a hash table of slots points into it.
-_CHECK, _TAG, _SLOT, _PLIES, _RELIED = range(5)
-MARK_BYTES = 5 * WORD
+
+@struct
+class _Mark(ctypes.Structure):
+    """Marks are a stack, and a hash table of slots points into it."""
+
+    check: int
+    tag: int
+    slot: int
+    plies: int
+    """How far past it the search has looked, or _FALLEN."""
+    relied_on: int
+
+
+_mark_at = pointer_to_struct(_Mark)
+MARK_BYTES = ctypes.sizeof(_Mark)
 
 _KIND = 2
-_FALLEN = -1  # as _PLIES
+_FALLEN = -1
 _FAMILIAR = 1 << 30
 
 
 @kernel
-def fact(me: Any, record: Any, bound: int) -> int:
-    data = recall(me[MEMO], record[CHECK], variant_of(record[TAG], _KIND, bound))
+def fact(me: Context, node: Node, bound: int) -> int:
+    data = probe(me.transpositions, node.check, variant_of(node.tag, _KIND, bound))
     return (data & FOUND - 1) - 1 if data else UNKNOWN
 
 
 @kernel
-def _slot_of(me: Any, record: Any, bound: int) -> int:
+def _slot_of(me: Context, node: Node, bound: int) -> int:
     """The address of the slot that has the address of a node's mark, or 0."""
-    tag, count = variant_of(record[TAG], _KIND, bound), 2 * me[MAX_MARKS]
-    at = (record[CHECK] + bound & (1 << 62) - 1) % count
-    while words(me[SLOTS])[at]:
-        mark = words(words(me[SLOTS])[at])
-        ours = words(me[SLOTS])[at] >= me[MARKS] + MARK_BYTES * me[BASE]
-        if ours and mark[_CHECK] == record[CHECK] and mark[_TAG] == tag:
+    tag, count = variant_of(node.tag, _KIND, bound), 2 * me.max_marks
+    at = (node.check + bound & (1 << 62) - 1) % count
+    while int64_at(me.slots)[at]:
+        mark = _mark_at(int64_at(me.slots)[at])
+        ours = int64_at(me.slots)[at] >= me.marks + MARK_BYTES * me.first_mark
+        if ours and mark.check == node.check and mark.tag == tag:
             break
         at = (at + 1) % count
-    return int(me[SLOTS] + WORD * at)
+    return int(me.slots + WORD * at)
 
 
 @kernel
@@ -77,57 +75,65 @@ def _result(reached: bool, bound: int, plies: int) -> int:
 
 
 @kernel
-def _follow(me: Any, context: int, child: int, bound: int, top: int, depth: int, plies: int) -> int:
+def _follow(
+    me: Context, context: int, child: int, bound: int, top: int, depth: int, plies: int
+) -> int:
     """The result of a move, for the parent's attacker."""
-    effect = words(child)[EFFECT]
+    effect = node_at(child).effect
     wanted = child_bound(bound, effect)
     if ((wanted > 0) == (bound > 0)) == effect & 1:
-        return call(me[HELPER], (context, child, wanted, top, depth + 1, plies - 1))
+        return call(me.helper, (context, child, wanted, top, depth + 1, plies - 1))
     # A gain has swapped the roles. No cycle has a gain, so the rest is a game of its own.
-    within, me[WITHIN] = me[WITHIN], -1
-    value, me[WITHIN] = call(me[METHOD], (context, child, wanted, top, depth + 1)), within
+    within, me.within = me.within, -1
+    value, me.within = call(me.method, (context, child, wanted, top, depth + 1)), within
     return STOPPED if value == STOPPED else _result((value >= wanted) == effect & 1, bound, 0)
 
 
 @Compiled
-def visit(context: int, node: int, bound: int, top: int, depth: int, plies: int) -> int:
-    me, record = words(context), words(node)
-    result, slot = fact(me, record, bound), _slot_of(me, record, bound)
-    if result != UNKNOWN and (result <= plies or me[WITHIN] < 0):
+def visit(context: int, address: int, bound: int, top: int, depth: int, plies: int) -> int:
+    me, node = context_at(context), node_at(address)
+    result, slot = fact(me, node, bound), _slot_of(me, node, bound)
+    if result != UNKNOWN and (result <= plies or me.within < 0):
         return result
-    if words(slot)[0] and words(words(slot)[0])[_PLIES] >= plies:
-        words(words(slot)[0])[_RELIED] = 1
+    if int64_at(slot)[0] and _mark_at(int64_at(slot)[0]).plies >= plies:
+        _mark_at(int64_at(slot)[0]).relied_on = 1
         return HELD
-    began = me[NODES]
-    if must_stop(me, node, bound, top, depth):
+    began = me.nodes
+    if must_stop(me, address, bound, top, depth):
         return STOPPED
-    low, _, count = expand(me, node, bound, top)
+    low, _, count = expand(me, address, bound, top)
     if not count:
         return _result(low >= bound, bound, 0)
 
-    if words(slot)[0]:
-        me[OPEN] -= words(words(slot)[0])[_PLIES] == 0
-    elif me[MARKED] == me[MAX_MARKS]:
-        me[FAULT] = TOO_WIDE
+    if int64_at(slot)[0]:
+        me.unexplored -= _mark_at(int64_at(slot)[0]).plies == 0
+    elif me.mark_count == me.max_marks:
+        me.fault = TOO_WIDE
         return STOPPED
     else:
-        words(slot)[0] = me[MARKS] + MARK_BYTES * me[MARKED]
-        new, me[MARKED] = words(words(slot)[0]), me[MARKED] + 1
-        new[_CHECK], new[_TAG] = record[CHECK], variant_of(record[TAG], _KIND, bound)
-        new[_SLOT], new[_RELIED] = slot, 0
-    mark, above = words(words(slot)[0]), top + count * me[STRIDE]
-    mark[_PLIES], me[OPEN] = plies, me[OPEN] + (plies == 0)
+        int64_at(slot)[0] = me.marks + MARK_BYTES * me.mark_count
+        new, me.mark_count = _mark_at(int64_at(slot)[0]), me.mark_count + 1
+        new.check, new.tag = node.check, variant_of(node.tag, _KIND, bound)
+        new.slot, new.relied_on = slot, 0
+    mark, above = _mark_at(int64_at(slot)[0]), top + count * me.stride
+    mark.plies, me.unexplored = plies, me.unexplored + (plies == 0)
 
     # Known results come first, and the defender keeps to marked ground, which keeps it small.
-    for at in range(top, above, me[STRIDE]):
-        child = words(at)
-        wanted = child_bound(bound, child[EFFECT])
-        settled, marked = fact(me, child, wanted) != UNKNOWN, words(_slot_of(me, child, wanted))[0]
-        child[COST] -= _FAMILIAR * (2 * settled + (bound <= 0 and marked != 0))
+    for at in range(top, above, me.stride):
+        child = node_at(at)
+        wanted = child_bound(bound, child.effect)
+        settled, marked = (
+            fact(me, child, wanted) != UNKNOWN,
+            int64_at(_slot_of(me, child, wanted))[0],
+        )
+        child.cost -= _FAMILIAR * (2 * settled + (bound <= 0 and marked != 0))
     result = HELD if bound > 0 or not plies else 0
-    for _ in range(count if plies else 0):
-        at = top + cheapest(me, top, count) * me[STRIDE]
-        words(at)[COST], after = DONE, _follow(me, context, at, bound, above, depth, plies)
+    left = count if plies else 0
+    while left:
+        left -= 1
+        at = top + cheapest(me, top, count) * me.stride
+        after = _follow(me, context, at, bound, above, depth, plies)
+        node_at(at).cost = DONE
         if after == STOPPED:
             return STOPPED
         if after != HELD:
@@ -136,39 +142,39 @@ def visit(context: int, node: int, bound: int, top: int, depth: int, plies: int)
             result = result if bound > 0 else HELD
             break
     if result == HELD:
-        mark[_RELIED] = 1
+        mark.relied_on = 1
     else:
-        mark[_PLIES], me[DOUBT] = _FALLEN, me[DOUBT] | mark[_RELIED]
-        store(me[MEMO], mark[_CHECK], mark[_TAG], result + 1, me[NODES] - began, 0)
+        mark.plies, me.doubt = _FALLEN, me.doubt | mark.relied_on
+        store(me.transpositions, mark.check, mark.tag, result + 1, me.nodes - began, 0)
     return result
 
 
 @Compiled
-def search(context: int, node: int, bound: int, top: int, depth: int) -> int:
-    me = words(context)
-    base, outer, hurried = me[MARKED], (me[BASE], me[OPEN], me[DOUBT]), me[WITHIN] >= 0
-    me[BASE], plies = base, me[WITHIN] if hurried else me[HORIZON]
+def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
+    me = context_at(context)
+    base, outer, hurried = me.mark_count, (me.first_mark, me.unexplored, me.doubt), me.within >= 0
+    me.first_mark, plies = base, me.within if hurried else me.horizon
     while True:
-        me[OPEN] = me[DOUBT] = 0
-        began = me[NODES]
-        result = call(me[HELPER], (context, node, bound, top, depth, plies))
-        closed = result == HELD and not me[DOUBT] and (hurried or not me[OPEN])
-        while me[MARKED] > base:
-            me[MARKED] -= 1
-            mark = words(me[MARKS] + MARK_BYTES * me[MARKED])
-            words(mark[_SLOT])[0] = 0
-            if closed and not hurried and mark[_PLIES] != _FALLEN:
-                nodes = me[NODES] - began if me[MARKED] == base else 1
-                store(me[MEMO], mark[_CHECK], mark[_TAG], HELD + 1, nodes, 0)
+        me.unexplored = me.doubt = 0
+        began = me.nodes
+        result = call(me.helper, (context, address, bound, top, depth, plies))
+        closed = result == HELD and not me.doubt and (hurried or not me.unexplored)
+        while me.mark_count > base:
+            me.mark_count -= 1
+            mark = _mark_at(me.marks + MARK_BYTES * me.mark_count)
+            int64_at(mark.slot)[0] = 0
+            if closed and not hurried and mark.plies != _FALLEN:
+                nodes = me.nodes - began if me.mark_count == base else 1
+                store(me.transpositions, mark.check, mark.tag, HELD + 1, nodes, 0)
         if closed or result != HELD:
-            me[BASE], me[OPEN], me[DOUBT] = outer
+            me.first_mark, me.unexplored, me.doubt = outer
             return STOPPED if result == STOPPED else bound - ((result == HELD) == (bound > 0))
-        plies += (2 + plies // 8) * (me[OPEN] > 0 and not hurried)
+        plies += (2 + plies // 8) * (me.unexplored > 0 and not hurried)
 
 
-def abandon(me: Array, marks: Array, slots: Array) -> None:
+def abandon(me: Context) -> None:
     """Clear the marks of a search that an exception cut short, or the next would rely on them."""
-    fields = MARK_BYTES // WORD
-    addresses = marks[_SLOT : me[MARKED] * fields : fields]
-    slots[(addresses - address_of(slots)) // WORD] = 0
-    me[[MARKED, BASE, OPEN, DOUBT]] = 0
+    for number in range(me.mark_count):
+        mark = _Mark.from_address(me.marks + number * MARK_BYTES)
+        ctypes.memset(mark.slot, 0, WORD)
+    me.mark_count = me.first_mark = me.unexplored = me.doubt = 0

@@ -1,52 +1,62 @@
 """Endgame tables in memory, for a search to stop at."""
 
+import ctypes
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import cast
 
 import numpy as np
 
 from .. import progress
-from ..game.index import CyclicGame
+from ..array_types import Array, Integers, Keys
 from ..game.kernel import kernel
-from ..jit.pointers import WORD, address_of, small_numbers, words
+from ..jit.pointers import WORD, address_of, int8_at, int64_at, pointer_to_struct, struct
 from ..machine import Workers
-from ..solve.work.column import Array
-from ..store import scan
+from ..store import stored
 from ..store.dataset import StoredDataset
-from ..store.manifest import POSITIONS, File
+from ..store.manifest import POSITIONS
 
-ABSENT = -128
+NOT_FOUND = -128
 
-# A directory is its length, and then these for each stage. Keys with no gaps are not kept.
-_ROWS, _FIRST, _SCORES, _KEYS = range(4)
-_FIELDS = 4
+
+@struct
+class _Entry(ctypes.Structure):
+    """A directory is its length, and then one of these for each stage."""
+
+    rows: int
+    first_key: int
+    scores: int
+    keys: int
+    """0 if they have no gaps, and so are not kept."""
+
+
+_entry_at = pointer_to_struct(_Entry)
+_FIELDS = ctypes.sizeof(_Entry) // WORD
 
 
 @kernel
 def entry_of(directory: int, stage: int) -> int:
     """The address of a stage's entry, or 0 if no table has it."""
     entry = directory + WORD * (1 + _FIELDS * stage)
-    return entry if stage < words(directory)[0] and words(entry)[_ROWS] else 0
+    return entry if stage < int64_at(directory)[0] and _entry_at(entry).rows else 0
 
 
 @kernel
 def look_up(entry: int, key: int) -> int:
-    fields = words(entry)
-    row, rows = key - fields[_FIRST], fields[_ROWS]
-    if fields[_KEYS]:
-        keys, row = words(fields[_KEYS]), 0
+    stage = _entry_at(entry)
+    row, rows = key - stage.first_key, stage.rows
+    if stage.keys:
+        keys, row = int64_at(stage.keys), 0
         while rows > 1:
             half = rows >> 1
             row, rows = row + half * (keys[row + half] <= key), rows - half
         row = row if keys[row] == key else -1
-    return small_numbers(fields[_SCORES])[row] if 0 <= row < fields[_ROWS] else ABSENT
+    return int8_at(stage.scores)[row] if 0 <= row < stage.rows else NOT_FOUND
 
 
 def memory_for(folder: StoredDataset) -> int:
-    game, rows = cast(CyclicGame, folder.game()), folder.manifest.classes
-    gapless = all(game.extent(stage)[0] == 1 for stage in game.stages)
-    return rows if gapless and rows == sum(map(game.ranks, game.stages)) else rows * (1 + WORD)
+    index, rows = folder.index(), folder.manifest.classes
+    gapless = all(index.extent(stage)[0] == 1 for stage in index.stages)
+    return rows if gapless and rows == sum(map(index.ranks, index.stages)) else rows * (1 + WORD)
 
 
 class _Stage:
@@ -84,19 +94,18 @@ class EndgameTables:
         self.address = address_of(self._directory)
 
     def _read(self, folder: StoredDataset, workers: Workers) -> Iterator[int]:
-        game, manifest = cast(CyclicGame, folder.game()), folder.manifest
+        index, shift, manifest = folder.index(), folder.game().codec.stage_shift, folder.manifest
 
-        def read(file: File) -> tuple[Array, Array, Array]:
-            keys, scores, _ = scan.results(folder, file)
-            return keys, scores, np.flatnonzero(np.diff(keys >> game.stage_shift)) + 1
+        def cut(results: stored.Results) -> tuple[Keys, Array, Integers]:
+            _, keys, scores, _ = results
+            return keys, scores, np.flatnonzero(np.diff(keys >> shift)) + 1
 
-        folder.check(manifest.files_of(POSITIONS), threads=workers.threads)
-        for keys, scores, cuts in workers.map(read, manifest.files_of(POSITIONS)):
+        for keys, scores, cuts in stored.scan(folder, cut, workers):
             for start, stop in pairwise([0, *cuts, len(keys)]):
                 first = int(keys[start])
-                if (number := first >> game.stage_shift) not in game.stages:
+                if (number := first >> shift) not in index.stages:
                     raise folder.damaged(POSITIONS, "has a position of another table")
                 if number not in self._stages:
-                    self._stages[number] = _Stage(first, min(game.ranks(number), manifest.classes))
+                    self._stages[number] = _Stage(first, min(index.ranks(number), manifest.classes))
                 self._stages[number].extend(keys[start:stop], scores[start:stop])
             yield len(keys)

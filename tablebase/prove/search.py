@@ -1,5 +1,6 @@
 """Running the prover's methods: on every core, within the time, and with work that can resume."""
 
+import ctypes
 import sys
 import threading
 import time
@@ -14,49 +15,49 @@ import numpy as np
 
 from .. import progress
 from ..errors import UnfinishedError
-from ..game.search import ALPHA_BETA, CYCLIC, PROOF_NUMBERS
 from ..jit.compiled import Compiled
-from ..jit.pointers import WORD, address_of, words
-from . import alphabeta, context, cyclic_search, dfpn
-from .compiled_game import CHECK, EFFORT, TAG, Claim, CompiledGame, room
-from .context import DEEPEST, MEMO, STEP, STOPPED, known
-from .cyclic_search import fact
+from ..jit.pointers import WORD, address_of, allocate
+from . import alphabeta, cyclic_search, dfpn
+from .compiled_game import Claim, CompiledGame, node_at
+from .context import DEEPEST, STEP_BYTES, STOPPED, TOO_DEEP, TOO_WIDE, Context, context_at, known
+from .cyclic_search import MARK_BYTES, fact
 from .endgames import EndgameTables
-from .transposition import TranspositionTable, recall, store, variant_of, work_of
+from .search_rules import Method
+from .transposition import TranspositionTable, probe, store, variant_of, work_of
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_METHODS: dict[str, tuple[Compiled[..., int], Compiled[..., int]]] = {
-    ALPHA_BETA: (alphabeta.search, alphabeta.glance),
-    PROOF_NUMBERS: (dfpn.search, dfpn.deepen),
-    CYCLIC: (cyclic_search.search, cyclic_search.visit),
+_METHODS: dict[Method, tuple[Compiled[..., int], Compiled[..., int]]] = {
+    Method.ALPHA_BETA: (alphabeta.search, alphabeta.shallow_search),
+    Method.PROOF_NUMBERS: (dfpn.search, dfpn.deepen),
+    Method.CYCLIC: (cyclic_search.search, cyclic_search.visit),
 }
 OUT_OF_TIME = "the time ran out"
 
-_NOTE = 3  # a kind of entry in the memo
+_NOTE = 3  # a kind of entry in the transposition table
 _STACK_BYTES = 1 << 25
 _MAX_MARKS = 1 << 25
 _TICK = 0.05
 _SAVE_SECONDS = 180.0
 _FAULTS = {
-    context.TOO_DEEP: "a line of play is too long to search, so try a smaller size",
-    context.TOO_WIDE: "the positions that can repeat do not fit, so allow more --memory",
+    TOO_DEEP: "a line of play is too long to search, so try a smaller size",
+    TOO_WIDE: "the positions that can repeat do not fit, so allow more --memory",
 }
 
 
 @Compiled
-def _inspect(context: int, node: int, bound: int, salt: int) -> tuple[int, int, int]:
-    me, record = words(context), words(node)
-    note = recall(me[MEMO], record[CHECK] ^ salt, variant_of(record[TAG], _NOTE, bound))
-    return work_of(known(me, record)), fact(me, record, bound), (note & 3) * (record[EFFORT] >= 0)
+def _inspect(context: int, address: int, bound: int, salt: int) -> tuple[int, int, int]:
+    me, node = context_at(context), node_at(address)
+    note = probe(me.transpositions, node.check ^ salt, variant_of(node.tag, _NOTE, bound))
+    return work_of(known(me, node)), fact(me, node, bound), (note & 3) * (node.lookahead >= 0)
 
 
 @Compiled
-def _note(context: int, node: int, bound: int, salt: int, note: int, work: int) -> None:
-    record = words(node)
-    tag = variant_of(record[TAG], _NOTE, bound)
-    store(words(context)[MEMO], record[CHECK] ^ salt, tag, note, work, 0)
+def _note(context: int, address: int, bound: int, salt: int, note: int, work: int) -> None:
+    node = node_at(address)
+    tag = variant_of(node.tag, _NOTE, bound)
+    store(context_at(context).transpositions, node.check ^ salt, tag, note, work, 0)
 
 
 class Knowledge(NamedTuple):
@@ -75,63 +76,54 @@ class Halted(Exception):
 class Searcher:
     """One thread's part of a search."""
 
-    def __init__(self, port: CompiledGame, endings: EndgameTables, marks: int) -> None:
-        self._port, (self._method, helper) = port, _METHODS[port.tactics.method]
-        self.context = me = room(context.CONTEXT * WORD)
-        self._out, self.path = room(port.listing), room(STEP * WORD * (DEEPEST + 2))
-        spare = port.stride * (port.game.move_limit + 1) + port.listing
-        self._stack = room(_STACK_BYTES + spare)
-        self._marks, self._slots = room(marks * cyclic_search.MARK_BYTES), room(2 * marks * WORD)
-        self._address, self._root = address_of(me), address_of(self._stack)
+    def __init__(self, compiled: CompiledGame, endgames: EndgameTables, marks: int) -> None:
+        self._compiled = compiled
+        self._method, helper = _METHODS[compiled.method]
+        spare = compiled.stride * (compiled.game.move_limit + 1) + compiled.listing
+        self._stack, self._out = allocate(_STACK_BYTES + spare), allocate(compiled.listing)
+        self._path = allocate(STEP_BYTES * (DEEPEST + 2))
+        self._marks, self._slots = allocate(marks * MARK_BYTES), allocate(2 * marks * WORD)
+        self._root = address_of(self._stack)
         # A note holds only for the tables that it was made with.
-        self._salt = zlib.crc32(
-            repr([table.manifest.variant for table in endings.folders]).encode()
-        )
-        settings = {
-            context.SELF: self._address,
-            context.SURVEY: port.survey.address(),
-            context.RECORD: port.record.address(),
-            context.ESTIMATE: port.estimate.address(),
-            context.METHOD: self._method.address(),
-            context.HELPER: helper.address(),
-            context.ENDINGS: endings.address,
-            context.STRIDE: port.stride,
-            context.OUT: address_of(self._out),
-            context.END: self._root + _STACK_BYTES,
-            context.PATH: address_of(self.path),
-            context.NO_DRAWS: not port.tactics.draws,
-            context.HORIZON: port.tactics.horizon,
-            context.MARKS: address_of(self._marks),
-            context.SLOTS: address_of(self._slots),
-            context.MAX_MARKS: marks,
-        }
-        me[list(settings)] = list(settings.values())
+        tables = [table.manifest.variant for table in endgames.folders]
+        self._salt = zlib.crc32(repr(tables).encode())
+
+        self.context = me = Context.from_buffer(allocate(ctypes.sizeof(Context)).data)
+        self._address = me.address = ctypes.addressof(me)
+        me.expand, me.make_nodes = compiled.expand.address(), compiled.make_nodes.address()
+        me.evaluate = compiled.evaluate.address()
+        me.method, me.helper = self._method.address(), helper.address()
+        me.endgames, me.stride = endgames.address, compiled.stride
+        me.out, me.path = address_of(self._out), address_of(self._path)
+        me.stack_end = self._root + _STACK_BYTES
+        me.no_draws, me.horizon = not compiled.lemmas.draws, compiled.heuristics.horizon
+        me.marks, me.slots, me.max_marks = address_of(self._marks), address_of(self._slots), marks
 
     def _enter(self, claim: Claim) -> int:
-        """Returns the points that the root's state leaves out."""
-        banked = self._port.load(claim.key, self._out)
-        self._port.record(address_of(self._out), 1, self._root, int(self.context[context.ENDINGS]))
-        return banked
+        """Returns the points that the root's board leaves out."""
+        lead = self._compiled.load(claim.key, self._out)
+        self._compiled.make_nodes(address_of(self._out), 1, self._root, self.context.endgames)
+        return lead
 
     def test(self, claim: Claim, limit: int = sys.maxsize >> 1, within: int = -1) -> int | None:
         """A lower bound if the claim holds, else an upper one; None after so many positions.
 
         With cycles, `within` asks instead what the attacker can get in so many plies.
         """
-        me, banked = self.context, self._enter(claim)
-        me[context.POLL], me[context.LIMIT] = 0, me[context.NODES] + limit
-        me[context.FLOOR], me[context.FAULT], me[context.WITHIN] = -1, 0, within
-        top = self._root + self._port.stride
+        me, lead = self.context, self._enter(claim)
+        me.next_poll, me.node_limit = 0, me.nodes + limit
+        me.settled_depth, me.fault, me.within = -1, 0, within
+        top = self._root + self._compiled.stride
         try:
-            value = self._method(self._address, self._root, claim.bound - banked, top, 0)
+            value = self._method(self._address, self._root, claim.bound - lead, top, 0)
         except Exception:
-            cyclic_search.abandon(me, self._marks, self._slots)
+            cyclic_search.abandon(me)
             raise
-        if me[context.FAULT]:
-            raise UnfinishedError(_FAULTS[me[context.FAULT]])
-        if me[context.HALT] and value == STOPPED:
+        if me.fault:
+            raise UnfinishedError(_FAULTS[me.fault])
+        if me.halt and value == STOPPED:
             raise Halted
-        return None if value == STOPPED else value + banked
+        return None if value == STOPPED else value + lead
 
     def inspect(self, claim: Claim) -> Knowledge:
         bound = claim.bound - self._enter(claim)
@@ -148,29 +140,31 @@ class Search:
 
     def __init__(
         self,
-        port: CompiledGame,
-        endings: EndgameTables,
+        compiled: CompiledGame,
+        endgames: EndgameTables,
         threads: int,
         memory: int,
         seconds: float | None = None,
     ) -> None:
-        """`memory` is for the memo, and for each thread's marks."""
-        self.port, self.endings, self.threads = port, endings, threads
-        cyclic = port.tactics.method == CYCLIC
-        marks = cyclic * memory // (2 * threads * (cyclic_search.MARK_BYTES + 2 * WORD))
+        """`memory` is for the transposition table, and for each thread's marks."""
+        self.compiled, self.endgames, self.threads = compiled, endgames, threads
+        cyclic = compiled.method is Method.CYCLIC
+        marks = cyclic * memory // (2 * threads * (MARK_BYTES + 2 * WORD))
         if cyclic:
-            marks = min(marks, 16 * sum(port.game.census(sample=False).positions), _MAX_MARKS)
-        self.memo = TranspositionTable(memory // 2 if cyclic else memory)
-        self._searchers = [Searcher(port, endings, marks) for _ in range(threads)]
+            marks = min(
+                marks, 16 * sum(compiled.game.estimate_size(sample=False).positions), _MAX_MARKS
+            )
+        self.transpositions = TranspositionTable(memory // 2 if cyclic else memory)
+        self._searchers = [Searcher(compiled, endgames, marks) for _ in range(threads)]
         self._idle, self._stack = self._searchers.copy(), ExitStack()
-        self._peers = np.array([address_of(own.path) for own in self._searchers], np.int64)
-        self._set(context.PEERS, address_of(self._peers))
+        self._peers = np.array([own.context.path for own in self._searchers], np.int64)
+        self._set("peers", address_of(self._peers))
         self._seconds, self._shown = seconds, 0
         self.save: Callable[[], None] = lambda: None
         """Called every few minutes."""
 
     def __enter__(self) -> Self:
-        self._set(MEMO, self.memo.address)
+        self._set("transpositions", self.transpositions.address)
         self.began = self._saved = time.monotonic()
         self._stack.callback(threading.stack_size, threading.stack_size(1 << 26))
         self._pool = self._stack.enter_context(ThreadPoolExecutor(self.threads))
@@ -183,41 +177,38 @@ class Search:
 
     def halt(self) -> None:
         """End every task, for good."""
-        self._set(context.HALT, 1)
+        self._set("halt", 1)
         self._pool.shutdown(cancel_futures=True)
 
     @property
     def nodes(self) -> int:
-        return sum(int(own.context[context.NODES]) for own in self._searchers)
+        return sum(own.context.nodes for own in self._searchers)
 
     @property
     def is_small(self) -> bool:
         """So far one thread does everything, and a small proof is the same on every run."""
-        return self.nodes < 4 * self.port.tactics.leaf_nodes
+        return self.nodes < 4 * self.compiled.heuristics.leaf_nodes
 
     def decide(self, claim: Claim) -> int:
         """As `Searcher.test`, with every thread on the one claim."""
         if self.is_small:
-            limit = 4 * self.port.tactics.leaf_nodes - self.nodes
+            limit = 4 * self.compiled.heuristics.leaf_nodes - self.nodes
             (value,) = self.each(lambda searcher, claim: searcher.test(claim, limit), [claim])
             if value is not None:
                 return value
-        cyclic, horizon = self.port.tactics.method == CYCLIC, self.port.tactics.horizon
-        self._set(context.THREADS, 0 if cyclic else self.threads)
+        cyclic, horizon = self.compiled.method is Method.CYCLIC, self.compiled.heuristics.horizon
+        self._set("threads", 0 if cyclic else self.threads)
         for number, searcher in enumerate(self._searchers):
-            searcher.context[context.HORIZON] = horizon + number
+            searcher.context.horizon = horizon + number
         running = [self._pool.submit(searcher.test, claim) for searcher in self._searchers]
         try:
             value = self._first_of(running).result()
         finally:
-            self._set(context.HALT, 1)
+            self._set("halt", 1)
             wait(running)
-            for field, normal in (
-                (context.HALT, 0),
-                (context.THREADS, 0),
-                (context.HORIZON, horizon),
-            ):
-                self._set(field, normal)
+            self._set("halt", 0)
+            self._set("threads", 0)
+            self._set("horizon", horizon)
         return int(value)
 
     def each(
@@ -239,9 +230,9 @@ class Search:
                 yield self._first_of([running.pop(0)]).result()
         yield from (self._first_of([future]).result() for future in running)
 
-    def _set(self, field: int, value: int) -> None:
+    def _set(self, field: str, value: int) -> None:
         for searcher in self._searchers:
-            searcher.context[field] = value
+            setattr(searcher.context, field, value)
 
     def _first_of(self, running: list[Future[Any]]) -> Future[Any]:
         while True:
@@ -254,7 +245,7 @@ class Search:
         self._advance(self._shown - shown)
         if self._seconds is not None and now > self.began + self._seconds:
             raise UnfinishedError(OUT_OF_TIME)
-        self.memo.grow(partial(self._set, MEMO))
+        self.transpositions.grow(partial(self._set, "transpositions"))
         if now > self._saved + _SAVE_SECONDS:
             self.save()
             self._saved = time.monotonic()

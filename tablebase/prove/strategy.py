@@ -5,9 +5,8 @@ from itertools import count
 from typing import NamedTuple
 
 from ..errors import UnfinishedError
-from ..game.interface import PLAYERS
-from ..game.search import CYCLIC
-from ..game.value import final_value
+from ..game.outcome import PLAYERS
+from ..game.position import Position
 from ..progress import Advance
 from ..store.proof import SEARCH, TABLE, TERMINAL, Row, RowKey
 from .claims import securing
@@ -15,6 +14,7 @@ from .compiled_game import Claim
 from .context import DEEPEST
 from .leaf_search import LeafSearch
 from .search import Search, Searcher
+from .search_rules import Method
 
 ROW_BYTES = 900
 """While a proof is written or checked."""
@@ -27,8 +27,7 @@ _SETTLED, _UNSETTLED = 1, 2
 class _Node(NamedTuple):
     """A position where a strategy's player must secure a bound."""
 
-    key: int
-    turn: int
+    position: Position
     bound: int
 
 
@@ -46,13 +45,16 @@ class Strategy:
 
     def __init__(self, search: Search, player: int, max_rows: int) -> None:
         self._search, self._player, self._max_rows = search, player, max_rows
-        self._game, self._plain = search.port.game, LeafSearch(search.port, search.endings)
-        self._alone, self._leaves = search.is_small, False
+        self._game, self._leaf_search = (
+            search.compiled.game,
+            LeafSearch(search.compiled, search.endgames),
+        )
+        self._alone, self._has_leaves = search.is_small, False
         self._plans: dict[_Node, _Plan] = {}
         self._limits: dict[_Node, int] = {}
 
-    def rows(self, key: int, turn: int, bound: int, advance: Advance) -> Iterator[Row]:
-        root = _Node(int(self._game.kernels.canonical(key)), turn, bound)
+    def rows(self, position: Position, bound: int, advance: Advance) -> Iterator[Row]:
+        root = _Node(position.canonical(), bound)
         self._explore(root, advance)
         layer, places = [root], set[RowKey]()
         for ply in count():
@@ -61,11 +63,11 @@ class Strategy:
             parents, layer = layer, []
             for node in parents:
                 board, leaf, choices, _ = self._plans[node]
-                place = board, PLAYERS[node.turn], PLAYERS[self._player], node.bound
+                place = board, PLAYERS[node.position.turn], PLAYERS[self._player], node.bound
                 if place not in places:
                     places.add(place)
                     layer += [child for _, child in choices]
-                    own = node.turn == self._player and choices
+                    own = node.position.turn == self._player and choices
                     yield Row(*place, choices[0][0] if own else None, leaf, ply)
 
     def _explore(self, root: _Node, advance: Advance) -> None:
@@ -73,11 +75,11 @@ class Strategy:
         limits[root] = _ANY
         while layer:
             size = len(limits) + len(layer) * self._game.max_moves
-            self._leaves |= size > _WRITTEN_OUT and bool(self._plans)
+            self._has_leaves |= size > _WRITTEN_OUT and bool(self._plans)
             tasks, due = [(node, limits[node]) for node in layer], dict[_Node, None]()
             plans = self._search.each(self._plan, tasks, self._alone)
             for node, plan in zip(layer, plans, strict=True):
-                if node.turn == self._player:
+                if node.position.turn == self._player:
                     known = [pair for pair in plan.choices if pair[1] in limits]
                     plan = plan._replace(choices=(known or plan.choices)[:1])
                 self._plans[node] = plan
@@ -92,39 +94,41 @@ class Strategy:
             layer = list(due)
 
     def _plan(self, searcher: Searcher, task: tuple[_Node, int]) -> _Plan:
-        game, ((key, turn, bound), limit) = self._game, task
-        board, own = game.text(key, turn), turn == self._player
-        claim, tabled = Claim(key, bound if own else 1 - bound), self._plain.tabled(key) is not None
-        if final_value(game, key) is not None:
-            return _Plan(board, TERMINAL, [])
+        (position, bound), limit = task
+        if position.is_over:
+            return _Plan(position.board, TERMINAL, [])
+        own = position.turn == self._player
+        claim = Claim(position.key, bound if own else 1 - bound)
+        tabled = self._leaf_search.tabled(position.key) is not None
         if tabled and self._plans:
-            return _Plan(board, TABLE, [])
-        if self._leaves and self._settles(searcher, claim, own):
-            return _Plan(board, SEARCH, [])
+            return _Plan(position.board, TABLE, [])
+        if self._has_leaves and self._settles(searcher, claim, own):
+            return _Plan(position.board, SEARCH, [])
         within = _ANY
-        if self._search.port.tactics.method == CYCLIC and bound > 0 and not tabled:
+        if self._search.compiled.method is Method.CYCLIC and bound > 0 and not tabled:
             searcher.test(claim, within=-1 if limit == _ANY else limit)
             plies = searcher.inspect(claim).plies
             within = min(limit, plies if plies > 0 else DEEPEST) - 1
-        steps, choices = game.steps(key, turn), []
-        moves = (
-            securing(searcher, game, claim, steps, -1 if within == _ANY else within)
-            if own
-            else steps
-        )
+        children = position.moves()
+        moves = list(children)
+        if own:
+            moves = securing(searcher, position, bound, -1 if within == _ANY else within)
+        choices = []
         for move in moves:
-            child, gain, again = steps[move]
-            key, left = int(game.kernels.canonical(child)), bound - gain if own else bound + gain
-            choices.append((move, _Node(key, turn ^ (not again), left)))
-        return _Plan(board, None, choices, within)
+            gain = position.gain(children[move])
+            left = bound - gain if own else bound + gain
+            choices.append((move, _Node(children[move].canonical(), left)))
+        return _Plan(position.board, None, choices, within)
 
     def _settles(self, searcher: Searcher, claim: Claim, holds: bool) -> bool:
         """Whether the checker's search will. The answer is noted, for a run that resumes."""
-        leaf_nodes, (work, _, note) = self._search.port.tactics.leaf_nodes, searcher.inspect(claim)
+        leaf_nodes, (work, _, note) = self._leaf_search.leaf_nodes, searcher.inspect(claim)
         if note or work > leaf_nodes // 2:
             return note == _SETTLED
-        found = self._plain.holds(claim, leaf_nodes)
+        found = self._leaf_search.holds(claim, leaf_nodes)
         if found is not None and found != holds:
-            raise AssertionError(f"the two searches differ at {self._game.text(claim.key)}")
+            raise AssertionError(
+                f"the two searches differ at {self._game.notation.board(claim.key)}"
+            )
         searcher.note(claim, _UNSETTLED if found is None else _SETTLED, leaf_nodes)
         return found is not None

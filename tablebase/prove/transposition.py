@@ -13,10 +13,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from ..array_types import Array
 from ..game.kernel import highest_bit, kernel
 from ..jit.compiled import Compiled
-from ..jit.pointers import WORD, address_of, words
-from ..solve.work.column import Array
+from ..jit.pointers import WORD, address_of, int64_at
 from .compiled_game import TAG_BITS
 
 FOUND = 1 << 38
@@ -31,7 +31,7 @@ _PIECE = 1 << 22
 
 @kernel
 def bucket_of(table: int, check: int) -> int:
-    buckets: int = words(table)[0]
+    buckets: int = int64_at(table)[0]
     return table + _BUCKET * WORD * (1 + ((check >> 33 & 0x7FFFFFFF) * buckets >> 31))
 
 
@@ -42,9 +42,9 @@ def variant_of(tag: int, kind: int, bound: int) -> int:
 
 
 @kernel
-def recall(table: int, check: int, tag: int) -> int:
+def probe(table: int, check: int, tag: int) -> int:
     """An entry's data, or 0."""
-    bucket, found = words(bucket_of(table, check)), 0
+    bucket, found = int64_at(bucket_of(table, check)), 0
     for slot in range(0, _BUCKET, 2):
         data = bucket[slot]
         matches = (bucket[slot + 1] ^ data ^ check) | (data ^ tag << _TAG) >> _TAG == 0
@@ -60,7 +60,7 @@ def work_of(data: int) -> int:
 @kernel
 def _put(table: int, check: int, data: int) -> None:
     """In place of the position's own entry, or else of the least work."""
-    bucket, least = words(bucket_of(table, check)), 1 << 16
+    bucket, least = int64_at(bucket_of(table, check)), 1 << 16
     for slot in range(0, _BUCKET, 2):
         old = bucket[slot]
         own = (bucket[slot + 1] ^ old ^ check) | (old ^ data) >> _TAG == 0

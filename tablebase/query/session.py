@@ -14,7 +14,7 @@ import duckdb
 
 from .. import machine, progress, words
 from ..errors import InputError
-from ..game.interface import PLAYERS, VALUES
+from ..game.outcome import PLAYERS, VALUES
 from ..store.card import UNCOUNTED
 from ..store.dataset import StoredDataset
 from ..temporary import work_folder

@@ -31,9 +31,9 @@ def _lacks_pass_key(manifest: Manifest) -> bool:
 
 def _pass_keys(folder: StoredDataset) -> str:
     """SQL for the column `pass_key`, which format 1 lacks. This takes the game's rules."""
-    from ..store import scan  # Arrow is slow to import
+    from ..store import stored  # Arrow is slow to import
 
-    pairs = scan.mutual_zugzwangs(folder)
+    pairs = stored.mutual_zugzwangs(folder)
     keys, partners = (f"{list(part)}::BIGINT[]" for part in (pairs, pairs.values()))
     lookup = f"(SELECT unnest({keys}) AS own, unnest({partners}) AS partner)"
     return f"(SELECT partner FROM {lookup} WHERE own = key)"
@@ -112,7 +112,8 @@ class Views:
                 continue
             if manifest.lean and not in_full and not manifest.rules_sha256:
                 with suppress(InputError):
-                    in_full = any(detail.name == name for detail in folder.game().details())
+                    details = folder.game().notation.details()
+                    in_full = any(detail.name == name for detail in details)
             if name in _SMALL and not manifest.start:
                 return f"{variant} is an endgame table, and {wanted} needs a start."
             if name == "score" and not manifest.scores:

@@ -28,7 +28,7 @@ def valued(analysis: Analysis, width: int, label: str = "") -> Figure:
 
 def openings(source: Source, prober: Prober) -> Section:
     analysis, weak = prober.analyse(None, None), prober.folder.manifest.weak
-    scene, game = analysis.scene, prober.game
+    scene, game = analysis.position.scene, prober.game
     shared = 0 < len(marks.overview(analysis)[1]) < len(analysis.probe.moves)
     text = f"{caption.sides(game, scene)} {caption.key(game)}"
     text += " A proof may show only a bound, or (?) nothing." * weak
@@ -47,10 +47,10 @@ def openings(source: Source, prober: Prober) -> Section:
 def longest_win(source: Source, prober: Prober) -> tuple[Section, str | None]:
     """With the board that it begins at."""
     game, data = prober.game, source.run(_LONGEST_WIN)
-    title = "The longest wait for a gain" if game.gains else "The longest win"
+    title = "The longest wait for a gain" if not game.codec.keeps_lead else "The longest win"
     if not data.rows:
         return Section(title, "No position is a win.", (), data), None
-    board = game.text(data.rows[0]["key"])
+    board = game.notation.board(data.rows[0]["key"])
     analysis = prober.analyse(board, None, line=True)
     line = analysis.probe.line[: analysis.probe.depth]
     said = " ".join(caption.sentences(analysis, named=True))
@@ -69,12 +69,11 @@ def proof_line(prober: Prober) -> Section:
 
 def _strip(analysis: Analysis, line: Sequence[str]) -> tuple[list[Figure], list[Figure]]:
     """The first boards of a line, and the rest."""
-    game, key, turn, scene = analysis.game, analysis.setup.key, analysis.setup.turn, analysis.scene
+    position, scene = analysis.position, analysis.position.scene
     frames = [(scene, svg.Dress(labelled=False), "start")]
     for ply, move in enumerate(line[: min(_MAX_STEPS, _MAX_PLACES // (len(scene.places) + 1))], 1):
-        step = game.steps(key, turn)[move]
-        key, turn, before = step.child, turn ^ (not step.again), scene
-        scene = game.scene(game.text(key, turn), turn)
+        position = position.moves()[move]
+        before, scene = scene, position.scene
         dress = svg.Dress(changed=svg.changed(before, scene), labelled=False)
         frames.append((scene, dress, f"ply {ply}: {move}"))
     figures = []

@@ -8,8 +8,7 @@ from .. import words
 from ..draw import svg
 from ..draw.marks import Mark, mark_of
 from ..draw.shapes import FAINT, TONES, lettering, number, tag
-from ..game.interface import Step
-from ..game.value import Bounds
+from ..game.position import Position
 from ..play.prober import Prober
 from .parts import Figure, Section
 
@@ -21,8 +20,7 @@ _EDGES = {**TONES, "draw": "#9aa0a8", "open": "#c9ccd1"}
 @dataclass
 class _Node:
     path: list[str]
-    key: int
-    turn: int
+    position: Position
     mark: Mark | None = None
     edges: list["_Node"] = field(default_factory=list)
     """From its parents."""
@@ -33,13 +31,13 @@ class _Node:
 
 def tree(prober: Prober, board: str | None) -> Section:
     root = prober.analyse(board, None)
-    shape = svg.draw(root.scene, svg.Dress(labelled=False))
+    shape = svg.draw(root.position.scene, svg.Dress(labelled=False))
     # A large board needs more room to be legible.
     least = min(2 * _NODE, max(_MIN_NODE, shape.width / 6.5))
-    most, levels = int(_WIDTH // (least + _GAP)), [[_Node([], *root.setup[:2])]]
+    most, levels = int(_WIDTH // (least + _GAP)), [[_Node([], root.position)]]
     left_out = 0
     while len(levels) <= _MAX_PLIES and not left_out:
-        level = _children(prober, board, levels[-1], root.setup.turn)
+        level = _children(prober, board, levels[-1], root.position.turn)
         if not level or (len(level) > most and len(levels) > 2):
             break
         left_out = max(0, len(level) - most)
@@ -52,29 +50,28 @@ def tree(prober: Prober, board: str | None) -> Section:
     )
     text += " Where the proof has a move, only that is shown." * prober.folder.manifest.weak
     after = f"The last row leaves out {words.counted(left_out, 'more position')}." * bool(left_out)
-    picture = _paint(prober, levels, step, scale, shape.height * scale)
+    picture = _paint(levels, step, scale, shape.height * scale)
     title = "The first plies" + " of that win" * bool(board)
     return Section(title, text, [Figure(picture)], None, "wide", after=after)
 
 
 def _children(prober: Prober, board: str | None, parents: list[_Node], player: int) -> list[_Node]:
-    game, found = prober.game, dict[tuple[int, int, Bounds], _Node]()
+    game, found = prober.game, dict[tuple[Position, tuple[int, int]], _Node]()
     for parent in parents:
         if parent.mark and parent.mark.text == "?":
             continue
         analysis = prober.analyse(board, parent.path)
-        steps, own = game.steps(parent.key, parent.turn), parent.turn == player
         # Past its own move, a strategy says nothing.
         followed = prober.folder.manifest.weak and analysis.best
         for move in (m for m in analysis.probe.moves if not followed or m.move in analysis.best):
-            step = steps[move.move]
-            turn = parent.turn ^ (not step.again)
-            gets = analysis.standing(move).before(Step(0, 0, own))
+            child, gets = parent.position.moves()[move.move], analysis.standing(move)
+            if parent.position.turn != player:
+                gets = gets.for_opponent()
             # Two ways to one position differ in their result only if they captured differently.
-            name = int(game.kernels.canonical(step.child)), turn, gets
+            name = child.canonical(), gets.bounds
             if name not in found:
                 mark = mark_of(game, gets, move.depth and move.depth + len(parent.path))
-                found[name] = _Node([*parent.path, move.move], step.child, turn, mark, merged=0)
+                found[name] = _Node([*parent.path, move.move], child, mark, merged=0)
             node = found[name]
             if not any(edge is parent for edge in node.edges):
                 node.edges.append(parent)
@@ -82,18 +79,16 @@ def _children(prober: Prober, board: str | None, parents: list[_Node], player: i
     return list(found.values())
 
 
-def _paint(
-    prober: Prober, levels: list[list[_Node]], step: float, scale: float, height: float
-) -> Markup:
-    game, lines, nodes = prober.game, [], []
+def _paint(levels: list[list[_Node]], step: float, scale: float, height: float) -> Markup:
+    lines, nodes = [], []
     width = step * max(map(len, levels))
     for ply, level in enumerate(levels):
         level.sort(key=lambda node: sum(edge.x for edge in node.edges) / max(len(node.edges), 1))
         top = ply * (height + _DROP)
         for place, node in enumerate(level):
             node.x = width * (place + 0.5) / len(level)
-            board = game.text(node.key, node.turn)
-            drawn = svg.draw(game.scene(board, node.turn), svg.Dress(labelled=False))
+            board = node.position.board
+            drawn = svg.draw(node.position.scene, svg.Dress(labelled=False))
             nodes.append(drawn.svg(board, scale, x=node.x - drawn.width * scale / 2, y=top))
             if not node.mark:
                 continue

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TextIO
 
 from .. import words
-from ..game.interface import PLAYERS
+from ..game.outcome import PLAYERS
 from ..play.odds import Odds
 from ..play.policy import Match
 from . import prose, tables
@@ -48,10 +48,8 @@ def _with_interval(row: dict[str, Any], name: str) -> Any:
 def summary(match: Match, odds: Odds, theory: Odds | None, seed: int) -> str:
     game = match.game
     title = f"{game.variant}, {match.first.name} against {match.second.name}"
-    if match.origin != game.start or game.endgame:
-        title += (
-            f", from {game.text(match.origin, match.opener)} with {PLAYERS[match.opener]} to move"
-        )
+    if match.origin.key != game.start or game.endgame:
+        title += f", from {match.origin.board} with {PLAYERS[match.origin.turn]} to move"
     if odds.games:
         title += f": {words.counted(odds.games, 'game')}, seed {seed}, with 95% intervals"
     entries = {}

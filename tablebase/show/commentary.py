@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from .. import words
 from ..draw import caption, marks
-from ..game.interface import Step
 from ..play.play_session import Mistake, PlaySession
 from ..play.policy import Policy
 from ..play.probe import ProofProbe
@@ -15,7 +14,7 @@ _NAMED_MOVES = 4
 
 def introduction(session: PlaySession, you: int, policy: Policy) -> str:
     analysis = session.analysis
-    scene, side = analysis.scene, analysis.game.players[you]
+    scene, side = analysis.position.scene, analysis.game.notation.players[you]
     if scene.sides:  # a board of text has letters where the picture has colours
         side += f" ({'XO'[you] if scene.sides == scene.colours else scene.sides[you]})"
     return f"{analysis.probe.variant}: you are {side}, against {policy.name} play."
@@ -23,19 +22,20 @@ def introduction(session: PlaySession, you: int, policy: Policy) -> str:
 
 def board(session: PlaySession, values: Mapping[str, marks.Mark] | None = None) -> str:
     analysis = session.analysis
-    picture = prose.picture(analysis.scene, values or {}) or f"  {words.echo(analysis.probe.board)}"
-    leader = analysis.game.players[analysis.setup.turn ^ (analysis.lead < 0)]
-    lead = f"\n  {leader.capitalize()} has captured {abs(analysis.lead)} more."
-    return picture + lead * bool(analysis.lead)
+    picture = (
+        prose.picture(analysis.position.scene, values or {})
+        or f"  {words.echo(analysis.probe.board)}"
+    )
+    leader = analysis.game.notation.players[analysis.position.turn ^ (analysis.position.lead < 0)]
+    lead = f"\n  {leader.capitalize()} has captured {abs(analysis.position.lead)} more."
+    return picture + lead * bool(analysis.position.lead)
 
 
 def reply(session: PlaySession) -> str:
     """Makes the dataset's move."""
     analysis = session.analysis
     aside = " (at random: the proof has no move here)" * (not analysis.best)
-    return (
-        f"{analysis.game.players[analysis.setup.turn].capitalize()} plays {session.reply()}{aside}."
-    )
+    return f"{analysis.game.notation.players[analysis.position.turn].capitalize()} plays {session.reply()}{aside}."
 
 
 def hint(session: PlaySession) -> str:
@@ -62,10 +62,12 @@ def review(session: PlaySession, you: int) -> str:
         lines.append(repeated + result)
     if len(session.analyses) == 1:
         return "\n".join(lines or ["No move was played."])
-    lines.append(prose.wrap(f"The game: {' '.join(session.analysis.setup.played)}"))
+    lines.append(prose.wrap(f"The game: {' '.join(session.analysis.line.moves)}"))
     first = session.analyses[0]
-    outset = first.standing().before(Step(first.setup.key, 0, again=first.setup.turn == you))
-    lines.append(f"At the outset, best play gave you: {words.outlook(*outset, game.max_score)}.")
+    outset = first.standing() if first.position.turn == you else first.standing().for_opponent()
+    lines.append(
+        f"At the outset, best play gave you: {words.outlook(*outset.bounds, game.max_score)}."
+    )
     mistakes = [
         prose.wrap(_mistake(session, mistake, you), "    ", "  ") for mistake in session.mistakes()
     ]
@@ -76,8 +78,10 @@ def review(session: PlaySession, you: int) -> str:
 
 def _mistake(session: PlaySession, mistake: Mistake, you: int) -> str:
     game = session.analysis.game
-    whose = "your" if mistake.turn == you else f"{game.players[mistake.turn]}'s"
-    before, after = (words.outlook(*own, game.max_score) for own in (mistake.before, mistake.after))
+    whose = "your" if mistake.turn == you else f"{game.notation.players[mistake.turn]}'s"
+    before, after = (
+        words.outlook(*own.bounds, game.max_score) for own in (mistake.before, mistake.after)
+    )
     change = f"turned {before} into {after}"
     if mistake.after.high >= mistake.before.low:
         change = f"left the strategy that secures {before}"

@@ -11,7 +11,7 @@ from .. import words
 from ..draw import caption
 from ..draw import text as lettering
 from ..draw.marks import Mark
-from ..game.interface import Game
+from ..game.position import Position
 from ..game.scene import Scene
 from ..pipeline.estimate import Estimate
 from ..play.probe import ProofProbe
@@ -77,19 +77,22 @@ def _proof(manifest: Manifest, path: str) -> str:
     return f"{path} ({words.counted(manifest.classes, 'row')}, {words.size(manifest.size)})"
 
 
-def proved(game: Game, board: str, turn: int, winner: str | None, found: "Proved") -> str:
+def proved(root: Position, found: "Proved") -> str:
+    game = root.game
     rate = words.roughly(int((found.positions or 0) / max(found.seconds, 0.001)))
     entries = {
-        "board": board,
-        "winner": winner or "",
+        "board": root.board,
+        "winner": found.value.winner(root) or "",
         "best move": found.best_move or "",
         "searched": f"{found.positions:,} positions in {found.seconds:.1f} s ({rate} a second)"
         if found.positions
         else "",
         "dataset": _proof(found.folder.manifest, str(found.folder.path)) if found.folder else "",
     }
-    outlook = words.outlook(*found.bounds, game.max_score)
-    return f"{game.variant}, {game.players[turn]} to move: {outlook}.\n{facts(entries)}"
+    outlook = words.outlook(*found.value.bounds, game.max_score)
+    return (
+        f"{game.variant}, {game.notation.players[root.turn]} to move: {outlook}.\n{facts(entries)}"
+    )
 
 
 def cost(estimate: Estimate) -> str:

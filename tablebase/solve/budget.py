@@ -10,8 +10,8 @@ LOOKUP_BYTES = 12
 COUNTER_BYTES = 24
 BY_PLY_BYTES = 84
 """For each row of the table, where counting goes ply by ply."""
-STALE_SLICES = 4
-"""Runs that outlive so many slices are merged into one."""
+STALE_STAGES = 4
+"""Runs that outlive so many stages are merged into one."""
 FENCE = 256
 """A sorted run remembers every so-manyth key, to find a range of keys on disk."""
 MERGE_FENCES = 32

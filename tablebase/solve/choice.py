@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ..array_types import Array
 from ..game.kernel import kernel
 from ..jit.compiled import Compiled
-from .engine import Array, Batch
+from .engine import Batch
 
 
 @kernel

@@ -1,30 +1,31 @@
-"""The steps of the solvers for a user's game, which read its arrays and so suit every such game."""
+"""The Engine of a user's game. It reads arrays, and so is compiled once for all such games."""
 
-from collections.abc import Iterator
-from functools import cached_property, partial
-from typing import Any, cast
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..custom.graph import NUMBER, SHIFT, GraphGame
-from ..game.interface import Game
+from ..array_types import Array, Ends, Integers, Keys, MoveNumbers, Outcomes
+from ..custom.graph import NUMBER, SHIFT
+from ..custom.graph_game import GraphGame
 from ..game.kernel import kernel
 from ..jit.compiled import Compiled
-from .cyclic.indexer import AHEAD, Indexer, Predecessors
-from .engine import Array, Engine
+from .engine import Engine
 
 _SPACE = ord(" ")
 
 
 @kernel
-def _copy(source: Any, start: int, count: int, out: Any, at: int) -> int:
+def copy_run(source: Any, start: int, count: int, out: Any, at: int) -> int:
     for i in range(count):
         out[at + i] = source[start + i]
     return at + count
 
 
 @Compiled
-def _expand(graph: Any, parents: Any, _: Any, ends: Any, children: Any, moves: Any) -> int:
+def _expand(
+    graph: tuple[Array, Array, Keys, int], parents: Any, ends: Any, children: Any, moves: Any
+) -> int:
     (starts, counts, edges, effects), at = graph, 0
     for i in range(len(parents)):
         first, number = at, parents[i] & NUMBER
@@ -36,41 +37,17 @@ def _expand(graph: Any, parents: Any, _: Any, ends: Any, children: Any, moves: A
                 place -= 1
             children[place], moves[at] = child, move
             at += 1
-        for edge in range(first, at if effects else 0):
-            moves[edge] = moves[edge] << 1 | ~(parents[i] ^ children[edge]) >> SHIFT & 1
+        if effects:
+            for edge in range(first, at):
+                moves[edge] = moves[edge] << 1 | ~(parents[i] ^ children[edge]) >> SHIFT & 1
         ends[i] = at
     return at
 
 
 @Compiled
-def _retract(starts: Any, edges: Any, keys: Any, ends: Any, parents: Any, most: int) -> int:
-    at = 0
-    for i in range(len(keys)):
-        if at + most > len(parents):
-            return i
-        start, stop = starts[keys[i] & NUMBER], starts[(keys[i] & NUMBER) + 1]
-        at = ends[i] = _copy(edges, start, stop - start, parents, at)
-    return len(keys)
-
-
-@Compiled
-def _invert(keys: Any, starts: Any, counts: Any, targets: Any, bounds: Any, parents: Any) -> None:
-    """A counting sort of these positions' moves by their targets."""
-    for key in keys:
-        for edge in range(starts[key & NUMBER], starts[key & NUMBER] + counts[key & NUMBER]):
-            bounds[(targets[edge] & NUMBER) + 2] += 1
-    for i in range(2, len(bounds)):
-        bounds[i] += bounds[i - 1]
-    for key in keys:
-        for edge in range(starts[key & NUMBER], starts[key & NUMBER] + counts[key & NUMBER]):
-            parents[bounds[(targets[edge] & NUMBER) + 1]] = key
-            bounds[(targets[edge] & NUMBER) + 1] += 1
-
-
-@Compiled
 def _cut(source: Any, starts: Any, offsets: Any, characters: Any) -> None:
     for i in range(len(starts)):
-        _copy(source, starts[i], offsets[i + 1] - offsets[i], characters, offsets[i])
+        copy_run(source, starts[i], offsets[i + 1] - offsets[i], characters, offsets[i])
 
 
 @Compiled
@@ -93,10 +70,6 @@ def _find_names(
             at = end + 1
 
 
-def _fill(values: Array, keys: Array, out: Array | None = None) -> None:
-    (keys if out is None else out)[: len(keys)] = values[keys & NUMBER]
-
-
 def _texts(source: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
     offsets = np.append(0, np.cumsum(stops - starts))
     characters = np.empty(offsets[-1], np.uint8)
@@ -112,16 +85,29 @@ def _frozen(array: Array) -> Array:
 
 
 class GraphEngine(Engine):
-    def __init__(self, game: Game, symmetric: bool) -> None:
+    def __init__(self, game: GraphGame, symmetric: bool) -> None:
         super().__init__(game, symmetric)
-        self.graph = graph = cast(GraphGame, game).graph
-        self._judge = partial(_fill, graph.outcomes)
-        self._expand = partial(
-            _expand, (graph.starts, graph.counts, graph.children, game.effect_bits)
-        )
-        self._tally = partial(_fill, graph.scores)
-        self._reduce = partial(_fill, graph.keys[graph.classes])
-        self._weigh = partial(_fill, cast(GraphGame, game).weights)
+        self.graph, self._weights = game.graph, game.codec.weights
+        self._canonical = game.graph.keys[game.graph.classes]
+
+    def fill_outcomes(self, keys: Keys, outcomes: Outcomes) -> None:
+        outcomes[: len(keys)] = self.graph.outcomes[keys & NUMBER]
+
+    def fill_scores(self, keys: Keys, scores: Array) -> None:
+        scores[:] = self.graph.scores[keys & NUMBER]
+
+    def fill_weights(self, keys: Keys, weights: Integers) -> None:
+        weights[:] = self._weights[keys & NUMBER]
+
+    def fill_children(
+        self, parents: Keys, outcomes: Outcomes, ends: Ends, children: Keys, moves: MoveNumbers
+    ) -> int:
+        graph, effect_bits = self.graph, self.game.key_logic.effect_bits
+        edges = graph.starts, graph.counts, graph.children, effect_bits
+        return _expand(edges, parents, ends, children, moves)
+
+    def make_canonical(self, keys: Keys) -> None:
+        keys[:] = self._canonical[keys & NUMBER]
 
     def boards(self, keys: Array) -> tuple[Array, Array]:
         offsets, numbers = self.graph.text_offsets, keys & NUMBER
@@ -129,7 +115,7 @@ class GraphEngine(Engine):
 
     def names(self, keys: Array, moves: Array) -> tuple[Array, Array]:
         graph, numbers, characters = self.graph, keys & NUMBER, _frozen(self.graph.name_bytes)
-        bits = self.game.effect_bits
+        bits = self.game.key_logic.effect_bits
         wanted, repeats = np.full(len(keys), -1), np.zeros(len(keys), np.int64)
         for batch in self.batches(keys, as_played=True):
             own = np.flatnonzero(moves[batch.rows] >= 0)
@@ -159,41 +145,3 @@ class GraphEngine(Engine):
         keys[:] = members[firsts + (done + counts) % weights]
         images: Array = members[firsts[owners] + done[owners] + steps]
         return images
-
-
-class GraphIndexer(Indexer):
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self._graph = graph = cast(GraphEngine, engine).graph
-        keys = graph.keys[engine.classes(graph.keys) == graph.keys]
-        targets = engine.classes(graph.children) if engine.reduces else graph.children
-        bounds = np.zeros(len(graph.keys) + 2, np.int64)
-        parents = np.empty(graph.counts[keys & NUMBER].sum(), np.int64)
-        _invert(keys, graph.starts, graph.counts, targets, bounds, parents)
-        self._retract = partial(_retract, bounds, parents)
-        self._max_predecessors = int(np.diff(bounds).max())
-        self._pass = partial(_fill, np.where(graph.passes < 0, graph.keys, graph.passes))
-
-    def parents(self, classes: Array) -> Iterator[Predecessors]:
-        for batch in super().parents(classes):
-            if not self.game.extra_turns:
-                yield batch
-                continue
-            owners = np.repeat(np.arange(len(batch.ends)), np.diff(batch.ends, prepend=0))
-            places, movers = batch.indices[: len(owners)], self.engine.movers(classes[batch.rows])
-            same = (places >= self.stages[1].start) == movers[owners]
-            for again in (False, True):
-                ends = np.bincount(owners[same == again], minlength=len(movers)).cumsum()
-                own = np.append(places[same == again], np.zeros(AHEAD, np.int64))
-                yield Predecessors(batch.rows, ends.astype(np.int32), own, again)
-
-    def _in_use(self, pages: Array) -> Array:
-        return np.ones(len(pages), np.bool_)
-
-    def shares(self, classes: Array) -> Array:
-        """The parents are listed class by class, and so do mirror the moves."""
-        return np.ones(len(classes), np.int64)
-
-    def passed(self, keys: Array) -> tuple[Array, Array]:
-        classes, places = super().passed(keys)
-        return classes, np.where(self._graph.passes[keys & NUMBER] < 0, 0, places)

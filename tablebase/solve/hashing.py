@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..array_types import Array
 from ..game.kernel import kernel
 from ..jit.compiled import Compiled
 from .budget import pieces
-from .engine import Array
 
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)

@@ -1,4 +1,4 @@
-"""A result as one number, the packed value, where more is better for the side to move.
+"""A result as one number, its packed value, where more is better for the side to move.
 
 A win in d plies is MATE - d, a loss in d plies is d - MATE, and a draw is 0. In a game with
 scores, the depth has only the low bits, and the size of the score, less 1, lies above it.
@@ -7,13 +7,12 @@ scores, the depth has only the low bits, and the size of the score, less 1, lies
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..game.interface import DRAW, Game
+from ..array_types import Array
+from ..game.interface import Game
 from ..game.kernel import kernel
+from ..game.outcome import DRAW
 from ..jit.compiled import Compiled
-
-Array = NDArray[Any]
 
 MATE = 2**15 - 1
 ABSENT = -(2**15)
@@ -68,7 +67,10 @@ class Packing:
     """The packed values of one game."""
 
     def __init__(self, game: Game) -> None:
-        self.scored, self._effects = game.max_score is not None, (1 << game.effect_bits) - 1
+        self.scored, self._effects = (
+            game.max_score is not None,
+            (1 << game.key_logic.effect_bits) - 1,
+        )
         self.bits = 15 - (max(game.max_score or 1, 1) - 1).bit_length()
         self.deepest = (1 << self.bits) - 2
 

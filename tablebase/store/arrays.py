@@ -1,13 +1,12 @@
 """Arrow arrays over numpy's memory. Unlike `pa.array`, these copy nothing and import no pandas."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-Array = NDArray[Any]
+from ..array_types import Array
 
 
 def _bitmap(bits: Array | None) -> pa.Buffer | None:

@@ -9,14 +9,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from stat import S_ISLNK, S_ISREG
-from typing import Self, cast
+from typing import Self
 
 from .. import limits, progress, words
 from ..custom.rulebook import Rulebook
 from ..errors import DamagedDatasetError, InputError, ReplacedError, TablebaseError
 from ..game import registry
-from ..game.index import CyclicGame
-from ..game.interface import PLAYERS, Game, PositionError
+from ..game.index import Index
+from ..game.interface import Game
+from ..game.notation import PositionError
+from ..game.outcome import PLAYERS
+from ..game.position import Position
 from ..machine import Workers
 from . import files
 from .manifest import FORMAT, MANIFEST, NO_SYMMETRY, PROOF_SUFFIX, File, Manifest, NewerFormat
@@ -65,10 +68,10 @@ class StoredDataset:
         if self.manifest.rules_sha256:
             return self._own_game()
         game = registry.resolve(self.manifest.game_variant)
-        if game.key_version != self.manifest.key_encoding:
+        if game.codec.version != self.manifest.key_encoding:
             raise InputError(
                 f"{self.path} uses key encoding {self.manifest.key_encoding}, and this tablebase "
-                f"uses {game.key_version}. SQL still works; for more, upgrade tablebase or run "
+                f"uses {game.codec.version}. SQL still works; for more, upgrade tablebase or run "
                 f"`{self.generate_command('--force')}`."
             )
         return game
@@ -81,8 +84,8 @@ class StoredDataset:
             raise InputError(f"{book.path} has no game called {name}. Give --rules its own file.")
         if book.sha256 == self.manifest.rules_sha256:
             game = book.game(name)
-            same_moves = self.manifest.moves_checksum in (None, game.moves_checksum)
-            if game.key_version == self.manifest.key_encoding and same_moves:
+            same_moves = self.manifest.moves_checksum in (None, game.fingerprint.moves_checksum)
+            if game.fingerprint.key_encoding == self.manifest.key_encoding and same_moves:
                 return game
             raise InputError(
                 f"{book.path} is unchanged, but gives another game than {self.path} has. Either a "
@@ -117,23 +120,29 @@ class StoredDataset:
 
     def tables(self) -> list["StoredDataset"]:
         """Those that a proof stops at."""
-        if set(self.manifest.needs) <= set(self.game().endings()):
+        if set(self.manifest.needs) <= set(self.game().endgame_tables()):
             found = list(map(self.needed, self.manifest.needs))
-            stages = [stage for own in found for stage in cast(CyclicGame, own.game()).stages]
+            stages = [stage for own in found for stage in own.index().stages]
             if len(set(stages)) == len(stages):
                 return found
         raise self.damaged(MANIFEST, "names tables that the proof cannot have used")
 
-    def root(self) -> tuple[int, int]:
-        """The key and the turn at which a proof begins."""
+    def root(self) -> Position:
+        """Where a proof begins."""
         start = self.manifest.start
         assert start
         game, turn = self.game(), PLAYERS.index(start.to_move)
         with suppress(PositionError):
-            key, written = game.parse_position(start.board)
-            if game.from_movers_side or turn == written:
-                return key, turn
+            position = Position.parse(game, start.board)
+            if turn == position.turn or not game.codec.keeps_turn:
+                return as_root(position._replace(turn=turn))
         raise self.damaged(MANIFEST, "has a start that is no position")
+
+    def index(self) -> Index:
+        """Of a table that is known to have one."""
+        index = self.game().index
+        assert index
+        return index
 
     def require_table(self) -> Self:
         if self.manifest.weak:
@@ -195,6 +204,11 @@ class StoredDataset:
             sizes = f"{stat.st_size:,} bytes, not {file.bytes:,}"
             raise self.damaged(file.path, f"is damaged: it has {sizes}")
         return stat
+
+
+def as_root(position: Position) -> Position:
+    """A proof's rows name their players, so only unknown captures leave its winner open."""
+    return position._replace(sided=position.sided or position.game.codec.keeps_lead)
 
 
 def _own_file(folder: Path, name: str) -> os.stat_result:

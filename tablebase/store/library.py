@@ -157,7 +157,7 @@ class Library:
             return folder
         if _is_dataset(self.path / f"{meant}-{PROOF}"):
             raise InputError(f"{meant} has no table in {self.path}. Its proof is {meant}-{PROOF}.")
-        if not self._own_name(name) and not (game := Target.named(name).game).fits_key:
+        if not self._own_name(name) and not (game := Target.named(name).game).codec.fits_key:
             small, command = registry.family_of(game).ladder[:1], self.command("prove", meant)
             raise InputError(
                 f"{meant} is too large to have a table. Name a smaller one"

@@ -4,11 +4,15 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from dataclasses import MISSING, asdict, astuple, dataclass, fields, replace
-from types import NoneType
-from typing import Any, Self, get_args, get_origin
+from dataclasses import asdict, astuple, dataclass, replace
+from typing import Any, Self
 
-from ..game.interface import PLAYERS, VALUES, Game
+import msgspec
+
+from .. import words
+from ..game.interface import Game
+from ..game.outcome import PLAYERS, VALUES
+from ..game.value import Value
 from . import schema
 
 FORMAT = 2
@@ -56,7 +60,7 @@ class Start:
     @property
     def margin(self) -> int:
         """The score, or else -1, 0 or 1."""
-        return VALUES.index(self.value) - 1 if self.score is None else self.score
+        return Value.from_columns(self.value, self.depth, self.score).low
 
 
 @dataclass(frozen=True)
@@ -172,7 +176,10 @@ class Manifest:
             raise NewerFormat(version)
         if version not in range(1, FORMAT + 1):
             raise ValueError("it names no format that we have written")
-        manifest: Self = _checked(cls, content, "manifest")
+        try:
+            manifest = msgspec.convert(content, cls)
+        except msgspec.ValidationError as problem:
+            raise ValueError(f"an entry is malformed ({words.echo(str(problem))})") from None
         manifest._check_sense()
         with suppress(RecursionError):
             if content.pop("digest", None) == _digest(content):
@@ -219,11 +226,13 @@ class Manifest:
 
 
 def scores_of(game: Game) -> str | None:
-    return None if game.max_score is None else "to gain" if game.gains else "final"
+    if game.max_score is None:
+        return None
+    return "final" if game.codec.keeps_lead else "to gain"
 
 
 def own_columns(game: Game, lean: bool) -> list[OwnColumn]:
-    details = () if lean else game.details()
+    details = () if lean else game.notation.details()
     return [OwnColumn(d.name, "VARCHAR" if d.texts else "BOOLEAN", d.meaning) for d in details]
 
 
@@ -239,20 +248,3 @@ def _digest(content: dict[str, Any]) -> str:
     files = [[file["path"], file.get("first_key")] for file in content["files"]]
     text = json.dumps({**content, "files": files}, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _checked(kind: Any, value: Any, name: str) -> Any:
-    """`value` as an instance of the annotation `kind`."""
-    if hasattr(kind, "__dataclass_fields__") and isinstance(value, dict):
-        given = {f.name: value.get(f.name, f.default) for f in fields(kind)}
-        if MISSING not in given.values():
-            return kind(*(_checked(f.type, given[f.name], f.name) for f in fields(kind)))
-    elif get_origin(kind) is list and isinstance(value, list):
-        return [_checked(get_args(kind)[0], item, name) for item in value]
-    elif get_origin(kind) is dict and isinstance(value, dict):
-        return {key: _checked(get_args(kind)[1], item, name) for key, item in value.items()}
-    elif NoneType in get_args(kind):
-        return None if value is None else _checked(get_args(kind)[0], value, name)
-    elif type(value) is kind:
-        return value
-    raise ValueError(f"its {name} entry is malformed")

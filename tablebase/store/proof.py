@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..game.interface import PLAYERS, Game
+from ..game.outcome import PLAYERS
+from ..game.position import Position
 from . import schema
 from .dataset import StoredDataset
 from .manifest import PROOF
@@ -26,17 +27,23 @@ class Row(NamedTuple):
     ply: int
 
 
-def start_board(game: Game, key: int, turn: int, lead: int | None) -> str:
+def start_board(root: Position) -> str:
     """With the mover's lead in captures, if it was given: that decides who wins."""
-    board = game.text(key, turn)
-    return board if lead is None else game.with_banked(board, lead)
+    return root.game.notation.with_lead(root.board, root.lead) if root.sided else root.board
 
 
-def proof_name(game: Game, key: int, turn: int, lead: int | None = None) -> str:
-    if not game.endgame and (key, turn) == (game.start, 0):
+def proof_name(root: Position) -> str:
+    game = root.game
+    if not game.endgame and (root.key, root.turn) == (game.start, 0):
         return f"{game.variant}-{PROOF}"
-    start = f"{start_board(game, key, turn, lead)} {PLAYERS[turn]}"
+    start = f"{start_board(root)} {PLAYERS[root.turn]}"
     return f"{game.variant}-{PROOF}-{hashlib.sha256(start.encode()).hexdigest()[:12]}"
+
+
+def strategies(root: Position, value: int) -> list[tuple[int, int]]:
+    """Each player who must secure something, and what, to show that the mover gets `value`."""
+    both = (root.turn, value), (1 - root.turn, -value)
+    return [(player, bound) for player, bound in both if bound > -(root.game.max_score or 1)]
 
 
 def write(folder: Path, rows: Sequence[Row]) -> dict[str, int]:
@@ -53,12 +60,12 @@ def write(folder: Path, rows: Sequence[Row]) -> dict[str, int]:
 
 
 def read(folder: StoredDataset) -> list[Row]:
-    from . import scan
+    from . import stored
 
     rows: list[Row] = []
     folder.check(folder.manifest.files_of(PROOF))
     for file in folder.manifest.files_of(PROOF):
-        with scan.opened(folder, file.path, schema.PROOF) as source:
+        with stored.opened(folder, file.path, schema.PROOF) as source:
             table = source.read(use_threads=False)
         gaps = any(table[c.name].null_count for c in schema.PROOF if not c.nullable)
         if gaps or len(table) != file.rows:
@@ -67,10 +74,11 @@ def read(folder: StoredDataset) -> list[Row]:
     return rows
 
 
-def as_played(folder: StoredDataset, game: Game, key: int, turn: int, move: str) -> str:
+def as_played(folder: StoredDataset, position: Position, move: str) -> str:
     """A row's move, on a board that may be a mirror image of the row's."""
-    canonical = game.kernels.canonical
-    if (due := game.steps(int(canonical(key)), turn).get(move)) is None:
-        raise folder.damaged(PROOF, f"has an illegal move at {game.text(key, turn)}")
-    steps, wanted = game.steps(key, turn).items(), (canonical(due.child), *due[1:])
-    return next(name for name, step in steps if (canonical(step.child), *step[1:]) == wanted)
+    stored = position.canonical()
+    if (due := stored.moves().get(move)) is None:
+        raise folder.damaged(PROOF, f"has an illegal move at {position.board}")
+    wanted = due.canonical(), stored.gain(due)
+    children = position.moves().items()
+    return next(name for name, own in children if (own.canonical(), position.gain(own)) == wanted)

@@ -6,10 +6,14 @@ from functools import lru_cache, partial
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..game.interface import ONGOING, VALUES
-from ..game.value import Result
+from ..game import registry
+from ..game.outcome import VALUES
+from ..game.position import Position
+from ..game.value import Value
 from .dataset import StoredDataset
 from .manifest import POSITIONS, File
+
+_COLUMNS = ("value", "depth", "score")
 
 
 class Reader:
@@ -17,14 +21,15 @@ class Reader:
 
     def __init__(self, folder: StoredDataset) -> None:
         self.folder, self.game = folder, folder.game()
+        self._needs = {other.variant for other in registry.needs(self.game)}
         self._files = folder.manifest.files_of(POSITIONS)
         # No cache refers back to this reader, so its row groups are freed as soon as it is.
         self._open = lru_cache(64)(partial(_open_checked, folder))
         self._other = lru_cache(None)(lambda variant: Reader(folder.needed(variant)))
         self._group = lru_cache(64)(_read_group)
 
-    def find(self, key: int) -> Result | None:
-        """The result of any position, or None if its class is not in the table."""
+    def find(self, key: int) -> Value | None:
+        """The value of any position, or None if its class is not in the table."""
         key = self._stored(key)
         file = self._file_of(key)
         try:
@@ -33,32 +38,35 @@ class Reader:
             row = bisect.bisect_left(keys, key)
             if row == len(keys) or keys[row] != key:
                 return None
-            result = Result(*(results[name][row].as_py() for name in Result._fields))
+            value, depth, score = (results[name][row].as_py() for name in _COLUMNS)
         except (pa.ArrowException, OSError, KeyError, AttributeError, TypeError):
             raise self.folder.damaged(file.path, "is not a table of positions") from None
-        if result.value not in VALUES or (result.depth is None and result.value != "draw"):
-            raise self.folder.damaged(file.path, f"has no sound result for {self.game.text(key)}")
-        return result
+        if value not in VALUES or (depth is None and value != "draw"):
+            raise self.folder.damaged(
+                file.path, f"has no sound result for {self.game.notation.board(key)}"
+            )
+        return Value.from_columns(value, depth, score)
 
-    def require(self, key: int) -> Result:
+    def require(self, position: Position) -> Value:
         """As `find`, for a position that is known to be reachable, in this table or past it."""
-        home = self.game.home(key >> self.game.stage_shift)
-        if home is None:
-            outcome = self.game.outcome(key)
-            return Result("draw", None) if outcome == ONGOING else Result(VALUES[outcome], 0)
-        if home != self.game.variant:
-            return self._other(home).require(key)
-        result = self.find(key)
-        if result is None:
-            raise self.contradiction(key, "lacks")
-        return result
+        table = self.game.table_of(position.key)
+        if table in self._needs:
+            return self._other(table).require(position)
+        if table != self.game.variant:  # it needs none
+            return Value.by_rules(position) if position.is_over else Value.exact(0)
+        value = self.find(position.key)
+        if value is None:
+            raise self.contradiction(position.key, "lacks")
+        return value
 
     def contradiction(self, key: int, verb: str) -> Exception:
         path = self._file_of(self._stored(key)).path
-        return self.folder.damaged(path, f"{verb} the position {self.game.text(key)}")
+        return self.folder.damaged(path, f"{verb} the position {self.game.notation.board(key)}")
 
     def _stored(self, key: int) -> int:
-        return int(self.game.kernels.canonical(key)) if self.folder.manifest.symmetric else key
+        return (
+            int(self.game.codec.symmetry.canonical(key)) if self.folder.manifest.symmetric else key
+        )
 
     def _file_of(self, key: int) -> File:
         after = bisect.bisect_right(self._files, key, key=lambda file: file.first_key or 0)
@@ -81,6 +89,6 @@ def _open_checked(
 
 
 def _read_group(source: pq.ParquetFile, group: int) -> tuple[memoryview, pa.Table]:
-    rows = source.read_row_group(group, ["key", *Result._fields], use_threads=False)
+    rows = source.read_row_group(group, ["key", *_COLUMNS], use_threads=False)
     keys = rows["key"].combine_chunks()
     return memoryview(keys.buffers()[1]).cast("B").cast("q")[keys.offset :][: len(keys)], rows

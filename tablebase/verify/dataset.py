@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .. import words
 from ..errors import DamagedDatasetError, InputError
-from ..game.value import Bounds, winner_of
+from ..game.value import Value
 from ..machine import Workers
 from ..pipeline.estimate import Planner
 from ..pipeline.searching import SearchLimits
@@ -69,40 +69,41 @@ def verify(
     )
 
 
-def _verify_proof(folder: StoredDataset, means: SearchLimits) -> Verified:
+def _verify_proof(folder: StoredDataset, limits: SearchLimits) -> Verified:
     from ..prove.compiled_game import compiled_game_for
     from ..prove.endgames import EndgameTables, memory_for
     from ..prove.leaf_search import LeafSearch
     from ..prove.strategy import ROW_BYTES
     from .proof import Checker, Flaw
 
-    manifest, game, (key, turn) = folder.manifest, folder.game(), folder.root()
+    manifest, game, root = folder.manifest, folder.game(), folder.root()
     start, tables = manifest.start, folder.tables()
     assert start
-    claimed, lead = Bounds(start.margin, start.margin), game.banked(start.board)
+    claimed = Value.exact(start.margin)
     stated = start.value, start.winner, start.score, start.depth, manifest.variant
     due = (
-        claimed.value,
-        winner_of(game, claimed, turn, lead),
+        claimed.name,
+        claimed.winner(root),
         claimed.score(game),
-        None if game.steps(key) else 0,
-        proof.proof_name(game, key, turn, lead),
+        0 if root.is_over else None,
+        proof.proof_name(root),
     )
-    if stated != due or proof.start_board(game, key, turn, lead) != start.board:
+    if stated != due or proof.start_board(root) != start.board:
         raise folder.damaged(MANIFEST, "has a start that contradicts itself, or the proof's name")
-    if (lack := manifest.classes * ROW_BYTES + sum(map(memory_for, tables)) - means.room) > 0:
+    if (lack := manifest.classes * ROW_BYTES + sum(map(memory_for, tables)) - limits.room) > 0:
         raise InputError(
             f"verifying {manifest.variant} needs {words.size(lack)} more memory. "
             "Allow more --memory, or use --quick."
         )
-    rows, port = proof.read(folder), compiled_game_for(game)
+    rows, compiled = proof.read(folder), compiled_game_for(game)
     try:
-        with Workers(means.threads) as workers:
-            checker = Checker(game, rows, LeafSearch(port, EndgameTables(tables, means.threads)))
-            checker.run(key, turn, start.margin, workers)
+        with Workers(limits.threads) as workers:
+            checker = Checker(rows, LeafSearch(compiled, EndgameTables(tables, limits.threads)))
+            checker.run(root, start.margin, workers)
     except Flaw as flaw:
         raise folder.damaged(PROOF, f"proves nothing: {flaw}") from None
-    lemmas = list(port.tactics.lemmas) * any(row.leaf == proof.SEARCH for row in rows)
+    has_search = any(row.leaf == proof.SEARCH for row in rows)
+    lemmas = list(compiled.lemmas.names) if has_search else []
     columns = [column.name for column in manifest.columns]
     files = len(manifest.data_files)
     return Verified(manifest.variant, files, len(rows), columns, [], list(manifest.needs), lemmas)

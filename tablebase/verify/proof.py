@@ -1,4 +1,7 @@
-"""The checker of a proof. It walks the rows by the rules, and uses none of the prover's search."""
+"""The checker of a proof. It walks the rows by the rules, and uses none of the prover's search.
+
+So it works out for itself what a move leaves a player to secure.
+"""
 
 from collections import deque
 from collections.abc import Sequence
@@ -6,12 +9,12 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from .. import progress, words
-from ..game.interface import PLAYERS, Game
-from ..game.value import final_value
+from ..game.outcome import PLAYERS
+from ..game.position import Position
 from ..machine import Workers
 from ..prove.compiled_game import Claim
 from ..prove.leaf_search import LeafSearch
-from ..store.proof import SEARCH, TABLE, TERMINAL, Row, RowKey
+from ..store.proof import SEARCH, TABLE, TERMINAL, Row, RowKey, strategies
 
 _LEEWAY = 16  # times the writer's limit, so that a proof outlives changes to the order of moves
 
@@ -21,33 +24,26 @@ class Flaw(Exception):
 
 
 class _Visit(NamedTuple):
-    key: int
-    turn: int
+    position: Position
     player: int
     bound: int
     ply: int
 
 
-def strategies(game: Game, turn: int, value: int) -> list[tuple[int, int]]:
-    """Each player who must secure something, and what, to show that the mover gets `value`."""
-    both = (turn, value), (1 - turn, -value)
-    return [(player, bound) for player, bound in both if bound > -(game.max_score or 1)]
-
-
 class Checker:
-    def __init__(self, game: Game, rows: Sequence[Row], plain: LeafSearch) -> None:
-        self._game, self._plain = game, plain
+    def __init__(self, rows: Sequence[Row], leaf_search: LeafSearch) -> None:
+        self._leaf_search = leaf_search
         self._rows: dict[RowKey, Row] = {row[:4]: row for row in rows}
         if len(self._rows) < len(rows):
             raise Flaw("it has two rows for one position")
-        self._places: dict[tuple[int, ...], RowKey] = {}
+        self._boards: dict[Position, str] = {}
         self._due: deque[tuple[_Visit, Row]] = deque()
         self._reached: set[RowKey] = set()
 
-    def run(self, key: int, turn: int, value: int, workers: Workers) -> None:
+    def run(self, root: Position, value: int, workers: Workers) -> None:
         """Raises Flaw unless the rows show that the side to move gets exactly `value`."""
-        for player, bound in strategies(self._game, turn, value):
-            self._reach(_Visit(key, turn, player, bound, 0), "the start")
+        for player, bound in strategies(root, value):
+            self._reach(_Visit(root, player, bound, 0), "the start")
         leaves, must_end = [], TopologicalSorter[RowKey]()
         with progress.bar("Checking", len(self._rows), " rows") as advance:
             while self._due:
@@ -71,44 +67,44 @@ class Checker:
                 advance(1)
 
     def _reach(self, visit: _Visit, source: str) -> RowKey:
-        visit = visit._replace(key=int(self._game.kernels.canonical(visit.key)))
-        if visit[:4] not in self._places:
-            board = self._game.text(visit.key, visit.turn)
-            self._places[visit[:4]] = board, PLAYERS[visit.turn], PLAYERS[visit.player], visit.bound
-        place = self._places[visit[:4]]
-        if place not in self._rows:
-            raise Flaw(f"it has no row by which {place[2]} secures {place[3]} after {source}")
-        if place not in self._reached:
-            if self._rows[place].ply != visit.ply:
-                raise Flaw(f"{place[0]} is at ply {visit.ply}, not {self._rows[place].ply}")
-            self._reached.add(place)
-            self._due.append((visit, self._rows[place]))
-        return place
+        position = visit.position.canonical()
+        if position not in self._boards:
+            self._boards[position] = position.board
+        board, player = self._boards[position], PLAYERS[visit.player]
+        name = board, PLAYERS[position.turn], player, visit.bound
+        if (row := self._rows.get(name)) is None:
+            raise Flaw(f"it has no row by which {player} secures {visit.bound} after {source}")
+        if name not in self._reached:
+            if row.ply != visit.ply:
+                raise Flaw(f"{board} is at ply {visit.ply}, not {row.ply}")
+            self._reached.add(name)
+            self._due.append((visit._replace(position=position), row))
+        return name
 
     def _follow(self, visit: _Visit, row: Row) -> list[RowKey]:
-        steps, own = self._game.steps(visit.key, visit.turn), visit.turn == visit.player
-        if not steps:
+        position, player, bound, ply = visit
+        children, own = position.moves(), position.turn == player
+        if not children:
             raise Flaw(f"the game is over at {row.board}, which is no leaf")
-        if row.move not in (steps if own else [None]):
+        if row.move not in (children if own else [None]):
             raise Flaw(f"{row.strategy_for} cannot play {words.echo(str(row.move))} at {row.board}")
-        children = []
-        for move in [row.move] if row.move else steps:
-            key, gain, again = steps[move]
-            turn, bound = visit.turn ^ (not again), visit.bound + (-gain if own else gain)
-            child = _Visit(key, turn, visit.player, bound, visit.ply + 1)
-            children.append(self._reach(child, f"{move} at {row.board}"))
-        return children
+        reached = []
+        for move in [row.move] if row.move else children:
+            gain = position.gain(children[move])
+            child = _Visit(children[move], player, bound - gain if own else bound + gain, ply + 1)
+            reached.append(self._reach(child, f"{move} at {row.board}"))
+        return reached
 
     def _settle(self, visit: _Visit, row: Row) -> None:
-        own, value = visit.turn == visit.player, final_value(self._game, visit.key)
+        own, value = visit.position.turn == visit.player, visit.position.result
         wanted = visit.bound if own else 1 - visit.bound
         if row.move or (row.leaf == TERMINAL) != (value is not None):
             holds = None
         elif row.leaf == SEARCH:
-            limit = _LEEWAY * self._plain.leaf_nodes
-            holds = self._plain.holds(Claim(visit.key, wanted), limit)
+            limit = _LEEWAY * self._leaf_search.leaf_nodes
+            holds = self._leaf_search.holds(Claim(visit.position.key, wanted), limit)
         else:
-            value = self._plain.tabled(visit.key) if row.leaf == TABLE else value
+            value = self._leaf_search.tabled(visit.position.key) if row.leaf == TABLE else value
             holds = None if value is None else value >= wanted
         if holds is None:
             raise Flaw(f"{row.board} is no {words.echo(str(row.leaf))} leaf")

@@ -14,14 +14,15 @@ from ..pipeline.passes import Plies, borrow
 from ..solve import packing
 from ..solve.acyclic.btree import PADDING
 from ..solve.acyclic.check import MissingChild, Unreachable, check_values
-from ..solve.acyclic.table import AcyclicTable, Layer, Solved
+from ..solve.acyclic.table import AcyclicTable
 from ..solve.budget import pieces
 from ..solve.count.by_ply import count_paths
 from ..solve.cyclic.reachable import reach
 from ..solve.cyclic.table import TASK_INDICES, CyclicTable
 from ..solve.engine import Engine
+from ..solve.solved import Layer, Solved
 from ..solve.work.journal import Journal
-from ..store import scan
+from ..store import stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import MANIFEST, File
 
@@ -53,14 +54,14 @@ class TableCheck:
         game, classes = table.engine.game, self.folder.manifest.classes
         previous = -1
         with progress.bar("Reading", classes) as advance:
-            loaded = self.workers.map(partial(self._load_file, table), self.rows)
+            loaded = stored.scan(self.folder, partial(self._load_file, table), self.workers)
             for file, (first, last) in zip(self.rows, loaded, strict=True):
                 if first <= previous or first != file.first_key:
                     raise self.folder.damaged(file.path, "has its keys out of order")
                 previous = last
                 advance(file.rows or 0)
         table["key"].write(classes, PADDING)
-        key_at, shift, start = table["key"].at, game.stage_shift, 0
+        key_at, shift, start = table["key"].at, game.codec.stage_shift, 0
         if key_at(0) != game.start:
             raise self._fault(0, "does not begin with the start")
         while start < classes:
@@ -69,9 +70,9 @@ class TableCheck:
             table.layers.append(Layer(stage, start, stop))
             start = stop
 
-    def _load_file(self, table: AcyclicTable, file: File) -> tuple[int, int]:
+    def _load_file(self, table: AcyclicTable, results: stored.Results) -> tuple[int, int]:
         """Returns the first and the last key."""
-        keys, scores, depths = scan.results(self.folder, file)
+        file, keys, scores, depths = results
         # A value or depth that no packed value can express shows up in the comparison.
         table["claimed"].write(self.rows[file].start, table.engine.packing.pack(scores, depths))
         table["key"].write(self.rows[file].start, keys)
@@ -86,10 +87,10 @@ class TableCheck:
             raise self._fault(stray.row, "has a row that no move leads to") from None
         except MissingChild as gap:
             raise self._fault(
-                gap.row, f"lacks the reachable position {game.text(gap.key)}"
+                gap.row, f"lacks the reachable position {game.notation.board(gap.key)}"
             ) from None
         if row is not None:
-            board = game.text(table["key"].at(row))
+            board = game.notation.board(table["key"].at(row))
             raise self._fault(row, f"has a value or depth at {board} that the rules contradict")
 
     def _fault(self, row: int, problem: str) -> Exception:
@@ -101,18 +102,18 @@ class CyclicTableCheck(TableCheck):
 
     def run(self, engine: Engine, work: Path) -> tuple[Solved, Plies]:
         table, game, manifest = CyclicTable(engine, work), engine.game, self.folder.manifest
-        borrow(table, list(map(self.folder.needed, set(game.borrowed().values()))), self.workers)
+        borrow(table, list(map(self.folder.needed, set(game.dependencies.values()))), self.workers)
         if not game.endgame:
             with progress.bar("Finding", manifest.classes) as advance:
                 reach(table, self.workers, advance)
         self.workers.run(partial(self._mark, table), pieces(table.indexer.own, TASK_INDICES))
         table.number_rows(self.workers)
         with progress.bar("Reading", manifest.classes) as advance:
-            for count in self.workers.map(partial(self._fill, table), self.rows):
+            for count in stored.scan(self.folder, partial(self._fill, table), self.workers):
                 advance(count)
         if len(table.rows) > manifest.classes:
             indices, _ = table.indices(table.rows[manifest.classes :][:1])
-            board = game.text(int(table.indexer.keys(indices)[0]))
+            board = game.notation.board(int(table.indexer.keys(indices)[0]))
             raise self.folder.damaged(MANIFEST, f"lists no row for the position {board}")
         table.checking = True
         return table, []
@@ -122,14 +123,14 @@ class CyclicTableCheck(TableCheck):
         values[table.members(indices)[0] - indices.start] = 0
         table.packed.write(indices.start, values)
 
-    def _fill(self, table: CyclicTable, file: File) -> int:
-        keys, scores, depths = scan.results(self.folder, file)
+    def _fill(self, table: CyclicTable, results: stored.Results) -> int:
+        file, keys, scores, depths = results
         rows = table.rows[self.rows[file].start : self.rows[file].stop]
         indices = table.indices(rows)[0] if rows else np.empty(0, np.int64)
         due = table.indexer.keys(indices)
         differing = np.flatnonzero(keys[: len(due)] != due)
         if len(differing) and keys[differing[0]] > due[differing[0]]:
-            board = table.engine.game.text(int(due[differing[0]]))
+            board = table.engine.game.notation.board(int(due[differing[0]]))
             raise self.folder.damaged(file.path, f"lacks the position {board}")
         if len(differing) or len(due) < len(keys) or keys[0] != file.first_key:
             raise self.folder.damaged(file.path, "has a row that is no position of this table")

@@ -18,13 +18,13 @@ import numpy as np
 import pyarrow as pa
 
 from .. import progress, words
-from ..game.interface import VALUES
-from ..game.value import opening_rows, start_row
+from ..game.outcome import VALUES
 from ..machine import Workers
 from ..pipeline.build import count_type, total_games
+from ..pipeline.openings import opening_rows, start_row
 from ..pipeline.rows import Rows, Tally, results_hash
-from ..solve.engine import engine_for
-from ..store import parquet, scan, schema
+from ..solve.engines import engine_for
+from ..store import parquet, schema, stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import MANIFEST, OPENINGS, PLIES, POSITIONS, File, own_columns, scores_of
 from .results import CyclicTableCheck, TableCheck, fault
@@ -44,10 +44,11 @@ class RowCheck:
     def run(self) -> None:
         """Raises DamagedDatasetError."""
         manifest, game = self._manifest, self._game
-        kind = (game.cycles, game.endgame, own_columns(game, manifest.lean), scores_of(game))
+        cycles, is_endgame = game.index is not None, game.endgame is not None
+        kind = (cycles, is_endgame, own_columns(game, manifest.lean), scores_of(game))
         if (manifest.cycles, manifest.start is None, manifest.own_columns, manifest.scores) != kind:
             raise self._folder.damaged(MANIFEST, "is wrong about the kind of table")
-        proof = (CyclicTableCheck if game.cycles else TableCheck)(
+        proof = (CyclicTableCheck if game.index else TableCheck)(
             self._folder, self._rows, self._workers
         )
         self._table, plies = proof.run(self._engine, self._work)
@@ -77,7 +78,7 @@ class RowCheck:
 
         def compare(file: File) -> Tally:
             start, tally = self._rows[file].start, Tally()
-            with scan.opened(self._folder, file.path, columns) as rows:
+            with stored.opened(self._folder, file.path, columns) as rows:
                 for found in rows.iter_batches(
                     parquet.GROUP_ROWS, columns=names, use_threads=False
                 ):
@@ -97,7 +98,7 @@ class RowCheck:
     def _compare_column(self, name: str, found: pa.Array, right: pa.Array, start: int) -> None:
         if pa.types.is_dictionary(right.type):
             # Comparing indices is far quicker than spelling out both columns.
-            indices = scan.recode(found, right.dictionary)
+            indices = stored.recode(found, right.dictionary)
             same = indices.null_count == found.null_count and indices.equals(
                 right.indices.cast(indices.type)
             )
@@ -116,7 +117,7 @@ class RowCheck:
     ) -> None:
         if all(file.path != path for file in self._manifest.files):
             raise self._folder.damaged(MANIFEST, f"does not list {path}")
-        with scan.opened(self._folder, path, columns) as source:
+        with stored.opened(self._folder, path, columns) as source:
             found = source.read().to_pylist()
         if len(found) != len(right):
             raise self._folder.damaged(path, f"has {len(found)} rows, not {len(right)}")
@@ -125,7 +126,9 @@ class RowCheck:
                 raise self._folder.damaged(path, f"has a wrong `{wrong[0]}` in row {number}")
 
     def _board(self, row: int) -> str:
-        return self._game.text(int(self._table.read(range(row, row + 1), False)["key"][0]))
+        return self._game.notation.board(
+            int(self._table.read(range(row, row + 1), False)["key"][0])
+        )
 
 
 def _same(held: object, due: object) -> bool:

@@ -1,77 +1,20 @@
-"""The backward pass: each position's packed value from those of its children."""
-
-from collections.abc import Callable
-from typing import Any
+"""Backward induction over the stages, from the last to the first."""
 
 import numpy as np
 
-from ...game.interface import DRAW, ONGOING
-from ...jit.compiled import Compiled
+from ...array_types import Array
 from ...machine import Workers
 from ...progress import Advance
+from ..backup import MOVE_COLUMNS, rate
 from ..budget import LOOKUP_BYTES, pieces, windows
-from ..engine import Array, Batch, Engine
-from ..packing import MATE, Packing, score_of, sign
+from ..engine import Batch
+from ..packing import Packing
+from ..solved import Layer
 from ..work.journal import Journal, gaps
 from .btree import LAST_KEY, StaticBTree, within
-from .table import AcyclicTable, Layer
-
-MOVE_COLUMNS = ("moves", "good_moves", "best_move")
+from .table import AcyclicTable
 
 _KEPT_ROWS = 1 << 26
-
-
-@Compiled
-def _back_up(outcomes: Any, ends: Any, found: Any, child_values: Any, values: Any) -> None:
-    start = 0
-    for i in range(len(ends)):
-        worst = MATE
-        for edge in range(np.uint64(start), np.uint64(ends[i])):
-            worst = min(worst, child_values[np.uint64(found[edge])])
-        start = ends[i]
-        ended = (outcomes[i] - DRAW) * MATE
-        values[i] = sign(worst) - worst if outcomes[i] == ONGOING else ended
-
-
-@Compiled
-def _rate_moves(
-    ends: Any, found: Any, moves: Any, child_values: Any, values: Any, bits: int, ratings: Any
-) -> None:
-    start = 0
-    for i in range(len(ends)):
-        good, best, keeps = 0, MATE << 16 | 0xFFFF, -score_of(values[i], bits)
-        for edge in range(np.uint64(start), np.uint64(ends[i])):
-            packed = child_values[np.uint64(found[edge])]
-            good += score_of(packed, bits) == keeps
-            best = min(best, packed << 16 | moves[edge])
-        # With no move, the low 16 bits of `best` stay -1.
-        ratings[0, i], ratings[1, i], ratings[2, i] = ends[i] - start, good, best
-        start = ends[i]
-
-
-def rate(
-    engine: Engine,
-    keys: Array,
-    find: Callable[[Batch], Batch],
-    child_values: Array,
-    full: bool,
-) -> dict[str, Array]:
-    """The column `packed` by the children's, and for a full table the MOVE_COLUMNS."""
-    values = np.empty(len(keys), np.int16)
-    ratings = []
-    for batch in map(find, engine.batches(keys)):
-        own, packing = values[batch.rows], engine.packing
-        found, theirs = packing.children(batch.found, batch.moves, child_values)
-        _back_up(batch.outcomes, batch.ends, found, theirs, own)
-        if packing.scored:
-            ended = batch.outcomes != ONGOING
-            own[ended] = packing.pack(engine.scores(keys[batch.rows][ended]), 0)
-        if full:
-            ratings.append(np.empty((len(MOVE_COLUMNS), len(own)), np.int16))
-            _rate_moves(batch.ends, found, batch.moves, theirs, own, packing.bits, ratings[-1])
-    if not full:
-        return {"packed": values}
-    return {"packed": values, **dict(zip(MOVE_COLUMNS, np.hstack(ratings), strict=True))}
 
 
 def _joined(old: dict[str, Array], new: dict[str, Array], packing: Packing) -> dict[str, Array]:
@@ -122,10 +65,10 @@ class BackwardPass:
 
 
 def child_windows(table: AcyclicTable, part: Layer, workers: Workers) -> list[range]:
-    """Ranges of rows that fit memory, and between them hold every child of a slice."""
+    """Ranges of rows that fit memory, and between them hold every child of a stage."""
     rows = table.child_rows(part)
-    if table.engine.game.max_step > 1:
-        # Neighbouring slices then get the same windows, and can share their search trees.
+    if table.engine.game.codec.max_step > 1:
+        # Neighbouring stages then get the same windows, and can share their search trees.
         grid = 1 << len(rows).bit_length() >> 3 or 1
         rows = range(rows.start // grid * grid, rows.stop)
     return windows(rows, workers.room // LOOKUP_BYTES)
@@ -140,7 +83,7 @@ def solve_rows(
     workers: Workers,
     advance: Advance,
 ) -> None:
-    """Fill some rows of one slice, with a pass over them for each window of children."""
+    """Fill some rows of one stage, with a pass over them for each window of children."""
     for number, window in enumerate(children):
         setting = (table, window, number == 0, number == len(children) - 1, full)
         for task, rated in workers.spread(kind, setting, table.tasks(rows)):
@@ -149,10 +92,10 @@ def solve_rows(
             advance((len(task) + number) // len(children))
 
 
-def sweep(
+def backward_induction(
     table: AcyclicTable, full: bool, journal: Journal, workers: Workers, advance: Advance
 ) -> None:
-    """Fill the column `packed`, and for a full table the MOVE_COLUMNS, the last slice first."""
+    """Fill the column `packed`, and for a full table the MOVE_COLUMNS, the last stage first."""
     step = f"solve {'full' if full else 'lean'}"
     columns = [table[name] for name in ("packed", *MOVE_COLUMNS * full)]
     done = [rows for rows, _ in journal.kept(step)]

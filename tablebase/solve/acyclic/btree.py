@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ...array_types import Array
 from ...jit.compiled import Compiled
 from ...jit.intrinsics import NODE, count_at_most
-from ..engine import Array, Batch
+from ..engine import Batch
 from .table import AcyclicTable
 
 LAST_KEY = 2**63 - 1

@@ -1,4 +1,4 @@
-"""The sweep as a check of keys and packed values that came from elsewhere."""
+"""Backward induction as a check of keys and packed values that came from elsewhere."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -57,9 +57,9 @@ class _Check(BackwardPass):
 
 
 def check_values(table: AcyclicTable, full: bool, workers: Workers, advance: Advance) -> int | None:
-    """A row whose `claimed` packed value is wrong, or None. This fills the columns that `sweep` does.
+    """A row whose `claimed` packed value is wrong, or None. This fills the columns that `backward_induction` does.
 
-    A wrong row can make its parents seem wrong too, so the row comes from the last slice at fault.
+    A wrong row can make its parents seem wrong too, so the row comes from the last stage at fault.
     """
     for rows in pieces(table.rows, _SCAN_ROWS):
         table["reached"].write(rows.start, np.zeros(len(rows), np.bool_))

@@ -1,6 +1,6 @@
-"""The forward pass: find every reachable class, slice by slice, as an external sort.
+"""The forward pass: find every reachable class, stage by stage, as an external sort.
 
-Each task turns some parents into a sorted run of their children, on disk. A slice is the merge of
+Each task turns some parents into a sorted run of their children, on disk. A stage is the merge of
 every run's keys of one stage. Runs follow from the key column, so a lost one is only made again.
 """
 
@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from ...array_types import Array
 from ...jit.compiled import Compiled
 from ...machine import Workers
 from ...progress import Advance
-from ..budget import STALE_SLICES, pieces, run_keys
-from ..work.column import Array, Checksum, Column
+from ..budget import STALE_STAGES, pieces, run_keys
+from ..solved import Layer
+from ..work.column import Checksum, Column
 from ..work.journal import Journal, gaps, unbroken
 from .btree import LAST_KEY, PADDING
 from .runs import Run, distinct, last_key, merged
-from .table import AcyclicTable, Layer
+from .table import AcyclicTable
 
 _RUNS = "runs"
 _RUN_BATCHES = 16
@@ -45,7 +47,9 @@ class _Expand:
     def __call__(self, rows: range) -> tuple[Run, Checksum]:
         keys = self._children(self._table["key"].read(rows))
         path = self._table.folder / _RUNS / f"{rows.start}-{rows.stop}"
-        return Run.of(path, rows, self._game.stage_shift, [keys]), Column(path, np.int64).fill(keys)
+        return Run.of(path, rows, self._game.codec.stage_shift, [keys]), Column(
+            path, np.int64
+        ).fill(keys)
 
     def _children(self, parents: Array) -> Array:
         recent = np.full(1 << _RECENT_BITS, -1, np.int64)
@@ -65,7 +69,7 @@ class _Enumeration:
         self._folded = 0
 
     def run(self) -> None:
-        table, shift = self._table, self._game.stage_shift
+        table, shift = self._table, self._game.codec.stage_shift
         self._folder.mkdir(exist_ok=True)
         if self._resume():
             while True:
@@ -82,7 +86,7 @@ class _Enumeration:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _resume(self) -> bool:
-        """Leave the last slice whole, and runs for all its rows. False if the pass is over."""
+        """Leave the last stage whole, and runs for all its rows. False if the pass is over."""
         table, layers, whole = self._table, self._table.layers, True
         layers.clear()
         for rows, note in unbroken(self._journal.kept("find")):
@@ -91,14 +95,14 @@ class _Enumeration:
             layers.append(Layer(stage, first, rows.stop))
         if not layers:
             table["key"].write(0, np.array([self._game.start], np.int64))
-            layers.append(Layer(self._game.start >> self._game.stage_shift, 0, 1))
+            layers.append(Layer(self._game.start >> self._game.codec.stage_shift, 0, 1))
             self._journal.keep("find", table.rows, [table["key"]], (layers[0].stage, True))
         self._advance(len(table.rows))
         if any(rows == table.rows for rows, _ in self._journal.kept("found")):
             return False
         for rows, (name, length, known) in self._journal.kept("run"):
             if known <= (layers[-1].stop if whole else layers[-1].start):
-                run = Run.load(self._folder / name, rows, self._game.stage_shift, length)
+                run = Run.load(self._folder / name, rows, self._game.codec.stage_shift, length)
                 self._runs.append(run)
         if not whole:
             self._expand(table.parents_of(layers[-1].stage))
@@ -124,10 +128,12 @@ class _Enumeration:
         self._runs.append(run)
 
     def _merge(self, after: int) -> None:
-        """Complete the last slice, with the keys beyond this one."""
+        """Complete the last stage, with the keys beyond this one."""
         column, (stage, start, stop) = self._table["key"], self._table.layers[-1]
         runs, kept = [run for run in self._runs if stage in run.stages], stop
-        for keys in merged(runs, after, last_key(stage, self._game.stage_shift), self._workers):
+        for keys in merged(
+            runs, after, last_key(stage, self._game.codec.stage_shift), self._workers
+        ):
             if stop - kept >= _KEPT_ROWS and len(keys):
                 self._journal.keep("find", range(kept, stop), [column], (stage, False))
                 kept = stop
@@ -145,10 +151,13 @@ class _Enumeration:
             path.unlink(missing_ok=True)
 
     def _fold(self, part: Layer) -> None:
-        """Where moves skip many slices, old runs pile up. Merge them whenever they have doubled."""
-        stop = self._table.layers[-STALE_SLICES:][0].start
+        """Where moves skip many stages, old runs pile up. Merge them whenever they have doubled."""
+        stop = self._table.layers[-STALE_STAGES:][0].start
         stale = [run for run in self._runs if run.parents.stop <= stop]
-        after, shift = last_key(part.stage, self._game.stage_shift), self._game.stage_shift
+        after, shift = (
+            last_key(part.stage, self._game.codec.stage_shift),
+            self._game.codec.stage_shift,
+        )
         cost = sum(run.beyond(after) + _RUN_COST for run in stale)
         column = Column(self._folder / f"folded-{stop}", np.int64)
         if cost <= 2 * self._folded + _FOLD_COST or any(run.path == column.path for run in stale):
@@ -162,6 +171,8 @@ class _Enumeration:
         self._drop(stale)
 
 
-def discover(table: AcyclicTable, journal: Journal, workers: Workers, advance: Advance) -> None:
-    """Fill the key column and the list of slices."""
+def enumerate_classes(
+    table: AcyclicTable, journal: Journal, workers: Workers, advance: Advance
+) -> None:
+    """Fill the key column and the list of stages."""
     _Enumeration(table, journal, workers, advance).run()

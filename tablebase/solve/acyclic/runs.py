@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from ...array_types import Array
 from ...jit.compiled import Compiled
 from ...machine import Workers
 from ..budget import FENCE, MERGE_FENCES, pieces
-from ..work.column import Array, Column
+from ..work.column import Column
 
 _MERGE_KEYS = 1 << 17  # sorted within the L2 cache
 

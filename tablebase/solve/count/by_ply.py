@@ -1,6 +1,6 @@
-"""The counting pass, a ply at a time, for games whose slices say little about the ply.
+"""The counting pass, a ply at a time, for games whose stages say little about the ply.
 
-Where players pass or move again, `flow` would keep hundreds of empty counters for each class. Here
+Where players pass or move again, counting by stage would keep hundreds of empty counters for each class. Here
 the classes that can stand after each ply are visited in turn, so each is visited once a ply.
 """
 
@@ -10,18 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from ...game.interface import DRAW, ONGOING
+from ...array_types import Array
+from ...game.outcome import DRAW, ONGOING
 from ...jit.compiled import Compiled
 from ...machine import Workers
 from ...progress import Advance
 from ..acyclic.btree import search
 from ..acyclic.table import AcyclicTable
 from ..budget import pieces
-from ..engine import Array
 from ..work.column import Column
 from ..work.journal import Journal
-from .by_stage import COUNT_LIMIT, CountByStage, ply_row, winning_outcomes
+from .by_stage import CountByStage
 from .counters import COUNT_COLUMNS
+from .rows import COUNT_LIMIT, ply_row, winning_outcomes
 
 _PATHS = np.dtype("V16")
 _TASK_ROWS = 1 << 16
@@ -40,7 +41,7 @@ class CountByPly:
         self._table, self._engine, self._workers = table, table.engine, workers
         self._keys, self._deposit = table["key"].view(table.rows), Compiled(_deposit)
         self._starts = np.array([*(part.start for part in table.layers), len(table.rows)])
-        self._layers = np.zeros(table.engine.game.last_stage + 1, np.int64)
+        self._layers = np.zeros(table.engine.game.codec.last_stage + 1, np.int64)
         self._layers[[part.stage for part in table.layers]] = np.arange(len(table.layers))
         kinds = {"paths": _PATHS, "chances": np.dtype(float), "live": np.dtype(np.bool_)}
         self._columns = [
@@ -102,7 +103,7 @@ class CountByPly:
     def _visit(self, rows: Array) -> tuple[Array, Array, Array, Array, Array]:
         engine, keys, parts = self._engine, self._keys[rows], []
         for batch in engine.batches(keys):
-            layers = self._layers[batch.children >> engine.game.stage_shift]
+            layers = self._layers[batch.children >> engine.game.codec.stage_shift]
             found = search(self._keys, self._starts, layers, batch.children)
             parts.append((batch.outcomes.copy(), np.diff(batch.ends, prepend=0), found))
         outcomes, counts, children = map(np.concatenate, zip(*parts, strict=True))
@@ -113,7 +114,7 @@ def count_paths(
     table: AcyclicTable, journal: Journal, workers: Workers, advance: Advance
 ) -> list[dict[str, Any]]:
     """Fill the COUNT_COLUMNS by whichever method suits the game, and return the rows of `plies`."""
-    if not table.engine.game.uneven:
+    if not table.engine.game.codec.uneven:
         return CountByStage(table, journal, workers).run(advance)
     for _, kept in journal.kept("count"):
         return list(kept)

@@ -8,16 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ...game.interface import DRAW, LOSS, ONGOING, WIN
+from ...game.outcome import DRAW
 from ...machine import Workers
 from ...progress import Advance
 from ..acyclic.table import AcyclicTable
 from ..budget import COUNTER_BYTES, LOOKUP_BYTES, windows
 from ..work.journal import Journal, gaps, unbroken
 from .counters import COUNT_COLUMNS, COUNTERS, Counters, Tally, Task, fill_window
-
-COUNT_LIMIT = 10**38
-"""What DECIMAL(38,0) cannot hold."""
+from .rows import COUNT_LIMIT, ply_row, winning_outcomes
 
 
 class CountByStage:
@@ -36,7 +34,7 @@ class CountByStage:
         (table.folder / COUNTERS).mkdir(exist_ok=True)
         held = deque(table.layers)
         for wave in self._waves(start):
-            while held[0].stage + table.engine.game.max_step < wave[0][0].part.stage:
+            while held[0].stage + table.engine.game.codec.max_step < wave[0][0].part.stage:
                 self._counters.column(held.popleft()).path.unlink(missing_ok=True)
             filled = self._workers.share(partial(fill_window, table), wave, advance)
             for tasks, tallies in zip(wave, filled, strict=True):
@@ -65,8 +63,8 @@ class CountByStage:
             tasks = [Task(part, rows) for rows in table.tasks(part.rows) if rows.start >= start]
             row_bytes = len(self._counters.plies[part.stage]) * COUNTER_BYTES + LOOKUP_BYTES
             needed = sum(len(task.rows) for task in tasks) * row_bytes
-            # Where moves skip slices, a window of several spares passes over their parents.
-            if window and (needed > room or table.engine.game.max_step == 1):
+            # Where moves skip stages, a window of several spares passes over their parents.
+            if window and (needed > room or table.engine.game.codec.max_step == 1):
                 yield [window]
                 window, room = [], self._workers.room
             if needed <= room and (hosts == 1 or len(tasks) < 4 * hosts):
@@ -105,29 +103,3 @@ class CountByStage:
                 "p_second": chances[second],
                 "p_draw": chances[DRAW],
             }
-
-
-def winning_outcomes(ply: int) -> tuple[int, int]:
-    """For the first player, and for the second."""
-    return (LOSS, WIN) if ply & 1 else (WIN, LOSS)
-
-
-def ply_row(
-    ply: int, classes: int, positions: list[int], paths: list[int], exact: bool
-) -> dict[str, Any]:
-    """The counting columns of `plies`, from positions and paths by outcome."""
-    first, second = winning_outcomes(ply)
-    counts = {
-        "paths": sum(paths),
-        "games": sum(paths) - paths[ONGOING],
-        "games_first": paths[first],
-        "games_second": paths[second],
-        "games_drawn": paths[DRAW],
-    }
-    return {
-        "ply": ply,
-        "positions": sum(positions),
-        "classes": classes,
-        "terminal": sum(positions) - positions[ONGOING],
-        **(counts if exact else dict.fromkeys(counts)),
-    }

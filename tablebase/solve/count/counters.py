@@ -1,7 +1,7 @@
 """Counting one window of rows, in memory, from the counters of their parents on disk.
 
 A class can be met after different numbers of plies, so it has one counter for each ply at which
-its slice can occur. A counter is three words: a count of 128 bits, and a probability. Every counter
+its stage can occur. A counter is three words: a count of 128 bits, and a probability. Every counter
 receives its additions in the order of its parents' keys, so sums do not depend on the threads.
 """
 
@@ -11,15 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...array_types import Array
 from ...game.kernel import kernel
 from ...jit.compiled import Compiled
 from ...jit.intrinsics import prefetch
 from ...machine import Workers
 from ...progress import Advance
 from ..acyclic.btree import StaticBTree, within
-from ..acyclic.table import COLUMNS, AcyclicTable, Layer
+from ..acyclic.table import AcyclicTable
 from ..budget import ply_ranges
-from ..work.column import Array, Column
+from ..solved import COLUMNS, Layer
+from ..work.column import Column
 
 COUNT_COLUMNS = ("ply", "paths", "probability")
 
@@ -136,11 +138,11 @@ class _Moves(NamedTuple):
 
 
 class Counters:
-    """The finished counters of each slice, on disk for as long as a child may need them."""
+    """The finished counters of each stage, on disk for as long as a child may need them."""
 
     def __init__(self, table: AcyclicTable) -> None:
         self.table, stages = table, dict.fromkeys(part.stage for part in table.layers)
-        self.plies = ply_ranges(stages, table.engine.game.max_step)
+        self.plies = ply_ranges(stages, table.engine.game.codec.max_step)
 
     def column(self, part: Layer) -> Column:
         return Column(self.table.folder / COUNTERS / str(part.stage), np.uint64)
@@ -164,7 +166,7 @@ class _Window:
         rows = range(tasks[0].rows.start, tasks[-1].rows.stop)
         self._index = StaticBTree(table, rows)
         self._bounds = table["key"].at(rows.start), table["key"].at(rows.stop - 1)
-        self._spans, self._origins = np.zeros((2, table.engine.game.last_stage + 1), np.int64)
+        self._spans, self._origins = np.zeros((2, table.engine.game.codec.last_stage + 1), np.int64)
         self._plies, counters = np.zeros_like(self._spans), 0
         for part, own in tasks:
             plies = self._counters.plies[part.stage]
@@ -180,13 +182,13 @@ class _Window:
         parts = list(dict.fromkeys(task.part for task in self._tasks))
         tallies: list[Tally] = []
         for parent in self._table.parents_of(parts[0].stage):
-            self._push_slice(parent)
+            self._push_layer(parent)
         for part in parts:
             own = [task for task in self._tasks if task.part == part]
             tallies += self._workers.map(self._settle, own)
             advance(own[-1].rows.stop - own[0].rows.start)
             if part != parts[-1]:
-                self._push_slice(part)
+                self._push_layer(part)
         return tallies
 
     def _settle(self, task: Task) -> Tally:
@@ -215,7 +217,7 @@ class _Window:
         self._counters.column(part).write(place.start, words)
         return tally
 
-    def _push_slice(self, part: Layer) -> None:
+    def _push_layer(self, part: Layer) -> None:
         plies = self._counters.plies[part.stage]
         origins = self._origins + self._index.rows.start * self._spans - self._plies
         route = partial(self._route, part, origins + plies.start + 1)
@@ -241,7 +243,7 @@ class _Window:
                 np.empty(len(batch.children), np.int32),
                 np.empty(len(batch.children), np.int64),
             )
-            found, shift = self._index.find(batch), engine.game.stage_shift
+            found, shift = self._index.find(batch), engine.game.codec.stage_shift
             _route(batch.ends, batch.children, found, shift, origins, self._spans, *moves[1:])
             pending.append(moves)
         return pending

@@ -13,14 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ... import machine
-from ...game.interface import ONGOING
+from ...array_types import Array
+from ...game.outcome import ONGOING
 from ...jit.compiled import Compiled
 from ...jit.wide import fold
 from ...machine import Workers
 from ...progress import Advance
-from ..engine import Array, Engine
+from ..engine import Engine
 from ..hashing import scramble
-from .by_stage import COUNT_LIMIT, ply_row
+from .rows import COUNT_LIMIT, ply_row
 
 _PATHS = np.dtype("V16")
 _BUCKET_RECORDS = 1 << 20

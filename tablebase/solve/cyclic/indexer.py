@@ -1,94 +1,53 @@
-"""A index for every class of a game with cycles, found from its key by arithmetic alone."""
+"""An index for every class of a game with cycles, found from its key by arithmetic alone."""
 
 import threading
-from collections.abc import Callable, Iterator
-from functools import lru_cache
-from typing import Any, NamedTuple, cast
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...game.index import CyclicGame
-from ...game.interface import ONGOING
+from ...array_types import Array, Ends, Flags, Integers, Keys
+from ...game.outcome import ONGOING
 from ...jit.compiled import Compiled
-from ..engine import Array, Engine
+from ..engine import Engine
+from ..work.column import Column
 
 AHEAD = 24
 """How far a loop may look past the end of `Predecessors.indices`, to prefetch."""
 
-_EXIT_ROWS = 1 << 13
-
-rules: Any = None  # `Compiled` binds this name to each game's Kernels and Ranking
+rules: Any = None  # `Compiled` binds this name to each game's Ranking
 
 
-def _open_pages(stage: int, pages: Any) -> None:
-    for block in range(len(pages)):
-        pages[block] = rules.page(stage, block)
+def _first_keys(stage: int, first_keys: Any) -> None:
+    for block in range(len(first_keys)):
+        first_keys[block] = rules.first_key(stage, block)
 
 
-def _locate(keys: Any, books: Any, directory: Any, indices: Any) -> int:
+def _locate(keys: Any, first_blocks: Any, directory: Any, indices: Any) -> int:
     """Returns how many keys are of no stage in use. Their indices are -1."""
     strays, last = 0, np.uint64(len(directory) - 1)
     for i in range(len(keys)):
-        book = books[np.uint64(keys[i] >> rules.shift)]
-        if book:
+        first_block = first_blocks[np.uint64(keys[i] >> rules.shift)]
+        if first_block:
             block, offset = rules.rank(keys[i])
-            indices[i] = directory[min(np.uint64(book + block), last)] + offset
+            indices[i] = directory[min(np.uint64(first_block + block), last)] + offset
         else:
             indices[i] = -1
             strays += 1
     return strays
 
 
-def _recover(starts: Any, pages: Any, indices: Any, keys: Any) -> None:
-    page = 0
+def _recover(starts: Any, first_keys: Any, indices: Any, keys: Any) -> None:
+    block = 0
     for i in range(len(indices)):
-        if not starts[page] <= indices[i] < starts[page + 1]:
-            page, stop = 0, len(pages)
-            while stop - page > 1:
-                middle = page + stop >> 1
-                page, stop = (middle, stop) if starts[middle] <= indices[i] else (page, middle)
-        keys[i] = rules.unrank(pages[page], indices[i] - starts[page])
-
-
-def _retract(keys: Any, ends: Any, parents: Any, most: int) -> int:
-    """Returns how many keys there was room for."""
-    count = 0
-    for i in range(len(keys)):
-        if count + most > len(parents):
-            return i
-        count = ends[i] = rules.parents(keys[i], parents, count)
-    return len(keys)
-
-
-def _list(starts: Any, pages: Any, start: int, stop: int, reduce: bool, out: Any) -> int:
-    """Store the index and the key of each legal class, from these pages on."""
-    count = page = 0
-    while starts[page] < stop:
-        first, stage = max(start, starts[page]), pages[page] & ~rules.low
-        offset, keys, kept = first - starts[page], out[1, first - start :], out[0, first - start :]
-        size = min(stop, starts[page + 1]) - first
-        for i in range(size):
-            keys[i] = key = stage | rules.unrank(pages[page], offset + i) & rules.low
-            kept[i] = ((not reduce) | (rules.canonical(key) == key)) & (rules.legal(key) != 0)
-        for i in range(size):
-            keep = kept[i]
-            out[0, np.uint64(count)], out[1, np.uint64(count)] = first + i, keys[i]
-            count += keep
-        page += 1
-    return count
-
-
-def _leave(keys: Any, outcomes: Any, ends: Any, counts: Any, children: Any, moves: Any) -> int:
-    at = stop = 0
-    while stop < len(keys):
-        start = stop
-        stage, stop = rules.run(keys, start)
-        for i in range(np.uint64(start), np.uint64(stop)):
-            key = stage | keys[i] & rules.low
-            end, counts[i] = rules.leaving(key, children, moves, at)
-            outcomes[i] = ONGOING if end > at or counts[i] else rules.outcome(key)
-            at = ends[i] = end
-    return at
+        if not starts[block] <= indices[i] < starts[block + 1]:
+            block, stop = 0, len(first_keys)
+            while stop - block > 1:
+                middle = block + stop >> 1
+                block, stop = (middle, stop) if starts[middle] <= indices[i] else (block, middle)
+        keys[i] = rules.unrank(first_keys[block], indices[i] - starts[block])
 
 
 @Compiled
@@ -103,11 +62,6 @@ def _sift(ends: Any, children: Any, moves: Any, shift: int, inside: Any, counts:
             kept += not inside[np.uint64(child >> shift)]
         counts[i], start, ends[i] = ends[i] - start - kept + before, ends[i], kept
     return kept
-
-
-def _pass(keys: Any) -> None:
-    for i in range(len(keys)):
-        keys[i] = rules.passed(keys[i])
 
 
 class Predecessors(NamedTuple):
@@ -133,54 +87,79 @@ class Conversions(NamedTuple):
     """Of the other children."""
 
 
-class Indexer:
+class Indexer(ABC):
     """The first indices stand for positions outside any table, by outcome.
 
     Then come the stages that are borrowed from other tables, and then the game's own, by group.
     """
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine, self.game = engine, cast(CyclicGame, engine.game)
-        game = self.game
-        self._locate, self._recover = self._compile(_locate), self._compile(_recover)
-        self._retract, self._list = self._compile(_retract), self._compile(_list)
-        self._leave = self._compile(_leave)
-        self._pass, open_pages = self._compile(_pass), self._compile(_open_pages)
-        self._local, self._max_predecessors = (
-            threading.local(),
-            game.max_predecessors or 4 * game.max_moves,
-        )
-
+    def __init__(self, engine: Engine, kernels: Mapping[str, Any]) -> None:
+        game = engine.game
+        assert game.index
+        self.engine, self.game, self.index = engine, game, game.index
+        kernels = {**kernels, **game.index.ranking._asdict(), "shift": game.codec.stage_shift}
+        self._compiled = cache(partial(Compiled, game=game, rules=kernels))
+        self._local = threading.local()
         self.stages: dict[int, range] = {}
-        self._books = np.zeros(game.last_stage + 1, np.int64)
-        directory, starts, pages, book, end = [np.zeros(1, np.int64)], [], [], 1, ONGOING + 1
-        for stage in (*game.borrowed(), *(stage for group in game.groups() for stage in group)):
-            blocks, offsets = game.extent(stage)
+        self._lay_out()
+        self.groups = [
+            range(self.stages[group[0]].start, self.stages[group[-1]].stop)
+            for group in game.index.groups()
+        ]
+        self.own = range(self.groups[0].start, self.groups[-1].stop)
+
+    def _lay_out(self) -> None:
+        """Give each block in use a range of indices."""
+        self._first_blocks = np.zeros(self.game.codec.last_stage + 1, np.int64)
+        directory, starts, first_keys = [np.zeros(1, np.int64)], [], []
+        first_block, end = 1, ONGOING + 1
+        own_stages = [stage for group in self.index.groups() for stage in group]
+        for stage in (*self.game.dependencies, *own_stages):
+            blocks, offsets = self.index.extent(stage)
             firsts = np.empty(blocks, np.int64)
-            open_pages(stage, firsts)
+            self._compiled(_first_keys)(stage, firsts)
             live = self._in_use(firsts)
             directory.append(np.where(live, end + (np.cumsum(live) - 1) * offsets, -(2**62)))
             starts.append(directory[-1][live])
-            pages.append(firsts[live])
-            self.stages[stage] = range(end, end + len(pages[-1]) * offsets)
-            self._books[stage], book, end = book, book + blocks, self.stages[stage].stop
-        self._directory, self._pages = np.concatenate(directory), np.concatenate(pages)
+            first_keys.append(firsts[live])
+            self.stages[stage] = range(end, end + len(first_keys[-1]) * offsets)
+            self._first_blocks[stage] = first_block
+            first_block, end = first_block + blocks, self.stages[stage].stop
+        self._directory, self._first_keys = np.concatenate(directory), np.concatenate(first_keys)
         self._starts = np.append(np.concatenate(starts), end)
-        self.groups = [
-            range(self.stages[group[0]].start, self.stages[group[-1]].stop)
-            for group in game.groups()
-        ]
-        self.own = range(self.groups[0].start, end)
 
-    def _compile(self, loop: Callable[..., Any]) -> Callable[..., Any]:
-        return Compiled(loop, self.game, self.engine.rules | self.game.ranking._asdict())
+    @abstractmethod
+    def _in_use(self, first_keys: Keys) -> Flags:
+        """Which blocks may hold a class."""
 
-    def _in_use(self, pages: Array) -> Array:
-        return np.asarray((self.engine.classes(pages) == pages) & (pages >= 0))
+    @abstractmethod
+    def _retract(self, classes: Keys, ends: Ends, parents: Keys) -> int:
+        """Store the predecessors of some classes. Returns how many classes there was room for."""
+
+    @property
+    @abstractmethod
+    def max_predecessors(self) -> int:
+        pass
+
+    @abstractmethod
+    def _null_moves(self, keys: Keys) -> tuple[Keys, Flags | bool]:
+        """Each board with the other side to move, and which of those may be positions."""
+
+    @abstractmethod
+    def shares(self, classes: Keys) -> Integers:
+        """What one move from or to each class counts for."""
+
+    def members(self, indices: range, plies: Column) -> tuple[Integers, Keys]:
+        """The indices that are rows of the table, and their keys."""
+        reached = np.flatnonzero(plies.read(indices) >= 0) + indices.start
+        return reached, self.keys(reached)
+
+    def _find(self, classes: Keys, indices: Integers) -> int:
+        return int(self._compiled(_locate)(classes, self._first_blocks, self._directory, indices))
 
     def locate(self, classes: Array, out: Array | None = None) -> Array:
         indices = np.empty(len(classes), np.int64) if out is None else out
-        if self._locate(classes, self._books, self._directory, indices):
+        if self._find(classes, indices):
             strays = np.flatnonzero(indices[: len(classes)] == -1)
             indices[strays] = self.engine.outcomes(classes[strays])
         return indices
@@ -188,78 +167,38 @@ class Indexer:
     def keys(self, indices: Array) -> Array:
         """Quickest for rising indices."""
         keys = np.empty(len(indices), np.int64)
-        self._recover(self._starts, self._pages, indices, keys)
+        self._compiled(_recover)(self._starts, self._first_keys, indices, keys)
         return keys
 
-    def legal_classes(self, indices: range) -> tuple[Array, Array]:
-        """The indices and keys of an endgame table."""
-        first = self._starts.searchsorted(indices.start, "right") - 1
-        pages, out = (
-            (self._starts[first:], self._pages[first:]),
-            np.empty((2, len(indices)), np.int64),
-        )
-        count = self._list(*pages, indices.start, indices.stop, self.engine.reduces, out)
-        return out[0, :count], out[1, :count]
-
-    def exits(self, keys: Array, inside: Array) -> Iterator[Conversions]:
+    def conversions(self, keys: Keys, inside: Flags) -> Iterator[Conversions]:
         """`inside` says which stages are of the keys' own group."""
-        engine, counts = self.engine, np.empty(len(keys), np.int64)
-        if not self.game.ranking.leaving:
-            for batch in engine.batches(keys, as_played=True):
-                own, shift = counts[batch.rows], self.game.stage_shift
-                kept = _sift(batch.ends, batch.children, batch.moves, shift, inside, own)
-                children, moves = batch.children[:kept], batch.moves[:kept]
-                engine.reduce(children)
-                yield Conversions(
-                    batch.rows, batch.outcomes, batch.ends, self.locate(children), moves, own
-                )
-            return
-        children = np.empty(_EXIT_ROWS * self.game.max_moves + 1, np.int64)
-        moves = np.empty(len(children), np.int16)
-        outcomes, ends = np.empty(len(keys), np.int8), np.empty(len(keys), np.int32)
-        for rows in (slice(at, at + _EXIT_ROWS) for at in range(0, len(keys), _EXIT_ROWS)):
-            judged = outcomes[rows], ends[rows]
-            found = children[: self._leave(keys[rows], *judged, counts[rows], children, moves)]
-            engine.reduce(found)
-            yield Conversions(rows, *judged, self.locate(found), moves[: len(found)], counts[rows])
+        counts, shift = np.empty(len(keys), np.int64), self.game.codec.stage_shift
+        for batch in self.engine.batches(keys, as_played=True):
+            own = counts[batch.rows]
+            kept = _sift(batch.ends, batch.children, batch.moves, shift, inside, own)
+            children, moves = batch.children[:kept], batch.moves[:kept]
+            self.engine.reduce(children)
+            found = self.locate(children)
+            yield Conversions(batch.rows, batch.outcomes, batch.ends, found, moves, own)
 
-    def passed(self, keys: Array) -> tuple[Array, Array]:
+    def passed(self, keys: Keys) -> tuple[Keys, Integers]:
         """The class of each board with the other side to move; and its index, or 0 if not ours."""
-        others, indices = keys.copy(), np.empty(len(keys), np.int64)
-        self._pass(others)
+        others, exist = self._null_moves(keys)
         self.engine.reduce(others)
-        self._locate(others, self._books, self._directory, indices)
-        return others, np.where(indices < self.own.start, 0, indices)
+        indices = np.empty(len(keys), np.int64)
+        self._find(others, indices)
+        return others, np.where(exist & (indices >= self.own.start), indices, 0)
 
-    def shares(self, classes: Array) -> Array:
-        """What one move from or to each class counts for.
-
-        With symmetry, un-moves do not mirror moves one for one. But a class's moves into another
-        times its weight are as many as the other's un-moves into it times theirs.
-        """
-        return self.engine.weights(classes)
-
-    def parents(self, classes: Array) -> Iterator[Predecessors]:
+    def predecessors(self, classes: Array) -> Iterator[Predecessors]:
         if not hasattr(self._local, "buffers"):
-            edges = (1 << 16) + self._max_predecessors
+            edges = (1 << 16) + self.max_predecessors
             self._local.buffers = [np.empty(edges + extra, np.int64) for extra in (0, AHEAD)]
         keys, indices = self._local.buffers
         ends, start = np.empty(len(classes), np.int32), 0
         while start < len(classes):
-            stop = start + self._retract(
-                classes[start:], ends[start:], keys, self._max_predecessors
-            )
+            stop = start + self._retract(classes[start:], ends[start:], keys)
             found = keys[: ends[stop - 1]]
             self.engine.reduce(found)
-            self._locate(found, self._books, self._directory, indices)
+            self._find(found, indices)
             yield Predecessors(slice(start, stop), ends[start:stop], indices)
             start = stop
-
-
-@lru_cache(1)
-def indexer_for(engine: Engine) -> Indexer:
-    if engine.game.rules_sha256:
-        from ..graph_engine import GraphIndexer
-
-        return GraphIndexer(engine)
-    return Indexer(engine)

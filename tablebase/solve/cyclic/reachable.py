@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ...array_types import Array
 from ...jit.compiled import Compiled
 from ...machine import Workers
 from ...progress import Advance
-from ..engine import Array
 from ..work.snapshot import Snapshot
 from .indexer import Indexer
 from .retrograde import CHUNK, chunk_batches

@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
+from ...array_types import Array
 from ...errors import DamagedDatasetError, InputError
-from ...game.interface import DRAW, ONGOING
 from ...game.kernel import kernel
+from ...game.outcome import DRAW, ONGOING
 from ...jit.compiled import Compiled
 from ...jit.intrinsics import exchange, prefetch
 from ...machine import Workers
 from ...progress import Advance
 from ..budget import pieces
-from ..engine import Array
 from ..packing import ABSENT, MATE, sign
 from ..work.snapshot import Snapshot
 from .indexer import AHEAD
@@ -117,9 +117,9 @@ class Retrograde:
 
     def __init__(self, table: CyclicTable, number: int, workers: Workers) -> None:
         self._table, self._indexer, self._workers = table, table.indexer, workers
-        game, self._indices = table.indexer.game, table.indexer.groups[number]
-        self._inside = np.zeros(game.last_stage + 1, np.bool_)
-        self._inside[list(game.groups()[number])] = True
+        self._indices = table.indexer.groups[number]
+        self._inside = np.zeros(table.engine.game.codec.last_stage + 1, np.bool_)
+        self._inside[list(table.indexer.index.groups()[number])] = True
         self._touched = np.zeros(len(self._indices) // CHUNK + 1, np.bool_)
         self._due = np.full(len(self._touched), MATE, np.int32)
         self._words = np.empty(len(self._touched) * CHUNK, np.int32)
@@ -170,7 +170,8 @@ class Retrograde:
         words.fill(ABSENT << 16)
         members, keys = self._table.members(indices)
         at, shares, opened = members - indices.start, indexer.shares(keys), False
-        for rows, outcomes, ends, found, moves, inside in indexer.exits(keys, self._inside):
+        conversions = indexer.conversions(keys, self._inside)
+        for rows, outcomes, ends, found, moves, inside in conversions:
             found, theirs = engine.packing.children(found, moves, earlier)
             counts = inside * shares[rows]
             if not _begin(outcomes, ends, found, theirs, counts, at[rows], words):
@@ -191,7 +192,7 @@ class Retrograde:
         at = at[: _collect(self._words, chunks, level, self._due, at)]
         keys = indexer.keys(at + base)
         shares = indexer.shares(keys)
-        for rows, *parents in indexer.parents(keys):
+        for rows, *parents in indexer.predecessors(keys):
             _pass_back(
                 at[rows], shares[rows], tuple(parents), base, level, self._words, self._touched
             )

@@ -2,22 +2,36 @@
 
 import threading
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ...array_types import Array
 from ...machine import Workers
-from ..acyclic.backward import rate
-from ..acyclic.table import Layer
+from ..backup import rate
 from ..budget import pieces
-from ..engine import Array, Batch, Engine
+from ..engine import Batch, Engine
+from ..graph_engine import GraphEngine
+from ..kernel_engine import KernelEngine
 from ..packing import ABSENT, ENDINGS
+from ..solved import Layer
 from ..work.column import Column, release
-from .indexer import indexer_for
+from .graph_indexer import GraphIndexer
+from .indexer import Indexer
+from .kernel_indexer import KernelIndexer
 
 TASK_INDICES = 1 << 16
+
+
+@lru_cache(1)
+def indexer_for(engine: Engine) -> Indexer:
+    if isinstance(engine, GraphEngine):
+        return GraphIndexer(engine)
+    assert isinstance(engine, KernelEngine)
+    return KernelIndexer(engine)
 
 
 class CyclicTable:
@@ -46,7 +60,10 @@ class CyclicTable:
 
     def borrow(self, stages: Iterable[int], keys: Array, values: Array) -> None:
         """Take these stages from some rows of another table."""
-        shift, view = self.engine.game.stage_shift, self.packed.view(range(self.indexer.own.stop))
+        shift, view = (
+            self.engine.game.codec.stage_shift,
+            self.packed.view(range(self.indexer.own.stop)),
+        )
         for stage in stages:
             rows = slice(*keys.searchsorted([stage << shift, stage + 1 << shift]))
             indices, room = self.indexer.locate(keys[rows]), self.indexer.stages[stage]
@@ -54,16 +71,13 @@ class CyclicTable:
 
     def members(self, indices: range) -> tuple[Array, Array]:
         """The indices that are rows of the table, and their keys."""
-        if self.engine.game.endgame:
-            return self.indexer.legal_classes(indices)
-        reached = np.flatnonzero(self.ply.read(indices) >= 0) + indices.start
-        return reached, self.indexer.keys(reached)
+        return self.indexer.members(indices, self.ply)
 
     def number_rows(self, workers: Workers) -> None:
         """Once every packed value is there or ABSENT, this is a `Solved`."""
         by_stage = {
             stage: pieces(self.indexer.stages[stage], TASK_INDICES)
-            for stage in sorted(self.indexer.game.stages)
+            for stage in sorted(self.indexer.index.stages)
         }
         spans = [span for own in by_stage.values() for span in own]
         counts = workers.map(lambda s: int(np.count_nonzero(self.packed.read(s) != ABSENT)), spans)
@@ -95,7 +109,7 @@ class CyclicTable:
         with self._lock:
             if self._stored is None:
                 self._stored = self.packed.view(range(self.indexer.own.stop))
-            if (stage := key >> self.engine.game.stage_shift) > self._stage:
+            if (stage := key >> self.engine.game.codec.stage_shift) > self._stage:
                 release(self._stored)
                 self._stage = stage
             return self._stored

@@ -2,19 +2,18 @@
 
 import mmap
 import os
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+import xxhash
+from numpy.typing import DTypeLike
 
+from ...array_types import Array, Bytes
 from ...machine import Workers
 from ..budget import pieces
-
-Array = NDArray[Any]
 
 _SUM_BYTES = 1 << 21
 
@@ -35,15 +34,11 @@ class Checksum(NamedTuple):
 
 
 def checksum(
-    read: Callable[[range], Array], span: range, each: Callable[..., Iterable[Any]] = map
+    read: Callable[[range], Bytes], span: range, each: Callable[..., Iterable[bytes]] = map
 ) -> int:
-    """Of a span of bytes, at the speed of reading them."""
-
-    def total(part: range) -> list[int]:
-        data, words = read(part), len(part) // 8 * 8
-        return [int(data[:words].view(np.uint64).sum()), *data[words:].tolist()]
-
-    return zlib.crc32(repr([len(span), *each(total, pieces(span, _SUM_BYTES))]).encode())
+    """Of a span of bytes, in pieces that threads can share."""
+    digests = each(lambda part: xxhash.xxh3_64_digest(read(part).data), pieces(span, _SUM_BYTES))
+    return xxhash.xxh32_intdigest(b"".join(digests))
 
 
 class Column:

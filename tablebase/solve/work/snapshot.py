@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .column import Array, Column, checksum
+from ...array_types import Array
+from .column import Column, checksum
 
 INTERVAL = 120.0
 _WORK_PER_SAVE = 20

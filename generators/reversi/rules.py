@@ -1,9 +1,10 @@
-"""Reversi's moves, on bitboards with a bit for each cell in reading order."""
+"""The rules of Reversi, on bitboards with a bit for each cell in reading order."""
 
 from collections.abc import Callable
 
 from tablebase.game.grid import Grid
-from tablebase.game.kernel import ConstArray, highest_bit, kernel
+from tablebase.game.kernel import ConstArray, count_bits, highest_bit, kernel
+from tablebase.game.logic import OPEN, Child, Logic
 
 _RISING = ((1, 0), (0, 1), (1, 1), (-1, 1))
 
@@ -65,3 +66,28 @@ def build_flips(grid: Grid) -> Callable[[int, int, int], int]:
         return turned
 
     return flips
+
+
+def logic(grid: Grid) -> Logic:
+    options, flips, area = build_options(grid), build_flips(grid), grid.area
+    # A pass takes the bit of a central cell, which is never empty.
+    passing = grid.width // 2 + grid.height // 2 * grid.width
+
+    @kernel
+    def result(own: int, other: int) -> int:
+        if options(own, other) or options(other, own):
+            return OPEN
+        return margin(count_bits(own), count_bits(other), area)
+
+    @kernel
+    def legal(own: int, other: int) -> int:
+        return options(own, other) or 1 << passing
+
+    @kernel
+    def play(own: int, other: int, cell: int) -> Child:
+        if cell == passing:
+            return other, own, 0, False
+        turned = flips(own, other, cell)
+        return other ^ turned, own | turned | (1 << cell), 0, False
+
+    return Logic(result, legal, play, kernel(lambda cell: area if cell == passing else cell), area)

@@ -1,20 +1,22 @@
 """Reading whole Parquet files of a dataset. What is not as the format says is damage."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ..game.index import CyclicGame
-from ..game.interface import DRAW, VALUES
+from ..array_types import Array, Keys
+from ..game.outcome import DRAW, VALUES
+from ..machine import Workers
 from . import arrays, parquet, schema
-from .arrays import Array
 from .dataset import StoredDataset
 from .manifest import PLIES, POSITIONS, File
+
+Used = TypeVar("Used")
 
 
 @contextmanager
@@ -41,8 +43,32 @@ def opened(
         raise folder.damaged(path, "is not sound Parquet") from None
 
 
-def results(folder: StoredDataset, file: File) -> tuple[Array, Array, Array]:
-    """Keys, scores and depths. In a game with no scores, a win is 1 and a loss is -1."""
+class Results(NamedTuple):
+    """One file of `positions`."""
+
+    file: File
+    keys: Keys
+    scores: Array
+    """In a game with no scores, a win is 1 and a loss is -1."""
+    depths: Array
+
+
+def scan(
+    folder: StoredDataset,
+    use: Callable[[Results], Used],
+    workers: Workers,
+    files: Sequence[File] | None = None,
+) -> Iterator[Used]:
+    """Check and read the files of `positions`, and `use` each on a worker's thread.
+
+    What that gives comes back in the order of the files.
+    """
+    due = folder.manifest.files_of(POSITIONS) if files is None else files
+    folder.check(due, threads=workers.threads)
+    return workers.map(lambda file: use(_results(folder, file)), due)
+
+
+def _results(folder: StoredDataset, file: File) -> Results:
     scored = folder.manifest.scores is not None
     with opened(folder, file.path, folder.manifest.columns) as source:
         rows = source.read(["key", "score" if scored else "value", "depth"], use_threads=False)
@@ -57,7 +83,7 @@ def results(folder: StoredDataset, file: File) -> tuple[Array, Array, Array]:
         depths = arrays.to_numpy(rows["depth"], np.int16)
     if np.any(keys[1:] <= keys[:-1]):
         raise folder.damaged(file.path, "has its keys out of order")
-    return keys, scores, depths
+    return Results(file, keys, scores, depths)
 
 
 def count_type(folder: StoredDataset) -> str:
@@ -88,9 +114,9 @@ def mutual_zugzwangs(folder: StoredDataset) -> dict[int, int]:
         keys += rows["key"].filter(pc.less(pc.add(own, theirs), 2 * DRAW)).to_pylist()
     if not keys:
         return {}
-    game = cast(CyclicGame, folder.game())
-    stored = game.kernels.canonical if folder.manifest.symmetric else int
-    return {key: int(stored(game.passed(key))) for key in keys}
+    null_move = folder.index().ranking.null_move
+    stored = folder.game().codec.symmetry.canonical if folder.manifest.symmetric else int
+    return {key: int(stored(null_move(key))) for key in keys}
 
 
 def recode(text: pa.DictionaryArray, names: pa.Array) -> pa.Array:

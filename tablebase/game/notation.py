@@ -1,0 +1,187 @@
+"""How a game's boards and moves are written, read and drawn."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from .kernel import Buffer
+from .outcome import PLAYERS
+from .scene import Scene
+
+WORD = r"""[^\s,;\[\]()'"]+"""
+_MOVE_NUMBER = r"(?<!\S)\d+\.+(?=\s+(?!\d+\.)\S|[a-z])"
+"""Only where a move follows: `3. 3. 2.` may be moves that were printed as decimals."""
+
+Writer = Callable[[int, Buffer, int], int]
+"""A kernel `(key, out, at)`, which stores a board as ASCII from `at` on, and returns the end."""
+MoveWriter = Callable[[int, int, Buffer, int], int]
+"""A kernel `(key, move, out, at)`, which does so for the name of a move."""
+BoardReader = Callable[[Buffer, int, int], int]
+"""A kernel `(characters, start, end)`, which gives a key, or -1 for any text that it is unsure of.
+
+It need not test legality, as long as no illegal board gets the key of a legal one.
+"""
+
+
+class Parsed(NamedTuple):
+    key: int
+    turn: int | None = None
+    """0 or 1, if the text's colours may be the reverse of the key's."""
+    lead: int | None = None
+    """The mover's, if the text gives points that the key leaves out."""
+
+
+class PositionError(Exception):
+    """Why a board cannot be looked up."""
+
+    def __init__(self, kind: str, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
+        """`malformed`, `illegal` or `unreachable`; `not` if it is in another table; `unknown`."""
+        self.shapeless = kind in ("malformed", "unknown")
+        """It may be no board at all."""
+
+
+class Detail(NamedTuple):
+    """A column of a game's own, in a full table."""
+
+    name: str
+    meaning: str
+    number: int
+    texts: tuple[str, ...] | None
+    """What each value stands for; None if they are false and true."""
+
+
+class Mating(NamedTuple):
+    """For a game whose players count "mate in N", and draw by a clock that the table ignores."""
+
+    clock_name: str
+    clock_plies: int
+    read_clock: Callable[[str], int]
+    """The plies that have passed, by the text of a board that has been parsed."""
+    resets_clock: Callable[[str], bool]
+    """By a move's name."""
+
+
+class Notation(ABC):
+    """Plain Python, except for the kernels that fill a table's columns of text."""
+
+    # Required. So is one of `move_names` and `build_write_move`.
+
+    description: str
+    max_text: int
+
+    @abstractmethod
+    def build_write(self) -> Writer:
+        """In the key's own colours."""
+
+    @abstractmethod
+    def parse(self, text: str) -> Parsed:
+        """A board as people type it. Raises PositionError."""
+
+    @abstractmethod
+    def scene(self, board: str, turn: int) -> Scene:
+        """How a board looks. It is as we write it, and `turn` says who is to move."""
+
+    def move_names(self) -> Sequence[str]:
+        """By move number. Of equally good moves, the lowest is preferred."""
+        return ()
+
+    max_name = 0
+
+    def build_write_move(self) -> MoveWriter | None:
+        """For names that depend on the position, or are too many to list."""
+        return None
+
+    # Optional: reading what people type.
+
+    move_pattern = WORD
+    """Matches one move, or one word that is no move. Polars reads it too: no look-around."""
+
+    def build_read(self) -> BoardReader | None:
+        """A quick `parse`, for files of many boards."""
+        return None
+
+    def cell_names(self) -> Sequence[str]:
+        """The parts of a board in the order of its text, for files that give each a column."""
+        return ()
+
+    def split_line(self, text: str) -> tuple[str, str]:
+        """A board, and any moves that its notation lets follow it."""
+        return text, ""
+
+    def split_moves(self, text: str) -> list[str]:
+        """A list of moves as people type it, cut into single moves in our notation."""
+        return re.findall(self.move_pattern, re.sub(_MOVE_NUMBER, " ", text.lower()))
+
+    def is_move(self, word: str) -> bool:
+        """Whether a word in lower case could be a move in some position."""
+        return word in self._name_set
+
+    def find_move(self, key: int, flipped: bool, typed: str, legal: Collection[str]) -> str | None:
+        """Which of the legal moves a word from `split_moves` means."""
+        return typed if typed in legal else None
+
+    def explain_illegal(self, key: int, move: str) -> str:
+        """Why `move` is not among the moves of an unfinished position, if that can be said."""
+        return ""
+
+    # Optional: what a key leaves out.
+
+    def flip_board(self, board: str) -> str:
+        """The same position with the colours reversed."""
+        return board
+
+    def flip_move(self, move: str) -> str:
+        return move
+
+    def with_lead(self, board: str, lead: int) -> str:
+        """A board that also says by how many points its mover leads."""
+        return board
+
+    # Optional: showing.
+
+    players = PLAYERS
+    mating: Mating | None = None
+
+    def route(self, scene: Scene, move: str, after: str) -> Sequence[str]:
+        """The places to click for a move that leads to the board `after`; none, if it has none."""
+        return scene.named_in(move)
+
+    def details(self) -> Sequence[Detail]:
+        return ()
+
+    def build_detail(self) -> Callable[[int, int], int] | None:
+        """A kernel `(key, number)`, which gives the value of a Detail."""
+        return None
+
+    # What follows from the above.
+
+    def board(self, key: int) -> str:
+        out = [0] * self.max_text
+        return bytes(out[: self.write(key, out, 0)]).decode()
+
+    def move(self, key: int, number: int) -> str:
+        if self.write_move is None:
+            return self.names[number]
+        out = [0] * self.max_name
+        return bytes(out[: self.write_move(key, number, out, 0)]).decode()
+
+    @cached_property
+    def write(self) -> Writer:
+        return self.build_write()
+
+    @cached_property
+    def write_move(self) -> MoveWriter | None:
+        return self.build_write_move()
+
+    @cached_property
+    def names(self) -> Sequence[str]:
+        """Empty if a move's name depends on the position."""
+        return self.move_names()
+
+    @cached_property
+    def _name_set(self) -> frozenset[str]:
+        return frozenset(self.names)

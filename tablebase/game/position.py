@@ -1,0 +1,95 @@
+"""A position as people see it. Everything that faces people moves about a game through this."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from .interface import Game
+from .logic import OPEN
+from .scene import Scene
+
+_REMEMBERED = 512  # positions, since each click replays the game so far
+
+
+class Position(NamedTuple):
+    game: Game
+    key: int
+    turn: int = 0
+    """An index into PLAYERS, in the user's colours, which may be the reverse of the key's."""
+    lead: int = 0
+    """The mover's, in points that the key leaves out."""
+    sided: bool = True
+    """False if it is not known who is first, or what has been captured."""
+
+    @classmethod
+    def start(cls, game: Game) -> "Position":
+        return cls(game, game.start)
+
+    @classmethod
+    def parse(cls, game: Game, text: str) -> "Position":
+        """Raises PositionError."""
+        key, turn, lead = game.notation.parse(text)
+        turn = game.codec.turn_of(key) if turn is None else turn
+        return cls(game, key, turn, lead or 0, game.codec.keeps_turn or lead is not None)
+
+    @property
+    def result(self) -> int | None:
+        """For the side to move, once the game is over: the score, or else -1, 0 or 1."""
+        result = int(self.game.key_logic.result(self.key))
+        return None if result == OPEN else result
+
+    @property
+    def is_over(self) -> bool:
+        return self.result is not None
+
+    @property
+    def is_flipped(self) -> bool:
+        return self.turn != self.game.codec.turn_of(self.key)
+
+    @property
+    def board(self) -> str:
+        board = self.game.notation.board(self.key)
+        return self.game.notation.flip_board(board) if self.is_flipped else board
+
+    @property
+    def scene(self) -> Scene:
+        return self.game.notation.scene(self.board, self.turn)
+
+    def moves(self) -> Mapping[str, "Position"]:
+        """Each legal move's name and where it leads, in order of preference."""
+        return _moves(self)
+
+    def move_name(self, number: int) -> str:
+        name = self.game.notation.move(self.key, number)
+        return self.game.notation.flip_move(name) if self.is_flipped else name
+
+    def find_move(self, typed: str) -> str | None:
+        """The name of the legal move that a typed word means."""
+        return self.game.notation.find_move(self.key, self.is_flipped, typed, self.moves())
+
+    def gain(self, child: "Position") -> int:
+        """The points that the move to a child wins, if keys leave them out."""
+        return (child.lead if child.turn == self.turn else -child.lead) - self.lead
+
+    def canonical(self) -> "Position":
+        """The one that stands for all its mirror images, whatever has been captured."""
+        return Position(self.game, int(self.game.codec.symmetry.canonical(self.key)), self.turn)
+
+
+@lru_cache(_REMEMBERED)
+def _moves(position: Position) -> Mapping[str, Position]:
+    if position.is_over:
+        return {}
+    game, key, turn, lead, sided = position
+    keys, numbers = [0] * (game.move_limit + 1), [0] * (game.move_limit + 1)
+    end = game.key_logic.successors(key, keys, numbers, 0)
+    effect_mask = (1 << game.key_logic.effect_bits) - 1
+    moves = {}
+    for number, child in sorted(zip(numbers[:end], keys[:end], strict=True)):
+        gain, again = divmod(number & effect_mask, 2)
+        if again:
+            after = Position(game, int(child), turn, lead + gain, sided)
+        else:
+            after = Position(game, int(child), 1 - turn, -lead - gain, sided)
+        moves[position.move_name(number)] = after
+    return moves

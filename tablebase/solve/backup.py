@@ -1,0 +1,67 @@
+"""One step of backward induction: each position's value from those of its children."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..array_types import Array
+from ..game.outcome import DRAW, ONGOING
+from ..jit.compiled import Compiled
+from .engine import Batch, Engine
+from .packing import MATE, score_of, sign
+
+MOVE_COLUMNS = ("moves", "good_moves", "best_move")
+
+
+@Compiled
+def _back_up(outcomes: Any, ends: Any, found: Any, child_values: Any, values: Any) -> None:
+    start = 0
+    for i in range(len(ends)):
+        worst = MATE
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            worst = min(worst, child_values[np.uint64(found[edge])])
+        start = ends[i]
+        ended = (outcomes[i] - DRAW) * MATE
+        values[i] = sign(worst) - worst if outcomes[i] == ONGOING else ended
+
+
+@Compiled
+def _rate_moves(
+    ends: Any, found: Any, moves: Any, child_values: Any, values: Any, bits: int, ratings: Any
+) -> None:
+    start = 0
+    for i in range(len(ends)):
+        good, best, keeps = 0, MATE << 16 | 0xFFFF, -score_of(values[i], bits)
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            packed = child_values[np.uint64(found[edge])]
+            good += score_of(packed, bits) == keeps
+            best = min(best, packed << 16 | moves[edge])
+        # With no move, the low 16 bits of `best` stay -1.
+        ratings[0, i], ratings[1, i], ratings[2, i] = ends[i] - start, good, best
+        start = ends[i]
+
+
+def rate(
+    engine: Engine,
+    keys: Array,
+    find: Callable[[Batch], Batch],
+    child_values: Array,
+    full: bool,
+) -> dict[str, Array]:
+    """The column `packed` by the children's, and for a full table the MOVE_COLUMNS."""
+    values = np.empty(len(keys), np.int16)
+    ratings = []
+    for batch in map(find, engine.batches(keys)):
+        own, packing = values[batch.rows], engine.packing
+        found, theirs = packing.children(batch.found, batch.moves, child_values)
+        _back_up(batch.outcomes, batch.ends, found, theirs, own)
+        if packing.scored:
+            ended = batch.outcomes != ONGOING
+            own[ended] = packing.pack(engine.scores(keys[batch.rows][ended]), 0)
+        if full:
+            ratings.append(np.empty((len(MOVE_COLUMNS), len(own)), np.int16))
+            _rate_moves(batch.ends, found, batch.moves, theirs, own, packing.bits, ratings[-1])
+    if not full:
+        return {"packed": values}
+    return {"packed": values, **dict(zip(MOVE_COLUMNS, np.hstack(ratings), strict=True))}

@@ -1,0 +1,48 @@
+"""What both solvers leave for the writer: a finished table, as rows in the order of their keys."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ..array_types import Array
+from .engine import Engine
+
+PATHS = np.dtype([("low", "<u8"), ("high", "<u8")])
+"""A count of 128 bits, laid out as Arrow's decimal128."""
+COLUMNS: dict[str, DTypeLike] = {
+    "key": np.int64,
+    "packed": np.int16,
+    "moves": np.int16,
+    "good_moves": np.int16,
+    "best_move": np.int16,
+    "ply": np.int16,
+    "paths": PATHS,
+    "probability": np.float64,
+}
+
+
+class Layer(NamedTuple):
+    """The rows of one stage."""
+
+    stage: int
+    start: int
+    stop: int
+
+    @property
+    def rows(self) -> range:
+        return range(self.start, self.stop)
+
+
+class Solved(Protocol):
+    engine: Engine
+    layers: list[Layer]
+
+    @property
+    def rows(self) -> range: ...
+
+    def read(self, rows: range, full: bool) -> dict[str, Array]:
+        """`key` and `packed`, and for a full table whichever other COLUMNS its game has."""
+
+    def packed_value_of(self, key: int) -> int:
+        """Of a class in the table."""
