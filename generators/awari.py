@@ -47,7 +47,7 @@ def logic(codec: SeedsCodec) -> KeyLogic:
                 feeds = total(after, _PITS, _LENGTH) > 0
                 if feeds and not fed:
                     at, fed = first, True
-                keys[at] = (key >> shift) - gain << shift | rank(after, _PITS)
+                keys[at] = (((key >> shift) - gain) << shift) | rank(after, _PITS)
                 moves[at] = move_number(pit, gain, False)
                 at += feeds or not fed
         return at
@@ -87,7 +87,7 @@ class AwariIndex(SeedsIndex):
                     before[last] -= 1
                     before[pit] += 1
                     if last >= _PITS or cells[last] >> 1 != 1:
-                        keys[at] = parent = key >> shift << shift | rank(before, _PITS)
+                        keys[at] = parent = ((key >> shift) << shift) | rank(before, _PITS)
                         at += fed or starves(parent, key)
             return at
 

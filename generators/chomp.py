@@ -43,7 +43,7 @@ class ChompCodec(Codec):
 
     def pack(self, lengths: Sequence[int]) -> int:
         rank = sum(self._worth(row, length) for row, length in enumerate(lengths))
-        return self.grid.area - sum(lengths) << self.stage_shift | rank
+        return ((self.grid.area - sum(lengths)) << self.stage_shift) | rank
 
     @cached_property
     def worths(self) -> ConstArray:
@@ -58,7 +58,7 @@ class ChompCodec(Codec):
 
         @kernel
         def unpack(key: int, lengths: Buffer) -> None:
-            rank, length = key & (1 << shift) - 1, width
+            rank, length = key & ((1 << shift) - 1), width
             for row in range(height):
                 while worth[row * span + length] > rank:
                     length -= 1
@@ -77,7 +77,7 @@ class ChompCodec(Codec):
         def mirrored(key: int) -> int:
             lengths = buffer(height)
             unpack(key, lengths)
-            image, rows = key >> shift << shift, height
+            image, rows = (key >> shift) << shift, height
             for x in range(lengths[0]):
                 while lengths[rows - 1] <= x:
                     rows -= 1
@@ -110,7 +110,7 @@ def logic(codec: ChompCodec, nopass: bool) -> KeyLogic:
             for y in range(height - 1, -1 if x else 0, -1):
                 if lengths[y] > x:
                     child += worth[y * span + x] - worth[y * span + lengths[y]]
-                    child += lengths[y] - x << shift
+                    child += (lengths[y] - x) << shift
                     keys[at] = child
                     moves[at] = (height - 1 - y) * width + x
                     at += child >> shift != forbidden
@@ -159,7 +159,7 @@ class ChompNotation(Notation):
         def read(characters: Buffer, at: int, end: int) -> int:
             if end - at != height * span - 1:
                 return -1
-            key, above = last + 1 << shift, 0
+            key, above = (last + 1) << shift, 0
             for y in range(height - 1, -1, -1):
                 length = 0
                 for x in range(width):
@@ -224,11 +224,12 @@ class Chomp(Game):
 
     def __init__(self, grid: Grid, nopass: bool) -> None:
         self._grid, self._nopass, self.max_moves = grid, nopass, grid.area - 1
-        self.variant = f"chomp-{grid.size}" + "-nopass" * nopass
+        self.variant = f"chomp-{grid.size}" + ("-nopass" if nopass else "")
         self.rules = (
             f"Players take turns to bite a {grid.size} bar: a bite takes a cell and all cells "
             "above and to the right of it. The corner a1 is poisoned and never a move; whoever "
-            "faces it alone has lost." + " The opening may not be the far corner alone." * nopass
+            "faces it alone has lost."
+            + (" The opening may not be the far corner alone." if nopass else "")
         )
         self.codec = ChompCodec(grid)
         self.notation = ChompNotation(self.codec, nopass)
@@ -245,10 +246,8 @@ class Chomp(Game):
         return SizeEstimate(counts[:-1], "formula")
 
     def theorem(self) -> str:
-        return (
-            "the first player wins, by strategy stealing: if biting the far corner loses to some "
-            "reply, then opening with that reply leaves the same bar, and wins"
-        ) * (self._grid.area > 1 and not self._nopass)
+        return "the first player wins, by strategy stealing: if biting the far corner loses to some "
+            "reply, then opening with that reply leaves the same bar, and wins" if self._grid.area > 1 and not self._nopass else ""
 
 
 def build(given: Sequence[str]) -> Chomp:

@@ -31,7 +31,7 @@ class ChopsticksCodec(CyclicCodec):
 @kernel
 def _pair(one_hand: int, other_hand: int) -> int:
     """A player's hands, as two octal digits."""
-    return min(one_hand, other_hand) << 3 | max(one_hand, other_hand)
+    return (min(one_hand, other_hand) << 3) | max(one_hand, other_hand)
 
 
 def logic(rollover: bool) -> KeyLogic:
@@ -41,17 +41,17 @@ def logic(rollover: bool) -> KeyLogic:
 
     @kernel
     def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-        low, high, their_low, their_high = key >> 9, key >> 6 & 7, key >> 3 & 7, key & 7
+        low, high, their_low, their_high = key >> 9, (key >> 6) & 7, (key >> 3) & 7, key & 7
         for hand in range(1, 5):
             for target in range(1, 5):
                 if hand in (low, high) and target in (their_low, their_high):
                     hit = (hand + target) % 5 if rollover or hand + target < 5 else 0
-                    keys[at] = _pair(hit, their_low + their_high - target) << 6 | key >> 6
+                    keys[at] = (_pair(hit, their_low + their_high - target) << 6) | (key >> 6)
                     moves[at] = hand * 5 + target
                     at += 1
-        for left in range(max(low + high - 4, 0), (low + high >> 1) + 1):
+        for left in range(max(low + high - 4, 0), ((low + high) >> 1) + 1):
             if left != low:
-                keys[at] = (key & 63) << 6 | _pair(left, low + high - left)
+                keys[at] = ((key & 63) << 6) | _pair(left, low + high - left)
                 moves[at] = 25 + left * 5 + low + high - left
                 at += 1
         return at
@@ -81,7 +81,7 @@ class ChopsticksIndex(Index):
             for high in range(1, 5):
                 for low in range(high + 1):
                     pair = _pair(low, high)
-                    for parent in ((key & 63) << 6 | pair, pair << 6 | key >> 6):
+                    for parent in (((key & 63) << 6) | pair, (pair << 6) | (key >> 6)):
                         for move in range(successors(parent, after, moves, 0)):
                             if after[move] == key:
                                 keys[at] = parent
@@ -103,7 +103,7 @@ class ChopsticksNotation(Notation):
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:
             for hand in range(4):
-                out[at + 2 * hand] = _ZERO + (key >> 9 - 3 * hand & 7)
+                out[at + 2 * hand] = _ZERO + ((key >> (9 - 3 * hand)) & 7)
             out[at + 1], out[at + 3], out[at + 5] = _DASH, _SLASH, _DASH
             return at + 7
 
@@ -119,12 +119,12 @@ class ChopsticksNotation(Notation):
         hands = list(map(int, digits))
         if max(hands) > 4:
             raise PositionError("illegal", "a hand has at most 4 fingers, and 0 if it is dead")
-        return Parsed(_pair(*hands[:2]) << 6 | _pair(*hands[2:]))
+        return Parsed((_pair(*hands[:2]) << 6) | _pair(*hands[2:]))
 
     def scene(self, board: str, turn: int) -> Scene:
         places = []
         for hand, fingers in enumerate(re.findall(r"\d", board)):
-            side, name = turn ^ hand // 2, f"x{fingers}" if hand // 2 else f"{fingers}x"
+            side, name = turn ^ (hand // 2), f"x{fingers}" if hand // 2 else f"{fingers}x"
             piece = Piece("fingers", "|" * int(fingers) or "-", side, int(fingers))
             badge = 0, 0.8 - 1.6 * side
             places.append(Place(name, hand % 2 * 1.4, (1 - side) * 1.3, "bare", piece, badge))
@@ -139,7 +139,7 @@ class Chopsticks(Game):
 
     def __init__(self, rollover: bool) -> None:
         self._rollover = rollover
-        self.variant = "chopsticks" + "-rollover" * rollover
+        self.variant = "chopsticks" + ("-rollover" if rollover else "")
         self.rules = (
             "Each player starts with one finger on each hand. A move adds a live hand's fingers to "
             "a live enemy hand, or shares out one's own anew, at most 4 a hand and not as a mere "

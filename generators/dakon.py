@@ -43,8 +43,8 @@ class DakonCodec(Codec):
         def unpack(key: int, cells: Buffer) -> int:
             """In the order of sowing, with the store in the middle."""
             for pit in range(2 * pits):
-                cells[pit + (pit >= pits)] = key >> pit * bits & mask
-            cells[pits] = key >> shift + 1
+                cells[pit + (pit >= pits)] = (key >> (pit * bits)) & mask
+            cells[pits] = key >> (shift + 1)
             return 0
 
         return unpack
@@ -80,11 +80,11 @@ def logic(codec: DakonCodec) -> KeyLogic:
                 cells[pits] += cells[last] + cells[2 * pits - last]
                 cells[last] = cells[2 * pits - last] = 0
             again = last == pits and cells[pits] <= target and total(cells, 0, pits) > 0
-            child = 2 * cells[pits] + (not again) << shift
+            child = (2 * cells[pits] + (not again)) << shift
             for other in range(2 * pits):
-                child |= cells[other + (other >= pits)] << other * bits
+                child |= cells[other + (other >= pits)] << (other * bits)
             keys[at], moves[at] = child, move_number(pit, 0, again)
-            at += key >> pit * bits & mask != 0
+            at += ((key >> (pit * bits)) & mask) != 0
         return at
 
     return KeyLogic(result, successors, EFFECT_BITS)
@@ -137,8 +137,8 @@ class Dakon(Game):
             "through your own store. A last seed in an occupied pit is sown on with that pit's; in "
             "your store it gives another move; in an empty pit it ends the turn, and if that is "
             "your own, captures itself and the pit opposite. The first player wins by storing more "
-            f"than {self.codec.seeds - pits}. A turn that falls short counts as a draw, since the rest "
-            "of the game is left out."
+            f"than {self.codec.seeds - pits}. A turn that falls short counts as a draw, since "
+            "the rest of the game is left out."
         )
 
     def build_logic(self) -> KeyLogic:

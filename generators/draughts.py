@@ -46,7 +46,7 @@ class DraughtsRules:
         def turn(bits: int) -> int:
             turned = 0
             while bits:
-                turned |= 1 << last - lowest_bit(bits)
+                turned |= 1 << (last - lowest_bit(bits))
                 bits &= bits - 1
             return turned
 
@@ -64,8 +64,8 @@ class DraughtsRules:
         @kernel
         def jumpers(men: int, kings: int, enemies: int, empty: int) -> int:
             forwards = a(enemies & a(empty)) | b(enemies & b(empty))
-            return (men | kings) & forwards | kings & (
-                c(enemies & c(empty)) | d(enemies & d(empty))
+            return ((men | kings) & forwards) | (
+                kings & (c(enemies & c(empty)) | d(enemies & d(empty)))
             )
 
         return jumpers
@@ -97,7 +97,7 @@ class DraughtsRules:
             while movers:
                 origin = lowest_bit(movers)
                 movers &= movers - 1
-                king, lifted = kings >> origin & 1, ~(1 << last - origin)
+                king, lifted = (kings >> origin) & 1, ~(1 << (last - origin))
                 # An entry is a square, the pieces taken (as the child sees them) and a path.
                 stack[0], stack[1], stack[2], top = origin, 0, 1, 3
                 while top:
@@ -109,35 +109,35 @@ class DraughtsRules:
                     for way in range(ways):
                         over = steps[4 * square + way]
                         to = steps[4 * over + way] if jumping else over
-                        takes = (enemies >> over & 1) << last + 1 - over >> 1 & ~taken
-                        if (empty | 1 << origin) >> to & 1 and (takes or not jumping):
+                        takes = ((((enemies >> over) & 1) << (last + 1 - over)) >> 1) & ~taken
+                        if ((empty | (1 << origin)) >> to) & 1 and (takes or not jumping):
                             stack[top], stack[top + 1] = to, taken | takes
-                            stack[top + 2] = path << 2 | way
+                            stack[top + 2] = (path << 2) | way
                             top += 3
                     if top == bottom and path > 1:
                         if at == end:
                             raise TooManyMoves(_MAX_MOVES)
-                        landed, crowned = 1 << last - square, king | (square >= crowning)
+                        landed, crowned = 1 << (last - square), king | (square >= crowning)
                         keys[at] = pack(
                             next_men & ~taken,
-                            men_after & lifted | landed * (1 - crowned),
+                            (men_after & lifted) | (landed * (1 - crowned)),
                             next_kings & ~taken,
-                            kings_after & lifted | landed * crowned,
+                            (kings_after & lifted) | (landed * crowned),
                         )
-                        found[at] = (path << 1 | (jumping != 0)) << _PATH - 1 | origin
+                        found[at] = (((path << 1) | (jumping != 0)) << (_PATH - 1)) | origin
                         at += 1
             return at
 
         @kernel
         def spell(found: Buffer, move: int, out: Buffer, at: int) -> int:
-            square, jumps, path = found[move] & 63, found[move] >> 6 & 1, found[move] >> _PATH
+            square, jumps, path = found[move] & 63, (found[move] >> 6) & 1, found[move] >> _PATH
             at, shift = _write_square(square, out, at), 0
             while path >> shift > 1:
                 shift += 2
             while shift:
                 shift -= 2
                 for _ in range(1 + jumps):
-                    square = steps[4 * square + (path >> shift & 3)]
+                    square = steps[4 * square + ((path >> shift) & 3)]
                 out[at] = _CROSS if jumps else _DASH
                 at = _write_square(square, out, at + 1)
             return at
@@ -154,8 +154,8 @@ class DraughtsRules:
             rest, empty = men | kings, full & ~(men | kings | their_men | their_kings)
             while rest:
                 square = lowest_bit(rest)
-                for way in range(4 if kings >> square & 1 else 2):
-                    if empty >> steps[4 * square + way] & 1:
+                for way in range(4 if (kings >> square) & 1 else 2):
+                    if (empty >> steps[4 * square + way]) & 1:
                         return OPEN
                 rest &= rest - 1
             return OPEN if jumpers(men, kings, their_men | their_kings, empty) else LOST
@@ -181,12 +181,12 @@ class DraughtsIndex(ArmyIndex):
             empty = full & ~(rest | enemies)
             while rest:
                 square = lowest_bit(rest)
-                king = kings >> square & 1
+                king = (kings >> square) & 1
                 for way in range(2 - 2 * king, 4):
                     origin = steps[4 * square + way]
-                    step = 1 << square | 1 << origin
-                    were, crowned = men ^ step * (1 - king), kings ^ step * king
-                    if empty >> origin & 1 and not jumpers(were, crowned, enemies, empty ^ step):
+                    step = (1 << square) | (1 << origin)
+                    were, crowned = men ^ (step * (1 - king)), kings ^ (step * king)
+                    if (empty >> origin) & 1 and not jumpers(were, crowned, enemies, empty ^ step):
                         keys[at] = pack(were, their_men, crowned, their_kings)
                         at += 1
                 rest &= rest - 1
@@ -199,7 +199,7 @@ class DraughtsIndex(ArmyIndex):
 
         @kernel
         def is_legal(key: int) -> int:
-            return int(unpack(key)[1] & home_row == 0)
+            return int((unpack(key)[1] & home_row) == 0)
 
         return Ranking(rank, first_key, unrank, predecessors, null_move, is_legal)
 
@@ -219,7 +219,7 @@ def _write_side(colour: int, men: int, kings: int, out: Buffer, at: int) -> int:
     at, rest = at + 2, men | kings
     while rest:
         out[at] = _KING
-        at = _write_square(lowest_bit(rest), out, at + (kings & rest & -rest != 0))
+        at = _write_square(lowest_bit(rest), out, at + ((kings & rest & -rest) != 0))
         rest &= rest - 1
         if rest:
             out[at] = _COMMA
@@ -281,7 +281,7 @@ class DraughtsNotation(ArmyNotation):
         (black, black_kings), (white, white_kings) = sides["B"], sides["W"]
         if (black | black_kings) & (white | white_kings):
             raise PositionError("illegal", "both sides have a piece on one square")
-        if (self._rules.turn(black) | white) & (1 << self.codec.crowning_points) - 1:
+        if (self._rules.turn(black) | white) & ((1 << self.codec.crowning_points) - 1):
             raise PositionError("illegal", "a man stands on its last row, where it would be a king")
         bitboards = [black, white, black_kings, white_kings]
         if turn := int(fen[1] == "W"):
@@ -297,7 +297,7 @@ class DraughtsNotation(ArmyNotation):
             found = re.fullmatch(r"(K?)(\d\d?)(?:-(\d\d?))?", entry)
             if not found or not 1 <= int(found[2]) <= int(found[3] or found[2]) <= self.points:
                 raise PositionError("malformed", f"squares run from 1 to {self.points}")
-            bits = (1 << int(found[3] or found[2])) - (1 << int(found[2]) - 1)
+            bits = (1 << int(found[3] or found[2])) - (1 << (int(found[2]) - 1))
             if bits & (bitboards[0] | bitboards[1]):
                 raise PositionError("illegal", "a square is given twice")
             bitboards[bool(found[1])] |= bits

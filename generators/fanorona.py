@@ -30,7 +30,7 @@ _A, _ONE = b"a1"
 @kernel
 def _step_of(before: int, origin: int, way: int, kind: int) -> int:
     """A move's last step. `before` is the move that it goes on from, plus 1, or else 0."""
-    return before << 11 | origin << 5 | way << 2 | kind
+    return (before << 11) | (origin << 5) | (way << 2) | kind
 
 
 class FanoronaCodec(ArmyCodec):
@@ -117,9 +117,9 @@ class FanoronaRules:
             for way in range(4):
                 # Three points in a line, named by the lowest, with an enemy at either end.
                 step = shifts[way]
-                near, far = own & empty >> step | empty & own >> step, enemies >> 2 * step
-                trio = near & far | enemies & near >> step
-                found |= trio & lines[way] & lines[way] >> step
+                near, far = (own & (empty >> step)) | (empty & (own >> step)), enemies >> (2 * step)
+                trio = (near & far) | (enemies & (near >> step))
+                found |= trio & lines[way] & (lines[way] >> step)
             return found != 0
 
         return can_capture
@@ -133,8 +133,8 @@ class FanoronaRules:
         @kernel
         def line(enemies: int, point: int, way: int) -> int:
             taken, point = 0, steps[8 * point + way]
-            while enemies >> point & 1:
-                taken, point = taken | 1 << point, steps[8 * point + way]
+            while (enemies >> point) & 1:
+                taken, point = taken | (1 << point), steps[8 * point + way]
             return taken
 
         @kernel
@@ -147,12 +147,12 @@ class FanoronaRules:
             while rest:
                 origin = lowest_bit(rest)
                 rest &= rest - 1
-                others, waiting = own ^ 1 << origin, at - first
+                others, waiting = own ^ (1 << origin), at - first
                 before, point, alive, trail, last = 0, origin, enemies, 1 << origin, -1
                 while True:
                     for way in range(8):
                         to = steps[8 * point + way]
-                        if way == last or not (full & ~(others | alive | trail)) >> to & 1:
+                        if way == last or not ((full & ~(others | alive | trail)) >> to) & 1:
                             continue
                         for kind in range(first_kind, last_kind + 1):
                             ahead, behind = line(alive, to, way), line(alive, point, 7 - way)
@@ -160,13 +160,13 @@ class FanoronaRules:
                             if taken or not captures:
                                 if at - first == _MOVE_LIMIT:
                                     raise TooManyMoves(_MOVE_LIMIT)
-                                keys[at] = pack(alive ^ taken, others | 1 << to, 0, 0)
+                                keys[at] = pack(alive ^ taken, others | (1 << to), 0, 0)
                                 found[at] = _step_of(before, point, way, kind)
                                 left[at - first], trails[at - first] = (
                                     alive ^ taken,
-                                    trail | 1 << to,
+                                    trail | (1 << to),
                                 )
-                                lasts[at - first] = to << 3 | way
+                                lasts[at - first] = (to << 3) | way
                                 at += 1
                     if not captures or waiting == at - first:
                         break
@@ -183,11 +183,11 @@ class FanoronaRules:
             out[at], out[at + 1] = _A + (step >> 5) % width, _ONE + (step >> 5) // width
             for place in range(end - 4, at, -4):
                 step = found[move]
-                to = steps[step >> 2 & 511]
+                to = steps[(step >> 2) & 511]
                 out[place], out[place + 1] = _LETTERS[_PLAIN], _A + to % width
                 out[place + 2], out[place + 3] = _ONE + to // width, _LETTERS[step & 3]
                 move = (step >> 11) - 1
-            return end - (step & 3 == _PLAIN)
+            return end - ((step & 3) == _PLAIN)
 
         return Routes(chains, spell, _MOVE_LIMIT)
 
@@ -200,7 +200,7 @@ class FanoronaRules:
             empty = full & ~(own | enemies)
             while own:
                 for way in range(8):
-                    if empty >> steps[8 * lowest_bit(own) + way] & 1:
+                    if (empty >> steps[8 * lowest_bit(own) + way]) & 1:
                         return OPEN
                 own &= own - 1
             return LOST
@@ -226,8 +226,8 @@ class FanoronaIndex(ArmyIndex):
                 point = lowest_bit(rest)
                 for way in range(8):
                     origin = steps[8 * point + way]
-                    were = own ^ 1 << point | 1 << origin
-                    if empty >> origin & 1 and not can_capture(were, enemies):
+                    were = (own ^ (1 << point)) | (1 << origin)
+                    if (empty >> origin) & 1 and not can_capture(were, enemies):
                         keys[at] = pack(were, enemies, 0, 0)
                         at += 1
                 rest &= rest - 1

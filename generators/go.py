@@ -49,15 +49,15 @@ class GoCodec(CyclicCodec):
 
         @kernel
         def pack(own: int, other: int, ko: int, passes: int) -> int:
-            stage = (count_bits(own) << bits | count_bits(other)) << 2 | (_KO if ko else passes)
-            return ((stage << area | own) << area | other) << area | ko
+            stage = (((count_bits(own) << bits) | count_bits(other)) << 2) | (_KO if ko else passes)
+            return (((((stage << area) | own) << area) | other) << area) | ko
 
         return pack
 
     @cached_property
     def unpack(self) -> Callable[[int], tuple[int, int, int]]:
         area, full = self.grid.area, (1 << self.grid.area) - 1
-        return kernel(lambda key: (key >> 2 * area & full, key >> area & full, key & full))
+        return kernel(lambda key: ((key >> (2 * area)) & full, (key >> area) & full, key & full))
 
     def build_symmetry(self) -> Symmetry:
         area, slot = self.grid.area, self.slot
@@ -84,14 +84,17 @@ class GoRules:
         @kernel
         def beside(points: int) -> int:
             return (
-                points << 1 & inner | (points & inner) >> 1 | points << width | points >> width
+                ((points << 1) & inner)
+                | ((points & inner) >> 1)
+                | (points << width)
+                | (points >> width)
             ) & full
 
         @kernel
         def flood(points: int, within: int) -> int:
             before = 0
             while points != before:
-                before, points = points, points | beside(points) & within
+                before, points = points, points | (beside(points) & within)
             return points
 
         @kernel
@@ -102,7 +105,7 @@ class GoRules:
             taken, empty = other ^ alive, full & ~(own | alive)
             if not beside(flood(stone, own)) & empty:
                 return -1
-            lone = not beside(stone) & own and beside(stone) & empty == taken
+            lone = not beside(stone) & own and (beside(stone) & empty) == taken
             return pack(alive, own, taken if lone and count_bits(taken) == 1 else 0, 0)
 
         self.beside, self.flood, self.place = beside, flood, place
@@ -114,7 +117,7 @@ class GoRules:
 
         @kernel
         def result(key: int) -> int:
-            if (key >> shift) & 3 != _OVER:
+            if ((key >> shift) & 3) != _OVER:
                 return OPEN
             own, other, _ = unpack(key)
             empty = full & ~(own | other)
@@ -129,7 +132,7 @@ class GoRules:
                 moves[at] = lowest_bit(rest)
                 at += child >= 0
                 rest &= rest - 1
-            keys[at], moves[at] = pack(other, own, 0, 1 + (key >> shift & 3 == 1)), area
+            keys[at], moves[at] = pack(other, own, 0, 1 + (((key >> shift) & 3) == 1)), area
             return at + 1
 
         return KeyLogic(result, successors)
@@ -143,12 +146,16 @@ class GoIndex(Index):
     def groups(self) -> Sequence[Sequence[int]]:
         counts = [(x, o) for x, o in product(range(self._area), repeat=2) if x + o < self._area]
         return [
-            [(x << self._codec.count_bits | o) << 2 | last for x, o in counts for last in range(4)]
+            [
+                (((x << self._codec.count_bits) | o) << 2) | last
+                for x, o in counts
+                for last in range(4)
+            ]
         ]
 
     def extent(self, stage: int) -> tuple[int, int]:
         own, other = self._codec.stones(stage)
-        kos = self._area - own - other if stage & 3 == _KO else 1
+        kos = self._area - own - other if (stage & 3) == _KO else 1
         return math.comb(self._area, own), math.comb(self._area - own, other) * kos
 
     def build_ranking(self) -> Ranking:
@@ -165,19 +172,21 @@ class GoIndex(Index):
         @kernel
         def unrank(first: int, offset: int) -> int:
             own, stage = unpack(first)[0], first >> shift
-            others, barred = stage >> 2 & (1 << bits) - 1, int(stage & 3 == _KO)
+            others, barred = (stage >> 2) & ((1 << bits) - 1), int((stage & 3) == _KO)
             kos = area - count_bits(own) - others if barred else 1
             other = unrank_set(offset // kos, others, own)
             return pack(own, other, unrank_set(offset % kos, barred, own | other), stage & 3)
 
         @kernel
         def first_key(stage: int, block: int) -> int:
-            return unrank(stage << shift | unrank_set(block, stage >> bits + 2, 0) << 2 * area, 0)
+            return unrank(
+                (stage << shift) | (unrank_set(block, stage >> (bits + 2), 0) << (2 * area)), 0
+            )
 
         @kernel
         def null_move(key: int) -> int:
             own, other, ko = unpack(key)
-            return pack(other, own, 0, 0 if ko else key >> shift & 3)
+            return pack(other, own, 0, 0 if ko else (key >> shift) & 3)
 
         return Ranking(rank, first_key, unrank, self._build_predecessors(), null_move)
 
@@ -199,7 +208,7 @@ class GoIndex(Index):
 
         @kernel
         def predecessors(key: int, keys: Buffer, at: int) -> int:
-            (other, own, _), passes = unpack(key), key >> shift & 3
+            (other, own, _), passes = unpack(key), (key >> shift) & 3
             if passes == 1:
                 return unpassed(own, other, 0, keys, at)
             if passes == _OVER:
@@ -214,12 +223,14 @@ class GoIndex(Index):
                 seeds = chosen = beside(stone) & walled
                 while True:
                     taken = flood(chosen, walled)
-                    if taken & seeds == chosen and place(own ^ stone, other | taken, stone) == key:
+                    if (taken & seeds) == chosen and place(
+                        own ^ stone, other | taken, stone
+                    ) == key:
                         keys[at] = pack(own ^ stone, other | taken, 0, 1)
                         at = unpassed(own ^ stone, other | taken, stone, keys, at + 1)
                     if not chosen:
                         break
-                    chosen = chosen - 1 & seeds
+                    chosen = (chosen - 1) & seeds
             return at
 
         return predecessors
@@ -253,9 +264,9 @@ class GoNotation(Notation):
                     _ONE + lowest_bit(ko) // width,
                 )
                 return at + 6
-            for i in range(5 * (key >> shift & 3)):
+            for i in range(5 * ((key >> shift) & 3)):
                 out[at + i] = _PASS_TEXT[i % 5]
-            return at + 5 * (key >> shift & 3)
+            return at + 5 * ((key >> shift) & 3)
 
         return write
 
@@ -319,7 +330,7 @@ class Go(Game):
     def _is_legal(self, key: int) -> bool:
         predecessors = self.index.ranking.predecessors
         assert predecessors
-        is_ko = (key >> self.codec.stage_shift) & 3 == _KO
+        is_ko = ((key >> self.codec.stage_shift) & 3) == _KO
         if is_ko and not predecessors(key, [0] * self.index.max_predecessors, 0):
             return False
         try:

@@ -61,7 +61,7 @@ class LGameCodec(CyclicCodec):
 @kernel
 def _pieces(key: int) -> tuple[int, int, int]:
     """The mover's L, the other, and the neutral pieces."""
-    return key >> 32, key >> 16 & _FULL, key & _FULL
+    return key >> 32, (key >> 16) & _FULL, key & _FULL
 
 
 @kernel
@@ -76,7 +76,7 @@ def _result(key: int) -> int:
 @kernel
 def _shifted(neutral: int, move: int) -> int:
     """Move 0 leaves the neutral pieces alone."""
-    return neutral ^ (1 << (move - 1 >> 4) ^ 1 << (move - 1 & 15)) if move else neutral
+    return neutral ^ ((1 << ((move - 1) >> 4)) ^ (1 << ((move - 1) & 15))) if move else neutral
 
 
 @kernel
@@ -84,8 +84,11 @@ def _neutral_move(neutral: int, blocked: int, choice: int) -> int:
     """The move for one of 33 choices, or -1 if it is not legal."""
     if not choice:
         return 0
-    origin, target = lowest_bit(neutral & neutral - 1 if choice > 16 else neutral), choice - 1 & 15
-    return -1 if (blocked | neutral) >> target & 1 else 1 + origin * 16 + target
+    origin, target = (
+        lowest_bit(neutral & (neutral - 1) if choice > 16 else neutral),
+        (choice - 1) & 15,
+    )
+    return -1 if ((blocked | neutral) >> target) & 1 else 1 + origin * 16 + target
 
 
 @kernel
@@ -96,7 +99,7 @@ def _successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
             for choice in range(33):
                 move = _neutral_move(neutral, _SHAPES[i] | other, choice)
                 if move >= 0:
-                    keys[at] = other << 32 | _SHAPES[i] << 16 | _shifted(neutral, move)
+                    keys[at] = (other << 32) | (_SHAPES[i] << 16) | _shifted(neutral, move)
                     moves[at] = i * _NEUTRAL_MOVES + move
                     at += 1
     return at
@@ -111,7 +114,7 @@ def _predecessors(key: int, keys: Buffer, at: int) -> int:
             continue
         for i in range(_COUNT):
             if _SHAPES[i] != moved and not _SHAPES[i] & (own | _shifted(neutral, move)):
-                keys[at] = _SHAPES[i] << 32 | own << 16 | _shifted(neutral, move)
+                keys[at] = (_SHAPES[i] << 32) | (own << 16) | _shifted(neutral, move)
                 at += 1
     return at
 
@@ -126,13 +129,13 @@ def _number(shape: int) -> int:
 
 @kernel
 def _first_key(stage: int, block: int) -> int:
-    return _SHAPES[block] << 32 | _SHAPES[0] << 16 | 3
+    return (_SHAPES[block] << 32) | (_SHAPES[0] << 16) | 3
 
 
 @kernel
 def _null_move(key: int) -> int:
     own, other, neutral = _pieces(key)
-    return other << 32 | own << 16 | neutral
+    return (other << 32) | (own << 16) | neutral
 
 
 class LGameIndex(Index):
@@ -155,7 +158,7 @@ class LGameIndex(Index):
         @kernel
         def unrank(first: int, offset: int) -> int:
             neutral = unrank_set(offset % _PAIRS, 2, 0)
-            return _pieces(first)[0] << 32 | _SHAPES[offset // _PAIRS] << 16 | neutral
+            return (_pieces(first)[0] << 32) | (_SHAPES[offset // _PAIRS] << 16) | neutral
 
         return Ranking(rank, _first_key, unrank, _predecessors, _null_move)
 
@@ -196,7 +199,7 @@ class LGameNotation(Notation):
             raise PositionError("illegal", f"the cells of {'XO'[own in _NAMES]} are not an L")
         if neutral.bit_count() != 2:
             raise PositionError("illegal", "there must be two neutral pieces, written N")
-        key = own << 32 | other << 16 | neutral
+        key = (own << 32) | (other << 16) | neutral
         return Parsed(_null_move(key), 1) if turn else Parsed(key, 0)
 
     def scene(self, board: str, turn: int) -> Scene:

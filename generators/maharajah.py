@@ -65,7 +65,7 @@ class MaharajahCodec(CyclicCodec):
             """Returns Black's squares."""
             black = 0
             for piece in range(count):
-                field = (key & (1 << fields[piece + 1]) - 1) >> fields[piece]
+                field = (key & ((1 << fields[piece + 1]) - 1)) >> fields[piece]
                 if piece >= pawns:
                     field = field * width + piece - pawns if field < gone else area
                 squares[piece] = min(field, area)
@@ -151,8 +151,8 @@ class MaharajahRules:
             squares = buffer(count)
             black = unpack(key, squares)
             if side:
-                return attacks(0, squares[0], black) >> squares[king] & 1 != 0
-            return guarded(squares, black) >> squares[0] & 1 != 0
+                return ((attacks(0, squares[0], black) >> squares[king]) & 1) != 0
+            return ((guarded(squares, black) >> squares[0]) & 1) != 0
 
         return in_check
 
@@ -167,24 +167,24 @@ class MaharajahRules:
             squares, side = buffer(count), key >> shift
             black = unpack(key, squares)
             for piece in range(side, count if side else 1):
-                origin, empty = squares[piece], ~(black | 1 << squares[0])
+                origin, empty = squares[piece], ~(black | (1 << squares[0]))
                 if not side:
                     rest = attacks(0, origin, black) & ~guarded(squares, black)
                 elif piece < pawns or origin == area:
                     rest = attacks(piece, origin, ~empty) & empty
                 else:
-                    rest = 1 << origin >> width & empty
-                    rest |= rest >> width & empty if origin >= home else 0
+                    rest = ((1 << origin) >> width) & empty
+                    rest |= (rest >> width) & empty if origin >= home else 0
                 while rest:
-                    to, rest, taken = lowest_bit(rest), rest & rest - 1, 0
+                    to, rest, taken = lowest_bit(rest), rest & (rest - 1), 0
                     for other in range(1, count):
                         taken = other if squares[other] == to else taken
                     before = squares[taken]
                     squares[taken] = area if taken else before
                     squares[piece] = to
                     keys[at], moves[at] = pack(squares, 1 - side), origin * area + to
-                    after = black ^ 1 << origin | 1 << to
-                    at += not (side and attacks(0, squares[0], after) >> squares[king] & 1)
+                    after = (black ^ (1 << origin)) | (1 << to)
+                    at += not (side and (attacks(0, squares[0], after) >> squares[king]) & 1)
                     squares[taken] = before
                     squares[piece] = origin
             return at
@@ -221,14 +221,14 @@ class MaharajahIndex(Index):
             squares, side, first = buffer(count), 1 - (key >> shift), at
             black = unpack(key, squares)
             for piece in range(side, count if side else 1):
-                to, empty = squares[piece], ~(black | 1 << squares[0])
+                to, empty = squares[piece], ~(black | (1 << squares[0]))
                 if piece < pawns or to == area:
                     rest = attacks(piece, to, ~empty) & empty
                 else:
-                    rest = 1 << to + width & empty if to < home else 0
-                    rest |= rest << width & empty if home <= to + 2 * width < home + width else 0
+                    rest = (1 << (to + width)) & empty if to < home else 0
+                    rest |= (rest << width) & empty if home <= to + 2 * width < home + width else 0
                 while rest:
-                    squares[piece], rest = lowest_bit(rest), rest & rest - 1
+                    squares[piece], rest = lowest_bit(rest), rest & (rest - 1)
                     keys[at], at = pack(squares, side), at + 1
                     if side:
                         continue  # only the Maharajah captures
@@ -322,7 +322,7 @@ class Maharajah(Game):
     max_moves = _MAX_MOVES
 
     def __init__(self, width: int, height: int) -> None:
-        self.variant = "maharajah" + f"-{width}x{height}" * ((width, height) != (8, 8))
+        self.variant = "maharajah" + (f"-{width}x{height}" if (width, height) != (8, 8) else "")
         self.rules = (
             f"On {width}x{height}, White has only the Maharajah, which moves as a queen or a "
             "knight and is royal, against Black's army. The rules are those of chess, with no "

@@ -36,7 +36,7 @@ class Mnk(PlacingGame):
     def __init__(self, grid: Grid, length: int, misere: bool) -> None:
         self._length, self._misere, self._lines = length, misere, grid.lines(length)
         name = f"mnk-{grid.size}-k{length}"
-        self.variant = _PROPER_NAMES.get(name, name) + "-misere" * misere
+        self.variant = _PROPER_NAMES.get(name, name) + ("-misere" if misere else "")
         self.rules = (
             f"X, then O, take turns to put a stone on an empty cell of a {grid.size} board. "
             + line_rule(length, misere)

@@ -53,8 +53,11 @@ class Morris(MenGame):
         self.rules = (
             f"On {rings} square rings joined at the middles of their sides, the players take turns "
             f"to place {rules.men} men each, then to move one a step along a line. "
-            + "A player with three men may move one to any empty point. "
-            * bool(rules.flies_at)
+            + (
+                "A player with three men may move one to any empty point. "
+                if rules.flies_at
+                else ""
+            )
             + "A move that makes a mill, or two, takes one enemy man: one outside a mill, unless "
             "all are in mills. A player with two men or no move loses; endless play is a draw."
         )

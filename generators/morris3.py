@@ -31,14 +31,20 @@ class Morris3(MenGame):
             barred_opening=[(1, 1)] if nocentre else [],
         )
         super().__init__(rules, "rotations and reflections", _NOTATION)
-        name = "morris3" + "-diagonals" * diagonals + "-fly" * fly + "-nocentre" * nocentre
+        name = (
+            "morris3"
+            + ("-diagonals" if diagonals else "")
+            + ("-fly" if fly else "")
+            + ("-nocentre" if nocentre else "")
+        )
         proper = {"morris3-diagonals-nocentre": "terni-lapilli"}
         self.variant = "achi" if men == 4 else proper.get(name, name)
+        lines = "rows, columns and two long diagonals" if diagonals else "rows and columns"
         self.rules = (
-            f"On a 3x3 board whose lines are its rows{', ' if diagonals else ' and '}columns"
-            f"{' and two long diagonals' * diagonals}, the players take turns to place {men} men "
+            f"On a 3x3 board whose lines are its {lines}, "
+            f"the players take turns to place {men} men "
             f"each, then to move one {'to any empty point' if fly else 'one step along a line'}. "
-            + "The first man may not go in the centre. " * nocentre
+            + ("The first man may not go in the centre. " if nocentre else "")
             + "A full line wins, a player with no move loses, and endless play is a draw."
         )
 

@@ -42,7 +42,7 @@ class NimCodec(Codec):
 
     def pack(self, heaps: Sequence[int]) -> int:
         fields = sum(heap << field for heap, field in zip(heaps, self.fields, strict=True))
-        return self.last_stage - sum(heaps) << self.stage_shift | fields
+        return ((self.last_stage - sum(heaps)) << self.stage_shift) | fields
 
     @cached_property
     def heap(self) -> Callable[[int, int], int]:
@@ -50,7 +50,7 @@ class NimCodec(Codec):
 
         @kernel
         def heap(key: int, index: int) -> int:
-            return key >> fields[index] & masks[index]
+            return (key >> fields[index]) & masks[index]
 
         return heap
 
@@ -248,7 +248,7 @@ class Nim(Game):
 
     def __init__(self, heaps: Sequence[int], misere: bool) -> None:
         self._heaps, self._misere, self.max_moves = heaps, misere, sum(heaps)
-        self.variant = "-".join(["nim", *map(str, heaps)]) + "-misere" * misere
+        self.variant = "-".join(["nim", *map(str, heaps)]) + ("-misere" if misere else "")
         self.rules = (
             f"Players take turns to take one or more counters from a single heap, starting from "
             f"{words.listed(map(str, heaps))}. Whoever takes the last counter "

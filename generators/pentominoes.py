@@ -144,7 +144,7 @@ def _fewest_replies(logic: GroupedLogic, max_moves: int) -> Heuristics:
             return max_moves  # a move that leaves no reply has been found
         replies = 0
         for reply in range(1, notes[0] + 1):
-            replies += (notes[reply] & child[0]) | (notes[max_moves + reply] & child[1]) == 0
+            replies += ((notes[reply] & child[0]) | (notes[max_moves + reply] & child[1])) == 0
         if not replies:
             notes[0] = -1
         return replies
@@ -241,7 +241,9 @@ class PentominoNotation(Notation):
         letter, _, cells = typed.rpartition(":")
         found = re.findall(r"([a-z])(\d{1,2})", cells)
         spelt = "".join(f"{x}{y}" for x, y in sorted((x, int(y)) for x, y in found))
-        names = (f"{own}:{spelt}" for own in [letter] * bool(letter) or "".join(_SHAPES).lower())
+        names = (
+            f"{own}:{spelt}" for own in ([letter] if letter else []) or "".join(_SHAPES).lower()
+        )
         return next((name for name in names if name in legal and len(spelt) == len(cells)), None)
 
     def explain_illegal(self, key: int, move: str) -> str:
@@ -273,7 +275,7 @@ class Pentominoes(Game):
 
     def __init__(self, grid: Grid) -> None:
         self._grid, self._pieces = grid, _Pieces(grid)
-        self.variant = "pentominoes" + f"-{grid.size}" * (grid.size != "8x8")
+        self.variant = "pentominoes" + (f"-{grid.size}" if grid.size != "8x8" else "")
         self.rules = (
             f"The players take turns to lay one of a shared set of the twelve pentominoes on empty "
             f"cells of a {grid.size} board. Pieces may be turned over. A player with no move loses."

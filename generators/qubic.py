@@ -99,7 +99,7 @@ class QubicNotation(PlacingNotation):
 class Qubic(PlacingGame):
     def __init__(self, side: int) -> None:
         cube = Cube(side, side * side, row_one_on_top=True)
-        self.variant = "qubic" + f"-{side}" * (side != 4)
+        self.variant = "qubic" + (f"-{side}" if side != 4 else "")
         self.rules = (
             f"X, then O, take turns to put a stone on an empty cell of a {side}x{side}x{side} "
             f"cube. Whoever first has {side} in a straight line wins; a full board is otherwise a "

@@ -35,8 +35,8 @@ _FRAMES = 3 * 256
 @kernel
 def _run(stones: int) -> int:
     """The unbroken stones through the middle of a view."""
-    above = stones + (1 << _MIDDLE) & ~stones
-    below = 1 << highest_bit(~stones << 1 & (2 << _MIDDLE) - 1 | 1)
+    above = (stones + (1 << _MIDDLE)) & ~stones
+    below = 1 << highest_bit(((~stones << 1) & ((2 << _MIDDLE) - 1)) | 1)
     return above - below
 
 
@@ -45,9 +45,9 @@ def _fours(stones: int, empty: int) -> int:
     """How many fours in a view have its middle; _STRAIGHT for one that has two ways to five."""
     points = 0
     for point in range(_MIDDLE - 4, _MIDDLE + 5):
-        if empty >> point & 1 and count_bits(_run(stones | 1 << point)) == 5:
+        if (empty >> point) & 1 and count_bits(_run(stones | (1 << point))) == 5:
             points |= 1 << point
-    return _STRAIGHT if points & points >> 5 else count_bits(points)
+    return _STRAIGHT if points & (points >> 5) else count_bits(points)
 
 
 def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
@@ -70,8 +70,8 @@ def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
             for i in range(_VIEW):
                 seen = sight[(4 * cell + way) * _VIEW + i]
                 if seen >= 0 and i != _MIDDLE:
-                    stones |= (xs >> seen & 1) << i
-                    empty |= (~(xs | os) >> seen & 1) << i
+                    stones |= ((xs >> seen) & 1) << i
+                    empty |= ((~(xs | os) >> seen) & 1) << i
             if count_bits(stones) < 3:
                 continue
             if count_bits(_run(stones)) == 5:
@@ -80,9 +80,9 @@ def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
             overline |= count_bits(_run(stones)) > 5
             fours += 1 if found == _STRAIGHT else found
             for i in range(_MIDDLE - 3, _MIDDLE + 4):
-                trial = not found and empty >> i & 1
-                if trial and _fours(stones | 1 << i, empty ^ 1 << i) == _STRAIGHT:
-                    points |= 1 << way * _VIEW + i
+                trial = not found and (empty >> i) & 1
+                if trial and _fours(stones | (1 << i), empty ^ (1 << i)) == _STRAIGHT:
+                    points |= 1 << (way * _VIEW + i)
             threes += points != before
         return _FOUL if overline or fours > 1 else points if threes > 1 else _FAIR
 
@@ -99,11 +99,11 @@ def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
                 way = lowest_bit(stack[top - 2]) // _VIEW
                 stack[top - 2] &= stack[top - 2] - 1
                 if verdict == _FAIR:
-                    stack[top - 2] &= ~((1 << _VIEW) - 1 << way * _VIEW)
+                    stack[top - 2] &= ~(((1 << _VIEW) - 1) << (way * _VIEW))
                     stack[top - 1] += 1
             if stack[top - 1] > 1 or not stack[top - 2]:
                 top -= 3
-                xs, verdict = xs ^ 1 << stack[top], _FOUL if stack[top + 2] > 1 else _FAIR
+                xs, verdict = xs ^ (1 << stack[top]), _FOUL if stack[top + 2] > 1 else _FAIR
             else:
                 cell = sight[4 * _VIEW * stack[top - 3] + lowest_bit(stack[top - 2])]
                 verdict = judge(xs, os, cell)
@@ -117,7 +117,7 @@ def _build_allowed(grid: Grid) -> Allowed:
 
     @large_kernel
     def allowed(stones: int, others: int, cells: int, to_move: bool) -> int:
-        is_first = count_bits(stones | others) & 1 != to_move
+        is_first = (count_bits(stones | others) & 1) != to_move
         rest = cells if is_first else 0
         while rest:
             cell = lowest_bit(rest)
@@ -188,7 +188,7 @@ class RenjuNotation(PlacingNotation):
 class Renju(PlacingGame):
     def __init__(self, grid: Grid) -> None:
         self._grid, self.max_moves = grid, grid.area
-        self.variant = "renju" + f"-{grid.size}" * (grid.size != "15x15")
+        self.variant = "renju" + (f"-{grid.size}" if grid.size != "15x15" else "")
         self.rules = (
             f"X, then O, take turns to put a stone on an empty cell of a {grid.size} board. O wins "
             "with five or more in a row, and X with exactly five. Unless it makes five, X may not "

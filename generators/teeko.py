@@ -33,11 +33,13 @@ class Teeko(MenGame):
             goal="a line or a square",
         )
         super().__init__(rules, "rotations and reflections", _NOTATION)
-        self.variant = "teeko" + "-advanced" * advanced + "-nocentre" * nocentre
+        self.variant = (
+            "teeko" + ("-advanced" if advanced else "") + ("-nocentre" if nocentre else "")
+        )
         self.rules = (
             "On a 5x5 board, the players take turns to drop four men each, then to move one a "
             "step in any direction. "
-            + "The first man may not go in the centre. " * nocentre
+            + ("The first man may not go in the centre. " if nocentre else "")
             + "Four in an unbroken row, column or diagonal win, and so do "
             + ("the corners of any upright square. " if advanced else "four in a 2x2 square. ")
             + "A player with no move loses, and endless play is a draw."

@@ -50,7 +50,7 @@ def variant_of(stage: int) -> str:
 
 @kernel
 def _mover(key: int) -> int:
-    return key >> SHIFT & 1
+    return (key >> SHIFT) & 1
 
 
 _LOGIC = KeyLogic(moves.result, moves.successors)
@@ -184,7 +184,7 @@ class EndingNotation(ChessNotation):
 
 
 def _key_of(pieces: Mapping[int, int], mover: int) -> int:
-    return assemble([code << 6 | square for square, code in pieces.items()], len(pieces), mover)
+    return assemble([(code << 6) | square for square, code in pieces.items()], len(pieces), mover)
 
 
 def _with_passing(fen: Fen, passed: int, without: int) -> int:
@@ -225,7 +225,7 @@ class Endings(Game):
         codes = [LETTERS.index(letter) for letter in _letters(self._stage)]
         spots = [(10, 11, 13), (49, 54, 55), (19, 21, 28), (33, 39, 47), (46, 45, 44)]
         boards = (
-            [code << 6 | square for code, square in zip(codes, squares, strict=False)]
+            [(code << 6) | square for code, square in zip(codes, squares, strict=False)]
             for squares in product(*spots)
         )
         return next(filter(moves.is_legal, (assemble(board, len(codes), 0) for board in boards)))

@@ -12,10 +12,10 @@ from tablebase.game.kernel import Buffer, ConstArray, kernel
 from .pieces import BLACK_PAWN, LETTERS, SWAPPED, WHITE_KING, WHITE_PAWN
 
 SLOTS, SHIFT = 5, 30
-BLACK_TO_MOVE, PAWNS, TWINS = (1 << SHIFT + bit for bit in range(3))
+BLACK_TO_MOVE, PAWNS, TWINS = (1 << (SHIFT + bit) for bit in range(3))
 SQUARES = (1 << SHIFT) - 1
 _COUNT, _CODES = SHIFT + 3, SHIFT + 6
-LAST_STAGE = (1 << _CODES - SHIFT + 4 * (SLOTS - 1)) - 1
+LAST_STAGE = (1 << (_CODES - SHIFT + 4 * (SLOTS - 1))) - 1
 
 # More pieces are stronger, and then better ones.
 _WORTH = {letter: 1024 + 4**rank for rank, letter in enumerate("PNBRQ")}
@@ -27,17 +27,17 @@ _STRENGTH = ConstArray(
 @kernel
 def code_of(key: int, slot: int) -> int:
     """0 if the slot is empty."""
-    return (key >> _CODES << 4 | WHITE_KING) >> 4 * slot & 15
+    return ((((key >> _CODES) << 4) | WHITE_KING) >> (4 * slot)) & 15
 
 
 @kernel
 def square_of(key: int, slot: int) -> int:
-    return key >> 6 * slot & 63
+    return (key >> (6 * slot)) & 63
 
 
 @kernel
 def count_of(key: int) -> int:
-    return key >> _COUNT & 7
+    return (key >> _COUNT) & 7
 
 
 @kernel
@@ -47,17 +47,19 @@ def assemble(pieces: Buffer, count: int, mover: int) -> int:
     for i in range(count):
         balance += _STRENGTH[pieces[i] >> 6]
     for i in range(count):
-        piece = SWAPPED[pieces[i] >> 6] << 6 | pieces[i] & 63 ^ 56 if balance < 0 else pieces[i]
+        piece = (
+            (SWAPPED[pieces[i] >> 6] << 6) | ((pieces[i] & 63) ^ 56) if balance < 0 else pieces[i]
+        )
         at = i
-        while at and pieces[at - 1] ^ 63 > piece ^ 63:
+        while at and (pieces[at - 1] ^ 63) > (piece ^ 63):
             pieces[at] = pieces[at - 1]
             at -= 1
         pieces[at] = piece
-    key = count << _COUNT | (mover ^ (balance < 0)) << SHIFT | pieces[0] & 63
+    key = (count << _COUNT) | ((mover ^ (balance < 0)) << SHIFT) | (pieces[0] & 63)
     for slot in range(1, count):
         code = pieces[slot] >> 6
-        key |= code << _CODES - 4 + 4 * slot | (pieces[slot] & 63) << 6 * slot
-        key |= PAWNS * (code >= BLACK_PAWN) | TWINS * (code == pieces[slot - 1] >> 6)
+        key |= (code << (_CODES - 4 + 4 * slot)) | ((pieces[slot] & 63) << (6 * slot))
+        key |= (PAWNS * (code >= BLACK_PAWN)) | (TWINS * (code == pieces[slot - 1] >> 6))
     return key
 
 
@@ -69,14 +71,14 @@ def tidy(key: int) -> int:
             for slot in range(1, SLOTS - 1):
                 low, high = square_of(key, slot), square_of(key, slot + 1)
                 if code_of(key, slot) == code_of(key, slot + 1) and low < high:
-                    key ^= (low ^ high) * 0o101 << 6 * slot
+                    key ^= ((low ^ high) * 0o101) << (6 * slot)
     return key
 
 
 @kernel
 def exposing(key: int, slot: int) -> int:
     """Mark a pawn on its fourth rank as open to capture en passant."""
-    return key + ((24 if code_of(key, slot) == BLACK_PAWN else -24) << 6 * slot)
+    return key + ((24 if code_of(key, slot) == BLACK_PAWN else -24) << (6 * slot))
 
 
 @kernel
@@ -87,10 +89,10 @@ def plain(key: int) -> tuple[int, int]:
         for slot in range(1, SLOTS):
             code, square = code_of(stage, slot), square_of(key, slot)
             if code == WHITE_PAWN and square < 8:
-                key, passed = key + (24 << 6 * slot), square + 16
+                key, passed = key + (24 << (6 * slot)), square + 16
             elif code == BLACK_PAWN and square >= 56:
-                key, passed = key - (24 << 6 * slot), square - 16
-    return stage | key & SQUARES, passed  # so the compiler sees that the stage is unchanged
+                key, passed = key - (24 << (6 * slot)), square - 16
+    return stage | (key & SQUARES), passed  # so the compiler sees that the stage is unchanged
 
 
 @kernel
@@ -102,16 +104,16 @@ def pawn_fits(key: int, slot: int) -> bool:
     black, opposed = code == BLACK_PAWN, False
     for other in range(1, SLOTS):
         opposed |= code_of(key, other) == SWAPPED[code]
-    return opposed and rank == 7 * black and (key & BLACK_TO_MOVE == 0) == black
+    return opposed and rank == 7 * black and ((key & BLACK_TO_MOVE) == 0) == black
 
 
 @kernel
 def _image(key: int, number: int) -> int:
     """Number 1 is the mirror image, which alone keeps the way that pawns move."""
-    ones = 0o0101010101 & (1 << 6 * count_of(key)) - 1
+    ones = 0o0101010101 & ((1 << (6 * count_of(key))) - 1)
     if number & 4:
-        key = key & ~(63 * ones) | (key & 7 * ones) << 3 | key >> 3 & 7 * ones
-    return key ^ ones * (7 * (number & 1) + 28 * (number & 2))
+        key = (key & ~(63 * ones)) | ((key & (7 * ones)) << 3) | ((key >> 3) & (7 * ones))
+    return key ^ (ones * (7 * (number & 1) + 28 * (number & 2)))
 
 
 @kernel
@@ -121,7 +123,8 @@ def _order(key: int) -> int:
 
 @kernel
 def canonical(key: int) -> int:
-    # A block's first key may have like pieces out of order. Left so, it speaks for the top two slots alone.
+    # A block's first key may have like pieces out of order.
+    # Left so, it speaks for the top two slots alone.
     if key & TWINS and tidy(key) == key:
         least = key
         for number in range(1, _order(key)):
@@ -131,9 +134,9 @@ def canonical(key: int) -> int:
         return min(key, _image(key, 1))
     # The top slot's square mostly decides, and most moves leave it alone.
     top = square_of(key, count_of(key) - 1)
-    if top >> 3 < top & 7 < 4:
+    if top >> 3 < (top & 7) < 4:
         return key
-    key = _image(key, (top >> 2 & 1) | (top >> 4 & 2))
+    key = _image(key, ((top >> 2) & 1) | ((top >> 4) & 2))
     return min(key, _image(key, 4))
 
 
@@ -144,7 +147,7 @@ def weight(key: int) -> int:
         for number in range(1, _order(key)):
             fixed += tidy(_image(key, number)) == key
     else:
-        fixed += (_image(key, 4) == key) + (_image(key, 7) == key) & (key & PAWNS == 0)
+        fixed += ((_image(key, 4) == key) + (_image(key, 7) == key)) & ((key & PAWNS) == 0)
     return _order(key) >> (fixed >> 1)
 
 
@@ -166,19 +169,19 @@ def offset_bits(key: int) -> int:
 
 @kernel
 def rank(key: int) -> tuple[int, int]:
-    return key >> offset_bits(key) & 4095, key & (1 << offset_bits(key)) - 1
+    return (key >> offset_bits(key)) & 4095, key & ((1 << offset_bits(key)) - 1)
 
 
 @kernel
 def first_key(stage: int, block: int) -> int:
-    key = stage << SHIFT | block << offset_bits(stage << SHIFT)
+    key = (stage << SHIFT) | (block << offset_bits(stage << SHIFT))
     fits = pawn_fits(key, count_of(key) - 1) and pawn_fits(key, count_of(key) - 2)
-    return key if fits and block >> 6 != block & 63 else -1
+    return key if fits and block >> 6 != (block & 63) else -1
 
 
 @kernel
 def unrank(first: int, offset: int) -> int:
-    return first | offset & SQUARES
+    return first | (offset & SQUARES)
 
 
 @kernel

@@ -62,8 +62,8 @@ def _attacks(key: int, slot: int, ignored: int) -> int:
     square, hidden = square_of(key, slot), 0
     for other in range(SLOTS):
         if other != slot and other != ignored and code_of(key, other):
-            hidden |= _SHADOW[square << 6 | square_of(key, other)]
-    return _REACH[code_of(key, slot) << 6 | square] & ~hidden
+            hidden |= _SHADOW[(square << 6) | square_of(key, other)]
+    return _REACH[(code_of(key, slot) << 6) | square] & ~hidden
 
 
 @kernel
@@ -73,9 +73,9 @@ def _answers(key: int, side: int, blockers: int) -> int:
     for slot in range(SLOTS):
         if _belongs(key, slot, 1 - side):
             square = square_of(key, slot)
-            path = _BETWEEN[king << 6 | square]
-            aims = _REACH[code_of(key, slot) << 6 | square] >> king & 1
-            squares &= path | 1 << square | (aims & (path & blockers == 0)) - 1
+            path = _BETWEEN[(king << 6) | square]
+            aims = (_REACH[(code_of(key, slot) << 6) | square] >> king) & 1
+            squares &= path | (1 << square) | ((aims & ((path & blockers) == 0)) - 1)
     return squares
 
 
@@ -86,7 +86,7 @@ def _attacked(key: int, side: int) -> bool:
 
 @kernel
 def in_check(key: int) -> bool:
-    return _attacked(plain(key)[0], key >> SHIFT & 1)
+    return _attacked(plain(key)[0], (key >> SHIFT) & 1)
 
 
 @kernel
@@ -95,7 +95,7 @@ def _king_targets(key: int, side: int, own: int) -> int:
     for slot in range(SLOTS):
         if _belongs(key, slot, 1 - side):
             guarded |= _attacks(key, slot, king)
-    return _REACH[BLACK_KING << 6 | square_of(key, king)] & ~guarded
+    return _REACH[(BLACK_KING << 6) | square_of(key, king)] & ~guarded
 
 
 @kernel
@@ -105,21 +105,21 @@ def _targets(key: int, slot: int, side: int, own: int, enemies: int) -> int:
     targets = _attacks(key, slot, slot) & ~own
     if code_of(key, slot) >= BLACK_PAWN:
         step = 8 - 16 * side
-        targets = targets & enemies | 1 << square + step & ~occupied
-        if square >> 3 == 1 + 5 * side and not occupied >> square + step & 1:
-            targets |= 1 << square + 2 * step & ~occupied
-    return targets & _answers(key, side, occupied ^ 1 << square)
+        targets = (targets & enemies) | ((1 << (square + step)) & ~occupied)
+        if square >> 3 == 1 + 5 * side and not (occupied >> (square + step)) & 1:
+            targets |= (1 << (square + 2 * step)) & ~occupied
+    return targets & _answers(key, side, occupied ^ (1 << square))
 
 
 @kernel
 def _converted(key: int, slot: int, target: int, taken: int, promotion: int) -> int:
     """The child after a capture on the square `taken`, a promotion, or both."""
-    pieces, count, side = buffer(SLOTS), 0, key >> SHIFT & 1
+    pieces, count, side = buffer(SLOTS), 0, (key >> SHIFT) & 1
     for other in range(count_of(key)):
         code, square = code_of(key, other), square_of(key, other)
         if other == slot and promotion:
             code = (BLACK_KNIGHT if side else WHITE_KNIGHT) + promotion - 1
-        pieces[count] = code << 6 | (target if other == slot else square)
+        pieces[count] = (code << 6) | (target if other == slot else square)
         count += square != taken
     return assemble(pieces, count, 1 - side)
 
@@ -127,34 +127,38 @@ def _converted(key: int, slot: int, target: int, taken: int, promotion: int) -> 
 @kernel
 def _takers(key: int, passed: int) -> int:
     """A bit for each slot whose pawn may capture en passant on the square `passed`."""
-    side, found = key >> SHIFT & 1, 0
+    side, found = (key >> SHIFT) & 1, 0
     victim, king = passed - 8 + 16 * side, square_of(key, _king(key, side))
     for slot in range(1, SLOTS):
         square, code = square_of(key, slot), code_of(key, slot)
-        if code >= BLACK_PAWN and colour(code) == side and _REACH[code << 6 | square] >> passed & 1:
-            after = (
-                _occupied(key, 0) | _occupied(key, 1)
-            ) ^ 1 << square ^ 1 << victim | 1 << passed
+        if (
+            code >= BLACK_PAWN
+            and colour(code) == side
+            and (_REACH[(code << 6) | square] >> passed) & 1
+        ):
+            after = ((_occupied(key, 0) | _occupied(key, 1)) ^ (1 << square) ^ (1 << victim)) | (
+                1 << passed
+            )
             safe = True
             for other in range(SLOTS):
                 at = square_of(key, other)
                 if _belongs(key, other, 1 - side) and at != victim:
-                    aims = _REACH[code_of(key, other) << 6 | at] >> king & 1
-                    safe &= not aims or _BETWEEN[king << 6 | at] & after != 0
+                    aims = (_REACH[(code_of(key, other) << 6) | at] >> king) & 1
+                    safe &= not aims or (_BETWEEN[(king << 6) | at] & after) != 0
             found |= int(safe) << slot
     return found
 
 
 @kernel
 def _moved(key: int, slot: int, target: int) -> int:
-    return key ^ BLACK_TO_MOVE ^ (square_of(key, slot) ^ target) << 6 * slot
+    return key ^ BLACK_TO_MOVE ^ ((square_of(key, slot) ^ target) << (6 * slot))
 
 
 @kernel
 def _generate(key: int, keys: Buffer, moves: Buffer, at: int, every: bool) -> tuple[int, int]:
     """Moves that keep the material are counted, and stored only if `every` one is wanted."""
     key, passed = plain(key)
-    side, quiet_moves = key >> SHIFT & 1, 0
+    side, quiet_moves = (key >> SHIFT) & 1, 0
     own, enemies, king = _occupied(key, side), _occupied(key, 1 - side), _king(key, side)
     for slot in range(count_of(key)):
         if not _belongs(key, slot, side):
@@ -168,7 +172,7 @@ def _generate(key: int, keys: Buffer, moves: Buffer, at: int, every: bool) -> tu
         quiet = 0 if promotes else targets & ~enemies
         quiet_moves += count_bits(quiet)
         targets ^= quiet
-        if passed >= 0 and _takers(key, passed) >> slot & 1:
+        if passed >= 0 and (_takers(key, passed) >> slot) & 1:
             targets |= 1 << passed
         while targets:
             target = lowest_bit(targets)
@@ -182,7 +186,7 @@ def _generate(key: int, keys: Buffer, moves: Buffer, at: int, every: bool) -> tu
         while every and quiet:
             target = lowest_bit(quiet)
             child = _moved(key, slot, target)
-            if pawn and abs(target - square) == 16 and _takers(child, target + square >> 1):
+            if pawn and abs(target - square) == 16 and _takers(child, (target + square) >> 1):
                 child = exposing(child, slot)
             keys[at], moves[at] = tidy(child), move_number(square, target, 0)
             at += 1
@@ -203,7 +207,7 @@ def conversions(key: int, keys: Buffer, _: Buffer, at: int) -> tuple[int, int]:
 @kernel
 def result(key: int) -> int:
     key, passed = plain(key)
-    side = key >> SHIFT & 1
+    side = (key >> SHIFT) & 1
     own, enemies = _occupied(key, side), _occupied(key, 1 - side)
     if _king_targets(key, side, own) or passed >= 0:
         return OPEN
@@ -216,7 +220,7 @@ def result(key: int) -> int:
 
 @kernel
 def is_legal(key: int) -> int:
-    side, (true, passed) = key >> SHIFT & 1, plain(key)
+    side, (true, passed) = (key >> SHIFT) & 1, plain(key)
     if key & PAWNS:
         marked = 0
         for slot in range(1, SLOTS):
@@ -225,7 +229,7 @@ def is_legal(key: int) -> int:
                 return 0
     occupied = _occupied(true, 0) | _occupied(true, 1)
     if passed >= 0:
-        behind = 1 << passed | 1 << passed + 8 - 16 * side
+        behind = (1 << passed) | (1 << (passed + 8 - 16 * side))
         if occupied & behind or not _takers(true, passed):
             return 0
     apart = (count_bits(occupied) == count_of(key)) & (tidy(key) == key)
@@ -235,7 +239,7 @@ def is_legal(key: int) -> int:
 @kernel
 def predecessors(key: int, keys: Buffer, at: int) -> int:
     key, passed = plain(key)
-    side, first = ~key >> SHIFT & 1, at
+    side, first = (~key >> SHIFT) & 1, at
     occupied = _occupied(key, 0) | _occupied(key, 1)
     for slot in range(count_of(key)):
         if not _belongs(key, slot, side):
@@ -243,12 +247,12 @@ def predecessors(key: int, keys: Buffer, at: int) -> int:
         square, back = square_of(key, slot), 16 * side - 8
         origins = _attacks(key, slot, slot) & ~occupied if passed < 0 else 0
         if code_of(key, slot) >= BLACK_PAWN:
-            origins, free = 0, square >> 3 != 1 + 5 * side and not occupied >> square + back & 1
+            origins, free = 0, square >> 3 != 1 + 5 * side and not (occupied >> (square + back)) & 1
             if free and passed < 0:
-                origins = 1 << square + back
+                origins = 1 << (square + back)
             if free and square >> 3 == 3 + side:
                 due = square + back if _takers(key, square + back) else -1
-                origins |= int(due == passed) << square + 2 * back & ~occupied
+                origins |= (int(due == passed) << (square + 2 * back)) & ~occupied
         while origins:
             keys[at] = tidy(_moved(key, slot, lowest_bit(origins)))
             at += 1

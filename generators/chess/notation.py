@@ -50,7 +50,9 @@ def read_fen(text: str, size: int) -> Fen:
     rest = fields and _REST.fullmatch(fields["rest"])
     if not fields or not rest:
         shape = "a FEN is the rows, then w or b for the side to move"
-        raise PositionError("malformed", shape + "; give any moves apart from it" * bool(fields))
+        raise PositionError(
+            "malformed", shape + ("; give any moves apart from it" if fields else "")
+        )
     squares = read_ranks(fields["rows"], size, size)
     if squares is None or set(squares) - set(LETTERS):
         raise PositionError("malformed", f"a FEN has {size} rows of {size} squares, with KQRBNP")
@@ -127,13 +129,13 @@ class ChessNotation(Notation):
             for square in range(area):
                 cells[square] = 0
             lay_out(key, cells)
-            origin, target, child = move >> 9, move >> 3 & 63, 0
+            origin, target, child = move >> 9, (move >> 3) & 63, 0
             code, rival, same_file, same_rank = cells[origin], False, False, False
             for edge in range(successors(key, keys, moves, 0)):
                 other = moves[edge] >> 9
                 if moves[edge] == move:
                     child = keys[edge]
-                elif moves[edge] & 511 == move & 511 and cells[other] == code:
+                elif (moves[edge] & 511) == (move & 511) and cells[other] == code:
                     rival = True
                     same_file |= other % size == origin % size
                     same_rank |= other // size == origin // size
@@ -196,7 +198,7 @@ class ChessNotation(Notation):
         keys, numbers, fitting = [0] * _MAX_MOVES, [0] * _MAX_MOVES, []
         for move in sorted(numbers[: self._kernels.logic.successors(key, keys, numbers, 0)]):
             name = self.flip_move(self.move(key, move)) if flipped else self.move(key, move)
-            squares = [self.square_name(move >> shift & 63) for shift in (9, 3)]
+            squares = [self.square_name((move >> shift) & 63) for shift in (9, 3)]
             source, target = map(self.flip_move, squares) if flipped else squares
             file, rank = source[0], source[1]
             piece = name[0] if name[0].isupper() else "P"

@@ -24,13 +24,13 @@ _STEPS = {"K": _SLIDES["Q"], "N": _JUMPS}
 @kernel
 def colour(code: int) -> int:
     """0 for White, 1 for Black."""
-    return _BLACK >> code & 1
+    return (_BLACK >> code) & 1
 
 
 @kernel
 def move_number(origin: int, target: int, promotion: int) -> int:
     """`promotion` is 0, or from 1 for a knight to 4 for a queen."""
-    return (origin << 6 | target) << 3 | promotion
+    return (((origin << 6) | target) << 3) | promotion
 
 
 class Geometry(NamedTuple):
@@ -53,7 +53,7 @@ def geometry(width: int, height: int) -> Geometry:
         for dx, dy in _STEPS["K"] + _JUMPS:
             cells = [(x + n * dx, y + n * dy) for n in range(1, 8)]
             rays[dx, dy] = [
-                1 << a + width * b for a, b in cells if 0 <= a < width and 0 <= b < height
+                1 << (a + width * b) for a, b in cells if 0 <= a < width and 0 <= b < height
             ]
         for ray in map(rays.__getitem__, _STEPS["K"]):
             for n, bit in enumerate(ray):

@@ -38,7 +38,7 @@ _PIECE, _PAWN = 8 << _SHIFT, 1 << _SHIFT
 _REACH, _BETWEEN, _ = geometry(3, 3)
 # The ways to fill so many squares with so many pieces and pawns.
 _WAYS = ConstArray(
-    math.comb(squares, pieces) * math.comb(max(squares - pieces, 0), pawns) * _KINDS**pieces
+    (math.comb(squares, pieces) * math.comb(max(squares - pieces, 0), pawns) * _KINDS**pieces)
     << pawns
     for squares in range(8)
     for pieces in range(8)
@@ -50,14 +50,14 @@ _WAYS = ConstArray(
 def _worth(code: int, square: int) -> int:
     """What a piece adds to a key."""
     if code in (WHITE_KING, BLACK_KING):
-        return 1 << square + (_WHITE_KING if code == WHITE_KING else _BLACK_KING)
-    return (code << 4 * square) + (_PAWN if code >= BLACK_PAWN else _PIECE * (code > 0))
+        return 1 << (square + (_WHITE_KING if code == WHITE_KING else _BLACK_KING))
+    return (code << (4 * square)) + (_PAWN if code >= BLACK_PAWN else _PIECE * (code > 0))
 
 
 @kernel
 def _at(key: int, square: int) -> int:
-    white, black = key >> _WHITE_KING + square & 1, key >> _BLACK_KING + square & 1
-    return key >> 4 * square & 15 | white * WHITE_KING | black * BLACK_KING
+    white, black = (key >> (_WHITE_KING + square)) & 1, (key >> (_BLACK_KING + square)) & 1
+    return ((key >> (4 * square)) & 15) | (white * WHITE_KING) | (black * BLACK_KING)
 
 
 @kernel
@@ -78,8 +78,8 @@ def _null_move(key: int) -> int:
 
 @kernel
 def _reaches(code: int, origin: int, target: int, occupied: int) -> bool:
-    aims = _REACH[code << 6 | origin] >> target & 1
-    return aims & (_BETWEEN[origin << 6 | target] & occupied == 0) != 0
+    aims = (_REACH[(code << 6) | origin] >> target) & 1
+    return (aims & ((_BETWEEN[(origin << 6) | target] & occupied) == 0)) != 0
 
 
 @kernel
@@ -161,7 +161,7 @@ def _predecessors(key: int, keys: Buffer, at: int) -> int:
                 if code == WHITE_PAWN
                 else _reaches(code, square, origin, occupied)
             )
-            if came and not occupied >> origin & 1:
+            if came and not (occupied >> origin) & 1:
                 keys[at] = key - _worth(code, square) + _worth(code, origin)
                 at += 1
     return at
@@ -178,7 +178,7 @@ def _is_legal(key: int) -> int:
 @kernel
 def _choices(squares: int, stage: int) -> tuple[int, int]:
     """The ways to fill the squares below one, if that is left empty, and if it gets one piece."""
-    return _WAYS[squares << 6 | stage], _WAYS[squares << 6 | stage - 8] if stage >= 8 else 0
+    return _WAYS[(squares << 6) | stage], _WAYS[(squares << 6) | (stage - 8)] if stage >= 8 else 0
 
 
 @kernel
@@ -186,12 +186,12 @@ def _rank(key: int) -> tuple[int, int]:
     white, black = lowest_bit(key >> _WHITE_KING), lowest_bit(key >> _BLACK_KING)
     squares, stage, offset = _FREE, key >> _SHIFT, 0
     for square in range(_AREA - 1, -1, -1):
-        code = key >> 4 * square & 15
+        code = (key >> (4 * square)) & 15
         squares -= square not in (white, black)
         if code >= BLACK_PAWN:
             empty, each = _choices(squares, stage)
             stage -= 1
-            offset += empty + _KINDS * each + (code - BLACK_PAWN) * _WAYS[squares << 6 | stage]
+            offset += empty + _KINDS * each + (code - BLACK_PAWN) * _WAYS[(squares << 6) | stage]
         elif code:
             empty, each = _choices(squares, stage)
             stage, offset = stage - 8, offset + empty + (code - WHITE_KNIGHT) * each
@@ -200,18 +200,18 @@ def _rank(key: int) -> tuple[int, int]:
 
 @kernel
 def _unrank(first: int, offset: int) -> int:
-    key, squares, stage = first >> _BLACK_KING << _BLACK_KING, _FREE, first >> _SHIFT
+    key, squares, stage = (first >> _BLACK_KING) << _BLACK_KING, _FREE, first >> _SHIFT
     for square in range(_AREA - 1, -1, -1):
         if not _at(key, square):
             squares -= 1
             empty, each = _choices(squares, stage)
             if offset >= empty + _KINDS * each:
                 stage, offset = stage - 1, offset - empty - _KINDS * each
-                each = _WAYS[squares << 6 | stage]
-                key, offset = key | BLACK_PAWN + offset // each << 4 * square, offset % each
+                each = _WAYS[(squares << 6) | stage]
+                key, offset = key | ((BLACK_PAWN + offset // each) << (4 * square)), offset % each
             elif offset >= empty:
                 stage, offset = stage - 8, offset - empty
-                key, offset = key | WHITE_KNIGHT + offset // each << 4 * square, offset % each
+                key, offset = key | ((WHITE_KNIGHT + offset // each) << (4 * square)), offset % each
     return key
 
 
@@ -220,7 +220,7 @@ def _first_key(stage: int, block: int) -> int:
     white, black = block // _AREA, block % _AREA
     if white == black or _reaches(WHITE_KING, white, black, 0):
         return -1
-    return _unrank(stage << _SHIFT | _worth(WHITE_KING, white) | _worth(BLACK_KING, black), 0)
+    return _unrank((stage << _SHIFT) | _worth(WHITE_KING, white) | _worth(BLACK_KING, black), 0)
 
 
 @kernel
@@ -265,10 +265,12 @@ class SmallIndex(Index):
     max_predecessors = 4 * _MAX_MOVES
 
     def groups(self) -> Sequence[Sequence[int]]:
-        return [[men - pawns << 3 | pawns] for men in range(_FREE + 1) for pawns in range(men + 1)]
+        return [
+            [((men - pawns) << 3) | pawns] for men in range(_FREE + 1) for pawns in range(men + 1)
+        ]
 
     def extent(self, stage: int) -> tuple[int, int]:
-        return _AREA * _AREA, _WAYS[_FREE << 6 | stage]
+        return _AREA * _AREA, _WAYS[(_FREE << 6) | stage]
 
     def build_ranking(self) -> Ranking:
         return Ranking(_rank, _first_key, _unrank, _predecessors, _null_move, _is_legal)

@@ -24,13 +24,13 @@ _STAGE_BITS = 20
 @kernel
 def stage_of(men: int, enemies: int, kings: int, enemy_kings: int) -> int:
     """Sorts by the mover's pieces, then by the other's."""
-    return men + kings << 15 | enemies + enemy_kings << 10 | kings << 5 | enemy_kings
+    return ((men + kings) << 15) | ((enemies + enemy_kings) << 10) | (kings << 5) | enemy_kings
 
 
 @kernel
 def counts_of(stage: int) -> Four:
-    kings, enemy_kings = stage >> 5 & 31, stage & 31
-    return (stage >> 15) - kings, (stage >> 10 & 31) - enemy_kings, kings, enemy_kings
+    kings, enemy_kings = (stage >> 5) & 31, stage & 31
+    return (stage >> 15) - kings, ((stage >> 10) & 31) - enemy_kings, kings, enemy_kings
 
 
 class ArmyKeys(NamedTuple):
@@ -59,13 +59,13 @@ def _keys(points: int, shift: int) -> ArmyKeys:
     @kernel
     def join(stage: int, a: int, b: int, c: int, d: int) -> int:
         first, second, third = offsets(stage)
-        return stage << shift | a << first | b << second | c << third | d
+        return (stage << shift) | (a << first) | (b << second) | (c << third) | d
 
     @kernel
     def split(key: int) -> Four:
         first, second, third = offsets(key >> shift)
-        a, b = (key & (1 << shift) - 1) >> first, (key & (1 << first) - 1) >> second
-        return a, b, (key & (1 << second) - 1) >> third, key & (1 << third) - 1
+        a, b = (key & ((1 << shift) - 1)) >> first, (key & ((1 << first) - 1)) >> second
+        return a, b, (key & ((1 << second) - 1)) >> third, key & ((1 << third) - 1)
 
     @kernel
     def pack(a: int, b: int, c: int, d: int) -> int:

@@ -51,12 +51,12 @@ def _build_needs(lines: Sequence[CellLine], full: int) -> Callable[[int, int], B
             # Each bit is the first cell of a line that lacks at most none, one or two stones.
             step, none, one, two, free = steps[way], -1, -1, -1, masks[way]
             for i in range(length):
-                has = own >> i * step
-                free &= ~(other >> i * step)
-                none, one, two = none & has, one & has | none, two & has | one
+                has = own >> (i * step)
+                free &= ~(other >> (i * step))
+                none, one, two = none & has, (one & has) | none, (two & has) | one
             for i in range(length):
-                wins |= (free & one) << i * step
-                threats |= (free & two) << i * step
+                wins |= (free & one) << (i * step)
+                threats |= (free & two) << (i * step)
         empty = full & ~(own | other)
         return wins & empty, threats & empty
 
@@ -109,17 +109,17 @@ def _build_chain(
             while tries:
                 cell = lowest_bit(tries)
                 tries &= tries - 1
-                if urgent >> cell & 1 and head:
+                if (urgent >> cell) & 1 and head:
                     head -= 1
-                    queue[head] = last << 16 | cell
+                    queue[head] = (last << 16) | cell
                 elif tail < _QUEUE:
-                    queue[tail], tail = last << 16 | cell, tail + 1
+                    queue[tail], tail = (last << 16) | cell, tail + 1
             own, other, threat = first_own, first_other, -1
             while head < tail and threat < 0:
                 parents[link], threat, head = queue[head] >> 16, queue[head] & 0xFFFF, head + 1
                 own, other, salt, at = first_own, first_other, salts[threat], parents[link]
                 while at >= 0:
-                    own, other = own | 1 << threats[at], other | 1 << answers[at]
+                    own, other = own | (1 << threats[at]), other | (1 << answers[at])
                     salt, at = salt ^ salts[threats[at]], parents[at]
                 # The same threats in another order mostly get the same answers.
                 if seen[salt % _SEEN] == salt:
@@ -130,11 +130,11 @@ def _build_chain(
             own |= 1 << threat
             wins, further = needs(own, other)
             wins = allowed(own, other, wins, False)
-            if wins and (wins & wins - 1 or not allowed(other, own, wins, True)):
+            if wins and (wins & (wins - 1) or not allowed(other, own, wins, True)):
                 return True
             other |= wins
             counter = allowed(other, own, needs(other, own)[0], False)
-            if wins and not counter & counter - 1:
+            if wins and not counter & (counter - 1):
                 threats[link], answers[link], last = threat, lowest_bit(wins), link
                 tries = allowed(own, other, further & (counter or ~wins), True)
                 urgent = counter | in_line[threat]

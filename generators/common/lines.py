@@ -50,7 +50,7 @@ def line_logic(cells: int, lines: Sequence[CellLine], misere: bool = False) -> L
 
     @kernel
     def result(own: int, other: int) -> int:
-        otherwise = DRAWN if own | other == full else OPEN
+        otherwise = DRAWN if (own | other) == full else OPEN
         return after_a_line if has_line(other) else otherwise
 
     @kernel

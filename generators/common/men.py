@@ -59,18 +59,22 @@ class MenIndex(Index):
         @kernel
         def unrank(first: int, offset: int) -> int:
             own, other, _ = sides(first)
-            return first ^ other | unrank_set(offset, counts_of(first >> shift)[1], own)
+            return (first ^ other) | unrank_set(offset, counts_of(first >> shift)[1], own)
 
         @kernel
         def first_key(stage: int, block: int) -> int:
-            return unrank(stage << shift | unrank_set(block, counts_of(stage)[0], 0) << points, 0)
+            return unrank(
+                (stage << shift) | (unrank_set(block, counts_of(stage)[0], 0) << points), 0
+            )
 
         @kernel
         def null_move(key: int) -> int:
             own, other, _ = sides(key)
             men, enemies, hand = counts_of(key >> shift)
             # With an odd number in hand, the side that has more must be the mover.
-            return 0 if hand & 1 else stage_of(enemies, men, hand) << shift | other << points | own
+            return (
+                0 if hand & 1 else (stage_of(enemies, men, hand) << shift) | (other << points) | own
+            )
 
         @kernel
         def predecessors(key: int, keys: Buffer, at: int) -> int:
@@ -81,7 +85,7 @@ class MenIndex(Index):
                 point = lowest_bit(rest)
                 origins = 0 if earns_a_man(moved, point) else reach(point, men, empty)
                 while origins:
-                    keys[at] = base ^ (1 << point | origins & -origins) << points
+                    keys[at] = base ^ (((1 << point) | (origins & -origins)) << points)
                     at += 1
                     origins &= origins - 1
                 rest &= rest - 1
@@ -106,7 +110,7 @@ class MenNotation(Notation):
             at, hand = write_cells(own, other, 0, out, at), counts_of(key >> shift)[2]
             if not takes or not hand:
                 return at
-            out[at], out[at + 1] = space, zero + (hand + 1 >> 1)
+            out[at], out[at + 1] = space, zero + ((hand + 1) >> 1)
             out[at + 2], out[at + 3] = comma, zero + (hand >> 1)
             return at + 4
 
@@ -126,7 +130,9 @@ class MenNotation(Notation):
             own, other = count_bits(sides(bits)[0]), count_bits(sides(bits)[1])
             if bits < 0 or max(own, other) > men or not (takes or 0 <= other - own <= 1):
                 return -1
-            return stage_of(own, other, 0 if takes else 2 * men - own - other) << 2 * points | bits
+            return (
+                stage_of(own, other, 0 if takes else 2 * men - own - other) << (2 * points)
+            ) | bits
 
         return read
 
@@ -166,7 +172,7 @@ class MenNotation(Notation):
         stage = stage_of(counts[turn], counts[1 - turn], sum(hands))
         self.check_stage(stage)
         points = self._rules.grid.area
-        return Parsed((stage << points | sides[turn]) << points | sides[1 - turn], turn)
+        return Parsed((((stage << points) | sides[turn]) << points) | sides[1 - turn], turn)
 
     def _check_counts(self, counts: Sequence[int], hands: Sequence[int], turn: int) -> None:
         for mark, count, hand in zip("XO", counts, hands, strict=True):

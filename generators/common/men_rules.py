@@ -19,12 +19,12 @@ _STAGE_BITS = 13
 @kernel
 def stage_of(own: int, other: int, hand: int) -> int:
     """From the men on the board, the mover's first, and those in both hands together."""
-    return own << 9 | other << 5 | hand
+    return (own << 9) | (other << 5) | hand
 
 
 @kernel
 def counts_of(stage: int) -> tuple[int, int, int]:
-    return stage >> 9, stage >> 5 & 15, stage & 31
+    return stage >> 9, (stage >> 5) & 15, stage & 31
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class MenRules:
         @kernel
         def sides(key: int) -> tuple[int, int, int]:
             """The mover's men, the other's, and the empty points."""
-            return key >> points & full, key & full, ~(key >> points | key) & full
+            return (key >> points) & full, key & full, ~((key >> points) | key) & full
 
         return sides
 
@@ -96,7 +96,7 @@ class MenRules:
         def in_patterns(bits: int) -> int:
             found = 0
             for i in range(count):
-                found |= patterns[i] if bits & patterns[i] == patterns[i] else 0
+                found |= patterns[i] if (bits & patterns[i]) == patterns[i] else 0
             return found
 
         return in_patterns
@@ -110,7 +110,7 @@ class MenRules:
 
         @kernel
         def earns_a_man(bits: int, point: int) -> bool:
-            return takes and ((first[point] & ~bits == 0) | (second[point] & ~bits == 0))
+            return takes and (((first[point] & ~bits) == 0) | ((second[point] & ~bits) == 0))
 
         return earns_a_man
 
@@ -125,7 +125,7 @@ class MenRules:
         def result(key: int) -> int:
             own, other, empty = sides(key)
             men, _, hand = counts_of(key >> shift)
-            is_beaten = men + (hand + 1 >> 1) < FEWEST if takes else in_patterns(other) != 0
+            is_beaten = men + ((hand + 1) >> 1) < FEWEST if takes else in_patterns(other) != 0
             if is_beaten:
                 return LOST
             while own and not hand and not reach(lowest_bit(own), men, empty):
@@ -145,13 +145,13 @@ class MenRules:
             """`base` is the child, less the man who is on his way."""
             while targets:
                 point = lowest_bit(targets)
-                child, move = base | 1 << point, (origin * points + order[point]) * ends
-                if earns_a_man(child & (1 << points) - 1, point):
+                child, move = base | (1 << point), (origin * points + order[point]) * ends
+                if earns_a_man(child & ((1 << points) - 1), point):
                     enemies = sides(child)[0]
                     victims = enemies & ~in_patterns(enemies) or enemies
                     while victims:
                         victim = lowest_bit(victims)
-                        keys[at] = child - (1 << points + victim) - (stage_of(1, 0, 0) << shift)
+                        keys[at] = child - (1 << (points + victim)) - (stage_of(1, 0, 0) << shift)
                         moves[at] = move + order[victim] + 1
                         at += 1
                         victims &= victims - 1
@@ -166,13 +166,13 @@ class MenRules:
             own, other, empty = sides(key)
             men, enemies, hand = counts_of(key >> shift)
             stage = stage_of(enemies, men + (hand > 0), max(hand - 1, 0))
-            base = stage << shift | other << points | own
+            base = (stage << shift) | (other << points) | own
             if hand:
                 return land(base, empty if other else empty & ~barred, 0, keys, moves, at)
             while own:
                 point = lowest_bit(own)
                 targets = reach(point, men, empty)
-                at = land(base ^ 1 << point, targets, order[point] + 1, keys, moves, at)
+                at = land(base ^ (1 << point), targets, order[point] + 1, keys, moves, at)
                 own &= own - 1
             return at
 

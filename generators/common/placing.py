@@ -59,7 +59,7 @@ class PlacingCodec(StoneCodec):
         return x + self.grid.width * (y if self.grid.row_one_on_top else self.grid.height - 1 - y)
 
     def pack(self, stones: Stones) -> int:
-        return sum(1 << self.slot[cell] + side for cell, side in stones.items())
+        return sum(1 << (self.slot[cell] + side) for cell, side in stones.items())
 
     def key_symmetries(self) -> Iterable[BitMap]:
         slot = self.slot

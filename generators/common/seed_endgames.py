@@ -39,7 +39,7 @@ class SeedsCodec(CyclicCodec):
     @cached_property
     def unpack(self) -> Callable[[int, Buffer], int]:
         unrank, shift = self.shares.unrank, self.stage_shift
-        return kernel(lambda key, cells: unrank(key & (1 << shift) - 1, key >> shift, cells))
+        return kernel(lambda key, cells: unrank(key & ((1 << shift) - 1), key >> shift, cells))
 
     def pack(self, cells: Buffer) -> int:
         return (sum(cells) << self.stage_shift) | self.shares.rank(cells, 0)

@@ -34,7 +34,7 @@ def shares(length: int, most: int) -> Shares:
     # The first cells change fastest, and would defeat the branch predictor; so they are looked up.
     listed = min(_LISTED, length - 1)
     sums = combinations_with_replacement(range(most, -1, -1), listed)
-    firsts = ConstArray([sum(n << 8 * i for i, n in enumerate(own[::-1])) for own in sums][::-1])
+    firsts = ConstArray([sum(n << (8 * i) for i, n in enumerate(own[::-1])) for own in sums][::-1])
 
     @kernel
     def rank(cells: Buffer, first: int) -> int:
@@ -52,22 +52,22 @@ def shares(length: int, most: int) -> Shares:
                 seeds -= 1
             cells[i + 1], rank = before - seeds, rank - ways[i * stride + seeds]
         for i in range(listed - 1, -1, -1):
-            before, seeds = seeds, firsts[rank] >> 8 * i & 255
+            before, seeds = seeds, (firsts[rank] >> (8 * i)) & 255
             cells[i + 1] = before - seeds
         cells[0] = seeds
         return 0
 
     half = length // 2
-    mask = (1 << 8 * half) - 1
+    mask = (1 << (8 * half)) - 1
     ones = mask // 255
 
     @kernel
     def rank_rows(first: int, second: int) -> int:
-        sums = first * ones & mask  # each byte becomes the sum of those up to it
-        later = (second + (sums >> 8 * half - 8)) * ones & mask
+        sums = (first * ones) & mask  # each byte becomes the sum of those up to it
+        later = ((second + (sums >> (8 * half - 8))) * ones) & mask
         total = 0
         for i in range(length - 1):
-            total += ways[i * stride + ((sums if i < half else later) >> 8 * (i % half) & 255)]
+            total += ways[i * stride + (((sums if i < half else later) >> (8 * (i % half))) & 255)]
         return total
 
     return Shares(rank, unrank, rank_rows)
@@ -78,13 +78,13 @@ def row_of(cells: Buffer, start: int, stop: int) -> int:
     """A byte for each cell."""
     row = 0
     for cell in range(start, stop):
-        row |= cells[cell] << 8 * (cell - start)
+        row |= cells[cell] << (8 * (cell - start))
     return row
 
 
 @kernel
 def move_number(pit: int, gain: int, again: bool) -> int:
-    return pit << EFFECT_BITS | gain << 1 | again
+    return (pit << EFFECT_BITS) | (gain << 1) | again
 
 
 @kernel

@@ -167,7 +167,7 @@ class StoneNotation(Notation):
                 raise PositionError("illegal", f"both players have {self.goal.name}")
             raise self._played_on(mover)
         if ended and all(
-            self.goal.is_reached(boards[moved] ^ 1 << self.codec.bit(cell), moved)
+            self.goal.is_reached(boards[moved] ^ (1 << self.codec.bit(cell)), moved)
             for cell in self.last_stones(stones, moved)
         ):
             raise self._played_on(moved)

@@ -38,7 +38,7 @@ def subsets(points: int) -> Subsets:
         total = pieces = 0
         while bits:
             pieces += 1
-            total += count(count_bits(bits - 1 & ~bits & ~taken), pieces)
+            total += count(count_bits((bits - 1) & ~bits & ~taken), pieces)
             bits &= bits - 1
         return total
 

@@ -18,7 +18,7 @@ from .notation import Connect4Notation
 class Connect4(StoneGame):
     def __init__(self, grid: Grid, length: int) -> None:
         self._grid, self._length, self.max_moves = grid, length, grid.width
-        self.variant = f"connect4-{grid.size}" + f"-k{length}" * (length != 4)
+        self.variant = f"connect4-{grid.size}" + (f"-k{length}" if length != 4 else "")
         self.rules = (
             f"X, then O, take turns to drop a stone into a column of an upright {grid.size} "
             f"board, where it falls to the lowest empty cell. {line_rule(length)}"

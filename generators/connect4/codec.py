@@ -36,7 +36,7 @@ class Connect4Codec(StoneCodec):
     def pack(self, stones: Stones) -> int:
         markers = sum(1 << field for field in self._field)
         # Adding the marker's own bit moves it up one; adding it twice leaves an O beneath.
-        return markers + sum(1 + side << self._field[x] + y for (x, y), side in stones.items())
+        return markers + sum((1 + side) << (self._field[x] + y) for (x, y), side in stones.items())
 
     def _move_columns(self, target: Callable[[int], int]) -> BitMap:
         rows = range(self.grid.height + 1)

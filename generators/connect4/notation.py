@@ -26,7 +26,7 @@ class Connect4Notation(StoneNotation):
     def explain_illegal(self, key: int, move: str) -> str:
         if move in self.move_names():
             return "the column is full"
-        apart = ", with spaces between moves" * (self.grid.width > 9)
+        apart = ", with spaces between moves" if self.grid.width > 9 else ""
         return f"columns run from 1 to {self.grid.width}{apart}"
 
     def check_layout(self, stones: Stones) -> None:
@@ -51,7 +51,7 @@ class Connect4Notation(StoneNotation):
                 return
             for x in sorted(columns, key=lambda x: -heights[x]):
                 after = (*heights[:x], heights[x] + 1, *heights[x + 1 :])
-                if stones.get((x, heights[x])) == ply & 1 and after not in seen:
+                if stones.get((x, heights[x])) == (ply & 1) and after not in seen:
                     seen.add(after)
                     stack.append(after)
         raise PositionError("unreachable", "no order of turns stacks the discs like this")

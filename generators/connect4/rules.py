@@ -42,7 +42,7 @@ def logic(grid: Grid, length: int) -> Logic:
 
     @kernel
     def result(own: int, other: int) -> int:
-        otherwise = DRAWN if own | other == board else OPEN
+        otherwise = DRAWN if (own | other) == board else OPEN
         return LOST if has_line(other) else otherwise
 
     @kernel

@@ -24,7 +24,7 @@ def _build_wins(grid: Grid, length: int) -> Callable[[int, int], int]:
             run = -1
             for i in range(length):
                 if i != gap:
-                    run &= stones << max(gap - i, 0) * step >> max(i - gap, 0) * step
+                    run &= (stones << (max(gap - i, 0) * step)) >> (max(i - gap, 0) * step)
             found |= run
         return found
 
@@ -53,17 +53,17 @@ def lemmas(grid: Grid, length: int) -> Lemmas:
     @kernel
     def followed(own: int, other: int, empty: int, playable: int) -> int:
         """The most that the mover gets if the other always answers on top."""
-        from_odd = guards - (playable & odd_rows) & board
+        from_odd = (guards - (playable & odd_rows)) & board
         seconds = empty & (from_odd ^ odd_rows)
         stops = wins(other, empty) & seconds
-        reached = (stops | guards) - feet & ~stops & empty  # below each column's lowest stop
+        reached = ((stops | guards) - feet) & ~stops & empty  # below each column's lowest stop
         # Columns that would end on the mover's stone must come in pairs, foot against foot.
-        uneven = guards >> 1 & reached & ~seconds
+        uneven = (guards >> 1) & reached & ~seconds
         if count_bits(uneven) & 1:
             return WON
-        uneven = (uneven << 1) - (uneven >> height - 1)
+        uneven = (uneven << 1) - (uneven >> (height - 1))
         answers = (seconds ^ uneven) & reached & ~playable
-        if has_line(own | reached & ~answers):
+        if has_line(own | (reached & ~answers)):
             return WON
         return LOST if stops or has_line(other | answers) else DRAWN
 

@@ -20,7 +20,7 @@ from .search import MAX_CELLS, HexSearch
 class Hex(PlacingGame):
     def __init__(self, grid: Grid, swap: bool) -> None:
         self._grid, self._swap, self.max_moves = grid, swap, grid.area
-        self.variant = f"hex-{grid.size}" + "-swap" * swap
+        self.variant = f"hex-{grid.size}" + ("-swap" if swap else "")
         self.rules = (
             f"X, then O, take turns to put a stone on an empty cell of a {grid.size} rhombus of "
             "hexagons. X wins by joining top to bottom with a chain, O by joining left to right."
@@ -57,10 +57,8 @@ class Hex(PlacingGame):
     def theorem(self) -> str:
         width, height = self._grid.width, self._grid.height
         if self._swap:
-            return (
-                "the second player wins, by strategy stealing: no game is drawn, so each opening "
-                "wins or loses, and the second player swaps exactly those that win"
-            ) * (self._grid.area > 1)
+            return "the second player wins, by strategy stealing: no game is drawn, so each opening "
+                "wins or loses, and the second player swaps exactly those that win" if self._grid.area > 1 else ""
         if width == height:
             return f"the first player wins, {STRATEGY_STEALING}; and no game is drawn"
         return (

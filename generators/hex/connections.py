@@ -30,7 +30,7 @@ NO_LINK = -1
 def _covered(links: Buffer, start: int, count: int, carrier: int) -> bool:
     found = False
     for at in range(start, start + count):
-        found |= links[at] & ~carrier == 0
+        found |= (links[at] & ~carrier) == 0
     return found
 
 
@@ -78,7 +78,7 @@ def build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
     cells = [(x, y) for y in range(height) for x in range(width)]
 
     def bits(chosen: list[tuple[int, int]]) -> int:
-        return sum(1 << x + y * width for x, y in set(chosen) & set(cells))
+        return sum(1 << (x + y * width) for x, y in set(chosen) & set(cells))
 
     near = ConstArray(bits([(x + dx, y + dy) for dx, dy in RING]) for x, y in cells)
     borders = ((1, 0), (1, height - 1), (0, 0), (0, width - 1))
@@ -90,7 +90,7 @@ def build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
         """Some cells, and every cell next to a chain of stones from them."""
         rest, done = first & stones, 0
         while rest:
-            first, done = first | near[lowest_bit(rest)], done | rest & -rest
+            first, done = first | near[lowest_bit(rest)], done | (rest & -rest)
             rest = first & stones & ~done
         return first
 
@@ -112,13 +112,13 @@ def build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
                 around = touched(stones, edges[2 * side + node - area])
                 if node == area and around & stones & ~loose:
                     return 0
-            elif loose >> node & 1:
+            elif (loose >> node) & 1:
                 around = touched(stones, 1 << node)
             else:
-                around = near[node] & (1 << node) - 1 if empty >> node & 1 else 0
+                around = near[node] & ((1 << node) - 1) if (empty >> node) & 1 else 0
             loose, around = loose & ~around, around & empty
             while around:
-                other, around = lowest_bit(around), around & around - 1
+                other, around = lowest_bit(around), around & (around - 1)
                 pair = min(node, other) * nodes + max(node, other)
                 _add_full(links, pair * _PAIR, 0)
                 queue[2 * tail], queue[2 * tail + 1], tail = pair, 0, tail + 1
@@ -128,14 +128,14 @@ def build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
             low, high = pair // nodes, pair % nodes
             for middle, start in ((low, high), (high, low)):
                 rest = partners[middle] & ~first & ~(1 << start) if middle < area else 0
-                key = empty & 1 << middle
+                key = empty & (1 << middle)
                 while rest:
-                    end, rest = lowest_bit(rest), rest & rest - 1
+                    end, rest = lowest_bit(rest), rest & (rest - 1)
                     via = (min(middle, end) * nodes + max(middle, end)) * _PAIR
                     joined = min(start, end) * nodes + max(start, end)
                     for at in range(via + _FULL, via + _FULL + links[via + _FULL_COUNT]):
                         carrier = first | links[at] | key
-                        if links[at] & (first | 1 << start):
+                        if links[at] & (first | (1 << start)):
                             continue
                         if key:
                             carrier = _add_half(links, joined * _PAIR, carrier)

@@ -19,7 +19,7 @@ def _is_dead(ring: int) -> bool:
     """`ring` has six bits for X's neighbours, and above them six for O's."""
     return any(
         all(
-            mark == "?" or ring >> (at + turn) % 6 + 6 * (mark == second) & 1
+            mark == "?" or (ring >> ((at + turn) % 6 + 6 * (mark == second))) & 1
             for at, mark in enumerate(pattern)
         )
         for pattern in _DEAD
@@ -37,7 +37,7 @@ def build_fill(width: int, height: int) -> Callable[[int, int], Board]:
             steps = zip(RING, inside, strict=True)
             around += [x + dx + (y + dy) * width if all(fits) else area for (dx, dy), fits in steps]
             # An edge is its owner's stones. Past a corner, it is nobody's.
-            borders.append(sum((a != b) << at + 6 * b for at, (a, b) in enumerate(inside)))
+            borders.append(sum((a != b) << (at + 6 * b) for at, (a, b) in enumerate(inside)))
     near, edges, dead = (
         ConstArray(around),
         ConstArray(borders),
@@ -50,7 +50,7 @@ def build_fill(width: int, height: int) -> Callable[[int, int], Board]:
         ring = edges[cell]
         for way in range(6):
             ring |= (
-                (xs >> near[6 * cell + way] & 1) | (os >> near[6 * cell + way] & 1) << 6
+                ((xs >> near[6 * cell + way]) & 1) | (((os >> near[6 * cell + way]) & 1) << 6)
             ) << way
         return ring
 

@@ -90,7 +90,7 @@ class SwapNotation(HexNotation):
             at = board(key, out, at)
             if key and lead(key) == 0:
                 out[at] = space
-                out[at + 1] = o_mark if key >> shift & 1 else x_mark
+                out[at + 1] = o_mark if (key >> shift) & 1 else x_mark
                 at += 2
             return at
 

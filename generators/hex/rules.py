@@ -25,7 +25,7 @@ def build_is_joined(grid: Grid) -> Callable[[int, int], bool]:
             onward, back = (chain & ~right) << 1, (chain & ~left) >> 1
             near = onward | back | ((chain | onward) >> width) | ((chain | back) << width)
             chain |= near & stones
-        return chain & (right if side else bottom) != 0
+        return (chain & (right if side else bottom)) != 0
 
     return is_joined
 

@@ -50,7 +50,7 @@ class KalahEndgame(_KalahGame, SeedsEndgame):
 
     def __init__(self, pits: int, seeds: int, noempty: bool) -> None:
         self._pits, self._noempty, codec = pits, noempty, EndgameCodec(pits)
-        super().__init__(f"kalah-{pits}-n{{}}" + "-noempty" * noempty, codec, seeds)
+        super().__init__(f"kalah-{pits}-n{{}}" + ("-noempty" if noempty else ""), codec, seeds)
         self.rules = f"{_rules(pits, noempty)} This table has up to {seeds} seeds in the pits."
         self.index = EndgameIndex(codec, seeds, noempty)
 
@@ -61,7 +61,7 @@ class Kalah(_KalahGame):
 
     def __init__(self, pits: int, each: int, noempty: bool) -> None:
         self._pits, self._each, self._noempty = pits, each, noempty
-        self.variant = f"kalah-{pits}x{each}" + "-noempty" * noempty
+        self.variant = f"kalah-{pits}x{each}" + ("-noempty" if noempty else "")
         self.rules = f"{_rules(pits, noempty)} Each pit starts with {each}."
         self.max_moves, self.max_score = pits, 2 * pits * each
         self.codec = WholeCodec(pits, 2 * pits * each)
@@ -73,7 +73,7 @@ class Kalah(_KalahGame):
     def endgame_tables(self) -> Sequence[str]:
         # A table of the whole game's seeds would leave the proof nothing to say.
         seeds = range(min(self.codec.seeds - 1, MAX_SEEDS), 1, -1)
-        rule = "-noempty" * self._noempty
+        rule = "-noempty" if self._noempty else ""
         return [f"kalah-{self._pits}-n{count}{rule}" for count in seeds]
 
     def estimate_size(self, *, sample: bool) -> SizeEstimate:

@@ -71,7 +71,7 @@ class EndgameIndex(SeedsIndex):
                     captures = cells[last] == 1 and (cells[length - 1 - last] > 0 or not noempty)
                     cells[last] -= 1
                     cells[pit] += 1
-                    keys[at] = key >> shift << shift | rank(cells, pits)
+                    keys[at] = ((key >> shift) << shift) | rank(cells, pits)
                     at += not captures
             return at
 

@@ -50,7 +50,7 @@ class WholeCodec(BoardCodec):
             progress = (cells[2 * pits] + cells[2 * pits + 1]) * pits * pits
             for pit in range(pits):
                 progress += pit * (cells[pit] + cells[pits + pit])
-            return (progress << 1 | side) << shift | rank(cells, 0)
+            return (((progress << 1) | side) << shift) | rank(cells, 0)
 
         return pack
 
@@ -61,8 +61,8 @@ class WholeCodec(BoardCodec):
         @kernel
         def unpack(key: int, cells: Buffer) -> int:
             """Returns the side to move."""
-            unrank(key & (1 << shift) - 1, seeds, cells)
-            return key >> shift & 1
+            unrank(key & ((1 << shift) - 1), seeds, cells)
+            return (key >> shift) & 1
 
         return unpack
 

@@ -75,11 +75,11 @@ class QuartoNotation(Notation):
         held = {at: int(m, 16) for at, m in enumerate([*marks.values(), found[2]]) if m in digits}
         if len(set(held.values())) < len(held):
             raise PositionError("illegal", "a piece is there twice")
-        planes = (sum((n >> i & 1) << at for at, n in held.items()) for i in range(self._side))
+        planes = (sum(((n >> i) & 1) << at for at, n in held.items()) for i in range(self._side))
         key = sum(
-            plane << i * width for i, plane in enumerate([*planes, sum(1 << at for at in held)])
+            plane << (i * width) for i, plane in enumerate([*planes, sum(1 << at for at in held)])
         )
-        key |= len(held) + (bool(held) and found[2] == "-") << self._codec.stage_shift
+        key |= (len(held) + (bool(held) and found[2] == "-")) << self._codec.stage_shift
         is_open = self._result(*self._codec.decode(key)[:2]) == OPEN
         if held and (found[2] == "-") == is_open:
             raise PositionError(
@@ -107,7 +107,7 @@ class Quarto(Game):
     def __init__(self, side: int) -> None:
         self._side, self._area, self._pieces = side, side * side, 1 << side
         size = f"{side}x{side}"
-        self.variant = "quarto" + f"-{size}" * (side != 4)
+        self.variant = "quarto" + (f"-{size}" if side != 4 else "")
         self.rules = (
             f"Each of {self._pieces} pieces has its own mix of {side} attributes. A player places "
             f"the piece in hand on the {size} board, and hands the opponent an unused "

@@ -80,22 +80,24 @@ class QuartoCodec(BoardCodec):
         @kernel
         def image(key: int, number: int) -> int:
             board, order = number % maps, number // maps // pieces * side
-            used = move(key >> places & plane, board)
-            found = key >> shift << shift | used << places
+            used = move((key >> places) & plane, board)
+            found = ((key >> shift) << shift) | (used << places)
             for i in range(side):
-                flip = used * (number // maps >> i & 1)
-                found |= (move(key >> orders[order + i] * width & plane, board) ^ flip) << i * width
+                flip = used * (((number // maps) >> i) & 1)
+                found |= (move((key >> (orders[order + i] * width)) & plane, board) ^ flip) << (
+                    i * width
+                )
             return found
 
         @kernel
         def canonical(key: int) -> int:
             planes = buffer(5)
             for i in range(side + 1):
-                planes[i] = key >> i * width & plane
+                planes[i] = (key >> (i * width)) & plane
             least(planes)
-            found = key >> shift << shift
+            found = (key >> shift) << shift
             for i in range(side + 1):
-                found |= planes[i] << i * width
+                found |= planes[i] << (i * width)
             return found
 
         return over_group(image, self.symmetry_order)._replace(canonical=canonical)

@@ -17,7 +17,7 @@ def build_mover(side: int) -> tuple[Callable[[int, int], int], int]:
         for image in line_symmetries(side, 2)
     ]
     halves = ConstArray(
-        sum(1 << targets[start + bit] for bit in range(9) if bits >> bit & 1)
+        sum(1 << targets[start + bit] for bit in range(9) if (bits >> bit) & 1)
         for targets in maps
         for start in (0, 9)
         for bits in range(512)

@@ -44,7 +44,7 @@ def logic(side: int) -> GroupedLogic:
     def has_line(planes: int, used: int) -> bool:
         found = False
         for line in range(lines):
-            if used & masks[line] == masks[line]:
+            if (used & masks[line]) == masks[line]:
                 for attribute in range(side):
                     having = (planes >> (16 * attribute)) & masks[line]
                     found |= (having == 0) | (having == masks[line])

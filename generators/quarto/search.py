@@ -13,7 +13,7 @@ _SMALL, _MIRRORED = 4, 7  # empty cells
 def lemmas(side: int) -> Lemmas:
     area, pieces, spread, least = side * side, 1 << side, spread_pieces(side), build_least(side)
     masks, every = ConstArray(lines_of(side)), (1 << pieces) - 1
-    having = ConstArray(sum(1 << n for n in range(pieces) if n >> i & 1) for i in range(side))
+    having = ConstArray(sum(1 << n for n in range(pieces) if (n >> i) & 1) for i in range(side))
     lines = len(masks)
 
     @kernel
@@ -25,7 +25,7 @@ def lemmas(side: int) -> Lemmas:
             if count_bits(filled) == side - 1:
                 for i in range(side):
                     plane = (planes >> (16 * i)) & filled
-                    found |= having[i] * (plane == filled) | ~having[i] * (plane == 0)
+                    found |= (having[i] * (plane == filled)) | (~having[i] * (plane == 0))
         return found & every
 
     @kernel

@@ -41,7 +41,9 @@ class ReversiCodec(BoardCodec):
             if {image(*cell) for cell in self.first_xs} == self.first_xs
         ]
         self.symmetry_order = len(self._images)
-        self.symmetry_name = "a half turn" + " and the two diagonals" * (grid.width == grid.height)
+        self.symmetry_name = "a half turn" + (
+            " and the two diagonals" if grid.width == grid.height else ""
+        )
 
     def bitboard(self, cells: Iterable[Cell]) -> int:
         return sum(1 << self.slot[cell] for cell in cells)
@@ -61,7 +63,7 @@ class ReversiCodec(BoardCodec):
 
         @kernel
         def encode(own: int, other: int, turn: int, lead: int) -> int:
-            stage = (count_bits(own | other) << 2) | _CAN_MOVE * (options(own, other) != 0) | turn
+            stage = (count_bits(own | other) << 2) | (_CAN_MOVE * (options(own, other) != 0)) | turn
             xs, os = (other, own) if turn else (own, other)
             return (stage << (2 * area)) | (xs << area) | os
 

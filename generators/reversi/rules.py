@@ -10,7 +10,7 @@ _RISING = ((1, 0), (0, 1), (1, 1), (-1, 1))
 
 
 def _bits(grid: Grid, cells: list[tuple[int, int]]) -> int:
-    return sum(1 << x + y * grid.width for x, y in set(cells) & set(grid.cells()))
+    return sum(1 << (x + y * grid.width) for x, y in set(cells) & set(grid.cells()))
 
 
 @kernel
@@ -34,10 +34,10 @@ def build_options(grid: Grid) -> Callable[[int, int], int]:
         found = 0
         for way in range(4):
             step, between = steps[way], other & inner[way]
-            up, down = between & own << step, between & own >> step
+            up, down = between & (own << step), between & (own >> step)
             for _ in range(longest - 1):
-                up, down = up | between & up << step, down | between & down >> step
-            found |= up << step | down >> step
+                up, down = up | (between & (up << step)), down | (between & (down >> step))
+            found |= (up << step) | (down >> step)
         return found & ~(own | other)
 
     return options
@@ -60,8 +60,8 @@ def build_flips(grid: Grid) -> Callable[[int, int, int], int]:
             # The first cell of each ray that is not the other side's must be ours.
             up, down = rays[way], rays[way + 1]
             end = up & ~other & -(up & ~other) & own
-            turned |= up & end - 1 if end else 0
-            end = 1 << highest_bit(down & ~other | 1) & down & own
+            turned |= up & (end - 1) if end else 0
+            end = (1 << highest_bit((down & ~other) | 1)) & down & own
             turned |= down & -end & other
         return turned
 

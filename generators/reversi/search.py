@@ -53,11 +53,11 @@ def _build_evaluate(grid: Grid) -> Callable[[int, int], int]:
 
     @kernel
     def beside(discs: int) -> int:
-        return (discs & not_right) << 1 | discs >> 1 & not_right
+        return ((discs & not_right) << 1) | ((discs >> 1) & not_right)
 
     @kernel
     def upright(discs: int) -> int:
-        return discs << width | discs >> width & not_bottom
+        return (discs << width) | ((discs >> width) & not_bottom)
 
     @kernel
     def around(cells: int) -> int:

@@ -83,7 +83,9 @@ def run(arguments: Sequence[str]) -> int:
     except TablebaseError as error:
         return _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except KeyboardInterrupt:
-        resume = " The same command resumes it." * (arguments[:1] in (["generate"], ["prove"]))
+        resume = (
+            " The same command resumes it." if arguments[:1] in (["generate"], ["prove"]) else ""
+        )
         progress.say(f"Interrupted.{resume}")
         return 130
     except BrokenPipeError:

@@ -154,7 +154,7 @@ def _tables(library: Library, dataset: str) -> tuple[Game, list[StoredDataset]]:
         try:
             folder = library.open(dataset).require_table()
         except InputError as error:
-            hint = " With --search, `label` needs no table." * registry.knows(dataset)
+            hint = " With --search, `label` needs no table." if registry.knows(dataset) else ""
             raise InputError(f"{error}{hint}") from None
         return folder.game(), [folder]
     if not (folders := library.open_family(game)):

@@ -54,8 +54,8 @@ class Numbering:
         if len(self._recent) < 2 * len(self.states):
             kept = self._recent[self._recent[:, 2] >= 0]
             self._recent = np.full((4 << len(self.states).bit_length(), 3), -1)
-            self._recent[kept[:, 0] & len(self._recent) - 1] = kept
-        slots = marks[:, 0] & len(self._recent) - 1
+            self._recent[kept[:, 0] & (len(self._recent) - 1)] = kept
+        slots = marks[:, 0] & (len(self._recent) - 1)
         entries = self._recent.take(slots, axis=0)
         missed = np.flatnonzero((entries[:, 0] != marks[:, 0]) | (entries[:, 1] != marks[:, 1]))
         unknown = map(states.__getitem__, missed.tolist())

@@ -99,7 +99,7 @@ class RulesSource:
         detail = str(error)
         if isinstance(error, SyntaxError) and error.filename == str(self.path):
             lines, detail = [error.lineno], error.msg
-        problem = type(error).__name__ + f": {words.echo(detail)}" * bool(detail)
+        problem = type(error).__name__ + (f": {words.echo(detail)}" if detail else "")
         return self.fault(lines[-1] if lines else line, f"{problem.rstrip('.')}{place}")
 
     def fault(self, line: int | None, problem: str) -> InputError:

@@ -52,7 +52,7 @@ def tabulate(enumerator: Enumerator, plies: int | None) -> Graph:
     for image in images:
         _check_symmetry(enumerator, found, movers, image)
     stages, cycles, coloured = _stages(enumerator, found, movers, plies is not None)
-    keys, passes = stages.astype(np.int64) << SHIFT | number, enumerator.passes()
+    keys, passes = (stages.astype(np.int64) << SHIFT) | number, enumerator.passes()
     longest = 0 if cycles else (stages[found.children] - np.repeat(stages, counts)).max(initial=1)
     names = pa.concat_arrays(enumerator.names)
     _, name_offsets, name_bytes = names.buffers()
@@ -160,7 +160,7 @@ def _sorted_texts(enumerator: Enumerator) -> tuple[Array, pa.Array]:
 
 def _scrambled(numbers: Array) -> Array:
     mixed = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    return np.asarray((mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9))
+    return np.asarray((mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9))
 
 
 def _sums(by_edge: Array, found: _Found) -> Array:

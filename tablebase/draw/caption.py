@@ -36,7 +36,7 @@ def sentences(analysis: Analysis, named: bool = False) -> list[str]:
 
 def _verdict(analysis: Analysis) -> str:
     game, margin = analysis.game, analysis.standing().low
-    by = f" by {abs(margin)}" * (game.max_score is not None)
+    by = f" by {abs(margin)}" if game.max_score is not None else ""
     return (
         f"{game.notation.players[analysis.position.turn ^ (margin < 0)]} wins{by}"
         if margin
@@ -67,7 +67,8 @@ def _outlook(analysis: Analysis) -> str:
     margin = f" by {abs(found.score)}," if found.score else ""
     outlook = f"a {found.value}{margin} in {words.plies(found.depth)}"
     if isinstance(found, MateProbe) and found.mate_in:
-        outlook += f" ({'the other side has ' * (found.value != 'win')}mate in {found.mate_in})"
+        whose = "" if found.value == "win" else "the other side has "
+        outlook += f" ({whose}mate in {found.mate_in})"
     return outlook
 
 
@@ -82,4 +83,6 @@ def key(game: Game) -> str:
     """How to read the marks."""
     if game.max_score is None:
         return KEY
-    return f"A number is the move's final margin{', with any captures so far' * (not game.codec.keeps_lead)}."
+    if game.codec.keeps_lead:
+        return "A number is the move's final margin."
+    return "A number is the move's final margin, with any captures so far."

@@ -140,7 +140,7 @@ def _hand(own: Piece, x: float, y: float) -> str:
 
 
 def _token(own: Piece, x: float, y: float) -> str:
-    dark, square, small, hollow = (own.number >> bit & 1 for bit in range(4))
+    dark, square, small, hollow = ((own.number >> bit) & 1 for bit in range(4))
     size, fill, ink = 58 if small else 84, *(("#5d3a24", PAPER) if dark else ("#f0d9ae", INK))
     rounding = 0.08 if square else 0.5
     body = box(x, y, size, size, rx=size * rounding, fill=fill, stroke=INK, stroke_width=2.5)

@@ -135,7 +135,7 @@ class _Painter:
                 corners = ((x + 57.7 * math.sin(t), y + 57.7 * math.cos(t)) for t in turns)
                 return polygon(corners, fill="#e6c48f", stroke="#5a4326", stroke_width=2.5)
             case "point":
-                return disc(x, y, 9, fill="#5a4326") * bool(self._scene.links)
+                return disc(x, y, 9, fill="#5a4326") if self._scene.links else ""
             case "pit":
                 return disc(x, y, 44, fill="#74492e")
             case "store":
@@ -198,7 +198,7 @@ def badge(mark: Mark, x: float, y: float, scale: float) -> str:
         wide, high = width + grown * scale, height + grown * scale
         return box(x, y, wide, high, rx=high / 2, **style)
 
-    ring = pill(12, fill="#ffffff", stroke=INK, stroke_width=4 * scale) * mark.best
+    ring = pill(12, fill="#ffffff", stroke=INK, stroke_width=4 * scale) if mark.best else ""
     rim = "#8a9097" if mark.tone in ("draw", "open") else None
     ink = "#ffffff" if mark.tone == "win" else INK
     body = pill(0, fill=TONES[mark.tone], stroke=rim, stroke_width=1.5 * scale)

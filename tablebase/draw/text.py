@@ -67,7 +67,7 @@ def draw(scene: Scene, marks: Mapping[str, Mark], width: int, coloured: bool = F
         for row in sorted({row for row, _ in canvas})
     ]
     caption = "".join(filter(str.isprintable, scene.caption))
-    return "\n".join(f"  {line}".rstrip() for line in [*lines, *[caption] * bool(caption)])
+    return "\n".join(f"  {line}".rstrip() for line in [*lines, *([caption] if caption else [])])
 
 
 def _links(ends: list[tuple[tuple[int, int], tuple[int, int]]]) -> _Canvas:

@@ -77,12 +77,14 @@ class Export:
             for column in self._manifest.columns
             if column != schema.PASS_KEY  # it points to a row that an export may lack
         ]
-        decoded = [_BY_NAME["board"], _BY_NAME["terminal"]] * self._manifest.lean
+        decoded = [_BY_NAME["board"], _BY_NAME["terminal"]] if self._manifest.lean else []
         if choices.edges:
             own = [*_EDGES, *(column for column in stored if column.name in _OF_PARENT)]
         else:
             own = stored + decoded
-        grouping = [_CLASS] * (choices.expand or choices.edges) + [_SPLIT] * bool(choices.split)
+        grouping = [_CLASS] * (choices.expand or choices.edges) + (
+            [_SPLIT] if choices.split else []
+        )
         self.name = "edges" if choices.edges else "positions"
         self.columns = [_BY_NAME["variant"], *own, *grouping]
         self.schema = parquet.arrow_schema([c._replace(nullable=True) for c in self.columns])
@@ -194,7 +196,7 @@ class Export:
         # Copies, because naming the moves may reuse the batch.
         children, moves = batch.children.copy(), batch.moves.copy()
         parents = np.repeat(np.arange(len(keys)), np.diff(batch.ends, prepend=0))
-        order = np.argsort(parents << 16 | moves)
+        order = np.argsort((parents << 16) | moves)
         results = self._engine.packing.unpack(gets[order], np.zeros(len(gets), np.bool_))
         kept = [name for name in batch.schema.names if name in (*self.schema.names, "board")]
         rows = batch.select(kept).take(arrays.numbers(pa.int64(), parents))
@@ -211,7 +213,7 @@ class Export:
     def _children(self, parents: Array, children: Array) -> pa.Array:
         """A capture can make the other colour the stronger, which a key reverses."""
         game, boards = self._engine.game, arrays.strings(*self._engine.boards(children))
-        turned = np.flatnonzero(~(parents ^ children) >> game.codec.stage_shift & 1)
+        turned = np.flatnonzero((~(parents ^ children) >> game.codec.stage_shift) & 1)
         if not game.codec.keeps_turn or game.extra_turns or not len(turned):
             return boards
         texts = pl.Series(boards)

@@ -50,7 +50,7 @@ class _Positions:
 
 
 class Labeller(Columns):
-    """LeafSearch rows are read in bulk. Any that this leaves go one by one, the way `probe` goes."""
+    """Plain rows are read in bulk. Any that this leaves go one by one, the way `probe` goes."""
 
     def __init__(self, table: BulkProber, grader: Grader, sheet: Sheet) -> None:
         self._table, self._game, self._grader, self._sheet = table, table.game, grader, sheet
@@ -203,7 +203,7 @@ class Labeller(Columns):
             moves, children = self._table.best_moves(keys)
             names = move_texts(self._table.engine, keys, moves).to_pylist()
             for row, name in zip(live.tolist(), names, strict=True):
-                played[row] += [name] * bool(name)
+                played[row] += [name] if name else []
             live, keys = live[children >= 0], children[children >= 0]
         warnings: list[str | None] = [None] * len(depths)
         for row, line in played.items():

@@ -46,8 +46,9 @@ class SearchLabeller(Columns):
             return row
 
         done = 0
+        rows = range(0) if self._halted else range(len(texts))
         try:
-            for row in self._search.each(work, range(0 if self._halted else len(texts))):
+            for row in self._search.each(work, rows):
                 done += 1
                 yield found.pop(row)
         except UnfinishedError as stop:

@@ -137,7 +137,7 @@ class Trial:
     ) -> None:
         self._grader, self.rows = grader, rows
         marked = any(cell(row, i).lower() in EMPTY_MARKS for row in rows[1:] for i in columns)
-        blank = "." * (len(columns) > 1 and not moves and not marked)
+        blank = "." if len(columns) > 1 and not moves and not marked else ""
         self.reading = Reading(tuple(columns), moves, blank)
         self.grades = [
             UNKNOWN if is_blank(row) else grader.grade(self.reading.text(row), moves)

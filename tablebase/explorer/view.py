@@ -67,7 +67,7 @@ def view(
 
 
 def _said(name: str, click: marks.Click, values: bool) -> str:
-    return (click.move or name) + f": {click.mark.words}" * values
+    return (click.move or name) + (f": {click.mark.words}" if values else "")
 
 
 def _headline(analysis: Analysis, values: bool) -> list[str]:
@@ -76,6 +76,7 @@ def _headline(analysis: Analysis, values: bool) -> list[str]:
     turn = f"{analysis.game.notation.players[analysis.position.turn].capitalize()} to move"
     lead = (
         f", {abs(analysis.position.lead)} {'ahead' if analysis.position.lead > 0 else 'behind'}"
-        * bool(analysis.position.lead)
+        if analysis.position.lead
+        else ""
     )
     return [f"{turn}{lead}."]

@@ -160,7 +160,7 @@ class Grid:
         def write(xs: int, os: int, neutral: int, out: Buffer, at: int) -> int:
             for i in range(length):
                 bit = max(layout[i], 0)
-                mark = marks[(xs >> bit & 1) + 2 * (os >> bit & 1) + 3 * (neutral >> bit & 1)]
+                mark = marks[((xs >> bit) & 1) + 2 * ((os >> bit) & 1) + 3 * ((neutral >> bit) & 1)]
                 out[at + i] = slash if layout[i] < 0 else mark
             return at + length
 

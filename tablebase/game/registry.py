@@ -103,7 +103,8 @@ def _split(name: str) -> tuple[str, list[str]]:
     """The family's name and the words after it, with aliases written out."""
     if len(name) > limits.NAME_CHARACTERS:
         raise InputError(
-            f"{words.echo(name)} is too long: a name has at most {limits.NAME_CHARACTERS} characters."
+            f"{words.echo(name)} is too long: "
+            f"a name has at most {limits.NAME_CHARACTERS} characters."
         )
     # Spellings are compared without their hyphens, which so need no entries of their own.
     spellings = {

@@ -64,7 +64,7 @@ class Scene(NamedTuple):
         """The places that a move's notation names, in its order."""
         names = {place.name for place in self.places if place.name}
         if move in names or not names:
-            return (move,) * bool(names)
+            return (move,) if names else ()
         longest_first = sorted(names, key=lambda name: (-len(name), name))
         return tuple(re.findall("|".join(map(re.escape, longest_first)), move))
 

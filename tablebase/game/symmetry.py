@@ -149,7 +149,7 @@ def over_group(image: Callable[[int, int], int], order: int) -> Symmetry:
 
 
 def least_pair(images: Sequence[Sequence[int]], max_stones: int) -> Callable[[int, int], Board]:
-    """The least image of two bitboards with few stones, from where each symmetry sends the cells."""
+    """The least image of two bitboards with few stones, from where symmetries send cells."""
     cells, order = len(images[0]), len(images)
     targets = ConstArray(cell for image in images for cell in image)
 

@@ -93,7 +93,7 @@ def _heaviest(sizes: Sequence[int], count: int) -> int:
 def with_cycles(
     game: Game, index: Index, symmetric: bool, classes: int, lean: bool, checking: bool
 ) -> Cost:
-    """An index has a packed value and a ply of two bytes each, and four while its group is solved."""
+    """An index takes two bytes each for its value and ply, and four while its group is solved."""
     order, indices, all_blocks = game.codec.symmetry_order if symmetric else 1, {}, 0
     for stage in (*game.dependencies, *index.stages):
         blocks, offsets = index.extent(stage)

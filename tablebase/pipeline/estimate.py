@@ -170,8 +170,7 @@ class Planner:
         return (
             f"{target.name} has {about} {words.roughly(estimate.classes)} classes and {shortage}. "
             f"{self._way_out(target, estimate)}"
-            + f" `{search}` searches from the start, with no table."
-            * large
+            + (f" `{search}` searches from the start, with no table." if large else "")
         )
 
     def _limit(self) -> tuple[int, str]:
@@ -183,7 +182,9 @@ class Planner:
             limit, source = self._allowed, "are allowed by --memory"
         if self.cluster and self.cluster.memory < limit // sharers:
             return self.cluster.memory, "are free on the smallest worker"
-        return limit // sharers, source + f" for each of {sharers} processes" * (sharers > 1)
+        return limit // sharers, source + (
+            f" for each of {sharers} processes" if sharers > 1 else ""
+        )
 
     def _way_out(self, target: Target, estimate: Estimate) -> str:
         ladder = reversed(registry.family_of(target.game).ladder)

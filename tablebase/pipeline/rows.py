@@ -4,12 +4,11 @@ import bisect
 import hashlib
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ..array_types import Array
+from ..array_types import Array, Integers, Keys, MoveNumbers, PackedValues
 from ..game.interface import Game
 from ..game.outcome import DRAW, PLAYERS, VALUES
 from ..game.position import Position
@@ -25,7 +24,7 @@ _WINNERS = (*PLAYERS, "draw")
 
 
 @Compiled
-def _sum_by_value(values: Any, weights: Any, totals: Any) -> None:
+def _sum_by_value(values: Array, weights: Integers, totals: Array) -> None:
     for value in range(len(totals)):
         total = 0
         for i in range(len(values)):
@@ -44,7 +43,7 @@ def _all_names(game: Game) -> pa.Array:
     return arrays.texts(game.notation.names)
 
 
-def move_texts(engine: Engine, keys: Array, moves: Array) -> pa.Array:
+def move_texts(engine: Engine, keys: Keys, moves: MoveNumbers) -> pa.Array:
     """The name of a move from each key; null for -1."""
     names = _all_names(engine.game)
     if not len(names):
@@ -67,7 +66,7 @@ def result_columns(results: packing.Unpacked, valid: Array | None = None) -> dic
     }
 
 
-def details(engine: Engine, keys: Array) -> dict[str, pa.Array]:
+def details(engine: Engine, keys: Keys) -> dict[str, pa.Array]:
     """The game's own columns."""
     columns = {}
     for (name, _, _, texts), values in engine.details(keys).items():
@@ -89,7 +88,7 @@ class Tally:
 def results_hash(game: Game, by_file: Iterable[str]) -> str | None:
     """Names an endgame table's results, whether it is lean or full and whoever wrote it.
 
-    The recipe is part of the format, and so are the packed values and the files' length that it rests on.
+    The recipe is part of the format. So are the packed values and file lengths that it rests on.
     """
     return hashlib.sha256(" ".join(by_file).encode()).hexdigest() if game.endgame else None
 
@@ -135,7 +134,7 @@ class Rows:
         nulls = {n: pa.nulls(len(rows), t) for n, t in self._types.items() if n not in columns}
         return parquet.batch_of(self._columns, columns | nulls)
 
-    def _drawn(self, keys: Array, packed_values: Array) -> Array:
+    def _drawn(self, keys: Keys, packed_values: PackedValues) -> Array:
         """Which games have ended in a draw."""
         if not self._game.index:  # there the rules are quicker than picking out the draws
             return np.asarray(self._engine.outcomes(keys) == DRAW)
@@ -159,7 +158,7 @@ class Rows:
         numbers = np.repeat(np.arange(len(sizes), dtype=kind), list(sizes.values()))
         return arrays.named(arrays.texts(list(sizes)), numbers)
 
-    def _players_of(self, keys: Array, values: Array) -> dict[str, pa.Array]:
+    def _players_of(self, keys: Keys, values: Array) -> dict[str, pa.Array]:
         if not self._game.codec.keeps_turn:
             return {}
         movers = self._engine.movers(keys)

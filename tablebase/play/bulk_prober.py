@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import machine
-from ..array_types import Array
+from ..array_types import Array, Keys
 from ..game import registry
 from ..game.interface import Game
 from ..machine import Workers
@@ -76,13 +76,13 @@ class BulkProber:
         del self.keys, self.packed_values  # their files cannot be deleted on Windows while mapped
         self._stack.__exit__(*exception)
 
-    def holds(self, keys: Array) -> Array:
+    def holds(self, keys: Keys) -> Array:
         """Which positions are in the datasets themselves."""
         rows = self._find(keys)
         own: Array = (rows >= 0) & (rows < sum(folder.manifest.classes for folder in self.folders))
         return own
 
-    def _find(self, keys: Array) -> Array:
+    def _find(self, keys: Keys) -> Array:
         """The row of each position's class, or -1.."""
         classes, game = self.engine.classes(keys), self.game
         if not game.endgame:
@@ -99,7 +99,7 @@ class BulkProber:
                 self.keys[rows[own]] = classes[own]  # any one of them plays out alike
         return rows
 
-    def _search(self, classes: Array, among: range) -> Array:
+    def _search(self, classes: Keys, among: range) -> Array:
         firsts = self._firsts[among.start : among.stop]
         files = np.maximum(firsts.searchsorted(classes, "right") - 1, 0) + among.start
         wanted = np.flatnonzero(np.bincount(files))
@@ -117,7 +117,7 @@ class BulkProber:
         self._mapped[wanted] = True
         return search(self.keys, self._starts, files, classes)
 
-    def require(self, keys: Array) -> Array:
+    def require(self, keys: Keys) -> Array:
         """The rows of positions that play can reach from the datasets."""
         rows = self._find(keys)
         if len(rows) and rows.min() < 0:
@@ -125,13 +125,13 @@ class BulkProber:
             raise self.folders[0].damaged(POSITIONS, f"lacks the position {board}")
         return rows
 
-    def rated(self, keys: Array) -> Iterator[tuple[Batch, Array]]:
+    def rated(self, keys: Keys) -> Iterator[tuple[Batch, Array]]:
         """Blocks of children as played, with their rows, and what each move gets its player."""
         for batch in self.engine.batches(keys, as_played=True):
             batch.found[:] = self.require(batch.children)
             yield batch, self.engine.packing.gets(batch.found, batch.moves, self.packed_values)
 
-    def best_moves(self, keys: Array) -> tuple[Array, Array]:
+    def best_moves(self, keys: Keys) -> tuple[Array, Array]:
         """The move that `best_move` would hold for each position as given, and its child; or -1."""
         best, children = np.full(len(keys), -1, np.int16), np.full(len(keys), -1)
         for batch, gets in self.rated(keys):

@@ -75,9 +75,8 @@ class PlaySession:
             reason = (
                 game.notation.explain_illegal(position.key, given[0]) if len(given) == 1 else ""
             )
-            raise InputError(
-                f"{words.echo(typed)} is not a legal move{f': {reason}' * bool(reason)}."
-            )
+            why = f": {reason}" if reason else ""
+            raise InputError(f"{words.echo(typed)} is not a legal move{why}.")
         self.analyses.append(self._prober.analyse(self._board, [*played, move]))
         return move
 

@@ -67,7 +67,7 @@ def _push(
     batches = []
     for batch, gets in table.rated(table.keys[live]):
         own = chances[batch.rows]
-        movers = np.full(len(own), match.origin.turn + ply & 1)
+        movers = np.full(len(own), (match.origin.turn + ply) & 1)
         if match.game.extra_turns:
             movers = table.engine.movers(table.keys[live[batch.rows]])
         by_edge = np.repeat(movers, np.diff(batch.ends, prepend=0))
@@ -122,7 +122,7 @@ def sample(
                 played.moves[-1][live] = batch.moves[picks]
             if mask := (1 << match.game.key_logic.effect_bits) - 1:
                 effects = batch.moves[picks] & mask
-                leads, movers = leads + (effects >> 1) * (1 - 2 * movers), movers ^ effects & 1
+                leads, movers = leads + (effects >> 1) * (1 - 2 * movers), movers ^ (effects & 1)
             keys, movers, ply = batch.children[picks], movers ^ 1, ply + 1
         return played
 

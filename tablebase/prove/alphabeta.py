@@ -1,4 +1,7 @@
-"""Alpha-beta with a null window. Threads share the transposition table, and put off a move that another is on."""
+"""Alpha-beta with a null window.
+
+Threads share the transposition table, and put off a move that another is searching.
+"""
 
 from ..game.kernel import kernel
 from ..game.search import NO_TT, UNIT

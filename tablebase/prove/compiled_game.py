@@ -65,14 +65,14 @@ def _expand(board: int, wanted: int, out: int, endgames: int) -> int:
 @kernel
 def expanded(answer: int) -> tuple[int, int, int]:
     """The lower bound, the upper bound, and how many moves are listed."""
-    return (answer >> 16 & 0xFFFF) - _BIAS, (answer & 0xFFFF) - _BIAS, answer >> 32
+    return ((answer >> 16) & 0xFFFF) - _BIAS, (answer & 0xFFFF) - _BIAS, answer >> 32
 
 
 @kernel
 def _mix(total: int, word: int, mixer: int) -> int:
     total = (total ^ word) * mixer
-    total = (total ^ total >> 32 & 0xFFFFFFFF) * mixer
-    return total ^ total >> 29 & 0x7FFFFFFFF
+    total = (total ^ ((total >> 32) & 0xFFFFFFFF)) * mixer
+    return total ^ ((total >> 29) & 0x7FFFFFFFF)
 
 
 def _make_nodes(out: int, count: int, top: int, endgames: int) -> int:

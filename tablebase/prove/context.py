@@ -97,13 +97,13 @@ def known(me: Context, node: Node) -> int:
 
 @kernel
 def bounds_of(data: int) -> tuple[int, int]:
-    return (data & 0xFFF) - _MAX_VALUE, _MAX_VALUE - (data >> 12 & 0xFFF)
+    return (data & 0xFFF) - _MAX_VALUE, _MAX_VALUE - ((data >> 12) & 0xFFF)
 
 
 @kernel
 def best_of(data: int) -> int:
     """The place of the move that last reached a bound, or -1."""
-    return (data >> 24 & 0x3FFF) - 1
+    return ((data >> 24) & 0x3FFF) - 1
 
 
 @kernel
@@ -113,8 +113,8 @@ def conclude(me: Context, node: Node, bound: int, value: int, best: int, nodes: 
         data = known(me, node)
         low, high = bounds_of(data)
         low, high = (max(low, value), high) if value >= bound else (low, min(high, value))
-        move = (best if best >= 0 else best_of(data)) + 1 & 0x3FFF
-        payload = move << 24 | _MAX_VALUE - high << 12 | low + _MAX_VALUE
+        move = ((best if best >= 0 else best_of(data)) + 1) & 0x3FFF
+        payload = (move << 24) | ((_MAX_VALUE - high) << 12) | (low + _MAX_VALUE)
         store(me.transpositions, node.check, node.tag, payload, nodes, data)
     return value
 

@@ -52,14 +52,14 @@ _FAMILIAR = 1 << 30
 @kernel
 def fact(me: Context, node: Node, bound: int) -> int:
     data = probe(me.transpositions, node.check, variant_of(node.tag, _KIND, bound))
-    return (data & FOUND - 1) - 1 if data else UNKNOWN
+    return (data & (FOUND - 1)) - 1 if data else UNKNOWN
 
 
 @kernel
 def _slot_of(me: Context, node: Node, bound: int) -> int:
     """The address of the slot that has the address of a node's mark, or 0."""
     tag, count = variant_of(node.tag, _KIND, bound), 2 * me.max_marks
-    at = (node.check + bound & (1 << 62) - 1) % count
+    at = ((node.check + bound) & ((1 << 62) - 1)) % count
     while int64_at(me.slots)[at]:
         mark = _mark_at(int64_at(me.slots)[at])
         ours = int64_at(me.slots)[at] >= me.marks + MARK_BYTES * me.first_mark
@@ -81,12 +81,12 @@ def _follow(
     """The result of a move, for the parent's attacker."""
     effect = node_at(child).effect
     wanted = child_bound(bound, effect)
-    if ((wanted > 0) == (bound > 0)) == effect & 1:
+    if ((wanted > 0) == (bound > 0)) == (effect & 1):
         return call(me.helper, (context, child, wanted, top, depth + 1, plies - 1))
     # A gain has swapped the roles. No cycle has a gain, so the rest is a game of its own.
     within, me.within = me.within, -1
     value, me.within = call(me.method, (context, child, wanted, top, depth + 1)), within
-    return STOPPED if value == STOPPED else _result((value >= wanted) == effect & 1, bound, 0)
+    return STOPPED if value == STOPPED else _result((value >= wanted) == (effect & 1), bound, 0)
 
 
 @Compiled

@@ -37,7 +37,7 @@ def _numbers(me: Context, node: Node, bound: int) -> int:
     if not low < bound <= high:
         return _NEVER if low >= bound else _NEVER << _BITS
     data = probe(me.transpositions, node.check, variant_of(node.tag, _KIND, bound))
-    return data & (1 << 2 * _BITS) - 1
+    return data & ((1 << (2 * _BITS)) - 1)
 
 
 @kernel
@@ -50,8 +50,8 @@ def _keep(me: Context, node: Node, bound: int, proof: int, disproof: int, nodes:
     tag = variant_of(node.tag, _KIND, bound)
     earlier = probe(me.transpositions, node.check, tag)
     if proof and disproof:
-        store(me.transpositions, node.check, tag, proof << _BITS | disproof, nodes, earlier)
-        return proof << _BITS | disproof
+        store(me.transpositions, node.check, tag, (proof << _BITS) | disproof, nodes, earlier)
+        return (proof << _BITS) | disproof
     conclude(me, node, bound, _value(me, bound, not proof), -1, nodes + (1 << work_of(earlier)))
     return _NEVER << _BITS if proof else _NEVER
 

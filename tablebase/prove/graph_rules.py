@@ -1,4 +1,4 @@
-"""A user's game as the searches see it. These kernels read its arrays, and so serve every such game.
+"""A user's game as the searches see it. These kernels read its arrays, so they serve them all.
 
 A board is a key, and the address of a _Directory.
 """

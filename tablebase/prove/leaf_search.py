@@ -47,11 +47,11 @@ def _holds(context: int, board: int, bound: int, top: int, depth: int) -> int:
     me, own = _context_at(context), int64_at(board)
     width, scattered = me.width, bound
     for word in range(2 * width):
-        scattered = (scattered ^ scattered >> 29 ^ own[word]) * _SCATTER
-    place = scattered >> 64 - _CACHE_BITS & (1 << _CACHE_BITS) - 1
+        scattered = (scattered ^ (scattered >> 29) ^ own[word]) * _SCATTER
+    place = (scattered >> (64 - _CACHE_BITS)) & ((1 << _CACHE_BITS) - 1)
     entry = int64_at(me.cache + place * (2 * width + 1) * WORD)
-    asked = (me.leaf << 16) + bound << 1
-    same = entry[2 * width] & ~1 == asked
+    asked = ((me.leaf << 16) + bound) << 1
+    same = (entry[2 * width] & ~1) == asked
     for word in range(2 * width):
         same &= entry[word] == own[word]
     if same:

@@ -194,7 +194,7 @@ def _over_keys(game: Game, logic: KeyLogic, lemmas: Lemmas, heuristics: Heuristi
         count = successors(key, out, numbers, 0)
         for at in range(count - 1, -1, -1):  # backwards, since this spreads them out in place
             effect = numbers[at] & effect_mask
-            child = out[at], 0, effect >> 1, effect & 1 == 1
+            child = out[at], 0, effect >> 1, (effect & 1) == 1
             emit(out, at, child, order((key, 0), numbers[at], child, 0, notes))
         return count
 

@@ -9,7 +9,7 @@ import mmap
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
@@ -32,13 +32,13 @@ _PIECE = 1 << 22
 @kernel
 def bucket_of(table: int, check: int) -> int:
     buckets: int = int64_at(table)[0]
-    return table + _BUCKET * WORD * (1 + ((check >> 33 & 0x7FFFFFFF) * buckets >> 31))
+    return table + _BUCKET * WORD * (1 + ((((check >> 33) & 0x7FFFFFFF) * buckets) >> 31))
 
 
 @kernel
 def variant_of(tag: int, kind: int, bound: int) -> int:
     """A tag for something else that is known of a position, about one bound."""
-    return tag ^ (bound + 2048) * 4 + kind
+    return tag ^ ((bound + 2048) * 4 + kind)
 
 
 @kernel
@@ -47,14 +47,14 @@ def probe(table: int, check: int, tag: int) -> int:
     bucket, found = int64_at(bucket_of(table, check)), 0
     for slot in range(0, _BUCKET, 2):
         data = bucket[slot]
-        matches = (bucket[slot + 1] ^ data ^ check) | (data ^ tag << _TAG) >> _TAG == 0
+        matches = ((bucket[slot + 1] ^ data ^ check) | ((data ^ (tag << _TAG)) >> _TAG)) == 0
         found = data if matches else found
     return found
 
 
 @kernel
 def work_of(data: int) -> int:
-    return data >> _WORK & 31
+    return (data >> _WORK) & 31
 
 
 @kernel
@@ -63,20 +63,20 @@ def _put(table: int, check: int, data: int) -> None:
     bucket, least = int64_at(bucket_of(table, check)), 1 << 16
     for slot in range(0, _BUCKET, 2):
         old = bucket[slot]
-        own = (bucket[slot + 1] ^ old ^ check) | (old ^ data) >> _TAG == 0
-        least = min(least, slot if own else (work_of(old) + 1 + (old != 0)) << 3 | slot)
+        own = ((bucket[slot + 1] ^ old ^ check) | ((old ^ data) >> _TAG)) == 0
+        least = min(least, slot if own else ((work_of(old) + 1 + (old != 0)) << 3) | slot)
     bucket[least & 7], bucket[(least & 7) + 1] = data, check ^ data
 
 
 @kernel
 def store(table: int, check: int, tag: int, payload: int, nodes: int, earlier: int) -> None:
     """`earlier` is the data that this replaces, whose work counts too."""
-    work = min(highest_bit(nodes + (1 << work_of(earlier)) * (earlier != 0) | 1), 31)
-    _put(table, check, tag << _TAG | work << _WORK | FOUND | payload)
+    work = min(highest_bit((nodes + (1 << work_of(earlier)) * (earlier != 0)) | 1), 31)
+    _put(table, check, (tag << _TAG) | (work << _WORK) | FOUND | payload)
 
 
 @Compiled
-def _merge(entries: Any, table: int, min_work: int) -> None:
+def _merge(entries: Array, table: int, min_work: int) -> None:
     for at in range(0, len(entries), 2):
         data = entries[at]
         if data and work_of(data) >= min_work:
@@ -128,7 +128,7 @@ class TranspositionTable:
         """The entries that took much work. A damaged one, like a torn one, matches nothing."""
         pairs, step = self._entries[_BUCKET:].reshape(-1, 2), _PIECE // (2 * WORD)
         for part in (pairs[start : start + step] for start in range(0, len(pairs), step)):
-            file.write(part[part[:, 0] >> _WORK & 31 >= _KEPT_WORK].tobytes())
+            file.write(part[((part[:, 0] >> _WORK) & 31) >= _KEPT_WORK].tobytes())
 
     def restore(self, file: BinaryIO) -> None:
         size = min(4 * os.fstat(file.fileno()).st_size, self._most)

@@ -57,7 +57,7 @@ class Views:
             **{view: table for view, table in _SMALL.items() if self._having(view)},
         }
         views = {view: ["variant", *(c.name for c in table)] for view, table in tables.items()}
-        views["positions"] += ["terminal"] * bool(self.lean)
+        views["positions"] += ["terminal"] if self.lean else []
         return views | datasets
 
     def _having(self, view: str) -> list[StoredDataset]:

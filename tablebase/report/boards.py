@@ -31,8 +31,8 @@ def openings(source: Source, prober: Prober) -> Section:
     scene, game = analysis.position.scene, prober.game
     shared = 0 < len(marks.overview(analysis)[1]) < len(analysis.probe.moves)
     text = f"{caption.sides(game, scene)} {caption.key(game)}"
-    text += " A proof may show only a bound, or (?) nothing." * weak
-    text += " Where several moves end on one place, it shows the best." * shared
+    text += " A proof may show only a bound, or (?) nothing." if weak else ""
+    text += " Where several moves end on one place, it shows the best." if shared else ""
     best = f"Best: {words.some(analysis.best, 'and', 12)}." if analysis.best else ""
     if len(analysis.best) == len(analysis.probe.moves) > 1:
         best = "All are equally good."

@@ -128,8 +128,8 @@ def _compared(source: Source) -> dict[str, Any]:
     advisers = filter(None, (_prober(folder, left_out) for folder in started))
     drawn = [boards.valued(a.analyse(None, None), 250, a.folder.manifest.variant) for a in advisers]
     if drawn:
-        text = caption.KEY + " A number is a margin." * any(
-            manifest.scores for manifest in manifests
+        text = caption.KEY + (
+            " A number is a margin." if any(manifest.scores for manifest in manifests) else ""
         )
         sections.insert(1, Section("The openings", text, drawn, None, "boards"))
     if counted := [folder for folder in source.folders if folder.manifest.files_of("plies")]:

@@ -48,10 +48,14 @@ def tree(prober: Prober, board: str | None) -> Section:
         "Positions that mirror each other are one, and ×4 says how many moves lead to it. Each is "
         "marked with its result for the side that moves at the top, counted from there."
     )
-    text += " Where the proof has a move, only that is shown." * prober.folder.manifest.weak
-    after = f"The last row leaves out {words.counted(left_out, 'more position')}." * bool(left_out)
+    text += (
+        " Where the proof has a move, only that is shown." if prober.folder.manifest.weak else ""
+    )
+    after = (
+        f"The last row leaves out {words.counted(left_out, 'more position')}." if left_out else ""
+    )
     picture = _paint(levels, step, scale, shape.height * scale)
-    title = "The first plies" + " of that win" * bool(board)
+    title = "The first plies" + (" of that win" if board else "")
     return Section(title, text, [Figure(picture)], None, "wide", after=after)
 
 
@@ -92,7 +96,7 @@ def _paint(levels: list[list[_Node]], step: float, scale: float, height: float) 
             nodes.append(drawn.svg(board, scale, x=node.x - drawn.width * scale / 2, y=top))
             if not node.mark:
                 continue
-            label = node.path[-1] + f" ×{node.merged}" * (node.merged > 1)
+            label = node.path[-1] + (f" ×{node.merged}" if node.merged > 1 else "")
             size = min(12, 1.7 * step / len(label))
             nodes.append(lettering(label, node.x, top + height + 10, size, fill=FAINT))
             nodes.append(svg.badge(node.mark, node.x, top - 14, 0.46))

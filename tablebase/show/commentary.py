@@ -28,14 +28,15 @@ def board(session: PlaySession, values: Mapping[str, marks.Mark] | None = None) 
     )
     leader = analysis.game.notation.players[analysis.position.turn ^ (analysis.position.lead < 0)]
     lead = f"\n  {leader.capitalize()} has captured {abs(analysis.position.lead)} more."
-    return picture + lead * bool(analysis.position.lead)
+    return picture + (lead if analysis.position.lead else "")
 
 
 def reply(session: PlaySession) -> str:
     """Makes the dataset's move."""
     analysis = session.analysis
-    aside = " (at random: the proof has no move here)" * (not analysis.best)
-    return f"{analysis.game.notation.players[analysis.position.turn].capitalize()} plays {session.reply()}{aside}."
+    aside = " (at random: the proof has no move here)" if not analysis.best else ""
+    player = analysis.game.notation.players[analysis.position.turn]
+    return f"{player.capitalize()} plays {session.reply()}{aside}."
 
 
 def hint(session: PlaySession) -> str:
@@ -43,7 +44,7 @@ def hint(session: PlaySession) -> str:
     advice = f" Play {_some(analysis.best)}." if analysis.best else ""
     said = " ".join(caption.sentences(analysis, named=True)) + advice
     scene, values = marks.overview(analysis)
-    drawn = f"\n{board(session, values)}\n\n{caption.key(analysis.game)}\n" * bool(scene.places)
+    drawn = f"\n{board(session, values)}\n\n{caption.key(analysis.game)}\n" if scene.places else ""
     return drawn + prose.wrap(said)
 
 
@@ -56,9 +57,11 @@ def review(session: PlaySession, you: int) -> str:
     game, lines = session.analysis.game, []
     if session.over:
         margin = session.margin(you)
-        by = f" by {abs(margin)}" * (game.max_score is not None)
+        by = f" by {abs(margin)}" if game.max_score is not None else ""
         result = f"You {'win' if margin > 0 else 'lose'}{by}." if margin else "It is a draw."
-        repeated = "The position has arisen three times, which ends the game. " * session.repeated
+        repeated = (
+            "The position has arisen three times, which ends the game. " if session.repeated else ""
+        )
         lines.append(repeated + result)
     if len(session.analyses) == 1:
         return "\n".join(lines or ["No move was played."])

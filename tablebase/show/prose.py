@@ -117,7 +117,7 @@ def probe(analysis: Analysis) -> str:
         line = "The proof goes on"
     else:
         line = f"{'A drawing' if found.depth is None else 'Best'} line"
-    played = [wrap(f"{line}: {' '.join(found.line)}")] * bool(found.line)
+    played = [wrap(f"{line}: {' '.join(found.line)}")] if found.line else []
     return "\n".join([found.board, *caption.sentences(analysis), *played])
 
 
@@ -135,8 +135,10 @@ def verified(result: "Verified") -> str:
         return f"{checksums}. No row was checked against the rules."
     given = f", given the results in {words.listed(result.given)}" if result.given else ""
     if result.lemmas is not None:
-        lemmas = f" Its leaves rest on these lemmas: {', '.join(result.lemmas)}." * bool(
-            result.lemmas
+        lemmas = (
+            f" Its leaves rest on these lemmas: {', '.join(result.lemmas)}."
+            if result.lemmas
+            else ""
         )
         return wrap(
             f"{checksums}. By the rules, its {words.counted(result.classes, 'row')} answer every "

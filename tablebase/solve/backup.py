@@ -1,11 +1,10 @@
 """One step of backward induction: each position's value from those of its children."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from ..array_types import Array
+from ..array_types import Array, Ends, Integers, Keys, MoveNumbers, Outcomes, PackedValues
 from ..game.outcome import DRAW, ONGOING
 from ..jit.compiled import Compiled
 from .engine import Batch, Engine
@@ -15,7 +14,13 @@ MOVE_COLUMNS = ("moves", "good_moves", "best_move")
 
 
 @Compiled
-def _back_up(outcomes: Any, ends: Any, found: Any, child_values: Any, values: Any) -> None:
+def _back_up(
+    outcomes: Outcomes,
+    ends: Ends,
+    found: Integers,
+    child_values: PackedValues,
+    values: PackedValues,
+) -> None:
     start = 0
     for i in range(len(ends)):
         worst = MATE
@@ -28,15 +33,21 @@ def _back_up(outcomes: Any, ends: Any, found: Any, child_values: Any, values: An
 
 @Compiled
 def _rate_moves(
-    ends: Any, found: Any, moves: Any, child_values: Any, values: Any, bits: int, ratings: Any
+    ends: Ends,
+    found: Integers,
+    moves: MoveNumbers,
+    child_values: PackedValues,
+    values: PackedValues,
+    bits: int,
+    ratings: Array,
 ) -> None:
     start = 0
     for i in range(len(ends)):
-        good, best, keeps = 0, MATE << 16 | 0xFFFF, -score_of(values[i], bits)
+        good, best, keeps = 0, (MATE << 16) | 0xFFFF, -score_of(values[i], bits)
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             packed = child_values[np.uint64(found[edge])]
             good += score_of(packed, bits) == keeps
-            best = min(best, packed << 16 | moves[edge])
+            best = min(best, (packed << 16) | moves[edge])
         # With no move, the low 16 bits of `best` stay -1.
         ratings[0, i], ratings[1, i], ratings[2, i] = ends[i] - start, good, best
         start = ends[i]
@@ -44,9 +55,9 @@ def _rate_moves(
 
 def rate(
     engine: Engine,
-    keys: Array,
+    keys: Keys,
     find: Callable[[Batch], Batch],
-    child_values: Array,
+    child_values: PackedValues,
     full: bool,
 ) -> dict[str, Array]:
     """The column `packed` by the children's, and for a full table the MOVE_COLUMNS."""

@@ -1,17 +1,18 @@
-"""Choosing among a position's moves. `ends` is as in a Batch, and `gets` has each move's packed value."""
+"""Choosing among a position's moves.
 
-from typing import Any
+`ends` is as in a Batch, and `gets` has each move's packed value.
+"""
 
 import numpy as np
 
-from ..array_types import Array
+from ..array_types import Array, Ends, Integers, Keys, MoveNumbers, PackedValues, Probabilities
 from ..game.kernel import kernel
 from ..jit.compiled import Compiled
 from .engine import Batch
 
 
 @kernel
-def _best(gets: Any, start: int, end: int) -> tuple[int, int]:
+def _best(gets: PackedValues, start: int, end: int) -> tuple[int, int]:
     """The best packed value, and how many moves have it."""
     best, ties = gets[start], 0
     for edge in range(start, end):
@@ -21,7 +22,7 @@ def _best(gets: Any, start: int, end: int) -> tuple[int, int]:
 
 
 @Compiled
-def _prefer(ends: Any, moves: Any, gets: Any, picks: Any) -> None:
+def _prefer(ends: Ends, moves: MoveNumbers, gets: PackedValues, picks: Integers) -> None:
     start = 0
     for i in range(len(ends)):
         pick = -1
@@ -32,7 +33,7 @@ def _prefer(ends: Any, moves: Any, gets: Any, picks: Any) -> None:
 
 
 @Compiled
-def _match(ends: Any, moves: Any, wanted: Any, picks: Any) -> None:
+def _match(ends: Ends, moves: MoveNumbers, wanted: Keys, picks: Integers) -> None:
     start = 0
     for i in range(len(ends)):
         pick = -1
@@ -42,7 +43,9 @@ def _match(ends: Any, moves: Any, wanted: Any, picks: Any) -> None:
 
 
 @Compiled
-def _draw(ends: Any, gets: Any, epsilon: float, draws: Any, picks: Any) -> None:
+def _draw(
+    ends: Ends, gets: PackedValues, epsilon: float, draws: Probabilities, picks: Integers
+) -> None:
     start = 0
     for i in range(len(ends)):
         pick, count = -1, ends[i] - start
@@ -58,7 +61,9 @@ def _draw(ends: Any, gets: Any, epsilon: float, draws: Any, picks: Any) -> None:
 
 
 @Compiled
-def _share(ends: Any, gets: Any, epsilon: float, chances: Any, shares: Any) -> None:
+def _share(
+    ends: Ends, gets: PackedValues, epsilon: float, chances: Probabilities, shares: Array
+) -> None:
     start = 0
     for i in range(len(ends)):
         if ends[i] > start:
@@ -73,33 +78,33 @@ def _share(ends: Any, gets: Any, epsilon: float, chances: Any, shares: Any) -> N
 
 
 @Compiled
-def deposit(rows: Any, shares: Any, chances: Any) -> None:
+def deposit(rows: Integers, shares: Array, chances: Probabilities) -> None:
     for edge in range(len(rows)):
         chances[rows[edge]] += shares[edge]
 
 
-def preferred(batch: Batch, gets: Array) -> Array:
+def preferred(batch: Batch, gets: PackedValues) -> Array:
     """Each parent's best edge, of equals the lowest move; -1 if it has none."""
     picks = np.empty(len(batch.ends), np.int64)
     _prefer(batch.ends, batch.moves, gets, picks)
     return picks
 
 
-def matching(batch: Batch, wanted: Array) -> Array:
+def matching(batch: Batch, wanted: Keys) -> Array:
     """Each parent's edge for the move wanted; -1 if that is not legal."""
     picks = np.empty(len(batch.ends), np.int64)
     _match(batch.ends, batch.moves, wanted, picks)
     return picks
 
 
-def drawn(batch: Batch, gets: Array, draws: Array, epsilon: float) -> Array:
+def drawn(batch: Batch, gets: PackedValues, draws: Probabilities, epsilon: float) -> Array:
     """With the chance `epsilon` any edge, else one of the best. A epsilon of 1 needs no `gets`."""
     picks = np.empty(len(batch.ends), np.int64)
     _draw(batch.ends, gets, epsilon, draws, picks)
     return picks
 
 
-def shares(batch: Batch, gets: Array, chances: Array, epsilon: float) -> Array:
+def shares(batch: Batch, gets: PackedValues, chances: Probabilities, epsilon: float) -> Array:
     """The parents' chances, split among their edges as `drawn` would."""
     split = np.empty(len(gets))
     _share(batch.ends, gets, epsilon, chances, split)

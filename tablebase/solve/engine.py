@@ -25,13 +25,13 @@ class Batch(NamedTuple):
 
     rows: slice
     """Which of the given parents these are."""
-    outcomes: Array
-    ends: Array
+    outcomes: Outcomes
+    ends: Ends
     """Where each parent's children end in the arrays below."""
-    children: Array
+    children: Keys
     """The key of each child's class, or of the child itself."""
-    moves: Array
-    found: Array
+    moves: MoveNumbers
+    found: Integers
     """Room for each child's row."""
 
 
@@ -87,7 +87,7 @@ class Engine(ABC):
     def details(self, keys: Keys) -> dict[Detail, Array]:
         return {}
 
-    def reduce(self, keys: Array) -> None:
+    def reduce(self, keys: Keys) -> None:
         """Replace each key by that of its class."""
         if self.reduces:
             self.make_canonical(keys)
@@ -97,7 +97,7 @@ class Engine(ABC):
         raw = bytearray().join(key.to_bytes(size, "little", signed=True) for key in keys)
         return np.frombuffer(raw, self.key_type)
 
-    def batches(self, parents: Array, *, as_played: bool = False) -> Iterator[Batch]:
+    def batches(self, parents: Keys, *, as_played: bool = False) -> Iterator[Batch]:
         """With `as_played`, children keep their parents' orientation."""
         if not hasattr(self._local, "buffers"):
             edges = self.batch_rows * self.game.move_limit + 1
@@ -118,36 +118,36 @@ class Engine(ABC):
                 rows, outcomes[:size], ends[:size], children[:count], moves[:count], found[:count]
             )
 
-    def outcomes(self, keys: Array) -> Array:
+    def outcomes(self, keys: Keys) -> Array:
         outcomes = np.empty(len(keys), np.int8)
         self.fill_outcomes(keys, outcomes)
         return outcomes
 
-    def scores(self, keys: Array) -> Array:
+    def scores(self, keys: Keys) -> Array:
         """Of finished games, in a game with scores."""
         scores = np.empty(len(keys), np.int16)
         self.fill_scores(keys, scores)
         return scores
 
-    def movers(self, keys: Array) -> Array:
+    def movers(self, keys: Keys) -> Array:
         """0 or 1, in a game whose keys have colours. They may be wide."""
         byte, bit = divmod(self.game.codec.stage_shift, 8)
-        movers: Array = keys.view(np.uint8)[byte :: keys.itemsize] >> bit & 1
+        movers: Array = (keys.view(np.uint8)[byte :: keys.itemsize] >> bit) & 1
         return movers
 
-    def by_parity(self, outcomes: Array, keys: Array, ply: int) -> Array:
+    def by_parity(self, outcomes: Outcomes, keys: Keys, ply: int) -> Array:
         """Outcomes for the player who would move at this ply, if nobody had extra turns."""
         if not self.game.extra_turns:
             return outcomes
-        reverse = (self.movers(keys) != ply & 1) & (outcomes != ONGOING)
+        reverse = (self.movers(keys) != (ply & 1)) & (outcomes != ONGOING)
         return np.where(reverse, WIN + LOSS - outcomes, outcomes)
 
-    def classes(self, keys: Array) -> Array:
+    def classes(self, keys: Keys) -> Array:
         classes = keys.copy()
         self.reduce(classes)
         return classes
 
-    def weights(self, keys: Array) -> Array:
+    def weights(self, keys: Keys) -> Array:
         if not self.reduces:
             return np.ones(len(keys), np.int64)
         weights = np.empty(len(keys), np.int64)

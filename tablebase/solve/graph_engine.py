@@ -1,11 +1,10 @@
 """The Engine of a user's game. It reads arrays, and so is compiled once for all such games."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from ..array_types import Array, Ends, Integers, Keys, MoveNumbers, Outcomes
+from ..array_types import Array, Bytes, Ends, Integers, Keys, MoveNumbers, Outcomes
 from ..custom.graph import NUMBER, SHIFT
 from ..custom.graph_game import GraphGame
 from ..game.kernel import kernel
@@ -16,7 +15,7 @@ _SPACE = ord(" ")
 
 
 @kernel
-def copy_run(source: Any, start: int, count: int, out: Any, at: int) -> int:
+def copy_run(source: Array, start: int, count: int, out: Array, at: int) -> int:
     for i in range(count):
         out[at + i] = source[start + i]
     return at + count
@@ -24,7 +23,11 @@ def copy_run(source: Any, start: int, count: int, out: Any, at: int) -> int:
 
 @Compiled
 def _expand(
-    graph: tuple[Array, Array, Keys, int], parents: Any, ends: Any, children: Any, moves: Any
+    graph: tuple[Array, Array, Keys, int],
+    parents: Keys,
+    ends: Ends,
+    children: Keys,
+    moves: MoveNumbers,
 ) -> int:
     (starts, counts, edges, effects), at = graph, 0
     for i in range(len(parents)):
@@ -39,20 +42,26 @@ def _expand(
             at += 1
         if effects:
             for edge in range(first, at):
-                moves[edge] = moves[edge] << 1 | ~(parents[i] ^ children[edge]) >> SHIFT & 1
+                moves[edge] = (moves[edge] << 1) | ((~(parents[i] ^ children[edge]) >> SHIFT) & 1)
         ends[i] = at
     return at
 
 
 @Compiled
-def _cut(source: Any, starts: Any, offsets: Any, characters: Any) -> None:
+def _cut(source: Array, starts: Integers, offsets: Array, characters: Bytes) -> None:
     for i in range(len(starts)):
         copy_run(source, starts[i], offsets[i + 1] - offsets[i], characters, offsets[i])
 
 
 @Compiled
 def _find_names(
-    edges: Any, starts: Any, counts: Any, characters: Any, wanted: Any, repeats: Any, spans: Any
+    edges: Keys,
+    starts: Integers,
+    counts: Array,
+    characters: Bytes,
+    wanted: Keys,
+    repeats: Integers,
+    spans: Integers,
 ) -> None:
     """Narrow each position's `spans` of letters to the name of one move to the child `wanted`."""
     for i in range(len(wanted)):
@@ -70,7 +79,7 @@ def _find_names(
             at = end + 1
 
 
-def _texts(source: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
+def _texts(source: Array, starts: Integers, stops: Array) -> tuple[Array, Array]:
     offsets = np.append(0, np.cumsum(stops - starts))
     characters = np.empty(offsets[-1], np.uint8)
     _cut(source, starts, offsets, characters)
@@ -109,11 +118,11 @@ class GraphEngine(Engine):
     def make_canonical(self, keys: Keys) -> None:
         keys[:] = self._canonical[keys & NUMBER]
 
-    def boards(self, keys: Array) -> tuple[Array, Array]:
+    def boards(self, keys: Keys) -> tuple[Array, Array]:
         offsets, numbers = self.graph.text_offsets, keys & NUMBER
         return _texts(_frozen(self.graph.text_bytes), offsets[numbers], offsets[numbers + 1])
 
-    def names(self, keys: Array, moves: Array) -> tuple[Array, Array]:
+    def names(self, keys: Keys, moves: MoveNumbers) -> tuple[Array, Array]:
         graph, numbers, characters = self.graph, keys & NUMBER, _frozen(self.graph.name_bytes)
         bits = self.game.key_logic.effect_bits
         wanted, repeats = np.full(len(keys), -1), np.zeros(len(keys), np.int64)
@@ -137,7 +146,7 @@ class GraphEngine(Engine):
         order = np.argsort(self.graph.classes, kind="stable")
         return self.graph.keys[order], np.argsort(order)
 
-    def images(self, keys: Array, counts: Array) -> Array:
+    def images(self, keys: Keys, counts: Array) -> Array:
         members, places = self._by_class
         firsts, weights = places[self.classes(keys) & NUMBER], self.weights(keys)
         done, owners = places[keys & NUMBER] - firsts, np.repeat(np.arange(len(keys)), counts)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..array_types import Array
+from ..array_types import Array, Integers, Probabilities
 from ..game.kernel import kernel
 from ..jit.compiled import Compiled
 from .budget import pieces
@@ -19,19 +19,19 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 @kernel
 def scramble(bits: Any) -> Any:
     """SplitMix64's output function, over 64 unsigned bits."""
-    bits = (bits ^ bits >> np.uint64(30)) * _FIRST
-    bits = (bits ^ bits >> np.uint64(27)) * _SECOND
-    return bits ^ bits >> np.uint64(31)
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
+    return bits ^ (bits >> np.uint64(31))
 
 
 @Compiled
-def _draw(numbers: Any, salt: int, draws: Any) -> None:
+def _draw(numbers: Integers, salt: int, draws: Probabilities) -> None:
     for i in range(len(numbers)):
         bits = scramble(scramble(np.uint64(numbers[i]) * _GOLDEN) + np.uint64(salt))
         draws[i] = np.int64(bits >> np.uint64(11)) * 2.0**-53
 
 
-def uniform(numbers: Array, *seeds: int | str) -> Array:
+def uniform(numbers: Integers, *seeds: int | str) -> Array:
     """A draw from 0 up to 1 for each number, always the same under the same seeds."""
     digest = hashlib.sha256(repr(seeds).encode()).digest()
     draws = np.empty(len(numbers))

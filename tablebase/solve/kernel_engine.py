@@ -46,7 +46,7 @@ def _by_stage(game: Game) -> dict[str, Any]:
     shift, pays = game.codec.stage_shift, game.index is not None and game.codec.fits_key
 
     @kernel
-    def run(keys: Any, start: int) -> tuple[int, int]:
+    def run(keys: Keys, start: int) -> tuple[int, int]:
         stage, stop = keys[start] >> shift, start + 1
         while stop < len(keys) and keys[np.uint64(stop)] >> shift == stage:
             stop += 1
@@ -56,16 +56,18 @@ def _by_stage(game: Game) -> dict[str, Any]:
     return {"run": run if pays else whole, "low": (1 << shift) - 1 if pays else -1, "shift": shift}
 
 
-def _outcomes(keys: Any, outcomes: Any) -> None:
+def _outcomes(keys: Keys, outcomes: Outcomes) -> None:
     stop = 0
     while stop < len(keys):
         start = stop
         stage, stop = rules.run(keys, start)
         for i in range(np.uint64(start), np.uint64(stop)):
-            outcomes[i] = rules.outcome(stage | keys[i] & rules.low)
+            outcomes[i] = rules.outcome(stage | (keys[i] & rules.low))
 
 
-def _children(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any) -> int:
+def _children(
+    parents: Keys, outcomes: Outcomes, ends: Ends, children: Keys, moves: MoveNumbers
+) -> int:
     count = 0
     for i in range(len(parents)):
         if outcomes[i] == ONGOING:
@@ -74,31 +76,31 @@ def _children(parents: Any, outcomes: Any, ends: Any, children: Any, moves: Any)
     return count
 
 
-def _canonical(keys: Any) -> None:
+def _canonical(keys: Keys) -> None:
     stop = 0
     while stop < len(keys):
         start = stop
         stage, stop = rules.run(keys, start)
         for i in range(np.uint64(start), np.uint64(stop)):
-            keys[i] = rules.canonical(stage | keys[i] & rules.low)
+            keys[i] = rules.canonical(stage | (keys[i] & rules.low))
 
 
-def _weights(keys: Any, weights: Any) -> None:
+def _weights(keys: Keys, weights: Integers) -> None:
     stop = 0
     while stop < len(keys):
         start = stop
         stage, stop = rules.run(keys, start)
         for i in range(np.uint64(start), np.uint64(stop)):
-            weights[i] = rules.weight(stage | keys[i] & rules.low)
+            weights[i] = rules.weight(stage | (keys[i] & rules.low))
 
 
-def _boards(keys: Any, offsets: Any, characters: Any) -> None:
+def _boards(keys: Keys, offsets: Array, characters: Bytes) -> None:
     at = offsets[0] = 0
     for i in range(len(keys)):
         at = offsets[i + 1] = rules.write(keys[i], characters, at)
 
 
-def _names(keys: Any, moves: Any, offsets: Any, characters: Any) -> None:
+def _names(keys: Keys, moves: MoveNumbers, offsets: Array, characters: Bytes) -> None:
     at = offsets[0] = 0
     for i in range(len(keys)):
         if moves[i] >= 0:
@@ -106,17 +108,17 @@ def _names(keys: Any, moves: Any, offsets: Any, characters: Any) -> None:
         offsets[i + 1] = at
 
 
-def _details(keys: Any, number: int, values: Any) -> None:
+def _details(keys: Keys, number: int, values: Array) -> None:
     for i in range(len(keys)):
         values[i] = rules.detail(keys[i], number)
 
 
-def _scores(keys: Any, scores: Any) -> None:
+def _scores(keys: Keys, scores: Array) -> None:
     for i in range(len(keys)):
         scores[i] = rules.result(keys[i])
 
 
-def _images(keys: Any, weights: Any, images: Any) -> None:
+def _images(keys: Keys, weights: Integers, images: Keys) -> None:
     at = 0
     for i in range(len(keys)):
         for _ in range(weights[i]):
@@ -125,7 +127,7 @@ def _images(keys: Any, weights: Any, images: Any) -> None:
             at += 1
 
 
-def _read(offsets: Any, characters: Any, keys: Any) -> None:
+def _read(offsets: Array, characters: Bytes, keys: Keys) -> None:
     for i in range(len(keys)):
         keys[i] = rules.read(characters, offsets[i], offsets[i + 1])
 

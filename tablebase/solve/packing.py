@@ -4,11 +4,11 @@ A win in d plies is MATE - d, a loss in d plies is d - MATE, and a draw is 0. In
 scores, the depth has only the low bits, and the size of the score, less 1, lies above it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..array_types import Array
+from ..array_types import Array, Flags, Integers, MoveNumbers, PackedValues
 from ..game.interface import Game
 from ..game.kernel import kernel
 from ..game.outcome import DRAW
@@ -34,17 +34,24 @@ def score_of(packed: int, bits: int) -> int:
 
 @Compiled
 def _unpack(
-    packed_values: Any, ended: Any, bits: int, values: Any, depths: Any, known: Any
+    packed_values: PackedValues, ended: Flags, bits: int, values: Array, depths: Array, known: Flags
 ) -> None:
     for i in range(len(packed_values)):
         packed = packed_values[i]
         values[i] = DRAW + sign(packed)
-        depths[i] = ~abs(packed) & (1 << bits) - 1 if packed else 0
+        depths[i] = ~abs(packed) & ((1 << bits) - 1) if packed else 0
         known[i] = (packed != 0) | ended[i]
 
 
 @Compiled
-def _absorb(found: Any, moves: Any, mask: int, bits: int, packed_values: Any, out: Any) -> None:
+def _absorb(
+    found: Integers,
+    moves: MoveNumbers,
+    mask: int,
+    bits: int,
+    packed_values: PackedValues,
+    out: Array,
+) -> None:
     for edge in range(len(out)):
         out[edge] = packed_values[np.uint64(found[edge])]
     for edge in range(len(out)):
@@ -58,7 +65,7 @@ def _absorb(found: Any, moves: Any, mask: int, bits: int, packed_values: Any, ou
 class Unpacked(NamedTuple):
     values: Array
     depths: Array
-    known: Array
+    known: Flags
     """Which depths are: a draw has one only where the game is over."""
     scores: Array | None
 
@@ -79,19 +86,21 @@ class Packing:
         sizes = (np.abs(scores).astype(np.int32) << self.bits) - 1 - depths
         return np.asarray(np.sign(scores) * sizes, np.int16)
 
-    def unpack(self, packed_values: Array, ended: Array) -> Unpacked:
-        values, depths, known = (
-            np.empty(len(packed_values), t) for t in (np.int8, np.int16, np.bool_)
-        )
+    def unpack(self, packed_values: PackedValues, ended: Flags) -> Unpacked:
+        values = np.empty(len(packed_values), np.int8)
+        depths = np.empty(len(packed_values), np.int16)
+        known = np.empty(len(packed_values), np.bool_)
         _unpack(packed_values, ended, self.bits, values, depths, known)
         return Unpacked(values, depths, known, self.scores(packed_values) if self.scored else None)
 
-    def scores(self, packed_values: Array) -> Array:
+    def scores(self, packed_values: PackedValues) -> Array:
         """As `score_of`."""
         return np.asarray(np.sign(packed_values) * ((np.abs(packed_values) >> self.bits) + 1))
 
-    def children(self, found: Array, moves: Array, packed_values: Array) -> tuple[Array, Array]:
-        """Where each child's packed value is, and the packed values, as if every move simply passed the turn.
+    def children(
+        self, found: Integers, moves: MoveNumbers, packed_values: PackedValues
+    ) -> tuple[Array, Array]:
+        """The children's packed values and where they are, as if each move only passed the turn.
 
         So a move with a gain leads to a finished game, and an extra turn to the opposite result.
         """
@@ -101,7 +110,7 @@ class Packing:
         _absorb(found, moves, self._effects, self.bits, packed_values, out)
         return np.arange(len(out)), out
 
-    def gets(self, found: Array, moves: Array, packed_values: Array) -> Array:
+    def gets(self, found: Integers, moves: MoveNumbers, packed_values: PackedValues) -> Array:
         """What a player gets by each move, the move counted."""
         places, theirs = self.children(found, moves, packed_values)
         gets: Array = np.sign(theirs := theirs[places]) - theirs

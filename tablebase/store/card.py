@@ -155,11 +155,14 @@ def _proof_sections(manifest: Manifest) -> dict[str, str]:
         "does. It proves a bound; it need not win soonest, nor punish mistakes.",
         "A `search` leaf is settled again by a short, plain search when `tablebase verify` runs.",
         "Endless play secures 0, so only a strategy for more must be free of cycles."
-        * manifest.cycles,
+        if manifest.cycles
+        else "",
         f"A row stands for the positions that are the same up to {manifest.symmetry}."
-        * bool(manifest.symmetry),
+        if manifest.symmetry
+        else "",
         f"Checking it needs {words.listed(manifest.needs or [''])}; SQL does not."
-        * bool(manifest.needs),
+        if manifest.needs
+        else "",
         "`manifest.json` lists each file's size and SHA-256.",
     ]
     return {
@@ -197,7 +200,9 @@ def _front_matter(manifest: Manifest) -> str:
 
 def _table_sections(manifest: Manifest) -> dict[str, str]:
     counts = [
-        words.counted(manifest.positions or 0, "reachable " * bool(manifest.start) + "position"),
+        words.counted(
+            manifest.positions or 0, ("reachable " if manifest.start else "") + "position"
+        ),
         words.counted(manifest.classes, "row"),
     ]
     games = f", and {words.counted(manifest.games, 'game')}" if manifest.games else ""
@@ -211,6 +216,6 @@ def _table_sections(manifest: Manifest) -> dict[str, str]:
         "## Reading it": _EXAMPLES,
         "## Caveats": "\n".join(f"- {caveat}" for caveat in _caveats(manifest)),
         "## `positions/*.parquet`": _table(manifest.columns),
-        "## `plies.parquet`": _table(manifest.ply_columns) * bool(manifest.files_of("plies")),
-        "## `openings.parquet`": _table(schema.OPENINGS) * bool(manifest.start),
+        "## `plies.parquet`": _table(manifest.ply_columns) if manifest.files_of("plies") else "",
+        "## `openings.parquet`": _table(schema.OPENINGS) if manifest.start else "",
     }

@@ -163,7 +163,7 @@ class StoredDataset:
     def damaged(self, path: str, problem: str) -> TablebaseError:
         if self._is_replaced():
             return self._replaced()
-        rebuild = self.generate_command("--force", *["--lean"] * self.manifest.lean)
+        rebuild = self.generate_command("--force", *(["--lean"] if self.manifest.lean else []))
         return DamagedDatasetError(
             f"{self.path / path} {problem}. Restore it from a copy, or run `{rebuild}`."
         )
@@ -268,7 +268,7 @@ def dir_flag(library: Path) -> list[str]:
 def generate_command(name: str, library: Path, *flags: str) -> str:
     if PROOF_SUFFIX.search(name):
         return words.command("prove", PROOF_SUFFIX.sub("", name), *flags, *dir_flag(library))
-    symmetry = ["--no-symmetry"] * name.endswith(NO_SYMMETRY)
+    symmetry = ["--no-symmetry"] if name.endswith(NO_SYMMETRY) else []
     variant = name.removesuffix(NO_SYMMETRY)
     return words.command("generate", variant, *symmetry, *flags, *dir_flag(library))
 

@@ -66,7 +66,7 @@ class TableCheck:
             raise self._fault(0, "does not begin with the start")
         while start < classes:
             stage = key_at(start) >> shift
-            stop = bisect.bisect_left(range(classes), stage + 1 << shift, start, key=key_at)
+            stop = bisect.bisect_left(range(classes), (stage + 1) << shift, start, key=key_at)
             table.layers.append(Layer(stage, start, stop))
             start = stop
 

@@ -69,7 +69,7 @@ def child_windows(table: AcyclicTable, part: Layer, workers: Workers) -> list[ra
     rows = table.child_rows(part)
     if table.engine.game.codec.max_step > 1:
         # Neighbouring stages then get the same windows, and can share their search trees.
-        grid = 1 << len(rows).bit_length() >> 3 or 1
+        grid = (1 << len(rows).bit_length()) >> 3 or 1
         rows = range(rows.start // grid * grid, rows.stop)
     return windows(rows, workers.room // LOOKUP_BYTES)
 
@@ -97,7 +97,7 @@ def backward_induction(
 ) -> None:
     """Fill the column `packed`, and for a full table the MOVE_COLUMNS, the last stage first."""
     step = f"solve {'full' if full else 'lean'}"
-    columns = [table[name] for name in ("packed", *MOVE_COLUMNS * full)]
+    columns = [table[name] for name in ("packed", *(MOVE_COLUMNS if full else ()))]
     done = [rows for rows, _ in journal.kept(step)]
     table["packed"].blank(len(table.rows))
     for part in reversed(table.layers):

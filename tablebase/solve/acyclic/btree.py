@@ -1,10 +1,8 @@
 """From a child's key to its row: a static search tree over the sorted key column."""
 
-from typing import Any
-
 import numpy as np
 
-from ...array_types import Array
+from ...array_types import Array, Ends, Integers, Keys, MoveNumbers
 from ...jit.compiled import Compiled
 from ...jit.intrinsics import NODE, count_at_most
 from ..engine import Batch
@@ -18,7 +16,7 @@ _BATCH = 256
 
 
 @Compiled
-def _descend(tree: Any, levels: Any, leaves: Any, keys: Any, rows: Any) -> None:
+def _descend(tree: Keys, levels: Integers, leaves: Keys, keys: Keys, rows: Integers) -> None:
     # A batch goes down one level at a time, so that no load waits for the one before it.
     for start in range(0, len(keys), _BATCH):
         wanted, at = keys[start : start + _BATCH], rows[start : start + _BATCH]
@@ -32,7 +30,7 @@ def _descend(tree: Any, levels: Any, leaves: Any, keys: Any, rows: Any) -> None:
 
 
 @Compiled
-def _bisect(keys: Any, starts: Any, parts: Any, wanted: Any, rows: Any) -> None:
+def _bisect(keys: Keys, starts: Integers, parts: Integers, wanted: Keys, rows: Integers) -> None:
     for first in range(0, len(wanted), _BATCH):
         span, longest = range(first, min(first + _BATCH, len(wanted))), 1
         for i in span:
@@ -48,7 +46,7 @@ def _bisect(keys: Any, starts: Any, parts: Any, wanted: Any, rows: Any) -> None:
             rows[i] = rows[i] if keys[rows[i]] == wanted[i] else -1
 
 
-def search(keys: Array, starts: Array, parts: Array, wanted: Array) -> Array:
+def search(keys: Keys, starts: Integers, parts: Integers, wanted: Keys) -> Array:
     """Each wanted key's row, or -1, looking only in its part: from one start to the next."""
     rows = np.empty(len(wanted), np.int64)
     _bisect(keys, starts, parts, wanted, rows)
@@ -56,7 +54,7 @@ def search(keys: Array, starts: Array, parts: Array, wanted: Array) -> Array:
 
 
 @Compiled
-def _sift(ends: Any, children: Any, moves: Any, first: int, last: int) -> int:
+def _sift(ends: Ends, children: Keys, moves: MoveNumbers, first: int, last: int) -> int:
     start = kept = 0
     for i in range(len(ends)):
         for edge in range(np.uint64(start), np.uint64(ends[i])):

@@ -1,10 +1,10 @@
 """Backward induction as a check of keys and packed values that came from elsewhere."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from ...array_types import Flags, Integers, Keys
 from ...jit.compiled import Compiled
 from ...machine import Workers
 from ...progress import Advance
@@ -29,7 +29,7 @@ class MissingChild(Exception):
 
 
 @Compiled
-def _mark(children: Any, found: Any, keys: Any, reached: Any) -> int:
+def _mark(children: Keys, found: Integers, keys: Keys, reached: Flags) -> int:
     """Returns the first child that is absent, or -1."""
     for edge in range(len(children)):
         row = np.uint64(found[edge])
@@ -57,7 +57,9 @@ class _Check(BackwardPass):
 
 
 def check_values(table: AcyclicTable, full: bool, workers: Workers, advance: Advance) -> int | None:
-    """A row whose `claimed` packed value is wrong, or None. This fills the columns that `backward_induction` does.
+    """A row whose `claimed` packed value is wrong, or None.
+
+    This fills the columns that `backward_induction` does.
 
     A wrong row can make its parents seem wrong too, so the row comes from the last stage at fault.
     """

@@ -5,11 +5,10 @@ every run's keys of one stage. Runs follow from the key column, so a lost one is
 """
 
 import shutil
-from typing import Any
 
 import numpy as np
 
-from ...array_types import Array
+from ...array_types import Array, Keys
 from ...jit.compiled import Compiled
 from ...machine import Workers
 from ...progress import Advance
@@ -30,10 +29,10 @@ _RUN_COST, _FOLD_COST = 20_000, 500_000  # as so many keys
 
 
 @Compiled
-def _append_unseen(keys: Any, recent: Any, out: Any, count: int) -> int:
+def _append_unseen(keys: Keys, recent: Keys, out: Array, count: int) -> int:
     """Most repeats come from nearby parents, and a small cache drops them before the sort."""
     for key in keys:
-        slot = np.uint64(key) * _SCATTER >> np.uint64(64 - _RECENT_BITS)
+        slot = (np.uint64(key) * _SCATTER) >> np.uint64(64 - _RECENT_BITS)
         out[np.uint64(count)] = key
         count += recent[slot] != key
         recent[slot] = key
@@ -51,7 +50,7 @@ class _Expand:
             path, np.int64
         ).fill(keys)
 
-    def _children(self, parents: Array) -> Array:
+    def _children(self, parents: Keys) -> Array:
         recent = np.full(1 << _RECENT_BITS, -1, np.int64)
         out, count = np.empty(len(parents) * self._game.max_moves, np.int64), 0
         for batch in self._table.engine.batches(parents):

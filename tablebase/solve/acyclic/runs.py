@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...array_types import Array
+from ...array_types import Array, Integers, Keys
 from ...jit.compiled import Compiled
 from ...machine import Workers
 from ..budget import FENCE, MERGE_FENCES, pieces
@@ -17,16 +17,16 @@ _MERGE_KEYS = 1 << 17  # sorted within the L2 cache
 
 
 @Compiled
-def _narrow(keys: Any, offsets: Any) -> int:
+def _narrow(keys: Keys, offsets: Array) -> int:
     """Keeps the low 32 bits. Returns the others if all keys share them, and else -1."""
     first, differing = keys[0], 0
     for i in range(len(keys)):
         offsets[i] = key = keys[i]
         differing |= key ^ first
-    return -1 if differing >> 32 else int(first >> 32 << 32)
+    return -1 if differing >> 32 else int((first >> 32) << 32)
 
 
-def _drop(offsets: Any, base: int, keys: Any) -> int:
+def _drop(offsets: Array, base: int, keys: Keys) -> int:
     count, previous = 0, -1
     for offset in offsets:
         keys[np.uint64(count)] = base + offset
@@ -38,7 +38,7 @@ def _drop(offsets: Any, base: int, keys: Any) -> int:
 _drop_repeats = {size: Compiled(_drop) for size in (4, 8)}
 
 
-def distinct(keys: Array) -> Array:
+def distinct(keys: Keys) -> Array:
     """Sorted, in the same memory."""
     offsets: Array = np.empty(len(keys), np.uint32)  # these sort twice as fast
     if not len(keys) or (base := _narrow(keys, offsets)) < 0:
@@ -48,7 +48,7 @@ def distinct(keys: Array) -> Array:
 
 
 def last_key(stage: Any, shift: int) -> Any:
-    return stage << shift | (1 << shift) - 1
+    return (stage << shift) | ((1 << shift) - 1)
 
 
 class Run(NamedTuple):
@@ -57,7 +57,7 @@ class Run(NamedTuple):
     path: Path
     parents: range
     length: int
-    fences: Array
+    fences: Keys
     stages: frozenset[int]
     last_stage: int
 
@@ -86,7 +86,7 @@ class Run(NamedTuple):
 class _Range(NamedTuple):
     after: int
     last: int
-    starts: Array
+    starts: Integers
     stops: Array
     """Rows of each run that hold these keys, and a few either side."""
 

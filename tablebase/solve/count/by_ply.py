@@ -1,7 +1,7 @@
 """The counting pass, a ply at a time, for games whose stages say little about the ply.
 
-Where players pass or move again, counting by stage would keep hundreds of empty counters for each class. Here
-the classes that can stand after each ply are visited in turn, so each is visited once a ply.
+Where players pass or move again, counting by stage would keep hundreds of empty counters for each
+class. Here the classes that can stand after each ply are visited in turn, once a ply.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...array_types import Array
+from ...array_types import Array, Integers, Probabilities
 from ...game.outcome import DRAW, ONGOING
 from ...jit.compiled import Compiled
 from ...machine import Workers
@@ -28,7 +28,13 @@ _PATHS = np.dtype("V16")
 _TASK_ROWS = 1 << 16
 
 
-def _deposit(rows: Any, paths: Any, chances: Any, all_paths: Any, all_chances: Any) -> None:
+def _deposit(
+    rows: Integers,
+    paths: Array,
+    chances: Probabilities,
+    all_paths: Array,
+    all_chances: Probabilities,
+) -> None:
     for i in range(len(rows)):
         all_paths[rows[i]] += paths[i]
         all_chances[rows[i]] += chances[i]
@@ -100,7 +106,7 @@ class CountByPly:
                 break
             now, after = after, now
 
-    def _visit(self, rows: Array) -> tuple[Array, Array, Array, Array, Array]:
+    def _visit(self, rows: Integers) -> tuple[Array, Array, Array, Array, Array]:
         engine, keys, parts = self._engine, self._keys[rows], []
         for batch in engine.batches(keys):
             layers = self._layers[batch.children >> engine.game.codec.stage_shift]

@@ -43,7 +43,7 @@ class CountByStage:
         return list(self._plies())
 
     def _resume(self) -> int:
-        """The first row to fill: what comes before it is sound, and so are its parents' counters."""
+        """The first row to fill: the rows before it are sound, and so are its parents'."""
         table, counters = self._table, [rows for rows, _ in self._journal.kept("cells")]
         for rows, totals in reversed(unbroken(self._journal.kept("count"))):
             part = next((part for part in table.layers if rows.stop in part.rows), None)
@@ -70,11 +70,11 @@ class CountByStage:
             if needed <= room and (hosts == 1 or len(tasks) < 4 * hosts):
                 window, room = window + tasks, room - needed
                 continue
-            yield from [[window]] * bool(window)
+            yield from [[window]] if window else []
             window, room = [], self._workers.room
             most = max(1, room // (len(tasks[0].rows) * row_bytes))
             yield [tasks[own.start : own.stop] for own in windows(range(len(tasks)), most, hosts)]
-        yield from [[window]] * bool(window)
+        yield from [[window]] if window else []
 
     def _keep(self, tasks: list[Task], tallies: list[Tally]) -> None:
         for (part, _), tally in zip(tasks, tallies, strict=True):

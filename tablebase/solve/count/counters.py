@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...array_types import Array
+from ...array_types import Array, Ends, Integers, Keys, MoveNumbers, Outcomes, Probabilities
 from ...game.kernel import kernel
 from ...jit.compiled import Compiled
 from ...jit.intrinsics import prefetch
@@ -34,7 +34,7 @@ _STRIPE_BITS = 8  # threads own alternate stripes of rows, so no two add to one 
 
 
 @kernel
-def _add(words: Any, at: int, low: Any, high: Any) -> None:
+def _add(words: Array, at: int, low: Any, high: Any) -> None:
     total = words[at + _LOW] + low
     words[at + _LOW] = total
     words[at + _HIGH] = min(words[at + _HIGH] + high + np.uint64(total < low), _MAX_HIGH)
@@ -42,18 +42,18 @@ def _add(words: Any, at: int, low: Any, high: Any) -> None:
 
 @Compiled
 def _settle(
-    outcomes: Any,
-    moves: Any,
-    weights: Any,
-    words: Any,
-    chances: Any,
+    outcomes: Outcomes,
+    moves: MoveNumbers,
+    weights: Integers,
+    words: Array,
+    chances: Probabilities,
     first_ply: int,
-    plies: Any,
-    paths: Any,
-    probabilities: Any,
-    tally: Any,
+    plies: Array,
+    paths: Array,
+    probabilities: Probabilities,
+    tally: tuple[Array, ...],
 ) -> None:
-    """Total each row's counters, and each ply's by outcome; leave in a counter one move's chance."""
+    """Total each row's counters, and each ply's by outcome. Leave one move's chance in each."""
     classes, positions, ply_paths, ply_chances = tally
     span = len(classes) // 4
     for i in range(len(moves)):
@@ -80,27 +80,27 @@ def _settle(
 
 @Compiled
 def _route(
-    ends: Any,
-    children: Any,
-    found: Any,
+    ends: Ends,
+    children: Keys,
+    found: Integers,
     shift: int,
-    origins: Any,
-    spans: Any,
-    bounds: Any,
-    parents: Any,
-    targets: Any,
+    origins: Integers,
+    spans: Integers,
+    bounds: Integers,
+    parents: Array,
+    targets: Array,
 ) -> None:
     """Sort the moves by the thread that owns the child, keeping their order within each."""
     lanes = len(bounds) - 2
     for row in found:
-        bounds[(row >> _STRIPE_BITS & lanes - 1) + 2] += 1
+        bounds[((row >> _STRIPE_BITS) & (lanes - 1)) + 2] += 1
     for lane in range(lanes):
         bounds[lane + 2] += bounds[lane + 1]
     start = 0
     for i in range(len(ends)):
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             row, stage = found[edge], np.uint64(children[edge] >> shift)
-            cursor = np.uint64((row >> _STRIPE_BITS & lanes - 1) + 1)
+            cursor = np.uint64(((row >> _STRIPE_BITS) & (lanes - 1)) + 1)
             at = np.uint64(bounds[cursor])
             bounds[cursor] += 1
             parents[at] = i
@@ -109,7 +109,14 @@ def _route(
 
 
 @Compiled
-def _push(parents: Any, targets: Any, span: int, source: Any, words: Any, chances: Any) -> None:
+def _push(
+    parents: Array,
+    targets: Array,
+    span: int,
+    source: tuple[Array, Probabilities],
+    words: Array,
+    chances: Probabilities,
+) -> None:
     counts, shares = source
     for edge in range(len(parents)):
         prefetch(words, targets[np.uint64(min(edge + _AHEAD, len(parents) - 1))] * _WORDS)
@@ -122,17 +129,17 @@ def _push(parents: Any, targets: Any, span: int, source: Any, words: Any, chance
 class Tally(NamedTuple):
     """Sums for each ply and each of the four outcomes."""
 
-    classes: Array
-    positions: Array
+    classes: Keys
+    positions: Integers
     paths: Array
-    chances: Array
+    chances: Probabilities
 
 
 class _Moves(NamedTuple):
     """The moves of one batch, ready to be pushed."""
 
     counters: Array
-    bounds: Array
+    bounds: Integers
     parents: Array
     targets: Array
 
@@ -231,7 +238,7 @@ class _Window:
             ]
             pushes = [partial(self._push, pending, len(plies), lane) for lane in range(self._lanes)]
 
-    def _route(self, part: Layer, origins: Array, rows: range) -> list[_Moves]:
+    def _route(self, part: Layer, origins: Integers, rows: range) -> list[_Moves]:
         engine, pending = self._table.engine, []
         for whole in engine.batches(self._table["key"].read(rows)):
             batch = within(whole, *self._bounds)

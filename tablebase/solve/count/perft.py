@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ... import machine
-from ...array_types import Array
+from ...array_types import Array, Integers, Keys, Outcomes
 from ...game.outcome import ONGOING
 from ...jit.compiled import Compiled
 from ...jit.wide import fold
@@ -30,13 +30,13 @@ _DEAL_BYTES = 1 << 25
 _SPARE_DISK = 1 << 28
 
 
-def _merge(keys: Any, paths: Any, slots: Any) -> int:
+def _merge(keys: Keys, paths: Array, slots: Array) -> int:
     """Add up the paths of equal keys, in place. `slots` is an empty hash table."""
     count, mask = 0, len(slots) - 1
     for i in range(len(keys)):
         slot = np.int64(scramble(fold(keys[i]))) & mask
         while slots[slot] >= 0 and keys[slots[slot]] != keys[i]:
-            slot = slot + 1 & mask
+            slot = (slot + 1) & mask
         if slots[slot] >= 0:
             paths[slots[slot]] += paths[i]
         else:
@@ -45,21 +45,23 @@ def _merge(keys: Any, paths: Any, slots: Any) -> int:
     return count
 
 
-def _deal(keys: Any, paths: Any, bounds: Any, dealt_keys: Any, dealt_paths: Any) -> None:
+def _deal(keys: Keys, paths: Array, bounds: Integers, dealt_keys: Keys, dealt_paths: Array) -> None:
     """Sort by bucket, which takes other bits of the hash than a slot does."""
     buckets = len(bounds) - 2
     for i in range(len(keys)):
-        bounds[(np.int64(scramble(fold(keys[i])) >> np.uint64(40)) * buckets >> 24) + 2] += 1
+        bounds[((np.int64(scramble(fold(keys[i])) >> np.uint64(40)) * buckets) >> 24) + 2] += 1
     for bucket in range(buckets):
         bounds[bucket + 2] += bounds[bucket + 1]
     for i in range(len(keys)):
-        cursor = (np.int64(scramble(fold(keys[i])) >> np.uint64(40)) * buckets >> 24) + 1
+        cursor = ((np.int64(scramble(fold(keys[i])) >> np.uint64(40)) * buckets) >> 24) + 1
         dealt_keys[bounds[cursor]], dealt_paths[bounds[cursor]] = keys[i], paths[i]
         bounds[cursor] += 1
 
 
 @Compiled
-def _total(outcomes: Any, weights: Any, paths: Any, positions: Any, totals: Any) -> None:
+def _total(
+    outcomes: Outcomes, weights: Integers, paths: Array, positions: Integers, totals: Array
+) -> None:
     for i in range(len(outcomes)):
         positions[outcomes[i]] += weights[i]
         totals[outcomes[i]] += paths[i]
@@ -85,7 +87,7 @@ class _Buckets:
         self._type = np.dtype([("key", key_type), ("paths", _PATHS)])
         self._lock = threading.Lock()
 
-    def add(self, keys: Array, paths: Array, bounds: Array) -> None:
+    def add(self, keys: Keys, paths: Array, bounds: Integers) -> None:
         records = np.empty(len(keys), self._type)
         records["key"], records["paths"] = keys, paths
         with self._lock:
@@ -144,7 +146,7 @@ class Perft:
         exact = [int.from_bytes(total.tobytes(), "little") for total in totals]
         return _Tally(records, classes, positions.tolist(), exact, onward)
 
-    def _expand(self, keys: Array, paths: Array) -> Iterator[float]:
+    def _expand(self, keys: Keys, paths: Array) -> Iterator[float]:
         children: list[Array] = []
         inherited: list[Array] = []
         for batch in self._engine.batches(keys):

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from ...array_types import Array, Ends, Flags, Keys
+from ...array_types import Array, Ends, Flags, Integers, Keys
 from ...custom.graph import NUMBER
 from ...jit.compiled import Compiled
 from ..graph_engine import GraphEngine, copy_run
@@ -14,7 +13,9 @@ from .indexer import AHEAD, Indexer, Predecessors
 
 
 @Compiled
-def _retract(starts: Any, edges: Any, keys: Any, ends: Any, parents: Any, most: int) -> int:
+def _retract(
+    starts: Integers, edges: Keys, keys: Keys, ends: Ends, parents: Keys, most: int
+) -> int:
     at = 0
     for i in range(len(keys)):
         if at + most > len(parents):
@@ -25,7 +26,9 @@ def _retract(starts: Any, edges: Any, keys: Any, ends: Any, parents: Any, most: 
 
 
 @Compiled
-def _invert(keys: Any, starts: Any, counts: Any, targets: Any, bounds: Any, parents: Any) -> None:
+def _invert(
+    keys: Keys, starts: Integers, counts: Array, targets: Keys, bounds: Integers, parents: Keys
+) -> None:
     """A counting sort of these positions' moves by their targets."""
     for key in keys:
         for edge in range(starts[key & NUMBER], starts[key & NUMBER] + counts[key & NUMBER]):
@@ -62,11 +65,11 @@ class GraphIndexer(Indexer):
         others = self._graph.passes[keys & NUMBER]
         return np.where(others < 0, keys, others), others >= 0
 
-    def shares(self, classes: Array) -> Array:
+    def shares(self, classes: Keys) -> Array:
         """The parents are listed class by class, and so do mirror the moves."""
         return np.ones(len(classes), np.int64)
 
-    def predecessors(self, classes: Array) -> Iterator[Predecessors]:
+    def predecessors(self, classes: Keys) -> Iterator[Predecessors]:
         for batch in super().predecessors(classes):
             if not self.game.extra_turns:
                 yield batch

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...array_types import Array, Ends, Flags, Integers, Keys
+from ...array_types import Array, Ends, Flags, Integers, Keys, MoveNumbers, Outcomes
 from ...game.outcome import ONGOING
 from ...jit.compiled import Compiled
 from ..engine import Engine
@@ -20,12 +20,12 @@ AHEAD = 24
 rules: Any = None  # `Compiled` binds this name to each game's Ranking
 
 
-def _first_keys(stage: int, first_keys: Any) -> None:
+def _first_keys(stage: int, first_keys: Keys) -> None:
     for block in range(len(first_keys)):
         first_keys[block] = rules.first_key(stage, block)
 
 
-def _locate(keys: Any, first_blocks: Any, directory: Any, indices: Any) -> int:
+def _locate(keys: Keys, first_blocks: Integers, directory: Integers, indices: Integers) -> int:
     """Returns how many keys are of no stage in use. Their indices are -1."""
     strays, last = 0, np.uint64(len(directory) - 1)
     for i in range(len(keys)):
@@ -39,19 +39,21 @@ def _locate(keys: Any, first_blocks: Any, directory: Any, indices: Any) -> int:
     return strays
 
 
-def _recover(starts: Any, first_keys: Any, indices: Any, keys: Any) -> None:
+def _recover(starts: Integers, first_keys: Keys, indices: Integers, keys: Keys) -> None:
     block = 0
     for i in range(len(indices)):
         if not starts[block] <= indices[i] < starts[block + 1]:
             block, stop = 0, len(first_keys)
             while stop - block > 1:
-                middle = block + stop >> 1
+                middle = (block + stop) >> 1
                 block, stop = (middle, stop) if starts[middle] <= indices[i] else (block, middle)
         keys[i] = rules.unrank(first_keys[block], indices[i] - starts[block])
 
 
 @Compiled
-def _sift(ends: Any, children: Any, moves: Any, shift: int, inside: Any, counts: Any) -> int:
+def _sift(
+    ends: Ends, children: Keys, moves: MoveNumbers, shift: int, inside: Flags, counts: Array
+) -> int:
     """Count the children within the group, and keep only the others."""
     start = kept = 0
     for i in range(len(ends)):
@@ -68,8 +70,8 @@ class Predecessors(NamedTuple):
     """The parents of some classes. The arrays are reused for the thread's next batch."""
 
     rows: slice
-    ends: Array
-    indices: Array
+    ends: Ends
+    indices: Integers
     again: bool = False
     """These parents keep the turn."""
 
@@ -78,10 +80,10 @@ class Conversions(NamedTuple):
     """The indices of the children that lie outside some classes' group."""
 
     rows: slice
-    outcomes: Array
-    ends: Array
-    indices: Array
-    moves: Array
+    outcomes: Outcomes
+    ends: Ends
+    indices: Integers
+    moves: MoveNumbers
     """These need be right only where a move can have an effect."""
     counts: Array
     """Of the other children."""
@@ -157,14 +159,14 @@ class Indexer(ABC):
     def _find(self, classes: Keys, indices: Integers) -> int:
         return int(self._compiled(_locate)(classes, self._first_blocks, self._directory, indices))
 
-    def locate(self, classes: Array, out: Array | None = None) -> Array:
+    def locate(self, classes: Keys, out: Array | None = None) -> Array:
         indices = np.empty(len(classes), np.int64) if out is None else out
         if self._find(classes, indices):
             strays = np.flatnonzero(indices[: len(classes)] == -1)
             indices[strays] = self.engine.outcomes(classes[strays])
         return indices
 
-    def keys(self, indices: Array) -> Array:
+    def keys(self, indices: Integers) -> Array:
         """Quickest for rising indices."""
         keys = np.empty(len(indices), np.int64)
         self._compiled(_recover)(self._starts, self._first_keys, indices, keys)
@@ -189,7 +191,7 @@ class Indexer(ABC):
         self._find(others, indices)
         return others, np.where(exist & (indices >= self.own.start), indices, 0)
 
-    def predecessors(self, classes: Array) -> Iterator[Predecessors]:
+    def predecessors(self, classes: Keys) -> Iterator[Predecessors]:
         if not hasattr(self._local, "buffers"):
             edges = (1 << 16) + self.max_predecessors
             self._local.buffers = [np.empty(edges + extra, np.int64) for extra in (0, AHEAD)]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...array_types import Ends, Flags, Integers, Keys
+from ...array_types import Array, Ends, Flags, Integers, Keys, MoveNumbers, Outcomes
 from ...game.outcome import ONGOING
 from ..kernel_engine import KernelEngine
 from ..work.column import Column
@@ -16,7 +16,7 @@ _EXIT_ROWS = 1 << 13
 rules: Any = None  # `Compiled` binds this name to each game's kernels and Ranking
 
 
-def _retract(keys: Any, ends: Any, parents: Any, most: int) -> int:
+def _retract(keys: Keys, ends: Ends, parents: Keys, most: int) -> int:
     """Returns how many keys there was room for."""
     count = 0
     for i in range(len(keys)):
@@ -26,7 +26,9 @@ def _retract(keys: Any, ends: Any, parents: Any, most: int) -> int:
     return len(keys)
 
 
-def _list(starts: Any, first_keys: Any, start: int, stop: int, reduce: bool, out: Any) -> int:
+def _list(
+    starts: Integers, first_keys: Keys, start: int, stop: int, reduce: bool, out: Array
+) -> int:
     """Store the index and the key of each legal class, from these blocks on."""
     count = block = 0
     while starts[block] < stop:
@@ -34,7 +36,7 @@ def _list(starts: Any, first_keys: Any, start: int, stop: int, reduce: bool, out
         offset, keys, kept = first - starts[block], out[1, first - start :], out[0, first - start :]
         size = min(stop, starts[block + 1]) - first
         for i in range(size):
-            keys[i] = key = stage | rules.unrank(first_keys[block], offset + i) & rules.low
+            keys[i] = key = stage | (rules.unrank(first_keys[block], offset + i) & rules.low)
             kept[i] = ((not reduce) | (rules.canonical(key) == key)) & (rules.is_legal(key) != 0)
         for i in range(size):
             keep = kept[i]
@@ -44,20 +46,22 @@ def _list(starts: Any, first_keys: Any, start: int, stop: int, reduce: bool, out
     return count
 
 
-def _leave(keys: Any, outcomes: Any, ends: Any, counts: Any, children: Any, moves: Any) -> int:
+def _leave(
+    keys: Keys, outcomes: Outcomes, ends: Ends, counts: Array, children: Keys, moves: MoveNumbers
+) -> int:
     at = stop = 0
     while stop < len(keys):
         start = stop
         stage, stop = rules.run(keys, start)
         for i in range(np.uint64(start), np.uint64(stop)):
-            key = stage | keys[i] & rules.low
+            key = stage | (keys[i] & rules.low)
             end, counts[i] = rules.conversions(key, children, moves, at)
             outcomes[i] = ONGOING if end > at or counts[i] else rules.outcome(key)
             at = ends[i] = end
     return at
 
 
-def _pass(keys: Any) -> None:
+def _pass(keys: Keys) -> None:
     for i in range(len(keys)):
         keys[i] = rules.null_move(keys[i])
 

@@ -1,11 +1,10 @@
 """The forward pass of a game with cycles: the fewest plies from the start to each class."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from ...array_types import Array
+from ...array_types import Array, Flags, Integers
 from ...jit.compiled import Compiled
 from ...machine import Workers
 from ...progress import Advance
@@ -16,7 +15,7 @@ from .table import CyclicTable
 
 
 @Compiled
-def _collect(plies: Any, chunks: Any, ply: int, indices: Any) -> int:
+def _collect(plies: Array, chunks: Integers, ply: int, indices: Integers) -> int:
     found = 0
     for chunk in chunks:
         for index in range(np.uint64(chunk * CHUNK), np.uint64(chunk * CHUNK + CHUNK)):
@@ -26,7 +25,7 @@ def _collect(plies: Any, chunks: Any, ply: int, indices: Any) -> int:
 
 
 @Compiled
-def _mark(indices: Any, ply: int, plies: Any, touched: Any) -> None:
+def _mark(indices: Integers, ply: int, plies: Array, touched: Flags) -> None:
     # Threads that meet on a index write the same number.
     for index in indices:
         if plies[np.uint64(index)] < 0:
@@ -34,7 +33,7 @@ def _mark(indices: Any, ply: int, plies: Any, touched: Any) -> None:
             touched[np.uint64(index) // np.uint64(CHUNK)] = True
 
 
-def _advance(indexer: Indexer, plies: Array, touched: Array, ply: int, chunks: Array) -> int:
+def _advance(indexer: Indexer, plies: Array, touched: Flags, ply: int, chunks: Integers) -> int:
     indices = np.empty(len(chunks) * CHUNK + 1, np.int64)
     keys = indexer.keys(indices[: _collect(plies, chunks, ply, indices)])
     for batch in indexer.engine.batches(keys):

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ...array_types import Array
+from ...array_types import Array, Ends, Flags, Integers, Outcomes, PackedValues
 from ...errors import DamagedDatasetError, InputError
 from ...game.kernel import kernel
 from ...game.outcome import DRAW, ONGOING
@@ -33,13 +33,19 @@ _OPEN = 0xFFFF
 _OPENING_INDICES = 1 << 26  # between offers of a snapshot
 
 
-def chunk_batches(chunks: Array) -> Iterator[Array]:
+def chunk_batches(chunks: Integers) -> Iterator[Array]:
     return (chunks[at : at + _BATCH_CHUNKS] for at in range(0, len(chunks), _BATCH_CHUNKS))
 
 
 @Compiled
 def _begin(
-    outcomes: Any, ends: Any, found: Any, values: Any, counts: Any, at: Any, words: Any
+    outcomes: Outcomes,
+    ends: Ends,
+    found: Integers,
+    values: PackedValues,
+    counts: Array,
+    at: Integers,
+    words: Array,
 ) -> bool:
     """Returns whether every child outside the group was there."""
     start, whole = 0, True
@@ -48,7 +54,7 @@ def _begin(
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             packed = values[np.uint64(found[edge])]
             best, whole = max(best, sign(packed) - packed), whole & (packed != ABSENT)
-        words[at[i]], start = best << 16 | counts[i], ends[i]
+        words[at[i]], start = (best << 16) | counts[i], ends[i]
     return whole
 
 
@@ -56,11 +62,11 @@ def _begin(
 def _level(word: Any) -> Any:
     """At which this class's result is certain; 0 for one that may yet be drawn."""
     packed = np.int32(word >> 16)
-    return np.int32(-packed if word & _OPEN == 0 and packed < 0 else max(packed, np.int32(0)))
+    return np.int32(-packed if (word & _OPEN) == 0 and packed < 0 else max(packed, np.int32(0)))
 
 
 @Compiled
-def _collect(words: Any, chunks: Any, level: int, due: Any, at: Any) -> int:
+def _collect(words: Array, chunks: Integers, level: int, due: Array, at: Integers) -> int:
     """Find the classes of this level, and the next level at which each chunk has any."""
     found, now = 0, np.int32(level)
     for chunk in chunks:
@@ -79,9 +85,15 @@ def _collect(words: Any, chunks: Any, level: int, due: Any, at: Any) -> int:
 
 @Compiled
 def _pass_back(
-    at: Any, shares: Any, parents: Any, base: int, level: int, words: Any, touched: Any
+    at: Integers,
+    shares: Array,
+    parents: tuple[Ends, Integers, bool],
+    base: int,
+    level: int,
+    words: Array,
+    touched: Flags,
 ) -> None:
-    (ends, indices, again), start, won = parents, 0, level - 1 << 16
+    (ends, indices, again), start, won = parents, 0, (level - 1) << 16
     for i in range(len(ends)):
         lost, share = (words[at[i]] < 0) != again, shares[i]
         for edge in range(np.uint64(start), np.uint64(ends[i])):
@@ -107,7 +119,7 @@ def _pass_back(
 
 
 @Compiled
-def _close(words: Any, values: Any) -> None:
+def _close(words: Array, values: PackedValues) -> None:
     for i in range(len(values)):
         values[i] = max(words[i] >> 16, 0) if words[i] & _OPEN else words[i] >> 16
 
@@ -145,7 +157,7 @@ class Retrograde:
         del earlier
         deepest = self._indexer.engine.packing.deepest
         while any_open and (level := int(self._due.max())):
-            if level & deepest + 1 == 1:
+            if (level & (deepest + 1)) == 1:
                 raise InputError(f"a win takes {deepest:,} plies or more, which we cannot hold.")
             chunks = np.flatnonzero(self._due == level)
             for count in self._workers.map(partial(self._settle, level), chunk_batches(chunks)):
@@ -164,7 +176,7 @@ class Retrograde:
     def _own(self, indices: range) -> Array:
         return self._words[indices.start - self._indices.start : indices.stop - self._indices.start]
 
-    def _open(self, earlier: Array, indices: range) -> bool:
+    def _open(self, earlier: PackedValues, indices: range) -> bool:
         """Returns whether any class has a move within the group."""
         indexer, engine, words = self._indexer, self._indexer.engine, self._own(indices)
         words.fill(ABSENT << 16)
@@ -186,16 +198,15 @@ class Retrograde:
             opened |= bool(counts.any())
         return opened
 
-    def _settle(self, level: int, chunks: Array) -> int:
+    def _settle(self, level: int, chunks: Integers) -> int:
         indexer, base = self._indexer, self._indices.start
         at = np.empty(len(chunks) * CHUNK, np.int64)
         at = at[: _collect(self._words, chunks, level, self._due, at)]
         keys = indexer.keys(at + base)
         shares = indexer.shares(keys)
-        for rows, *parents in indexer.predecessors(keys):
-            _pass_back(
-                at[rows], shares[rows], tuple(parents), base, level, self._words, self._touched
-            )
+        for rows, ends, indices, again in indexer.predecessors(keys):
+            parents = (ends, indices, again)
+            _pass_back(at[rows], shares[rows], parents, base, level, self._words, self._touched)
         return len(at)
 
     def _store(self, indices: range) -> None:

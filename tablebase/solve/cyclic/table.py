@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...array_types import Array
+from ...array_types import Array, Keys, PackedValues
 from ...machine import Workers
 from ..backup import rate
 from ..budget import pieces
@@ -58,14 +58,14 @@ class CyclicTable:
             for indices in pieces(self.indexer.stages[stage], 1 << 22):
                 self.packed.write(indices.start, np.full(len(indices), ABSENT, np.int16))
 
-    def borrow(self, stages: Iterable[int], keys: Array, values: Array) -> None:
+    def borrow(self, stages: Iterable[int], keys: Keys, values: PackedValues) -> None:
         """Take these stages from some rows of another table."""
         shift, view = (
             self.engine.game.codec.stage_shift,
             self.packed.view(range(self.indexer.own.stop)),
         )
         for stage in stages:
-            rows = slice(*keys.searchsorted([stage << shift, stage + 1 << shift]))
+            rows = slice(*keys.searchsorted([stage << shift, (stage + 1) << shift]))
             indices, room = self.indexer.locate(keys[rows]), self.indexer.stages[stage]
             view[indices.clip(room.start, room.stop - 1)] = values[rows]
 
