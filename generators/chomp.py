@@ -246,8 +246,12 @@ class Chomp(Game):
         return SizeEstimate(counts[:-1], "formula")
 
     def theorem(self) -> str:
-        return "the first player wins, by strategy stealing: if biting the far corner loses to some "
-            "reply, then opening with that reply leaves the same bar, and wins" if self._grid.area > 1 and not self._nopass else ""
+        if self._grid.area == 1 or self._nopass:
+            return ""
+        return (
+            "the first player wins, by strategy stealing: if biting the far corner loses to some "
+            "reply, then opening with that reply leaves the same bar, and wins"
+        )
 
 
 def build(given: Sequence[str]) -> Chomp:

@@ -8,7 +8,7 @@ from hypothesis import settings
 
 import tablebase
 from tablebase.cli.app import run
-from tablebase.solve.engines import engine_for
+from tablebase.solve.engines import forget_engines
 
 from .helpers import Outcome
 from .small import shrink
@@ -93,4 +93,4 @@ def shrunk():
     """Calls `small.shrink`, until the test ends."""
     with pytest.MonkeyPatch.context() as patch:
         yield partial(shrink, patch)
-    engine_for.cache_clear()
+    forget_engines()

@@ -9,7 +9,7 @@ import pytest
 
 from tablebase.cli.app import run
 from tablebase.pipeline import estimate
-from tablebase.solve import engine
+from tablebase.solve import engine, engines
 from tablebase.solve.acyclic import backward, forward, runs
 from tablebase.solve.cyclic import retrograde
 from tablebase.solve.work import snapshot
@@ -34,7 +34,7 @@ def shrink(patch, edges, room=None):
     if room:
         plan = estimate.Planner.plan
         patch.setattr(estimate.Planner, "plan", lambda *a, **k: plan(*a, **k)._replace(room=room))
-    engine.engine_for.cache_clear()
+    engines.forget_engines()
 
 
 if __name__ == "__main__":

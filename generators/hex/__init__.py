@@ -56,9 +56,13 @@ class Hex(PlacingGame):
 
     def theorem(self) -> str:
         width, height = self._grid.width, self._grid.height
+        if self._swap and self._grid.area == 1:
+            return ""
         if self._swap:
-            return "the second player wins, by strategy stealing: no game is drawn, so each opening "
-                "wins or loses, and the second player swaps exactly those that win" if self._grid.area > 1 else ""
+            return (
+                "the second player wins, by strategy stealing: no game is drawn, so each opening "
+                "wins or loses, and the second player swaps exactly those that win"
+            )
         if width == height:
             return f"the first player wins, {STRATEGY_STEALING}; and no game is drawn"
         return (

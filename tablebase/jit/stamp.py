@@ -12,8 +12,6 @@ from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
-import tablebase
-
 # Parsing the files would cost every solve a tenth of a second.
 _IMPORT = re.compile(r"^ *from (\.[\w.]*|tablebase[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -41,7 +39,7 @@ def imported_by(modules: Iterable[str]) -> set[str]:
 def _file_of(module: str) -> Path | None:
     if loaded := getattr(sys.modules.get(module), "__file__", None):
         return Path(loaded)
-    for root in tablebase.__path__:
+    for root in sys.modules["tablebase"].__path__:
         base = Path(root, *module.split(".")[1:])
         for file in (base.with_suffix(".py"), base / "__init__.py"):
             if file.is_file():
