@@ -20,7 +20,8 @@ if __name__ == "__main__":
 from tablebase import TablebaseError
 from tablebase.exchange import layout, payoffs, reading, sheet
 from tablebase.game import registry
-from tablebase.play import probe
+from tablebase.game.position import Position
+from tablebase.play import lines
 from tablebase.query.views import Views
 from tablebase.show import prose
 from tablebase.store import card, manifest
@@ -69,11 +70,11 @@ def as_typed(data):
 
 def some_game(game):
     """The boards and the moves of a few plies."""
-    key, turn, boards, moves = game.start, 0, [], []
-    while len(moves) < 6 and (steps := game.steps(key, turn)):
-        boards.append(game.text(key, turn))
-        moves.append(list(steps)[len(steps) // 2])
-        key, turn = steps[moves[-1]].child, turn ^ (not steps[moves[-1]].again)
+    position, boards, moves = Position.start(game), [], []
+    while len(moves) < 6 and (children := position.moves()):
+        boards.append(position.board)
+        moves.append(list(children)[len(children) // 2])
+        position = children[moves[-1]]
     return boards, " ".join(moves)
 
 
@@ -88,17 +89,17 @@ def names(data):
 def boards(data):
     """FEN too."""
     game, text = chosen(games(), data)
-    key, turn = probe.read_board(game, as_typed(text))
-    assert game.parse_position(game.text(key, turn))[0] == key
-    game.steps(key, turn)
+    position = lines.read_board(game, as_typed(text))
+    assert Position.parse(game, position.board).key == position.key
+    position.moves()
 
 
 @target(lambda: [chr(n) + some_game(game)[1] for n, game in enumerate(games())])
 def moves(data):
     game, text = chosen(games(), data)
-    start = game.text(game.start)
-    setup = probe.set_up(game, None, start, as_typed(text))
-    assert probe.set_up(game, None, start, setup.played) == setup
+    start = game.notation.board(game.start)
+    line = lines.set_up(game, start, as_typed(text))
+    assert lines.set_up(game, start, line.moves) == line
 
 
 @cache

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tablebase.game import registry
+from tablebase.game.position import Position
 from tablebase.store.manifest import Manifest
 
 from .naive import MODULE_OF_PROPER_NAME, retrograde, scores, solver, twin
@@ -83,3 +84,13 @@ def forge(folder, path, change):
 def alter_manifest(folder, **changes):
     manifest = Manifest.from_json((folder / "manifest.json").read_bytes())
     (folder / "manifest.json").write_text(replace(manifest, **changes).to_json())
+
+
+def stored(game, key):
+    """A position in its key's own colours."""
+    return Position(game, key, game.codec.turn_of(key))
+
+
+def stored_moves(game, key):
+    """Each move's name, and the key that it leads to."""
+    return {move: child.key for move, child in stored(game, key).moves().items()}

@@ -16,10 +16,12 @@ def test_imports_follow_the_data():
     assert b"0 broken" in done.stdout
 
 
-def test_games_import_only_the_rules():
+def test_games_import_only_their_interface():
     for path in (ROOT / "generators").rglob("*.py"):
         imported = re.findall(r"^from (tablebase\S*) import (\w+)", path.read_text(), re.MULTILINE)
-        assert all(m.startswith("tablebase.rules") or name == "words" for m, name in imported)
+        for module, name in imported:
+            is_shared = name == "words" or module == "tablebase.errors"
+            assert module.startswith("tablebase.game") or is_shared, path
 
 
 def test_the_core_names_no_game():

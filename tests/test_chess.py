@@ -11,6 +11,7 @@ import pytest
 
 import tablebase
 from tablebase.game import registry
+from tablebase.game.position import Position
 
 from .helpers import SHARED
 
@@ -136,7 +137,7 @@ def test_columns_name_each_square(solved, cli, tmp_path):
         ]
         assert (row["to_move"] == "first", row["in_check"]) == (board.turn, board.is_check())
         assert row["terminal"] or board.san(board.parse_san(row["best_move"])) == row["best_move"]
-    names = [detail.name for detail in registry.resolve("chess-knnvkp").details()]
+    names = [detail.name for detail in registry.resolve("chess-knnvkp").notation.details()]
     assert names[:-1] == [
         "white_king",
         "white_knight",
@@ -239,7 +240,7 @@ def test_en_passant_must_leave_the_king_safe(fen):
     game = registry.any_table("chess")
     board = chess.Board(fen)
     due = set(map(board.san, board.legal_moves))
-    assert set(game.moves(*game.parse_position(fen))) == due
+    assert set(Position.parse(game, fen).moves()) == due
 
 
 def test_a_mutual_zugzwang_counts_once(solved):

@@ -9,18 +9,22 @@ from polars.testing import assert_frame_equal
 
 import tablebase
 from tablebase.game import registry
+from tablebase.game.logic import OPEN, KeyLogic, grouped
 from tablebase.game.notation import PositionError
+from tablebase.game.position import Position
 from tablebase.play.count import count
 from tablebase.store.dataset import StoredDataset
 from tablebase.verify.dataset import verify
 
-from .helpers import expected, listed_by_twins
+from .helpers import expected, listed_by_twins, stored_moves
 from .naive import twin
 from .naive.solver import layers, ply_row
 
 VARIANTS = listed_by_twins("VARIANTS")
-ACYCLIC = [variant for variant in VARIANTS if not registry.resolve(variant).cycles]
+ACYCLIC = [variant for variant in VARIANTS if not registry.resolve(variant).index]
 WITH_START = [variant for variant in VARIANTS if not registry.resolve(variant).endgame]
+WITH_BOARDS = [v for v in VARIANTS if not isinstance(registry.resolve(v).build_logic(), KeyLogic)]
+WITH_READER = [variant for variant in VARIANTS if registry.resolve(variant).notation.build_read()]
 PLAIN_COLUMNS = ("value", "depth", "ply", "to_move", "winner", "terminal", "moves", "good_moves")
 HISTOGRAM = "SELECT value, depth, sum(weight) FROM positions GROUP BY ALL ORDER BY ALL"
 
@@ -88,7 +92,7 @@ def test_openings_agree_with_the_twin(variant, solved):
     ours = registry.resolve(variant)
     found = {row["move"]: {n: row[n] for n in ("board", "value", "depth", "score")} for row in rows}
     for row in found.values():  # the twins have no colours
-        row["board"] = ours.text(ours.parse_board(row["board"]))
+        row["board"] = ours.notation.board(ours.notation.parse(row["board"]).key)
     assert found == {
         move: {"score": None} | row for move, row in expected(variant).openings.items()
     }
@@ -111,16 +115,36 @@ def test_slices_and_keys_are_sorted(variant, solved):
 def test_notation_round_trips_and_moves_agree_with_the_twin(variant):
     game, naive = registry.resolve(variant), twin(variant)
     for board, row in expected(variant).rows.items():
-        key = game.parse_board(board)
-        assert game.text(key) == board
-        moves = game.moves(key)
+        position = Position.parse(game, board)
+        assert position.board == board
+        moves = stored_moves(game, position.key)
         due = {move: naive.text(child) for move, child in naive.moves(row["state"]).items()}
-        assert {move: game.text(child) for move, child in moves.items()} == due
-        assert game.split_moves(" ".join(moves).upper()) == list(moves)
-        steps = [
-            (child >> game.stage_shift) - (key >> game.stage_shift) for child in moves.values()
-        ]
-        assert game.cycles or all(0 < step <= game.max_step for step in steps)
+        assert {move: game.notation.board(child) for move, child in moves.items()} == due
+        assert game.notation.split_moves(" ".join(moves).upper()) == list(moves)
+        shift = game.codec.stage_shift
+        steps = [(child >> shift) - (position.key >> shift) for child in moves.values()]
+        assert game.index or all(0 < step <= game.codec.max_step for step in steps)
+
+
+@pytest.mark.parametrize("variant", WITH_BOARDS)
+def test_the_codec_gives_back_what_it_is_given(variant):
+    """The solver may take a child's key from its parent's. The prover never does."""
+    game = registry.resolve(variant)
+    codec, logic = game.codec, grouped(game.build_logic())
+    for board in some_boards(variant, 200):
+        position = Position.parse(game, board)
+        assert codec.encode(*codec.decode(position.key)) == position.key
+        own, other, *_ = codec.decode(position.key)
+        due = [logic.play(own, other, move)[:2] for move in legal_moves(logic, own, other)]
+        found = [codec.decode(child.key)[:2] for child in position.moves().values()]
+        assert sorted(found) == sorted(due)
+
+
+def legal_moves(logic, own, other):
+    for group in range(logic.groups if logic.result(own, other) == OPEN else 0):
+        mask = logic.legal(own, other, group)
+        bits = (bit for bit in range(mask.bit_length()) if (mask >> bit) & 1)
+        yield from (group * logic.group_size + bit for bit in bits)
 
 
 def test_a_board_outside_the_game_never_gets_a_value(variant, solved):
@@ -132,7 +156,7 @@ def test_a_board_outside_the_game_never_gets_a_value(variant, solved):
         strays.add(board[:at] + rng.choice(marks) + board[at + 1 :])
     for stray in sorted(strays | {"?"}):
         try:
-            board = game.text(game.parse_board(stray))
+            board = game.notation.board(game.notation.parse(stray).key)
         except PositionError:
             board = stray
         if board not in naive:
@@ -155,23 +179,23 @@ def test_best_play_ends_in_exactly_depth_plies(variant, solved):
         assert [m.move for m in result.moves[: len(best)]] == best
         state = row["state"]
         for ply, seen in enumerate(result.line):
-            move = registry.resolve(variant).turned_move(seen) if ply % 2 else seen
+            move = registry.resolve(variant).notation.flip_move(seen) if ply % 2 else seen
             assert move in naive[game.text(state)]["best_moves"]
             state = game.moves(state)[move]
-        if registry.resolve(variant).gains:
+        if not registry.resolve(variant).codec.keeps_lead:
             assert (result.depth or 0) <= len(result.line)
         else:
             assert game.result(state) is not None or (result.depth is None and "pass_value" in row)
             assert result.depth in (None, len(result.line))
 
 
-def test_the_census_bounds_the_positions(variant):
-    census = registry.resolve(variant).census(sample=False)
-    found, positions = sum(census.positions), len(expected(variant).rows)
-    if census.method == "fitted":
+def test_the_size_estimate_bounds_the_positions(variant):
+    size = registry.resolve(variant).estimate_size(sample=False)
+    found, positions = sum(size.positions), len(expected(variant).rows)
+    if size.method == "fitted":
         assert positions / 2 < found < 2 * positions
         return
-    assert found == positions if census.method == "formula" else found >= positions
+    assert found == positions if size.method == "formula" else found >= positions
 
 
 def test_verify_passes(variant, solved):
@@ -191,19 +215,20 @@ def test_count_agrees_with_the_twin(variant):
         assert row == {name: due[name] for name in due if not name.startswith("p_")}
 
 
-@pytest.mark.parametrize("variant", [v for v in VARIANTS if registry.resolve(v).kernels.read])
+@pytest.mark.parametrize("variant", WITH_READER)
 def test_the_quick_reader_agrees_with_the_parser(variant):
     game, naive, rng = registry.resolve(variant), expected(variant).rows, random.Random(variant)
-    legal = {game.parse_board(board): board for board in naive}
+    legal = {game.notation.parse(board).key: board for board in naive}
+    quick = game.notation.build_read()
 
     def read(text):
-        return game.kernels.read(text.encode(), 0, len(text.encode()))
+        return quick(text.encode(), 0, len(text.encode()))
 
     assert all(read(board) == key for key, board in legal.items())
     for board in some_boards(variant, 100) * 5:
         at = rng.randrange(len(board) + 1)
         text = board[:at] + rng.choice([*"XO./, 1é", ""]) + board[at + rng.randrange(2) :]
-        assert read(text) not in legal or read(text) == game.parse_board(text)
+        assert read(text) not in legal or read(text) == game.notation.parse(text).key
 
 
 def test_an_expanded_export_is_the_table_without_symmetry(variant, solved, cli, tmp_path):

@@ -41,7 +41,7 @@ def test_deep_counts(count):
     ],
 )
 def test_positions_wider_than_a_word(count, variant, plies):
-    assert not registry.resolve(variant).fits_key
+    assert not registry.resolve(variant).codec.fits_key
     game = twin(variant)
     naive = islice(layers(game.start, game.moves), plies + 1)
     for ply, (row, layer) in enumerate(zip(count(variant, plies), naive, strict=True)):
@@ -52,7 +52,7 @@ def test_positions_wider_than_a_word(count, variant, plies):
 @pytest.mark.slow
 def test_wide_games_from_the_movers_side(count):
     heaps, bar = "nim-" + "-".join(map(str, range(16, 30))), "chomp-33x33"
-    assert not any(registry.resolve(variant).fits_key for variant in (heaps, bar))
+    assert not any(registry.resolve(variant).codec.fits_key for variant in (heaps, bar))
     # Two takes come from one heap, leaving it at least 2 smaller, or from two.
     sizes = range(16, 30)
     pairs = sum(a * b for a, b in combinations(sizes, 2))

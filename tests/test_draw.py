@@ -11,6 +11,8 @@ import pytest
 import tablebase
 from tablebase.draw import marks, svg, text
 from tablebase.game import registry, scenes
+from tablebase.game.position import Position
+from tablebase.play.lines import set_up
 
 from .helpers import listed_by_twins
 
@@ -22,30 +24,29 @@ UNPLACED = re.compile(r"pass|swap|\d-\d")
 
 
 def positions(game, plies=12):
-    key, turn, chance = game.start, 0, random.Random(game.variant)
+    position, chance = Position.start(game), random.Random(game.variant)
     for _ in range(plies):
-        yield key, turn
-        if not (steps := game.steps(key, turn)):
+        yield position
+        if position.is_over:
             return
-        step = chance.choice(list(steps.values()))
-        key, turn = step.child, turn ^ (not step.again)
+        position = chance.choice(list(position.moves().values()))
 
 
-def options(game, key, turn):
-    scene = game.scene(game.text(key, turn), turn)
+def options(position):
+    scene, route = position.scene, position.game.notation.route
     return scene, [
-        marks.Option(move, game.route(scene, move, game.text(s.child, turn ^ (not s.again))), MARK)
-        for move, s in game.steps(key, turn).items()
+        marks.Option(move, route(scene, move, child.board), MARK)
+        for move, child in position.moves().items()
     ]
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_position_looks_different_and_can_be_drawn(name):
     game, seen = registry.resolve(name), {}
-    for key, turn in positions(game):
-        scene = game.scene(game.text(key, turn), turn)
-        look = repr((scene.places, scene.caption, turn))
-        assert seen.setdefault(look, key) == key
+    for position in positions(game):
+        scene = position.scene
+        look = repr((scene.places, scene.caption, position.turn))
+        assert seen.setdefault(look, position.key) == position.key
         assert len({(place.x, place.y) for place in scene.places}) == len(scene.places)
     values = {place.name: MARK for place in scene.places if place.name}
     root = ElementTree.fromstring(svg.draw(scene, svg.Dress(values)).svg(name, 1))
@@ -59,8 +60,8 @@ def test_every_position_looks_different_and_can_be_drawn(name):
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "nim-30-2"])
 def test_clicks_lead_to_every_move(name):
     game = registry.resolve(name)
-    for key, turn in positions(game, 8):
-        scene, every = options(game, key, turn)
+    for position in positions(game, 8):
+        scene, every = options(position)
         for option in random.Random(0).sample(every, min(len(every), 6)):
             assert option.route or UNPLACED.fullmatch(option.move)
             assert set(option.route) <= {place.name for place in scene.places if place.badge}
@@ -83,17 +84,13 @@ def test_clicks_lead_to_every_move(name):
 )
 def test_routes(name, board, routes):
     game = registry.resolve(name)
-    found = {o.move: " ".join(o.route) for o in options(game, *game.parse_position(board))[1]}
+    found = {o.move: " ".join(o.route) for o in options(Position.parse(game, board))[1]}
     assert {move: found[move] for move in routes} == routes
 
 
 def drawn(name, moves):
-    game = registry.resolve(name)
-    key, turn = game.start, 0
-    for move in moves.split():
-        step = game.steps(key, turn)[move]
-        key, turn = step.child, turn ^ (not step.again)
-    return text.draw(game.scene(game.text(key, turn), turn), {}, 80).splitlines()
+    position = set_up(registry.resolve(name), None, moves).end
+    return text.draw(position.scene, {}, 80).splitlines()
 
 
 def test_boards_as_text():

@@ -197,7 +197,7 @@ def test_whole_games_are_counted_and_sampled(cli, library, variant):
         states = [
             child for state in states for child in game.moves(state).values() if row["ply"] < 3
         ]
-    turned = tablebase.game.registry.resolve(variant).turned_move
+    turned = tablebase.game.registry.resolve(variant).notation.flip_move
     for played in cli("odds", variant, "--games", 3, "--list", "--format", "json").json():
         state = game.start
         for ply, move in enumerate(played["moves"].split()):

@@ -64,5 +64,5 @@ def test_the_checker_stops_too():
     game = registry.resolve("draughts-10x10")
     with pytest.raises(InputError, match="legal moves"):
         LeafSearch(compiled_game_for(game), EndgameTables()).holds(
-            Claim(game.parse_board(JUMPS), 1), 1000
+            Claim(game.notation.parse(JUMPS).key, 1), 1000
         )

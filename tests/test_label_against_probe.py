@@ -8,6 +8,7 @@ import pytest
 
 from tablebase import InputError
 from tablebase.game import registry
+from tablebase.game.position import Position
 from tablebase.play.prober import Prober
 from tablebase.store.dataset import StoredDataset
 
@@ -33,15 +34,15 @@ BOARDS = {
 def random_line(rng, variant, board, spoil):
     """Some legal moves, and the board that they lead to; then perhaps a bad one among them."""
     game = registry.resolve(variant)
-    key, turn = (game.start, 0) if board is None else game.parse_position(board)
+    position = Position.start(game) if board is None else Position.parse(game, board)
     moves = []
     for _ in range(rng.randint(1, 6)):
-        if steps := game.steps(key, turn):
-            moves.append(rng.choice(sorted(steps)))
-            key, turn = steps[moves[-1]].child, turn ^ (not steps[moves[-1]].again)
+        if children := position.moves():
+            moves.append(rng.choice(sorted(children)))
+            position = children[moves[-1]]
     if rng.random() < spoil:
         moves.insert(rng.randint(0, len(moves)), rng.choice(STRAYS[variant] + moves))
-    return moves, game.text(key, turn)
+    return moves, position.board
 
 
 def as_csv(rows, delimiter):

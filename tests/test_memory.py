@@ -37,7 +37,7 @@ def test_windows_and_tiny_tasks_give_the_same_rows(
     shrunk(16, ROOMS[variant])
     if variant == "kalah-2x4":  # its count cannot be cut into windows
         cli("generate", variant, "--dir", tmp_path).refused("172 classes", "more memory", "--lean")
-        monkeypatch.setattr(passes, "TIDE_BYTES", 0)
+        monkeypatch.setattr(passes, "BY_PLY_BYTES", 0)
     tight = tablebase.generate(variant, tmp_path / "tight", threads=3)
     assert digests(tight.path) == digests(roomy.path)
     assert tight.positions().collect().equals(whole.positions().collect())
@@ -106,7 +106,7 @@ def test_a_log_gets_lines_in_place_of_a_bar(cli, library, monkeypatch):
         time.sleep(0.05)
 
     monkeypatch.setattr(progress, "_LOG_SECONDS", 0.02)
-    monkeypatch.setattr(backward, "sweep_rows", slowly)
+    monkeypatch.setattr(backward, "solve_rows", slowly)
     lines = cli("generate", "tictactoe", "--lean").err.splitlines()
     timed = [line for line in lines if line.startswith("Solving: ") and "classes/s" in line]
     assert timed and all(line.endswith(" left") and "\r" not in line for line in timed)

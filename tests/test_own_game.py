@@ -10,7 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import tablebase
-from tablebase.custom import graph, numbering
+from tablebase.custom import listing, numbering
 
 from .helpers import ROOT, digests, expected, process
 from .naive import twin
@@ -252,7 +252,7 @@ def test_a_changed_import_is_noticed_despite_the_cache(rules, tmp_path, monkeypa
 
 def test_a_long_listing_is_kept(rules, cli, monkeypatch):
     path = rules(TICTACTOE)
-    monkeypatch.setattr(graph, "_WORTH_KEEPING", 0)
+    monkeypatch.setattr(listing, "_WORTH_KEEPING", 0)
     tablebase.generate("mine", rules=path)
     monkeypatch.delattr("tablebase.custom.tabulate.survey")
     assert tablebase.open("mine", rules=path).probe("XO.......").depth == 5

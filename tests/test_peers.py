@@ -2,9 +2,11 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from tablebase.game import registry
+from tablebase.game.position import Position
 
 
 def random_draughts_position(rng):
@@ -26,7 +28,7 @@ def test_draughts_moves_agree_with_pydraughts(positions):
     for _ in range(positions):
         fen = random_draughts_position(rng)
         theirs = [move.steps_move for move in draughts.Board("english", fen).legal_moves()]
-        ours = [move.replace("x", "-").split("-") for move in game.moves(*game.parse_position(fen))]
+        ours = [move.replace("x", "-").split("-") for move in Position.parse(game, fen).moves()]
         assert sorted(list(map(int, path)) for path in ours) == sorted(theirs), fen
 
 
@@ -46,55 +48,57 @@ def random_games(name, count):
 def test_reversi_agrees_with_openspiels_othello():
     game = registry.resolve("reversi-8x8")
     for played, end in random_games("othello", 20):
-        key = game.start
+        position = Position.start(game)
         for state, action in played:
-            assert set(game.moves(key)) == set(map(state.action_to_string, state.legal_actions()))
-            key = game.moves(key)[state.action_to_string(action)]
-        assert game.outcome(key) - 1 == end.returns()[game.to_move(key)]
+            assert set(position.moves()) == set(map(state.action_to_string, state.legal_actions()))
+            position = position.moves()[state.action_to_string(action)]
+        assert np.sign(position.result) == end.returns()[position.turn]
 
 
 def test_kalah_agrees_with_openspiels_mancala():
     game = registry.resolve("kalah-6x4-noempty")
     for played, end in random_games("mancala", 100):
-        key = game.start
+        position = Position.start(game)
         for state, action in played:
-            assert game.to_move(key) == state.current_player()
-            assert list(game.moves(key)) == sorted(str(a % 7) for a in state.legal_actions())
-            key = game.moves(key)[str(action % 7)]
-        assert game.outcome(key) - 1 == end.returns()[game.to_move(key)]
+            assert position.turn == state.current_player()
+            assert list(position.moves()) == sorted(str(a % 7) for a in state.legal_actions())
+            position = position.moves()[str(action % 7)]
+        assert np.sign(position.result) == end.returns()[position.turn]
 
 
 def test_awari_agrees_with_openspiels_oware_until_a_row_could_be_emptied():
     game, compared = registry.resolve("awari"), 0
     for played, _ in random_games("oware", 100):
-        key, won = game.start, [0, 0]
+        position, won = Position.start(game), [0, 0]
         for state, action in played:
             mover, scores, pits = (part.split() for part in state.observation_string(0).split("|"))
             mover, pits = int(mover[0]), pits[6 * int(mover[0]) :] + pits[: 6 * int(mover[0])]
-            assert (key, won) == (game.parse_board(" ".join(pits)), list(map(int, scores)))
-            steps = game.steps(key)
-            if any(game.outcome(step.child) != 3 for step in steps.values()):
+            assert position.key == game.notation.parse(" ".join(pits)).key
+            assert won == list(map(int, scores))
+            children = position.moves()
+            if any(child.is_over for child in children.values()):
                 break
-            if list(steps) != [str(a + 1) for a in state.legal_actions()]:
+            if list(children) != [str(a + 1) for a in state.legal_actions()]:
                 # OpenSpiel allows a move that would take every enemy seed, and captures nothing.
-                assert set(steps) < {str(a + 1) for a in state.legal_actions()}
+                assert set(children) < {str(a + 1) for a in state.legal_actions()}
                 assert max(map(int, pits[6:])) <= 2
                 break
-            key, gain, _ = steps[str(action + 1)]
-            won[mover], compared = won[mover] + gain, compared + 1
+            child = children[str(action + 1)]
+            won[mover] += position.gain(child)
+            position, compared = child, compared + 1
     assert compared > 3000
 
 
 def test_go_agrees_with_openspiels():
     game, scored = registry.resolve("go-4x4"), 0
     for played, end in random_games("go(board_size=4,komi=0.0,max_game_length=80)", 100):
-        key = game.start
+        position = Position.start(game)
         for state, action in played:
             names = {a: state.action_to_string(a).split()[1].lower() for a in state.legal_actions()}
-            assert set(game.moves(key)) == set(names.values())
-            key = game.moves(key)[names[action]]
+            assert set(position.moves()) == set(names.values())
+            position = position.moves()[names[action]]
         # OpenSpiel also stops at a repeated board, and at a limit of moves.
-        if not game.moves(key) and any(end.returns()):
-            assert game.outcome(key) - 1 == end.returns()[len(played) % 2]
+        if not position.moves() and any(end.returns()):
+            assert np.sign(position.result) == end.returns()[len(played) % 2]
             scored += 1
     assert scored > 20

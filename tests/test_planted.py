@@ -13,37 +13,37 @@ SOLVE = "tablebase/solve"
 # The file, the sound code, the bug, and the tests that are to catch it.
 BUGS = {
     "un-moves ignore symmetry": (
-        f"{SOLVE}/space.py",
+        f"{SOLVE}/cyclic/kernel_indexer.py",
         "return self.engine.weights(classes)",
         "return np.ones(len(classes), np.int64)",
         "test_chess and de_mans and krvk and not krvkn",
     ),
     "a loss is not passed on": (
-        f"{SOLVE}/retrograde.py",
+        f"{SOLVE}/cyclic/retrograde.py",
         "if not new & _OPEN:",
         "if not new & _OPEN and level & 2:",
         "test_conformance and every_row and (chopsticks or achi)",
     ),
     "a merge drops the keys before a fence": (
-        f"{SOLVE}/runs.py",
+        f"{SOLVE}/acyclic/runs.py",
         "np.maximum(low - 1, 0) * FENCE",
         "low * FENCE",
         "test_memory and tictactoe",
     ),
     "distant keys are sorted in 32 bits": (
-        f"{SOLVE}/runs.py",
+        f"{SOLVE}/acyclic/runs.py",
         "differing >> 32",
         "differing >> 33",
         "test_memory and distinct",
     ),
     "a later window's good moves replace an earlier one's": (
-        f"{SOLVE}/sweep.py",
+        f"{SOLVE}/acyclic/backward.py",
         "(scores[0] >= scores[1])",
         "(scores[0] > scores[1])",
         "test_memory and tictactoe",
     ),
     "a count loses its carry": (
-        f"{SOLVE}/cells.py",
+        f"{SOLVE}/count/counters.py",
         "np.uint64(total < low)",
         "np.uint64(0)",
         "test_figures and beyond_64_bits",
@@ -55,19 +55,19 @@ BUGS = {
         "test_prover and agrees and connect4",
     ),
     "one diagonal makes no line": (
-        "tablebase/rules/stones.py",
+        "generators/connect4/rules.py",
         "runs(stones, stride - 1) | ",
         "",
         "test_rules",
     ),
     "a mill takes nothing where every enemy is in one": (
-        "tablebase/rules/men_kernels.py",
+        "generators/common/men_rules.py",
         "~in_patterns(enemies) or enemies",
         "~in_patterns(enemies)",
         "test_rules and rare",
     ),
     "one seed counts as an empty pit": (
-        "generators/kalah/sowing.py",
+        "generators/kalah/rules.py",
         "(opposite > 0)",
         "(opposite > 1)",
         "test_rules and kalah",

@@ -57,38 +57,38 @@ def session(name, policy, seed, board=None):
 def finish(game, you, seed):
     chance = random.Random(seed)
     while not game.over:
-        if game.look.setup.turn == you:
-            game.play(chance.choice(game.look.probe.moves).move)
+        if game.analysis.position.turn == you:
+            game.play(chance.choice(game.analysis.probe.moves).move)
         else:
             game.reply()
     return game
 
 
 @pytest.mark.parametrize("variant", ["tictactoe", "nim-3-4-5", "achi", "kalah-2x4", "awari-n2"])
-def test_perfect_play_gets_its_due_and_the_slips_add_up(variant, solved):
+def test_perfect_play_gets_its_due_and_the_mistakes_add_up(variant, solved):
     solved(variant)
     for seed in range(6):
         you = seed % 2
         game = finish(session(variant, "perfect", seed), you, seed)
-        slips = list(game.slips())
-        assert {slip.turn for slip in slips} <= {you}
-        due = game.looks[0].standing().low * (1 - 2 * you)
+        mistakes = list(game.mistakes())
+        assert {mistake.turn for mistake in mistakes} <= {you}
+        due = game.analyses[0].standing().low * (1 - 2 * you)
         if not game.repeated:
-            assert game.margin(you) == due - sum(s.before.low - s.after.low for s in slips)
+            assert game.margin(you) == due - sum(s.before.low - s.after.low for s in mistakes)
 
 
 def test_an_imperfect_opponent_slips_and_a_seed_repeats_its_game(solved):
     solved("tictactoe")
     games = [finish(session("tictactoe", "perfect:0.5", seed), 0, seed) for seed in (*range(8), 0)]
-    assert any(slip.turn == 1 for game in games for slip in game.slips())
-    assert games[0].look.setup.played == games[-1].look.setup.played
+    assert any(mistake.turn == 1 for game in games for mistake in game.mistakes())
+    assert games[0].analysis.line.moves == games[-1].analysis.line.moves
 
 
 def test_endless_play_stops_at_the_third_repetition(solved):
     solved("lgame")
     game = session("lgame", "perfect", 0)
     while not game.over:
-        game.play(game.look.best[0])
+        game.play(game.analysis.best[0])
     assert game.repeated
     assert game.margin(0) == 0
 
@@ -115,5 +115,5 @@ def test_bad_input(cli, solved):
 
 def test_another_order_of_moves_leads_back_into_a_proof(cli, library):
     assert cli("prove", "tictactoe").code == 0
-    look = Prober(Library().open("tictactoe-proof")).look(None, "a1 a2")
-    assert (look.unknown, look.best, look.probe.at_least) == (False, ["b2"], 0)
+    found = Prober(Library().open("tictactoe-proof")).analyse(None, "a1 a2")
+    assert (found.unknown, found.best, found.probe.at_least) == (False, ["b2"], 0)

@@ -163,4 +163,4 @@ def test_a_misspelt_option_is_not_a_board(cli, solved):
 
 def test_wide_boards_need_moves_apart():
     game = registry.resolve("connect4-12x2")
-    assert game.split_moves("12 1") == ["12", "1"]
+    assert game.notation.split_moves("12 1") == ["12", "1"]

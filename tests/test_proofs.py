@@ -13,6 +13,7 @@ import pytest
 
 import tablebase
 from tablebase.game import registry
+from tablebase.game.position import Position
 from tablebase.prove import strategy
 from tablebase.store.manifest import Manifest
 
@@ -131,7 +132,7 @@ def test_a_win_among_cycles_gets_nearer_even_if_the_search_forgets(prove, cli, m
     plan, rng = strategy.Strategy._plan, np.random.default_rng(0)
 
     def forgetful(self, searcher, task):
-        entries = self._search.memo._entries
+        entries = self._search.transpositions._entries
         used = np.flatnonzero(entries[8:]) + 8
         entries[used[rng.random(len(used)) < 0.1]] = 0
         return plan(self, searcher, task)
@@ -192,7 +193,7 @@ def play_a_losing_move(rows):
     rows[:] = [row for row in rows if row["strategy_for"] == "second" or not row["ply"]]
     root = find(rows, strategy_for="first")
     root["move"], game = "1", registry.resolve("connect4-5x4")
-    board = game.text(game.kernels.canonical(game.moves(game.start)["1"]))
+    board = Position.start(game).moves()["1"].canonical().board
     rows.append(
         root | {"board": board, "to_move": "second", "move": None, "leaf": "search", "ply": 1}
     )

@@ -7,7 +7,10 @@ import random
 import pytest
 
 from tablebase.game import registry
+from tablebase.game.logic import LOST
 from tablebase.game.outcome import VALUES
+from tablebase.game.position import Position
+from tablebase.play.lines import set_up
 
 from .helpers import SHARED, listed_by_twins
 from .naive import twin
@@ -81,7 +84,7 @@ def test_kalah_6x4_is_won_by_10(cli, library):
 
 @slow
 def test_the_winning_openings_of_hex_5x5(cli, library, tmp_path):
-    (tmp_path / "openings.txt").write_text("\n".join(registry.resolve("hex-5x5").names))
+    (tmp_path / "openings.txt").write_text("\n".join(registry.resolve("hex-5x5").notation.names))
     rows = labelled(cli, "hex-5x5", tmp_path / "openings.txt")
     assert sum(row["winner"] == "first" for row in rows) == 13
 
@@ -105,49 +108,48 @@ def test_a_forced_win_on_the_full_board(cli, library, variant, moves, winner):
 
 def test_the_published_dakon_opening_stores_92():
     game = registry.resolve("dakon-7")
-    key = game.start
-    for move in game.split_moves("1 7 4 1 6 7 4 3 1 1 4 1 4 7 2 1 5 2 3 6 1 5 5 7 1"):
-        key = game.moves(key)[move]
-    assert (":92/" in game.text(key), VALUES[game.outcome(key)]) == (True, "loss")
+    end = set_up(game, None, "1 7 4 1 6 7 4 3 1 1 4 1 4 7 2 1 5 2 3 6 1 5 5 7 1").end
+    assert (":92/" in end.board, end.result) == (True, LOST)
 
 
 @pytest.mark.parametrize("variant", [v for v in listed_by_twins("LARGE") if v.startswith(FAMILIES)])
 def test_random_games_on_large_boards_agree_with_the_twin(variant):
     game, naive, rng = registry.resolve(variant), twin(variant), random.Random(variant)
-    key, state = game.start, naive.start
+    position, state = Position.start(game), naive.start
     for ply in range(20):
-        assert (game.text(key), game.parse_board(naive.text(state))) == (naive.text(state), key)
-        steps, due = game.steps(key), naive.moves(state)
-        assert set(steps) == set(due)
+        assert position.board == naive.text(state)
+        assert game.notation.parse(position.board).key == position.key
+        children, due = position.moves(), naive.moves(state)
+        assert set(children) == set(due)
         if ply == 3:
-            images = [game.parse_board(naive.text(image)) for image in naive.images(state)]
-            assert (game.kernels.canonical(key), game.kernels.weight(key)) == (
-                min(images),
-                len(images),
-            )
-        if not steps:
-            assert VALUES[game.outcome(key)] == naive.result(state)
+            images = [game.notation.parse(naive.text(image)).key for image in naive.images(state)]
+            assert position.canonical().key == min(images)
+            assert game.codec.symmetry.weight(position.key) == len(images)
+        if not children:
+            assert VALUES[position.result + 1] == naive.result(state)
             break
-        move = rng.choice(sorted(steps))
-        assert steps[move].again == naive.again(state, move)
-        key, state = steps[move].child, due[move]
+        move = rng.choice(sorted(children))
+        assert (children[move].turn == position.turn) == naive.again(state, move)
+        position, state = children[move], due[move]
 
 
 @pytest.mark.parametrize("boards", [40, pytest.param(600, marks=slow)])
 def test_renjus_fouls_agree_with_the_twin(boards):
     """X's stones crowd the middle, and O's keep to the rim, so that fouls depend on fouls."""
     game, naive, rng, fouls = registry.resolve("renju-9x9"), twin("renju-9x9"), random.Random(1), 0
-    cells = game.grid.cells()
+    cells = game.codec.grid.cells()
     for _ in range(boards):
         order = sorted(cells, key=lambda c: max(abs(c[0] - 4), abs(c[1] - 4)) + 6 * rng.random())
         count = rng.randrange(8, 20)
         stones = dict.fromkeys(order[:count], 0) | dict.fromkeys(order[-count:], 1)
-        key = 2 * count << game.stage_shift | game.pack(stones)
-        due = naive.forbidden(naive.parse(game.text(key)))
-        if moves := game.moves(key):
+        position = Position(game, ((2 * count) << game.codec.stage_shift) | game.codec.pack(stones))
+        due = naive.forbidden(naive.parse(position.board))
+        if moves := position.moves():
             empty = {
-                name for name, cell in zip(game.names, cells, strict=True) if cell not in stones
+                name
+                for name, cell in zip(game.notation.names, cells, strict=True)
+                if cell not in stones
             }
-            assert empty - set(moves) == due, game.text(key)
+            assert empty - set(moves) == due, position.board
             fouls += len(due)
     assert fouls > boards

@@ -6,19 +6,19 @@ import pytest
 
 from tablebase.game import registry
 from tablebase.game.outcome import VALUES
+from tablebase.game.position import Position
 from tablebase.pipeline.searching import SearchLimits
-from tablebase.play.lines import read_board
 from tablebase.prove import strategy
 from tablebase.prove.claims import narrowing, securing
 from tablebase.prove.compiled_game import Claim, compiled_game_for
 from tablebase.prove.endgames import EndgameTables
 from tablebase.prove.leaf_search import LeafSearch
-from tablebase.store.card import CYCLIC
+from tablebase.prove.search_rules import Method
 
 from .helpers import listed_by_twins
 
 slow = pytest.mark.slow
-# One for each kind of tactics and each method.
+# One for each kind of logic and each method.
 QUICK = [
     *("connect4-5x4", "tictactoe", "hex-3x3", "kalah-2x4"),
     *("pentominoes-5x3", "quarto-2x2", "nim-3-4-5", "chopsticks", "awari-n2"),
@@ -54,13 +54,14 @@ def margin(row):
     return VALUES.index(row["value"]) - 1 if row["score"] is None else row["score"]
 
 
-def methods_for(game):
+def methods_for(compiled):
     """The game's own, and any other that can search it."""
-    tactics = game.tactics
-    forgets = tactics.effort is not Tactics._field_defaults["effort"]
-    if forgets or game.max_score is not None or game.extra_turns or game.cycles:
-        return [tactics.method]
-    return [ALPHA_BETA, PROOF_NUMBERS, CYCLIC][: 2 + (game.variant in QUICK)]
+    game = compiled.game
+    if compiled.heuristics.lookahead or game.max_score or game.extra_turns or game.index:
+        return [compiled.method]
+    if game.variant in QUICK:
+        return list(Method)
+    return [Method.ALPHA_BETA, Method.PROOF_NUMBERS]
 
 
 def sample(table, count):
@@ -76,31 +77,39 @@ def sample(table, count):
 @pytest.mark.parametrize("variant", EVERY)
 def test_the_prover_agrees_with_the_table(variant, solved, monkeypatch):
     game, table = registry.resolve(variant), solved(variant)
-    port, rows = (
-        compiled_game_for(game),
-        sample(table, 12 if game.cycles and variant in LARGER else 400),
-    )
-    plain = LeafSearch(port, EndgameTables())
+    compiled = compiled_game_for(game)
+    rows = sample(table, 12 if game.index and variant in LARGER else 400)
 
     def solve(searcher, row):
-        key = read_board(game, row["board"])[0]
-        *_, bounds = narrowing(game, key, searcher.test)
-        return key, bounds, securing(searcher, game, Claim(key, bounds.low), game.steps(key))
+        position = Position.parse(game, row["board"])
+        *_, bounds = narrowing(position, searcher.test)
+        return bounds, securing(searcher, position, bounds.low)
 
-    for method in methods_for(game):
-        monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method))
+    for method in methods_for(compiled):
+        monkeypatch.setattr(compiled, "method", method)
         with SearchLimits.of(2, "1G", "10m").search(game, []) as search:
             results = list(search.each(solve, rows))
-        for row, (_, bounds, _) in zip(rows, results, strict=True):
+        for row, (bounds, _) in zip(rows, results, strict=True):
             assert bounds == (margin(row), margin(row)), (method, row["board"])
-        for row, (_, _, moves) in random.Random(0).sample(
+        for row, (_, moves) in random.Random(0).sample(
             [*zip(rows, results, strict=True)], min(len(rows), 8)
         ):
             keeping = table.probe(row["board"]).moves
             assert set(moves) <= {m.move for m in keeping if margin(vars(m)) == margin(row)}
-    for row, (key, _, _) in zip(rows, results, strict=True):
-        verdicts = [plain.holds(Claim(key, margin(row) + more), 1 << 16) for more in (0, 1)]
-        assert verdicts[0] in (True, None) and verdicts[1] in (False, None), row["board"]
+
+
+@pytest.mark.parametrize("variant", EVERY)
+def test_the_leaf_search_agrees_with_the_table(variant, solved):
+    """It may give up, and with cycles it often does, since it knows nothing of repetition."""
+    game, table = registry.resolve(variant), solved(variant)
+    search = LeafSearch(compiled_game_for(game), EndgameTables())
+    rows, settled = sample(table, 12 if game.index and variant in LARGER else 400), 0
+    for row in rows:
+        key = game.notation.parse(row["board"]).key
+        can, can_beat = (search.holds(Claim(key, margin(row) + more), 1 << 16) for more in (0, 1))
+        assert can in (True, None) and can_beat in (False, None), row["board"]
+        settled += (can is not None) + (can_beat is not None)
+    assert settled >= (1 if game.index else 1.5 * len(rows))
 
 
 @pytest.mark.parametrize("variant", [v for v in EVERY if v.values[0] not in LARGER])
@@ -110,7 +119,7 @@ def test_a_proof_has_the_tables_value_and_passes_its_check(
     monkeypatch.setattr(strategy, "_WRITTEN_OUT", 500)
     game, table = registry.resolve(variant), solved(variant)
     boards = [row["board"] for row in sample(table, 2)[-2:]]
-    for board in [None] * (not game.endgame) + boards:
+    for board in boards if game.endgame else [None, *boards]:
         flags = [] if board is None else [f"--board={board}"]
         (row,) = cli("prove", variant, *flags, "--format", "json").json()
         due = table.probe(board)
@@ -123,12 +132,13 @@ def test_a_proof_has_the_tables_value_and_passes_its_check(
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_that_share_a_claim_agree_with_the_table(variant, threads, solved, monkeypatch):
     game, table = registry.resolve(variant), solved(variant)
-    port, rows = compiled_game_for(game), sample(table, 1)
-    for method in methods_for(game)[:2]:
-        monkeypatch.setattr(port, "tactics", port.tactics._replace(method=method, leaf_nodes=0))
+    compiled, rows = compiled_game_for(game), sample(table, 1)
+    monkeypatch.setattr(compiled, "heuristics", compiled.heuristics._replace(leaf_nodes=0))
+    for method in methods_for(compiled)[:2]:
+        monkeypatch.setattr(compiled, "method", method)
         for row in rows:
             with SearchLimits(threads, 10**7, None).search(game, []) as search:
-                *_, bounds = narrowing(game, read_board(game, row["board"])[0], search.decide)
+                *_, bounds = narrowing(Position.parse(game, row["board"]), search.decide)
             assert bounds == (margin(row), margin(row))
 
 
@@ -141,7 +151,7 @@ def test_gains_that_swap_the_attacker_back_and_forth(solved):
     rows = [vars(table.probe(board)) for board in first] + sample(table, 30) + rows
 
     def solve(searcher, row):
-        *_, bounds = narrowing(game, game.parse_board(row["board"]), searcher.test)
+        *_, bounds = narrowing(Position.parse(game, row["board"]), searcher.test)
         return bounds.low
 
     with SearchLimits.of(1, "1G", "10m").search(game, []) as search:

@@ -5,14 +5,14 @@ import random
 import pytest
 
 from tablebase.game import registry
-from tablebase.game.outcome import ONGOING, VALUES
+from tablebase.game.outcome import VALUES
 from tablebase.play.lines import set_up
 
-from .helpers import listed_by_twins
+from .helpers import listed_by_twins, stored, stored_moves
 from .naive import twin
 
 TWINNED = map(registry.resolve, listed_by_twins("VARIANTS") + listed_by_twins("LARGE"))
-PLAYABLE = [game.variant for game in TWINNED if not game.endgame and game.fits_key]
+PLAYABLE = [game.variant for game in TWINNED if not game.endgame and game.codec.fits_key]
 
 
 @pytest.mark.parametrize("name", PLAYABLE)
@@ -23,18 +23,19 @@ def test_moves_results_and_classes_agree_with_the_twin(name):
         key, state = game.start, naive.start
         for _ in range(100):
             plies, result = plies + 1, naive.result(state)
-            assert game.text(key) == naive.text(state)
-            assert game.kernels.weight(key) == len(set(naive.images(state)))
+            position = stored(game, key)
+            assert position.board == naive.text(state)
+            assert game.codec.symmetry.weight(key) == len(set(naive.images(state)))
             if result is not None:
                 break
-            ours, theirs = game.moves(key), naive.moves(state)
-            assert (game.outcome(key), sorted(ours)) == (ONGOING, sorted(theirs))
+            ours, theirs = stored_moves(game, key), naive.moves(state)
+            assert (position.result, sorted(ours)) == (None, sorted(theirs))
             move = rng.choice(sorted(ours))
             key, state = ours[move], theirs[move]
         if isinstance(result, str):
-            assert VALUES[game.outcome(key)] == result
+            assert VALUES[position.result + 1] == result
         elif result is not None:
-            assert game.kernels.score(key) == result
+            assert position.result == result
 
 
 @pytest.mark.parametrize(
@@ -47,8 +48,8 @@ def test_moves_results_and_classes_agree_with_the_twin(name):
 )
 def test_cases_too_rare_for_random_games(name, board, moves):
     game, naive = registry.resolve(name), twin(name)
-    key = set_up(game, None, board, moves).key
-    due = naive.moves(naive.parse(game.text(key)))
-    assert {m: game.text(child) for m, child in game.moves(key).items()} == {
+    key = set_up(game, board, moves).end.key
+    due = naive.moves(naive.parse(game.notation.board(key)))
+    assert {m: game.notation.board(child) for m, child in stored_moves(game, key).items()} == {
         m: naive.text(child) for m, child in due.items()
     }

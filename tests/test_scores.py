@@ -10,6 +10,7 @@ import pytest
 
 import tablebase
 from tablebase.game import registry
+from tablebase.game.position import Position
 from tablebase.solve.cyclic import retrograde
 
 from .helpers import PART, ROOT, digests, expected, forge, listed_by_twins
@@ -69,20 +70,20 @@ def test_the_awari_position_that_its_solvers_published(solved):
     [
         v
         for v in listed_by_twins("LARGE")
-        if v.startswith(("kalah", "rev")) and not registry.resolve(v).cycles
+        if v.startswith(("kalah", "rev")) and not registry.resolve(v).index
     ],
 )
 def test_random_games_on_large_boards_agree_with_the_twin(variant):
     game, naive, rng = registry.resolve(variant), twin(variant), random.Random(variant)
     for _ in range(3):
-        key, state = game.start, naive.start
-        while steps := game.steps(key):
-            assert game.parse_board(naive.text(state)) == key
-            assert set(steps) == set(naive.moves(state))
-            move = rng.choice(sorted(steps))
-            assert steps[move].again == naive.again(state, move)
-            key, state = steps[move].child, naive.moves(state)[move]
-        assert (game.text(key), game.kernels.score(key)) == (naive.text(state), naive.score(state))
+        position, state = Position.start(game), naive.start
+        while children := position.moves():
+            assert game.notation.parse(naive.text(state)).key == position.key
+            assert set(children) == set(naive.moves(state))
+            move = rng.choice(sorted(children))
+            assert (children[move].turn == position.turn) == naive.again(state, move)
+            position, state = children[move], naive.moves(state)[move]
+        assert (position.board, position.result) == (naive.text(state), naive.score(state))
 
 
 @pytest.mark.parametrize("depth", [None, 0, 7, 500])
@@ -132,7 +133,7 @@ def test_a_smaller_table_is_reused(series, solved, copy_of, library, cli, monkey
     monkeypatch.setattr(retrograde.Retrograde, "run", lambda *a: solves.append(run(*a)))
     assert f"Reusing {small}" in cli("generate", large).err
     assert digests(library / large) == due
-    groups = [len(registry.resolve(variant).groups()) for variant in (large, small)]
+    groups = [len(registry.resolve(variant).index.groups()) for variant in (large, small)]
     assert len(solves) == groups[0] - groups[1]
     (path / PART).write_bytes(b"spoilt")
     (library / large / "manifest.json").unlink()

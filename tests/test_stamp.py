@@ -22,7 +22,14 @@ def modules_behind(functions):
 @pytest.mark.parametrize("family", registry.families().values(), ids=registry.families())
 def test_the_stamp_covers_every_kernel_of_a_game(family):
     game = registry.resolve(family.example)
-    kernels = [*game.kernels, *game.tactics, *(game.ranking if game.cycles else ())]
+    kernels = [
+        *game.key_logic,
+        *game.codec.symmetry,
+        *game.build_lemmas(),
+        *game.build_heuristics(),
+        *(game.index.ranking if game.index else ()),
+        game.notation.write,
+    ]
     behind = modules_behind(kernels)
     assert behind
     assert behind <= stamp.imported_by([type(game).__module__])
@@ -33,7 +40,7 @@ def test_an_edit_to_a_module_that_is_only_called_changes_the_stamp(monkeypatch):
     before = stamp.stamp_of([kalah])
 
     def edited(module):
-        return source_of(module) + "#" * module.endswith(".seeds")
+        return source_of(module) + ("#" if module.endswith(".seeds") else "")
 
     monkeypatch.setattr(stamp, "_source_of", edited)
     assert stamp.stamp_of([kalah]) != before

@@ -7,9 +7,8 @@ from itertools import accumulate, permutations, product
 from string import ascii_lowercase
 
 from .. import words
-from ..jit.pointers import WORD
 from .kernel import Buffer, ConstArray, kernel
-from .notation import PositionError
+from .notation import WORD, PositionError
 
 Cell = tuple[int, int]
 """Column from the left and row from row 1, both counted from 0."""
