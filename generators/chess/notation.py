@@ -26,8 +26,11 @@ _FIELDS = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _SQUARE = r"[a-h][1-8]"
-# An EPD operation begins with a word that is no move. The comments c1 to c8 come with quotes.
-_OPERATION = rf"(?!moves\b|[a-z]{{0,2}}[1-8]?x?{_SQUARE}(?!\s+\"))[a-z]\w*\s.*"
+# The comments c1 to c8 come with quotes, which tells them from moves.
+_STANDARD_OPERATION = r"(?:ac[dnst]|[abps]m|ce|dm|eco|id|nic|pv|v[0-9]|c[09]|c[1-8](?=\s+\"))\s.*"
+# Any other EPD operation must name no square, or it may be moves to play.
+_OTHER_OPERATION = rf"(?!moves\b|[^;\"]*{_SQUARE})[a-z]\w*\s.*"
+_OPERATION = rf"(?:{_STANDARD_OPERATION}|{_OTHER_OPERATION})"
 _REST = re.compile(
     rf"(?:\s+([0-9]{{1,9}})(?:\s+[0-9]{{1,9}})?)?(?:\"?\]?|\s*;.*|\s+{_OPERATION})", re.DOTALL
 )

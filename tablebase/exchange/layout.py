@@ -8,12 +8,15 @@ from typing import NamedTuple
 from .. import words
 from ..errors import InputError
 from ..game.position import Position
+from ..play.lines import numbered_moves
 from .neighbours import Neighbours
 from .reading import (
+    LEGAL,
     NAMES_OF_MOVES,
     Grader,
     Reading,
     Trial,
+    board_and_side,
     board_then_moves,
     cell,
     every_trial,
@@ -88,8 +91,6 @@ def find(grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Requ
             return _layout(WHOLE_LINES, Trial(grader, samples[WHOLE_LINES], [0], True), request)
         if found:
             layout = _layout(dialect, found[0], request)
-            if request.column is not None:
-                return layout
             return _with_neighbours(grader, layout, found[0], trials[dialect], request)
     raise InputError(_nothing_found(grader, samples, request))
 
@@ -116,8 +117,14 @@ def _with_neighbours(
         return InputError(f"in {request.name}, {doubt}. Choose with --column {words.echo(spelt)}.")
 
     neighbours = Neighbours(grader, trial, layout.header, choice)
+    if request.column is not None:
+        reading = trial.reading if trial.reading.moves else neighbours.completed(trial.reading)
+        # A range says where a list ends; a name says only where it begins.
+        is_open = bool(layout.header) and len(reading.move_columns) == 1
+        return layout._replace(reading=reading, runs_on=is_open and neighbours.runs_on(reading))
     if not trial.reading.moves:
-        return layout._replace(reading=neighbours.of_boards())
+        reading = neighbours.of_boards()
+        return layout._replace(reading=reading, runs_on=neighbours.runs_on(reading))
     boards = [
         other
         for other in others
@@ -125,7 +132,7 @@ def _with_neighbours(
         if set(other.reading.columns).isdisjoint(trial.reading.columns)
     ]
     reading = neighbours.of_moves(boards)
-    return layout._replace(reading=reading, runs_on=reading.moves and neighbours.runs_on)
+    return layout._replace(reading=reading, runs_on=neighbours.runs_on(reading))
 
 
 def _trials(grader: Grader, rows: Sequence[Row], request: Request) -> list[Trial]:
@@ -139,7 +146,11 @@ def _trials(grader: Grader, rows: Sequence[Row], request: Request) -> list[Trial
         )
         if trial := board_then_moves(grader, rows, [columns[0], columns[-1]] if named else columns):
             return [trial]
-    return list(trials_of(grader, rows, columns)) if columns else []
+    trials = list(trials_of(grader, rows, columns)) if columns else []
+    if len(columns) > 1 and not any(LEGAL in trial.grades for trial in trials):
+        sided = board_and_side(grader, rows, columns)
+        return [sided] if sided else trials
+    return trials
 
 
 def _is_plausible(trial: Trial) -> bool:
@@ -201,8 +212,9 @@ def _columns_called(rows: Sequence[Row], column: str) -> tuple[Sequence[int], in
                         )
                     first, last = (names.index(fold(parts[end])) for end in (0, -1))
                     return range(first, last + 1) or (first, last), index
-        if numbers and 0 < int(parts[0]) <= int(parts[-1]) <= max(map(len, rows)):
-            return range(int(parts[0]) - 1, int(parts[-1])), None
+        if numbers and all(0 < int(part) <= max(map(len, rows)) for part in parts):
+            first, last = int(parts[0]) - 1, int(parts[-1]) - 1
+            return range(first, last + 1) or (first, last), None
     return (), None
 
 
@@ -243,7 +255,10 @@ def _nothing_found(
     moves = " ".join(list(Position.start(game).moves())[:1])
     advice = "Give --column to see each row's reason."
     lines = [row[0] for row in samples.get(WHOLE_LINES, ()) if row]
-    if grader.base is None and any(re.match(r"\W*\d+(\W+\d+){2}|\d*0", line) for line in lines):
+    has_numbers = any(re.match(r"\W*\d+(\W+\d+){2}|\d*0", line) for line in lines)
+    if has_numbers and re.search(r"\d", game.notation.board(game.start)):
+        advice = f"Write each board in that form. {advice}"
+    elif has_numbers and grader.base is None and numbered_moves(game):
         advice += " Numbers are read as moves with --zero-based or --one-based, and never as cells."
     return (
         f"no column of {request.name} holds boards or move lists of {game.variant}, such as "

@@ -15,20 +15,28 @@ from ..play.lines import origin, play, separate
 from .reading import (
     LEGAL,
     NAMES_OF_MOVES,
-    SIDES,
     WELL_FORMED,
     Grader,
     Reading,
     Trial,
     cell,
     counts_rows,
+    has_side,
+    holds_sides,
     joined_moves,
     order_by_file,
     reordered,
 )
 from .textfile import Row
 
-_NAMES_OF_SIDE = r"turn|side|stm|mover|(side.?)?to.?(move|play)"
+_NAMES_OF_SIDE = (
+    r"(whose.?)?turn|side|stm|mover|((side|player|colou?r).?)?to.?(move|play)"
+    r"|(current|next|active).?(player|side|colou?r|turn)"
+)
+_LOOSE_NAMES_OF_SIDE = r"player|next|colou?r"
+"""These may also head people's names, or moves."""
+_NAMES_OF_RESULT = r".*(win|won|los|result|outcome|label|class|value).*"
+_LOOSE_NAMES_OF_MOVES = r"(?!.*(best|good|legal|optimal|win|valid)).*(moves|uci|pgn|played).*|san"
 
 Choice = Callable[[str, Sequence[int], Sequence[int]], InputError]
 """Makes the refusal of a file: from the doubt, and the two sets of columns that may be meant."""
@@ -40,6 +48,7 @@ class Neighbours:
         self._trial, self._rows = trial, trial.rows[trial.first_row :]
         self._names = [name.strip().lower() for name in header]
         self._width = max(map(len, trial.rows))
+        self._others = [i for i in range(self._width) if i not in trial.reading.columns]
 
     def _unnamed_after(self, column: int) -> range:
         end = column + 1
@@ -48,8 +57,7 @@ class Neighbours:
         return range(column + 1, end)
 
     def _called(self, pattern: str) -> int | None:
-        named = (i for i, name in enumerate(self._names) if re.fullmatch(pattern, name))
-        return next((i for i in named if i not in self._trial.reading.columns), None)
+        return next((i for i in self._others if re.fullmatch(pattern, cell(self._names, i))), None)
 
     def of_moves(self, boards: Sequence[Trial]) -> Reading:
         """`boards` are the other columns that read as boards."""
@@ -60,7 +68,8 @@ class Neighbours:
             lines = [(board, moves) for board, moves in lines if board]
             starts = (trial.named and lines) or _most(self._plays_from, lines)
             if starts and not _most(self._leads_to, lines):
-                return replace(trial.reading, sequel=reading.columns)
+                own = Neighbours(self._grader, trial, self._names, self._choice)
+                return replace(own.completed(trial.reading), sequel=reading.columns)
         if stem := re.fullmatch(r"(\D+)\d+", cell(self._names, first)):
             pattern = re.escape(stem[1]) + r"\d+"
             series = [i for i, name in enumerate(self._names) if re.fullmatch(pattern, name)]
@@ -72,23 +81,40 @@ class Neighbours:
                 range(first - 1, last + 1),
                 reading.columns,
             )
-        after = self._unnamed_after(last)
-        loose = not (self._is_spread or self._names or self._trial.numeric)
-        if loose and any(self._grader.resembles_moves(self._words(r, after)) for r in self._rows):
-            raise self._choice(
-                f"column {last + 2} may be a note or more moves", reading.columns, [first, *after]
-            )
+        if not self.runs_on(reading):
+            self._refuse_more_moves(reading, reading.columns)
         return reading
+
+    def _refuse_more_moves(self, reading: Reading, columns: Sequence[int]) -> None:
+        """For lists that fill a cell each, with unnamed cells after them."""
+        last, rows = columns[-1], self._rows
+        if self._trial.numeric:  # after `4453`, numbers are scores
+            rows = [r for r in rows if self._names and self._grader.is_one_move(cell(r, last))]
+        after = self._unnamed_after(last)
+        if any(self._grader.resembles_moves(self._words(row, after)) for row in rows):
+            raise self._choice(
+                f"column {last + 2} may be a note or more moves",
+                [*reading.columns, *reading.sequel],
+                [reading.columns[0], after[-1]],
+            )
 
     @property
     def _is_spread(self) -> bool:
         """Each move has a cell of its own."""
         return len(self._trial.reading.columns) > 1 or self._trial.single_moves
 
-    @property
-    def runs_on(self) -> bool:
+    def runs_on(self, reading: Reading) -> bool:
         """Whether moves in unnamed cells to the right belong to the list."""
-        return self._trial.reading.moves and (self._is_spread or bool(self._names))
+        if reading.moves and self._is_spread:
+            return True
+        if not (self._names and reading.move_columns):
+            return False
+        # A delimiter that follows a whole list does not part its moves.
+        last = reading.move_columns[-1]
+        return not any(
+            self._grader.has_several_moves(cell(row, last)) and cell(row, last + 1)
+            for row in self._rows
+        )
 
     def _may_be_moves(self, column: int) -> bool:
         if cell(self._names, column) or counts_rows(self._rows, column):
@@ -100,20 +126,56 @@ class Neighbours:
         text = joined_moves([cell(row, i) for i in columns])
         return "" if re.fullmatch(r"[-+]?\d+", text) else text
 
+    def completed(self, reading: Reading) -> Reading:
+        """With what its boards cannot be read without."""
+        side = self._side() if reading.side is None else reading.side
+        return replace(reading, side=side if self._needs_side else None, order=self._order())
+
     def of_boards(self) -> Reading:
-        reading = replace(self._trial.reading, side=self._side(), order=self._order())
+        reading = self.completed(self._trial.reading)
+        if reading.side is None and self._needs_side:
+            self._refuse_loose_side(reading)
         column = self._called(NAMES_OF_MOVES)
-        if column is not None:
-            return replace(reading, sequel=(column,)) if self._follows(reading, column) else reading
+        if column is None:
+            self._refuse_loose_moves(reading)
+        elif self._follows(reading, column):
+            reading = replace(reading, sequel=(column,))
+            if not self.runs_on(reading):
+                self._refuse_more_moves(reading, reading.sequel)
+        return reading
+
+    def _refuse_loose_side(self, reading: Reading) -> None:
+        for column in self._others:
+            is_result = re.fullmatch(_NAMES_OF_RESULT, cell(self._names, column))
+            if not is_result and holds_sides(self._trial.fitting, column):
+                raise self._choice(
+                    f"column {column + 1} may be a note or the side to move",
+                    reading.columns,
+                    [*reading.columns, column],
+                )
+
+    def _refuse_loose_moves(self, reading: Reading) -> None:
+        """Moves with no name, or an unclear one, may be to play or may be somebody's answer."""
+        rows = self._trial.fitting
         last = max(*reading.columns, reading.side or 0)
         after = self._unnamed_after(last)
-        if any(self._grader.is_list(self._words(row, after)) for row in self._trial.fitting):
-            raise self._choice(
-                f"column {last + 2} may be a note or moves to play",
-                reading.columns,
-                [*reading.columns, *after],
-            )
-        return reading
+        if any(self._grader.is_list(self._words(row, after)) for row in rows):
+            raise self._doubt_about_moves(reading, after)
+        for column in self._others:
+            name = cell(self._names, column)
+            if name and not re.fullmatch(_LOOSE_NAMES_OF_MOVES, name):
+                continue
+            lines = [(reading.text(row), self._words(row, [column])) for row in rows]
+            lines = [(board, moves) for board, moves in lines if self._grader.is_list(moves)]
+            if any(starmap(self._plays_from, lines)) and not _most(self._leads_to, lines):
+                raise self._doubt_about_moves(reading, [column])
+
+    def _doubt_about_moves(self, reading: Reading, columns: Sequence[int]) -> InputError:
+        return self._choice(
+            f"column {columns[0] + 1} may be a note or moves to play",
+            reading.columns,
+            [*reading.columns, *columns],
+        )
 
     def _order(self) -> tuple[int, ...]:
         """Boards with no break between rows may run by columns. The more legal reading wins."""
@@ -124,25 +186,40 @@ class Neighbours:
         )
         return order if by_columns > max(by_rows, len(texts) / 2) else ()
 
-    def _side(self) -> int | None:
-        """Only where a board may end in its side to move, and its stones do not tell."""
+    @property
+    def _needs_side(self) -> bool:
+        """A board may end in its side to move, its stones do not tell, and some do not say."""
         start = self._game.notation.board(self._game.start).removesuffix(" X")
         grade = self._grader.grade(f"{start} O", False)
-        if grade < (WELL_FORMED if not self._game.codec.keeps_turn else LEGAL):
+        if grade < (LEGAL if self._game.codec.keeps_turn else WELL_FORMED):
+            return False
+        return not all(map(has_side, self._trial.texts or [""]))
+
+    def _side(self) -> int | None:
+        if not self._needs_side:
             return None
-        if all(re.search(r"\s[xo]$", text.lower()) for text in self._trial.texts or [""]):
-            return None
-        named = self._called(_NAMES_OF_SIDE)
-        if named is not None:
-            texts = [cell(row, named) for row in self._rows]
-            return named if any(text and not text.isdecimal() for text in texts) else None
-        beside = self._unnamed_after(max(self._trial.reading.columns))[:1]
-        for column in (self._called("player"), *beside):
-            if column is not None and all(
-                cell(r, column).lower() in SIDES for r in self._trial.fitting
-            ):
+        rows, columns = self._trial.fitting, self._trial.reading.columns
+        for pattern in (_NAMES_OF_SIDE, _LOOSE_NAMES_OF_SIDE):
+            for column in self._others:
+                if re.fullmatch(pattern, cell(self._names, column)) and self._is_side(column):
+                    return column
+        for column in (max(columns) + 1, min(columns) - 1):
+            unnamed = column in self._others and not cell(self._names, column)
+            if unnamed and holds_sides(rows, column):
                 return column
         return None
+
+    def _is_side(self, column: int) -> bool:
+        """For a column with such a name. Under `turn`, there may be a count of turns."""
+        name, texts = self._names[column], {cell(row, column) for row in self._rows} - {""}
+        if texts and all(re.fullmatch(r"[-+]?[012](\.0)?", text) for text in texts):
+            raise InputError(
+                f"the column '{name}' has numbers, and people number the sides in several ways. "
+                "Write X or O in it, or rename it if it is not the side to move."
+            )
+        if re.fullmatch(_LOOSE_NAMES_OF_SIDE, name):
+            return holds_sides(self._trial.fitting, column)
+        return not all(map(str.isdecimal, texts))
 
     def _follows(self, reading: Reading, column: int) -> bool:
         """A column called `moves` may also count the legal moves, or tell how the board arose."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 
 from .. import limits
 from ..errors import InputError
@@ -16,9 +16,13 @@ from .textfile import Row, is_blank
 
 GAP = "?"
 SIDES = {"x": "X", "o": "O", "first": "X", "second": "O"}
-NAMES_OF_MOVES = r"moves|move.?(?:list|sequence)|sequence"
+_PLAYED = r"(?:uci|san|pgn|played|made)"
+NAMES_OF_MOVES = rf"(?:{_PLAYED}.?)?moves(?:.?{_PLAYED})?|move.?(?:list|sequence)|sequence"
 _USUAL_NAMES = rf"(?:boards?|positions?|states?|fen|epd|line|{NAMES_OF_MOVES})"
+_PLAYER = r"[xobw]|first|second|black|white|red|yellow|p(?:layer)? ?[12]"
 _NUMBERED = r"[A-Za-z_ ]+\d+"
+_RESULT = re.compile(r"(?<=[\s,;])(?:1-0|0-1|1/2-1/2|½-½)$")
+_ENDS_IN_SIDE = re.compile(r"\s[xo]$", re.IGNORECASE)
 _SEARCHED_COLUMNS = 1000
 
 UNKNOWN, WELL_FORMED, LEGAL = range(3)
@@ -52,14 +56,24 @@ class Grader:
 
     def is_list(self, text: str) -> bool:
         """A list with a move off the board is still a list, and gets an error of its own."""
+        text = self.without_result(text)
         played, parts = self.game.notation.split_moves(text), re.findall(r"[^\s,;]+", text)
         if len(played) > len(parts):
             # `4453 2` is a list and a score, not five moves.
             return len(parts) == 1 and all(map(self._is_move, played))
         return any(map(self._is_move, played)) and all(map(self.resembles_a_move, played))
 
+    def without_result(self, text: str) -> str:
+        """A list may end as a game in PGN does."""
+        found = _RESULT.search(text)
+        return text[: found.start()] if found and not self._is_move(found[0]) else text
+
+    def has_several_moves(self, text: str) -> bool:
+        return len(self.game.notation.split_moves(text)) > 1
+
     def _resembles_moves(self, text: str) -> bool:
-        played = self.game.notation.split_moves(text[: limits.NAME_CHARACTERS])
+        opening = self.without_result(f" {text[: limits.NAME_CHARACTERS]}").strip()
+        played = self.game.notation.split_moves(opening)
         return bool(played) and self.resembles_a_move(played[0])
 
     def _is_move(self, word: str) -> bool:
@@ -80,9 +94,13 @@ class Grader:
             moves ^= self.grade(text, not moves) != UNKNOWN
         if not (self.game.notation.split_moves(text) if moves else text):
             raise InputError(f"there is no {'move' if moves else 'board'} in this row.")
+        if re.match(r"#+ \w", text) and not self.grade(text, moves):
+            raise InputError("this row is a comment, and only those above the table are left out.")
         if moves:
-            return lines.separate(self.game, None, text, self.base)
-        return lines.separate(self.game, text, sequel, self.base)
+            return lines.separate(self.game, None, self.without_result(text), self.base)
+        if text.endswith(f" {GAP}"):
+            raise InputError("there is no side to move in this row.")
+        return lines.separate(self.game, text, self.without_result(sequel), self.base)
 
 
 def _shape(move: str) -> str:
@@ -108,6 +126,10 @@ class Reading:
     order: tuple[int, ...] = ()
     """Where each cell's letter is, in boards that are written column by column."""
 
+    @property
+    def move_columns(self) -> tuple[int, ...]:
+        return self.columns if self.moves else self.sequel
+
     def text(self, row: Row) -> str:
         if self.moves:
             return joined_moves([cell(row, i) for i in self.columns])
@@ -125,8 +147,15 @@ def reordered(board: str, order: Sequence[int]) -> str:
     return "".join(board[at] for at in order) if len(board) == len(order) else board
 
 
+def has_side(board: str) -> bool:
+    return bool(_ENDS_IN_SIDE.search(board))
+
+
 def with_side(board: str, side: str) -> str:
-    return f"{board} {SIDES.get(side.lower(), side)}".strip()
+    """A missing side leaves a gap, since the board alone would be read as X's turn."""
+    if not board or (not side and has_side(board)):
+        return board
+    return f"{board} {SIDES.get(side.lower(), side) or GAP}"
 
 
 class Trial:
@@ -240,11 +269,33 @@ def trials_of(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) -> It
 
 def board_then_moves(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) -> Trial | None:
     """If these columns are a board, and then moves to play from it."""
-    trial, sequel = Trial(grader, rows, columns[:1], False), tuple(columns[1:])
+    trial = Trial(grader, rows, columns[:1], False)
+
+    def is_note(column: int) -> bool:
+        return not any(grader.resembles_moves(cell(row, column)) for row in trial.fitting)
+
+    sequel = tuple(dropwhile(is_note, columns[1:]))
     if any(grader.is_list(joined_moves([cell(row, i) for i in sequel])) for row in trial.fitting):
         trial.reading = replace(trial.reading, sequel=sequel)
         return trial
     return None
+
+
+def board_and_side(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) -> Trial | None:
+    """If a board is at one end of these columns, and its side to move at the other."""
+    for side, rest in ((columns[-1], columns[:-1]), (columns[0], columns[1:])):
+        for board in (rest, rest[:1], rest[-1:]):
+            trial = Trial(grader, rows, board, False)
+            if holds_sides(trial.fitting, side):
+                trial.reading = replace(trial.reading, side=side)
+                return trial
+    return None
+
+
+def holds_sides(rows: Sequence[Row], column: int) -> bool:
+    """Most of its filled cells name a player, in our words or in others."""
+    texts = [text.lower() for row in rows if (text := cell(row, column))]
+    return 2 * sum(bool(re.fullmatch(_PLAYER, text)) for text in texts) > len(texts)
 
 
 def _by_file(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) -> Iterator[Trial]:

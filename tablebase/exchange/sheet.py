@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..play.lines import numbered_moves
 from . import formats, layout
 from .layout import Layout, Request
-from .reading import GAP, Grader, Reading, cell, reordered, with_side
+from .reading import GAP, LEGAL, Grader, Reading, cell, reordered, with_side
 from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank
 
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 1 << 18
@@ -84,7 +84,9 @@ def _refuse_zero(sheet: Sheet, grader: Grader, request: Request) -> None:
     for columns in sheet.batches():
         lists = sheet.texts(columns) if reading.moves else sheet.sequels(columns)
         for text in lists.filter(lists.str.contains("0", literal=True)):
-            if "0" in (moves := game.notation.split_moves(text)) and all(map(str.isdecimal, moves)):
+            moves = game.notation.split_moves(grader.without_result(text))
+            by_name = any(game.notation.is_move(move) for move in moves if not move.isdecimal())
+            if "0" in moves and not by_name:
                 raise InputError(
                     f"{request.name} has the move 0, in '{words.echo(text)}', so its moves may "
                     "count from 0. Give --zero-based, or --one-based."
@@ -126,12 +128,15 @@ def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
         return filterfalse(is_blank, islice(text.rows(found.dialect), found.first_row, None))
 
     # A row may be longer than the header, and nothing of it is lost.
-    width, reading = max(found.reading.columns) + 1, found.reading
-    end = width
+    reading = found.reading
+    width = max(*reading.columns, *reading.sequel, reading.side or 0) + 1
+    end = max(reading.move_columns, default=0) + 1
     for row in () if found.dialect == WHOLE_LINES else _with(found.header, rows()):
         while len(row) > width and not row[-1].strip():
             row.pop()
         width = max(width, len(row))
+        if 0 < len(found.header) < len(row):
+            _refuse_spill(grader, found, row, request)
         if found.runs_on and len(row) > end:
             end = _end_of_list(grader, found, row, end)
     _refuse_if_wide(width, request)
@@ -140,6 +145,8 @@ def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
         end = width
     if reading.moves:
         reading = replace(reading, columns=tuple(range(reading.columns[0], end)))
+    elif reading.sequel:
+        reading = replace(reading, sequel=tuple(range(reading.sequel[0], end)))
     names = [f"column{number + 1}" for number in range(width)]
     if len(reading.columns) == 1:
         names[reading.columns[0]] = "moves" if reading.moves else "board"
@@ -155,13 +162,35 @@ def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
     return Sheet(pa.schema([(name, pa.large_string()) for name in names]), reading, batches)
 
 
+def _refuse_spill(grader: Grader, found: Layout, row: Row, request: Request) -> None:
+    """In a row that is wider than its header, a delimiter may have cut the position in two."""
+    reading, mark = found.reading, found.dialect.delimiter
+    columns = reading.move_columns or reading.columns
+    own, following = cell(row, columns[0]), cell(row, columns[0] + 1)
+    if len(columns) > 1 or not following:
+        return
+    if reading.move_columns:
+        is_cut = bool(cell(found.header, columns[0] + 1)) and grader.resembles_moves(following)
+        is_cut = is_cut and not (own.isdecimal() and grader.has_several_moves(own))
+    else:
+        is_cut = grader.grade(f"{own}{mark}{following}", False) == LEGAL
+    if is_cut:
+        kind = "list of moves" if reading.move_columns else "board"
+        raise InputError(
+            f"the row '{words.echo(mark.join(row))}' of {request.name} has more cells than there "
+            f"are names, so its {kind} may fill several. Put each {kind} in double quotes, or name "
+            "every column."
+        )
+
+
 def _end_of_list(grader: Grader, found: Layout, row: Row, end: int) -> int:
-    """Past the unnamed cells that follow a list. In a bare table, the last may be notes."""
-    first = cell(row, found.reading.columns[0])
-    no_notes = found.header or found.dialect.delimiter == " " or first.startswith(("[", "("))
+    """Past the unnamed cells that follow a list. The last columns of a table may be notes."""
+    first = cell(row, found.reading.move_columns[0])
+    is_one_list = found.dialect.delimiter == " " or first.startswith(("[", "("))
     for column in range(end, min(len(row), limits.COLUMNS)):
         if cell(found.header, column):
             break
+        no_notes = is_one_list or 0 < len(found.header) <= column
         if (text := cell(row, column)) and (no_notes or grader.resembles_moves(text)):
             end = column + 1
     return end
