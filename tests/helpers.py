@@ -1,6 +1,8 @@
 import hashlib
 import importlib
 import json
+import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -94,3 +96,20 @@ def stored(game, key):
 def stored_moves(game, key):
     """Each move's name, and the key that it leads to."""
     return {move: child.key for move, child in stored(game, key).moves().items()}
+
+
+def copy_project(target):
+    """Without compiled code."""
+    for folder in ("tablebase", "generators", "queries", "tests", "docs"):
+        shutil.copytree(ROOT / folder, target / folder, ignore=shutil.ignore_patterns("*.nb?"))
+    for file in ("pyproject.toml", "README.md", "CHANGELOG.md"):
+        shutil.copy(ROOT / file, target)
+
+
+def pytest_in(project, *arguments):
+    """What pytest prints in a copy of the project."""
+    command = [sys.executable, "-m", "pytest", "-n0", "-x", *arguments]
+    environment = os.environ | {"PYTHONPATH": str(project)}
+    return subprocess.run(
+        command, cwd=project, env=environment, capture_output=True, text=True
+    ).stdout

@@ -74,5 +74,5 @@ def test_links_lead_somewhere():
     links = [
         p.parent / to for p in PAGES for to in re.findall(r"\]\(([\w/.-]+)[)#]", p.read_text())
     ]
-    due = [*PAGES[1:], *(ROOT / "docs").glob("*.png")]
+    due = [*PAGES[1:], *(ROOT / "docs").glob("*.png"), *(ROOT / "docs").glob("*.svg")]
     assert {link.resolve() for link in links} == {page.resolve() for page in due}

@@ -1,13 +1,8 @@
 """Bugs planted in a copy of the project, one at a time. The quick tests must catch each."""
 
-import os
-import shutil
-import subprocess
-import sys
-
 import pytest
 
-from .helpers import ROOT
+from .helpers import ROOT, copy_project, pytest_in
 
 SOLVE = "tablebase/solve"
 # The file, the sound code, the bug, and the tests that are to catch it.
@@ -97,16 +92,8 @@ def test_it_can_still_be_planted(name):
 @pytest.mark.parametrize("name", BUGS)
 def test_it_is_caught(name, tmp_path):
     path, sound, bug, catchers = BUGS[name]
-    for folder in ("tablebase", "generators", "queries", "tests"):
-        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.nb?"))
-    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    copy_project(tmp_path)
     (tmp_path / path).write_text((ROOT / path).read_text().replace(sound, bug))
     module = f"tests/{catchers.split()[0]}.py"
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-n0", "-x", module, "-k", catchers],
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(tmp_path)},
-        capture_output=True,
-        text=True,
-    )
-    assert " 1 failed" in done.stdout.splitlines()[-1], done.stdout
+    report = pytest_in(tmp_path, module, "-k", catchers)
+    assert " 1 failed" in report.splitlines()[-1], report
