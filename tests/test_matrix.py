@@ -65,6 +65,12 @@ def test_each_mix_secures_the_value(numbers, unit, copies):
         ("fingers,1,2\n1,1.5,-0.5\n2,-1,1\n", "1 2", "1 2"),
         ("| | x | y |\n|---|--:|:-:|\n| a | 1.5 | -0.5 |\n| b | -1 | 1 |\n", "a b", "x y"),
         ("x    y\n---  ----\n1.5  -0.5\n-1   1\n", "1 2", "x y"),
+        ("Matching pennies\nH T\n1.5 -0.5\n-1 1\n", "1 2", "H T"),
+        ("1st,2nd\n1.5,-0.5\n-1,1\n", "1 2", "1st 2nd"),
+        (",1x,2x\n1y,1.5,-0.5\n2y,-1,1\n", "1y 2y", "1x 2x"),
+        ("| | 1 | 2 |\n|--|--|--|\n| a | 1.5 | -0.5 |\n| b | -1 | 1 |\n", "a b", "1 2"),
+        ("---  ----\n1.5  -0.5\n-1   1\n---  ----\n", "1 2", "1 2"),
+        ("1.5,-0.5\n--------\n-1,1\n", "1 2", "1 2"),
         (",,x,y\n,a,1.5,-0.5\n,b,-1,1\n", "a b", "x y"),
     ],
 )
@@ -102,6 +108,17 @@ def test_tables_as_people_write_them(matrix, text, rows, columns):
         ("inf,-inf\n3,-1\n-2,1\n", "not a number in row 1"),
         ("\tL\tR\nU\t4,6\t9,1\nD\t8,2\t3,7\n", "pair of payoffs"),
         ("(3,3);(0,5)\n(5,0);(1,1)\n", "pair of payoffs"),
+        (";L;R\nU;3,3;0,5\nD;5,0;1,1\n", "pair of payoffs"),
+        ("10,10;0,15\n15,0;5,5\n", "pair of payoffs"),
+        ("Left Right\nkg cm\n3 -1\n-2 1\n", "may be units"),
+        *[
+            (f"{odd},{odd}\n3,-1\n-2,1\n", "a name or a payoff")
+            for odd in ("3*", "3 pts", "½", "¥5", "2×10^3", "1/2*", "USD 5", "--")
+        ],
+        ("U,3*,4*\nD,1,2\n", "a name or a payoff"),
+        ("3*,1,2\n4*,2,1\n", "a name or a payoff"),
+        ("1,2\n--,--\n3,0\n", "'--' is not a number in row 2"),
+        ("1 2\n-- --\n3 0\n", "'--' is not a number in row 2"),
         ("[[ 3. -1.]\n [-2.  1.]]\n", "brackets"),
     ],
 )
@@ -120,6 +137,13 @@ def test_bad_tables(matrix, text, phrase):
 )
 def test_one_payoff_may_dwarf_the_rest(matrix, text, value):
     assert matrix(text, "--format", "json").json()["value"] == value
+
+
+@pytest.mark.parametrize("delimiter", "\t;")
+@pytest.mark.parametrize("text", ["0,58 0,95\n0,93 0,70\n", "0,58 0,95\n0,93 0,7\n"])
+def test_decimal_commas_in_every_cell(matrix, text, delimiter):
+    found = matrix(text.replace(" ", delimiter), "--format", "json").json()
+    assert found["value"] == pytest.approx(191 / 240)
 
 
 @pytest.mark.parametrize("huge", [1e6, 1e10, 1e13, 1e100])

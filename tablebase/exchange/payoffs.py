@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, pairwise, takewhile
@@ -21,6 +22,8 @@ _SUMMARY = r"(row |column |grand )?(totals?|sum|mean|average|min|max|minimum|max
 _LONGEST_NUMBER = 400  # characters
 _FAILED_NUMBER = r"[-+]?(inf(inity)?|∞|nan)|n/?a|#(n/a|div/0!|num!|value!|ref!|name\?|null!)"
 _PAIR = r"\(?\s*([-+]?\d+)\s*,\s*([-+]?\d+)\s*\)?"
+_UNIT = r"[(\[].*|[$€£¥%]|[kcm]?[gm]|s|pts?|points|usd|eur|gbp|euros|dollars"
+_CURRENCY = r"[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|Rs|kr"
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:[{} '\u00a0\u202f][0-9]{{3}})+"
 
 
@@ -66,6 +69,23 @@ def _is_number(text: str) -> bool:
     return bool(failed) or any(_parts(text, point) for point in ".,")
 
 
+def _resembles_a_number(text: str) -> bool:
+    """As `3*`, `3 pts`, `½` and `¥5` do, and the dash that stands for a missing one."""
+    if re.fullmatch(r"\s*(#\d+|\d+(st|nd|rd|th)\b.*)", text):
+        return False
+    bare = re.sub(rf"^\s*(?:{_CURRENCY})?\W*", "", text)
+    return bare[:1].isnumeric() or bool(re.fullmatch(r"\s*[-–—?]+\s*", text))
+
+
+def _may_be_payoffs(texts: Sequence[str]) -> bool:
+    return 2 * sum(map(_resembles_a_number, texts)) >= len(texts) > 0
+
+
+def _is_corner(text: str) -> bool:
+    """It shows that the cells beside it and under it are names."""
+    return not text.strip() or bool(re.search(r"[^\W\d]\s*[/\\]|^\s*[/\\]|\\", text))
+
+
 def read_payoffs(path: Path, header: bool | None, encoding: str | None = None) -> Payoffs:
     with opened(path) as file:
         text = Text(file, str(path), encoding).whole()
@@ -87,18 +107,51 @@ def read_payoffs(path: Path, header: bool | None, encoding: str | None = None) -
 
 def _filled_rows(text: Text, dialect: Dialect) -> dict[int, Row]:
     """By their numbers. One more than a table can have will get it refused."""
-    filled = (
-        (n, row)
-        for n, row in enumerate(text.rows(dialect), 1)
-        if not is_blank(row) and not _is_rule(row)
-    )
+    filled = _without_rules(text.rows(dialect), dialect.delimiter)
     return dict(islice(filled, limits.STRATEGIES + _OTHER_ROWS + 1))
+
+
+def _without_rules(rows: Iterator[Row], delimiter: str) -> Iterator[tuple[int, Row]]:
+    """Dashes in separate cells may also be missing payoffs. Then they stay, to be refused."""
+    drawn: Row = []
+    above = numeric = 0
+    for number, row in enumerate(rows, 1):
+        if is_blank(row):
+            continue
+        if _is_rule(row):
+            is_unbroken = sum(bool(text.strip()) for text in row) == 1 or "+" in "".join(row)
+            if delimiter in "| ":
+                is_in_place = not numeric or (above == 1 and delimiter == "|")
+                is_in_place = is_in_place or (above == 1 and "---" in row[0])
+            else:
+                is_in_place = above > 0 and not numeric
+            if is_unbroken or is_in_place or row == drawn:
+                drawn = row
+                continue
+        above += len(row) > 1
+        numeric += len(row) > 1 and any(map(_is_number, row[-2:]))
+        yield number, row
 
 
 def _is_rule(row: Row) -> bool:
     """A line drawn under the names, as in Markdown."""
     line = "|".join(row)
     return not line.strip("-=:+| \t") and bool(re.search(r"[-=]{2}|:-|-:|^\|\s*-\s*\|.*\|$", line))
+
+
+def _indent(row: Row) -> int:
+    return next(column for column, text in enumerate(row) if text.strip())
+
+
+def _are_decimals(texts: list[str]) -> bool:
+    """Each has a comma between two whole numbers, but nobody would write pairs like these."""
+    if not all(re.fullmatch(r"[-+]?\d+,\d+", text) for text in texts):
+        return False
+    return (
+        any(re.search(r",0\d|^-0,", text) for text in texts)
+        or all(text.startswith("0,") for text in texts)
+        or all(re.fullmatch(r"[-+]?\d,\d\d+", text) for text in texts)
+    )
 
 
 class _Table:
@@ -116,9 +169,9 @@ class _Table:
         }
 
     def payoffs(self, header: bool | None) -> Payoffs:
-        names, body = self._names_and_body()
+        names, body = self._names_and_body(header)
         width = max(map(len, (names, *body.values())))
-        left = min(next(i for i, c in enumerate(row) if c.strip()) for row in body.values())
+        left = min(map(_indent, body.values()))
         top = next(iter(body))
         if not names and header is not False and (header or self._is_header(body, left)):
             names = body.pop(top)
@@ -130,6 +183,9 @@ class _Table:
         else:
             whole = len(names) == width > left + 1
             named = whole and (top not in body or self._first_column_is_names(names[left], firsts))
+        has_corner = bool(names) and (len(names) < width or _is_corner(names[left]))
+        if header is None and named and not has_corner and top in body:
+            self._refuse_odd_numbers(firsts, "the first column")
         columns = range(left + named, width)
         self._refuse_beyond(max(len(body), len(columns)))
         if not body or not columns:
@@ -168,7 +224,7 @@ class _Table:
                 "Add --header if it is names, or else put a row of names above it."
             )
 
-    def _names_and_body(self) -> tuple[Row, dict[int, Row]]:
+    def _names_and_body(self, header: bool | None) -> tuple[Row, dict[int, Row]]:
         """The last row of words above the numbers, and the rows from the first of numbers on."""
         lines = self._lines
         numbered = [n for n, row in lines.items() if _is_number(row[-1])]
@@ -184,13 +240,35 @@ class _Table:
         first = min(wide[0], next(full), next(begun, wide[0]))
         above = [row for n, row in lines.items() if n < first]
         names = [row for row in above if len(row) >= width - 1 or (len(row) > 2 and not row[0])]
+        left = min(_indent(lines[n]) for n in wide)
+        for n, row in lines.items():
+            if n < first and len(row) == width and not (header or _is_corner(row[left])):
+                self._refuse_odd_numbers(row[left:], f"row {n}")
         self._refuse_units(names, width)
         return names[-1] if names else [], {n: row for n, row in lines.items() if n >= first}
+
+    def _refuse_odd_numbers(self, texts: Sequence[str], place: str) -> None:
+        """Taken for names, they would leave the game a strategy short."""
+        if _may_be_payoffs(texts):
+            odd = words.echo(next(filter(_resembles_a_number, texts)))
+            raise InputError(
+                f"'{odd}' in {place} of {self._name} may be a name or a payoff. "
+                "Write payoffs as plain numbers, and begin names with a letter."
+            )
+
+    def _is_title(self, row: Row, below: Row) -> bool:
+        """Spaces also part the words of a title, which may be as many as the columns."""
+        are_units = len(set(below)) < len(below) or any(
+            re.fullmatch(_UNIT, text) for text in below if len(text) > 1 or not text.isalpha()
+        )
+        return self._delimiter == " " and max(map(len, row)) > 2 and not are_units
 
     def _refuse_units(self, rows: list[Row], width: int) -> None:
         """Of two full rows of words, either may be the names."""
         full = [row for row in rows if len(row) == width > 1 and all(map(str.strip, row[1:]))]
-        if len(full) > 1 and len(set(full[-2][1:])) >= len(set(full[-1][1:])):
+        if len(full) < 2 or self._is_title(*full[-2:]):
+            return
+        if len(set(full[-2][1:])) >= len(set(full[-1][1:])):
             second = words.echo(", ".join(filter(None, full[-1])))
             raise InputError(
                 f"{self._name} has two rows of words above its payoffs, and '{second}' may be "
@@ -233,12 +311,12 @@ class _Table:
         return [[plain[n, i] or Fraction(0) for i in columns] for n in body]
 
     def _refuse_pairs(self, texts: list[str]) -> None:
-        """Semicolons go with decimal commas, unless the cells look just like a game's pairs."""
+        """With a comma in every cell, these may be both players' payoffs."""
         pairs = list(takewhile(bool, (re.fullmatch(_PAIR, text) for text in texts)))
         if len(pairs) < max(len(texts), 2) or any(len(text) > _LONGEST_NUMBER for text in texts):
             return
         sums = {int(pair[1]) + int(pair[2]) for pair in pairs if pair}
-        if self._delimiter != ";" or len(sums) == 1 or all("(" in text for text in texts):
+        if len(sums) == 1 or not _are_decimals(texts):
             raise InputError(
                 f"'{words.echo(texts[0])}' in {self._name} may be a pair of payoffs, or have a "
                 "decimal comma. Give each cell one number, what the row player wins, with a point."
