@@ -48,13 +48,38 @@ def test_a_read_only_file_is_never_replaced(write):
     assert write.out.read_text() == "mine"
 
 
-@pytest.mark.parametrize("source", ["'mine.csv'", "read_csv('*.csv')", '"mine.csv"', "mine.csv"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        *("'mine.csv'", "read_csv('*.csv')", '"mine.csv"', "mine.csv", "read_csv($$mine.csv$$)"),
+        *("-- Ann's\n'mine.csv'", "(SELECT '--', $$/*$$), 'mine.csv' /* */"),
+    ],
+)
 def test_a_query_never_replaces_what_it_reads(cli, solved, tmp_path, monkeypatch, source):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.csv").write_text("n\n1\n2\n")
     command = "sql", solved("tictactoe").path, f"SELECT count(*) FROM {source}"
     cli(*command, "--out", "mine.csv", "--force").refused("is the input")
     assert (tmp_path / "mine.csv").read_text() == "n\n1\n2\n"
+
+
+@pytest.mark.parametrize("comment", ["-- for mine.csv", "/* for\n'mine.csv' */"])
+def test_a_file_in_a_comment_is_no_input(cli, solved, tmp_path, monkeypatch, comment):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.csv").write_text("old")
+    cli("sql", solved("tictactoe").path, f"{QUERY} {comment}", "--out", "mine.csv", "--force")
+    assert (tmp_path / "mine.csv").read_text() == "n\n1\n"
+
+
+def test_every_edited_card_is_kept(cli, copy_of):
+    folder = copy_of("tictactoe")
+    for name in ("README.md", "README.new.md"):
+        (folder / name).write_text(name)
+    for options in (["--lean"], []):
+        assert "README.new-2.md" in cli("generate", "tictactoe", "--force", *options).err
+    for name in ("README.md", "README.new.md"):
+        assert (folder / name).read_text() == name
+    assert "plies.parquet" in (folder / "README.new-2.md").read_text()
 
 
 def test_a_file_that_appears_meanwhile_is_kept(cli, solved, tmp_path):

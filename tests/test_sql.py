@@ -190,3 +190,19 @@ def test_a_row_of_one_null_is_still_a_row(cli, tmp_path):
     )
     with (tmp_path / "d.csv").open() as file:
         assert len(list(csv.DictReader(file))) == 765
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ("'infinity'::date", "infinity"),
+        ("'-infinity'::timestamp", "'-infinity"),
+        ("'12345-01-02'::date", "12345-01-02"),
+        ("['infinity'::date]", "[infinity]"),
+        ("'2024-02-29'::date", "2024-02-29"),
+    ],
+)
+def test_dates_beyond_the_calendar_of_python(cli, tmp_path, value, text):
+    out = tmp_path / "dates.csv"
+    assert cli("sql", "tictactoe", f"SELECT {value} AS day", "--out", out).code == 0
+    assert out.read_text() == f"day\n{text}\n"

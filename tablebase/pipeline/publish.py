@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,6 @@ from ..store.dataset import StoredDataset, read_manifest
 from ..store.manifest import CARD, MANIFEST, OPENINGS, PART, PLIES, File, Manifest, scores_of
 from ..store.swap import swapping
 from .lock import exclusive
-
-_NEW_CARD = "README.new.md"
 
 
 def refuse_if_in_the_way(path: Path, table: str) -> None:
@@ -97,14 +96,21 @@ def _manifest_in(folder: Path) -> Manifest | None:
 
 
 def _place_card(staged: Path, folder: Path, earlier: Manifest | None) -> None:
-    """A card that its owner has edited stays."""
+    """Any card that its owner has edited stays, and the new one takes the next free name."""
     generated = {file.sha256 for file in earlier.files if file.path == CARD} if earlier else set()
     new, old = files.sha256(staged / CARD), folder / CARD
-    if not os.path.lexists(old) or (old.is_file() and files.sha256(old) in {new, *generated}):
+
+    def is_free(path: Path) -> bool:
+        is_ours = path.is_file() and files.sha256(path) in {new, *generated}
+        return is_ours or not os.path.lexists(path)
+
+    if is_free(old):
         _place(staged / CARD, old, folder)
     elif new not in generated:
-        _place(staged / CARD, folder / _NEW_CARD, folder)
-        progress.say(f"note: kept your {old}. The new card is beside it, as {_NEW_CARD}.")
+        names = chain(["README.new.md"], (f"README.new-{number}.md" for number in count(2)))
+        name = next(name for name in names if is_free(folder / name))
+        _place(staged / CARD, folder / name, folder)
+        progress.say(f"note: kept your {old}. The new card is beside it, as {name}.")
 
 
 def _place(source: Path, target: Path, folder: Path) -> None:

@@ -211,7 +211,9 @@ def _connected(
 
 def files_named(sql: str) -> Iterator[Path]:
     """Any file that a query may read: each of its words and texts, taken as a glob."""
-    for parts in re.findall(r"""'((?:[^']|'')*)'|"([^"]*)"|([\w.]+)""", sql):
+    comment = r"--[^\r\n]*|/\*.*?\*/"
+    quoted = r"""'((?:[^']|'')*)'|"([^"]*)"|\$\w*\$(.*?)\$\w*\$"""
+    for parts in re.findall(rf"{comment}|{quoted}|([\w.]+)", sql, re.DOTALL):
         name = "".join(parts).replace("''", "'")
         if "." in name and "\0" not in name:
             pattern = os.path.expanduser(name)  # noqa: PTH111 (Path's fails on an unknown user)

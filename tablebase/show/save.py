@@ -25,9 +25,14 @@ _GROUP_ROWS = 1 << 17
 
 
 def _values(column: pa.Array) -> list[Any]:
-    """Python has no nanoseconds, so such times become text."""
+    """Python has no nanoseconds, and no years beyond 1 to 9999, so such times become text."""
     fine = getattr(column.type, "unit", None) == "ns"
-    return list((column.cast(pa.string()) if fine else column).to_pylist())
+    try:
+        return list((column.cast(pa.string()) if fine else column).to_pylist())
+    except (OverflowError, ValueError):
+        with duckdb.connect() as database:
+            texts = database.from_arrow(pa.table({"cell": column})).select("cell::VARCHAR")
+            return [text for (text,) in texts.fetchall()]
 
 
 def _rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Sequence[Any]]:
@@ -55,7 +60,7 @@ def _flat(column: pa.Array) -> pa.Array:
     kind = column.type
     if pa.types.is_dictionary(kind):
         return _flat(column.dictionary_decode())
-    simple = ("integer", "floating", "boolean", "string", "large_string", "decimal128", "date")
+    simple = ("integer", "floating", "boolean", "string", "large_string", "decimal128")
     if any(getattr(pa.types, f"is_{name}")(kind) for name in simple):
         return column
     return pa.array([v if v is None else tables.plain(v) for v in _values(column)], pa.string())
