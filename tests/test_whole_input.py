@@ -4,6 +4,7 @@ import pytest
 
 import tablebase
 from tablebase.game import registry
+from tablebase.game.notation import PositionError
 
 from .helpers import SHARED
 
@@ -74,7 +75,7 @@ def test_pits_and_cells_as_numbers(label, solved, cli):
 def test_a_star_is_a_black_disc():
     boards = ["****/*OOO/*OOO/-OOO O", "XXXX/XOOO/XOOO/-OOO O"]
     game = registry.resolve("reversi-4x4")
-    assert game.parse_board(boards[0]) == game.parse_board(boards[1])
+    assert game.notation.parse(boards[0]).key == game.notation.parse(boards[1]).key
 
 
 @pytest.mark.parametrize("board", ["B../.../...", "b../.o./..x", "BOB/BBB/BBB", "*../.../..."])
@@ -119,6 +120,158 @@ def test_what_a_column_may_mean_two_ways_is_refused(label):
     text = "board,moves\n...../...../...../..X..,3\n...../...../...../.X...,1\n"
     label("connect4-5x4", text).refused("--column board or board:moves")
     label("tictactoe", "Ada,b2 a1,z9\nBen,a1 b2,c9\n").refused("--column 2 or 2:3")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("moves\n3,3,2\n", "--column moves"),
+        ("moves\n3,3,2\n", "--column 1"),
+        ("moves\n3 3 2\n", "--column moves"),
+        ("who moves\nAda 3 3 2\n", "--column moves"),
+        ("moves\n3,3,2\n332\n", ""),
+        ("moves\n332\t4\n", ""),
+        ("moves\n332\t4\n", "--column moves"),
+        ("student,moves,\nAda,3 3 2,good game\n", ""),
+        ("student,moves,,,\nAda,3,3,2,good game\n", ""),
+        ("board,moves\n...../...../...../..X..,3,2\n", "--column board:moves"),
+        ("3 3 2 1-0\n3 3 2 0-1\n3 3 2 1/2-1/2\n", ""),
+        ("3,3,2,1-0\n3,3,2,0-1\n3,3,2,1/2-1/2\n", ""),
+        ("id,moves\na,3 3 2 1-0\nb,332 0-1\n", ""),
+    ],
+)
+def test_a_list_is_read_to_its_end_and_no_further(label, text, options):
+    assert set(results(label("connect4-5x4", text, *options.split())).split(", ")) == {"win 17"}
+
+
+@pytest.mark.parametrize("options", [[], ["--column", "1"]])
+@pytest.mark.parametrize(
+    ("variant", "text"),
+    [
+        ("connect4-5x4", "moves,winner\n3,3,2,first\n"),
+        ("connect4-5x4", "moves,winner\n" + "3,first\n" * 300 + "3,3,2,first\n"),
+        ("chomp-4x4", "board,note\n4,2,easy\n"),
+    ],
+    ids=["moves", "late", "board"],
+)
+def test_a_position_that_spills_into_other_columns_is_refused(label, variant, text, options):
+    label(variant, text, *options).refused("more cells", "quotes")
+
+
+@pytest.mark.parametrize("word", ["-1", "NA", "draw"])
+@pytest.mark.parametrize("text", ["moves\n2 2 1\n0 2 {}\n", "2,2,1\n0,2,{}\n1,2,3\n1,1,1\n"])
+def test_a_0_in_a_bad_row_still_shows_how_moves_count(label, text, word):
+    label("connect4-5x4", text.format(word)).refused("--zero-based")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("board,to_move\nX./..,O\n", "--column board"),
+        ("board,to_move\nX./..,O\n", "--column board:to_move"),
+        ("who,note,board\nO,hi,X./..\n", "--column board:who"),
+        ("board,current_player\nX./..,O\n", ""),
+        ("board,next\nX./..,second\n", ""),
+        ("board,player\nX./..,O\nXO/..,\n", ""),
+        ("board,turn,player\nX./..,7,O\n", ""),
+        ("O,X./..\nX,XO/..\n", ""),
+        ("O,X./..\nX,XO/..\n", "--column 2"),
+    ],
+)
+def test_the_side_to_move_is_never_dropped(label, text, options):
+    found, due = label("go-2x2", text, *options.split()), label("go-2x2", "X./.. O\n")
+    assert "with the side to move" in found.err
+    for name in ("score", "best_move", "error"):
+        assert found.json()[0][name] == due.json()[0][name]
+
+
+def test_an_unclear_side_to_move_is_refused(label):
+    label("go-2x2", "board,to_move\nX./..,2\nXO/..,1\n").refused("to_move", "X or O")
+    label("go-2x2", "board,who\nX./..,O\n").refused("--column board or board:who")
+    rows = label("go-2x2", "board,player\nX./..,O\nXO/..,\n").json()
+    assert "no side to move" in rows[1]["error"]
+    assert "side to move" not in label("go-2x2", "board,winner\nX./..,O\n").err
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("board,uci_moves\nXO./.../...,a1\n", None),
+        ("board,note,moves_played\nXO./.../...,hi,a1\n", None),
+        ("board,moves\nX../.../...,b3,a1\n", None),
+        ("board,note,my_moves\nXO./.../...,hi,a1\n", "board or board:my_moves"),
+        ("XO./.../...,win,a1\n", "1 or 1:3"),
+        ("a1,XO./.../...\n", "2 or 2:1"),
+    ],
+)
+def test_moves_beside_a_board_are_played_or_asked_about(label, text, options):
+    chosen = []
+    if options:
+        label("tictactoe", text).refused(f"--column {options}")
+        alone, played = options.split(" or ")
+        assert results(label("tictactoe", text, "--column", alone)) == "win 5"
+        chosen = ["--column", played]
+    assert results(label("tictactoe", text, *chosen)) == "loss 4"
+
+
+@pytest.mark.parametrize("tail", ["move c7c8q", "then c8=Q", "play c7c8q;", "c7c8q Ka6", "c8 Ka6"])
+def test_moves_after_a_chess_board_are_no_operation(tail):
+    notation, board = registry.resolve("chess-kpvk").notation, "8/k1P5/2K5/8/8/8/8/8 w - -"
+    for operation in ("bm c8=R;", 'c1 "not c8=Q";', "hmvc 3; fmvn 9;", 'source "e4 book";'):
+        assert notation.parse(f"{board} {operation}") == notation.parse(board)
+    with pytest.raises(PositionError, match="give any moves apart"):
+        notation.parse(f"{board} 0 1 {tail}")
+
+
+def test_a_comment_among_the_rows_is_called_one(label):
+    rows = label("tictactoe", "# easy\nXO./.../...\n# harder\nX../.../...\n").json()
+    assert "is a comment" in rows[1]["error"]
+
+
+def test_a_flat_list_of_pits_gets_no_advice_about_moves(label):
+    outcome = label("kalah-2x4", "[4,4,0,4,4,0]\n[0,5,1,5,5,0]\n")
+    outcome.refused("Write each board")
+    assert "based" not in outcome.err
+
+
+DICE = """
+import functools, random, numpy, tablebase
+
+@functools.cache
+def kept(n):
+    return random.randint(1, 2)
+
+class Dice(tablebase.Rules):
+    start = {start}
+
+    def moves(self, n):
+        return {{"roll": max(n - ({roll}), 0)}}
+
+    def result(self, n):
+        return None if n else "loss"
+
+    def text(self, n):
+        return str(n)
+"""
+
+
+@pytest.mark.parametrize(
+    ("start", "roll"),
+    [
+        ("random.randint(3, 4)", "1"),
+        ("int(numpy.random.default_rng().integers(3, 5))", "1"),
+        ("4", "kept(n)"),
+        ("2", "2 if random.random() < 0.01 else 1"),
+    ],
+)
+def test_chance_that_is_rare_or_rolled_once_is_refused(cli, library, tmp_path, start, roll):
+    (tmp_path / "dice.py").write_text(DICE.format(start=start, roll=roll))
+    cli("generate", "dice", "--rules", tmp_path / "dice.py").refused("no chance")
+
+
+def test_a_start_from_a_fixed_seed_is_no_chance(cli, library, tmp_path):
+    (tmp_path / "dice.py").write_text(DICE.format(start="random.Random(1).randint(3, 9)", roll=1))
+    assert cli("generate", "dice", "--rules", tmp_path / "dice.py").code == 0
 
 
 def test_stores_in_a_flat_list_of_pits_are_ambiguous(solved, cli):
@@ -182,6 +335,7 @@ def test_a_game_with_other_rules_gets_none_of_our_values(cli, library, name, hin
         ("connect4-5x4", "c4-zero-based.csv", ["--zero-based"], "win 17, loss 16, loss 16, win 17"),
         ("connect4-5x4", "c4-zero-based.csv", [], None),
         ("connect4-5x4", "c4-joined-by-column.csv", [], "loss 16, draw"),
+        ("connect4-5x4", "c4-joined-by-column.csv", ["--column", "board"], "loss 16, draw"),
         ("chess-kpvk", "chess-fen-moves.csv", [], "draw, win 39"),
         ("chess-kpvk", "chess.pgn", [], None),
         ("tictactoe", "ttt-numbered-moves.csv", ["--zero-based"], "loss 4, loss 2, draw"),

@@ -8,7 +8,7 @@ import inspect
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, compress, repeat
+from itertools import chain, compress, islice, repeat
 from operator import is_, is_not, itemgetter, methodcaller
 from typing import Any
 
@@ -28,6 +28,8 @@ _BATCH = 512
 _MAX_MOVES = 2**14
 _MAX_POINTS = 1000
 _ROUNDS, _MIN_REPEAT_SECONDS, _REPEAT_SHARE = 30, 0.25, 0.03
+_SUSPECT_ROUNDS, _SUSPECT_SECONDS = 2000, 1.0  # for rules that may use chance
+_NO_CHANCE = "a tablebase needs rules with no chance in them, and no memory outside the state"
 _BYTES_TO_SOLVE = 200, 40  # for each position and each move, once they are listed
 
 
@@ -92,10 +94,17 @@ class Enumerator:
 
         A small game is asked about every position, many times; a large one, for a short while.
         """
-        now, states = time.monotonic(), range(len(self._states))
-        deadline = now + max(_MIN_REPEAT_SECONDS, _REPEAT_SHARE * (now - self._began))
+        share = _REPEAT_SHARE * (time.monotonic() - self._began)
+        if self._book.may_use_chance:
+            self._repeat_calls(_SUSPECT_ROUNDS, max(_SUSPECT_SECONDS, share))
+            self._repeat_runs(_SUSPECT_ROUNDS, max(_SUSPECT_SECONDS, share))
+        else:
+            self._repeat_calls(_ROUNDS, max(_MIN_REPEAT_SECONDS, share))
+
+    def _repeat_calls(self, rounds: int, seconds: float) -> None:
+        deadline, states = time.monotonic() + seconds, range(len(self._states))
         stride = len(states) // _BATCH + 1
-        for turn in range(_ROUNDS * stride):
+        for turn in range(rounds * stride):
             batch = [0, *states[turn % stride :: stride]]
             results = self._call_twice("result", batch)
             self._call_twice("text", batch)
@@ -105,6 +114,39 @@ class Enumerator:
             if time.monotonic() > deadline:
                 return
 
+    def _repeat_runs(self, rounds: int, seconds: float) -> None:
+        """A roll that is made once and then kept shows only when the file is run again."""
+        deadline, known = time.monotonic() + seconds, self._outline()
+        for _ in range(rounds):
+            other = Enumerator(self._book, self._book.run_again(self._kind))._outline()
+            for (text, answers), again in zip(known, other, strict=False):
+                if (text, answers) != again:
+                    place = f"position {words.echo(text)}" if text == again[0] else "its start"
+                    raise self._class_fault(
+                        f"differs at {place} when the file is run again; {_NO_CHANCE}"
+                    )
+            if time.monotonic() > deadline:
+                return
+
+    def _outline(self) -> list[tuple[str, Any]]:
+        """The positions nearest the start, in terms that do not depend on the states' classes."""
+        rules, queue, outline = self._rules, [self._states[0]], []
+        try:
+            seen = {rules.text(queue[0])}
+            for state in islice(queue, _BATCH):
+                result = rules.result(state)
+                moves = rules.moves(state) if result is None else {}
+                texts = {name: rules.text(moves[name]) for name in sorted(moves)}
+                player = None if self._kind.player is Rules.player else str(rules.player(state))
+                outline.append((rules.text(state), (result, player, texts)))
+                for name, text in texts.items():
+                    if text not in seen:
+                        seen.add(text)
+                        queue.append(moves[name])
+        except Exception as error:
+            raise self._book.failure(error, "") from None
+        return outline
+
     def _call_twice(self, method: str, numbers: Sequence[int]) -> list[Any]:
         first, second = self._call(method, numbers), self._call(method, numbers)
         for number, one, other in zip(numbers, first, second, strict=True):
@@ -112,8 +154,7 @@ class Enumerator:
                 raise self.fault(
                     method,
                     number,
-                    f"gets different answers from {method}() at different times; a tablebase "
-                    "needs rules with no chance in them, and no memory outside the state",
+                    f"gets different answers from {method}() at different times; {_NO_CHANCE}",
                 )
         return first
 

@@ -1,10 +1,12 @@
 """The file given as --rules: running it, and naming the line at fault."""
 
 import hashlib
+import io
+import random
 import re
 import sys
 import traceback
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cached_property
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
@@ -38,6 +40,13 @@ class RulesSource:
         # Git and editors change line ends behind people's backs. Python reads any `coding` line.
         self._source = text.replace("\r\n", "\n").encode(errors="surrogateescape")
         self.sha256 = hashlib.sha256(self._source).hexdigest()
+        self._random_state = random.getstate()
+
+    @property
+    def may_use_chance(self) -> bool:
+        """It may also only shuffle its moves, or draw from a fixed seed, and those are fine."""
+        is_named = re.search(rb"random|secrets", self._source)
+        return bool(is_named) or random.getstate() != self._random_state
 
     @cached_property
     def is_self_contained(self) -> bool:
@@ -48,6 +57,14 @@ class RulesSource:
 
     @cached_property
     def classes(self) -> dict[str, type[Rules]]:
+        return self._run()
+
+    def run_again(self, kind: type[Rules]) -> type[Rules]:
+        """The same game as another process would get it. What the file prints has been seen."""
+        with redirect_stderr(io.StringIO()):
+            return self._run().get(self._name_of(kind), kind)
+
+    def _run(self) -> dict[str, type[Rules]]:
         module = ModuleType(f"rules_{self.sha256[:16]}")
         module.__file__ = str(self.path)
         loader = SourceFileLoader(module.__name__, module.__file__)  # for lines in tracebacks
