@@ -185,6 +185,18 @@ def test_the_side_to_move_is_never_dropped(label, text, options):
         assert found.json()[0][name] == due.json()[0][name]
 
 
+@pytest.mark.parametrize("options", [[], ["--column", "board"], ["--column", "board:to_move"]])
+def test_a_side_that_the_stones_deny_is_an_error(label, options):
+    text = "board,to_move\nXO./.../...,X\nXO./.../...,O\nXO./.../... X,first\n"
+    assert results(label("tictactoe", text, *options)) == "win 5, error, win 5"
+
+
+@pytest.mark.parametrize("options", [[], ["--column", "board:player"]])
+def test_a_side_that_a_board_cannot_do_without(label, options):
+    found = label("kalah-2x4", "board;player\n4,4:0/4,4:0;X\n", *options)
+    assert results(found) == results(label("kalah-2x4", "4,4:0/4,4:0 X\n"))
+
+
 def test_an_unclear_side_to_move_is_refused(label):
     label("go-2x2", "board,to_move\nX./..,2\nXO/..,1\n").refused("to_move", "X or O")
     label("go-2x2", "board,who\nX./..,O\n").refused("--column board or board:who")
@@ -229,7 +241,7 @@ def test_a_comment_among_the_rows_is_called_one(label):
 
 
 def test_a_flat_list_of_pits_gets_no_advice_about_moves(label):
-    outcome = label("kalah-2x4", "[4,4,0,4,4,0]\n[0,5,1,5,5,0]\n")
+    outcome = label("kalah-2x4", "[4,2,0,1,2,0]\n[0,1,1,2,2,0]\n")
     outcome.refused("Write each board")
     assert "based" not in outcome.err
 

@@ -75,6 +75,8 @@ def find(grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Requ
         found = _favourites(trials[dialect], request)
         if found and WHOLE_LINES in likely and _is_plain_list(found, trials[WHOLE_LINES]):
             dialect, found = WHOLE_LINES, _favourites(trials[WHOLE_LINES], request)
+        if len(found) > 1 and all(t.numeric and t.single_moves and not t.names for t in found):
+            break  # these are only some of a row of numbers, which cannot be read whole
         if len(found) > 1:
             options = words.listed((_spelling(t.names, t.reading.columns) for t in found[:6]), "or")
             raise InputError(

@@ -15,6 +15,7 @@ from ..play.lines import origin, play, separate
 from .reading import (
     LEGAL,
     NAMES_OF_MOVES,
+    SIDES,
     WELL_FORMED,
     Grader,
     Reading,
@@ -29,10 +30,11 @@ from .reading import (
 )
 from .textfile import Row
 
-_NAMES_OF_SIDE = (
-    r"(whose.?)?turn|side|stm|mover|((side|player|colou?r).?)?to.?(move|play)"
+_NAMES_OF_MOVER = (
+    r"stm|((side|player|colou?r).?)?to.?(move|play)"
     r"|(current|next|active).?(player|side|colou?r|turn)"
 )
+_NAMES_OF_SIDE = rf"(whose.?)?turn|side|mover|{_NAMES_OF_MOVER}"
 _LOOSE_NAMES_OF_SIDE = r"player|next|colou?r"
 """These may also head people's names, or moves."""
 _NAMES_OF_RESULT = r".*(win|won|los|result|outcome|label|class|value).*"
@@ -128,8 +130,10 @@ class Neighbours:
 
     def completed(self, reading: Reading) -> Reading:
         """With what its boards cannot be read without."""
-        side = self._side() if reading.side is None else reading.side
-        return replace(reading, side=side if self._needs_side else None, order=self._order())
+        side = reading.side
+        if side is None:
+            side = self._side() if self._needs_side else self._side_to_confirm()
+        return replace(reading, side=side, order=self._order())
 
     def of_boards(self) -> Reading:
         reading = self.completed(self._trial.reading)
@@ -187,18 +191,27 @@ class Neighbours:
         return order if by_columns > max(by_rows, len(texts) / 2) else ()
 
     @property
+    def _grade_of_o_first(self) -> int:
+        start = self._game.notation.board(self._game.start).removesuffix(" X")
+        return self._grader.grade(f"{start} O", False)
+
+    @property
     def _needs_side(self) -> bool:
         """A board may end in its side to move, its stones do not tell, and some do not say."""
-        start = self._game.notation.board(self._game.start).removesuffix(" X")
-        grade = self._grader.grade(f"{start} O", False)
-        if grade < (LEGAL if self._game.codec.keeps_turn else WELL_FORMED):
+        if self._grade_of_o_first < (LEGAL if self._game.codec.keeps_turn else WELL_FORMED):
             return False
         return not all(map(has_side, self._trial.texts or [""]))
 
-    def _side(self) -> int | None:
-        if not self._needs_side:
+    def _side_to_confirm(self) -> int | None:
+        """Where the stones tell whose turn it is, a row that says otherwise is a bad row."""
+        column = self._called(_NAMES_OF_MOVER)
+        if column is None or self._grade_of_o_first < WELL_FORMED:
             return None
-        rows, columns = self._trial.fitting, self._trial.reading.columns
+        texts = [cell(row, column).lower() for row in self._trial.fitting]
+        return column if all(text in SIDES for text in texts) else None
+
+    def _side(self) -> int | None:
+        rows, columns = self._trial.fitting or self._rows, self._trial.reading.columns
         for pattern in (_NAMES_OF_SIDE, _LOOSE_NAMES_OF_SIDE):
             for column in self._others:
                 if re.fullmatch(pattern, cell(self._names, column)) and self._is_side(column):
@@ -218,7 +231,7 @@ class Neighbours:
                 "Write X or O in it, or rename it if it is not the side to move."
             )
         if re.fullmatch(_LOOSE_NAMES_OF_SIDE, name):
-            return holds_sides(self._trial.fitting, column)
+            return holds_sides(self._trial.fitting or self._rows, column)
         return not all(map(str.isdecimal, texts))
 
     def _follows(self, reading: Reading, column: int) -> bool:

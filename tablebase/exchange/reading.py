@@ -153,9 +153,10 @@ def has_side(board: str) -> bool:
 
 def with_side(board: str, side: str) -> str:
     """A missing side leaves a gap, since the board alone would be read as X's turn."""
-    if not board or (not side and has_side(board)):
+    mark = SIDES.get(side.lower(), side)
+    if not board or (has_side(board) and mark in ("", board[-1].upper())):
         return board
-    return f"{board} {SIDES.get(side.lower(), side) or GAP}"
+    return f"{board} {mark or GAP}"
 
 
 class Trial:
@@ -286,8 +287,9 @@ def board_and_side(grader: Grader, rows: Sequence[Row], columns: Sequence[int]) 
     for side, rest in ((columns[-1], columns[:-1]), (columns[0], columns[1:])):
         for board in (rest, rest[:1], rest[-1:]):
             trial = Trial(grader, rows, board, False)
-            if holds_sides(trial.fitting, side):
-                trial.reading = replace(trial.reading, side=side)
+            trial.reading = replace(trial.reading, side=side)
+            fitting = [row for row in rows if grader.grade(trial.reading.text(row), False)]
+            if holds_sides(trial.fitting or fitting, side):
                 return trial
     return None
 
