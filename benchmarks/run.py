@@ -1,4 +1,4 @@
-"""Time whole processes side by side, and print the tables in docs/performance.md.
+"""Time whole processes side by side, and print the figures in docs/performance.md.
 
     python benchmarks/run.py --baseline connect4-5x5=PATH --baseline connect4-6x4=PATH ...
 

@@ -85,7 +85,7 @@ def test_draughts_endgames(solved, slices, cli, pieces):
         own = [rows[f"{mover}v{count - mover}"] for mover in range(1, count)]
         assert sum(row["positions"] for row in own) == sizes[count - 2]
         assert count > 3 or max(row["longest_win"] for row in own) == longest[count - 2]
-    # 3v2 is sometimes quoted as 159; docs/games.md has a position that takes 161.
+    # 3v2 is sometimes quoted as 159; docs/results.md has a position that takes 161.
     assert pieces < 5 or (rows["2v2"]["longest_win"], rows["3v2"]["longest_win"]) == (109, 161)
     assert cli("verify", solved(f"draughts-n{pieces}", lean=True).path).code == 0
 

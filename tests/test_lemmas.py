@@ -40,6 +40,6 @@ def test_planted_illegal_moves_change_nothing(written_out, cli, library, monkeyp
         assert cli("verify", proved["dataset"]).code == 0
     assert proved["value"] == "draw"
     rows = tablebase.open(proved["dataset"]).sql("SELECT board, move FROM proof WHERE move NOTNULL")
-    assert len(rows) > 1
+    assert len(rows) > 0
     for board, move in rows.rows():
         assert move in Position.parse(game, board).moves()

@@ -90,7 +90,7 @@ def test_the_prover_agrees_with_the_table(variant, solved, monkeypatch):
         with SearchLimits.of(2, "1G", "10m").search(game, []) as search:
             results = list(search.each(solve, rows))
         for row, (bounds, _) in zip(rows, results, strict=True):
-            assert bounds == (margin(row), margin(row)), (method, row["board"])
+            assert bounds[:2] == (margin(row), margin(row)), (method, row["board"])
         for row, (_, moves) in random.Random(0).sample(
             [*zip(rows, results, strict=True)], min(len(rows), 8)
         ):
@@ -139,7 +139,7 @@ def test_threads_that_share_a_claim_agree_with_the_table(variant, threads, solve
         for row in rows:
             with SearchLimits(threads, 10**7, None).search(game, []) as search:
                 *_, bounds = narrowing(Position.parse(game, row["board"]), search.decide)
-            assert bounds == (margin(row), margin(row))
+            assert bounds[:2] == (margin(row), margin(row))
 
 
 @slow

@@ -1,4 +1,4 @@
-"""What each method needs of disk, memory and time. docs/large-solves.md has the runs behind it."""
+"""What each method needs of disk, memory and time. docs/performance.md has the runs behind it."""
 
 import math
 from collections.abc import Sequence

@@ -4,7 +4,7 @@ Both give a row per ply of four numbers: games that end there as a win for first
 and a draw, and those cut off there unfinished.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -12,20 +12,21 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import progress
-from ..array_types import Array
+from ..array_types import Array, Integers
 from ..game.outcome import DRAW, ONGOING
 from ..machine import Workers
 from ..solve import choice
-from ..solve.budget import pieces
+from ..solve.count.walk import PlyWalk, Shares
 from ..solve.engines import engine_for
 from ..solve.hashing import uniform
-from ..solve.work.column import Column
 from .bulk_prober import BulkProber
 from .policy import Match
 
-_TASK_ROWS = 1 << 16
 _ENDINGS = np.array([[1, 2, 0, 3], [0, 2, 1, 3]])
 """By the side to move and its outcome: which of the four numbers."""
+
+_Ended = list[tuple[int, Array]]
+"""For each batch: how many classes it has, and their chances by the four numbers."""
 
 
 def _by_mover(match: Match, movers: Array, choose: Callable[[float], Array]) -> Array:
@@ -36,45 +37,40 @@ def _by_mover(match: Match, movers: Array, choose: Callable[[float], Array]) -> 
 
 
 def exact(match: Match, table: BulkProber, workers: Workers) -> Iterator[Array]:
-    """Chances. They are added in the order of the rows, whatever the threads."""
-    now, after = (Column(table.work / name, float).zeros(len(table.keys)) for name in "ab")
+    """Chances."""
     row = int(table.require(table.engine.pack([match.origin.key]))[0])
-    now[row], live = 1.0, range(row, row + 1)
+    walk = PlyWalk[_Ended](table.work, len(table.keys), row, [np.ones(1)])
     with progress.bar("Playing", None) as advance:
         for ply in count():
-            by_ending, low, high = np.zeros(ONGOING + 1), len(now), 0
-            push = partial(_push, table, now, match, ply)
-            for batches in workers.map(push, pieces(live, _TASK_ROWS)):
-                for classes, chances, rows, shares in batches:
+            by_ending = np.zeros(ONGOING + 1)
+            for batches in walk.step(partial(_share, table, match, ply), workers):
+                for classes, chances in batches:
                     by_ending += chances
                     advance(classes)
-                    if len(rows):
-                        choice.deposit(rows, shares, after)
-                        low, high = min(low, rows.min()), max(high, rows.max() + 1)
-            now, after, live = after, now, range(low, high)
-            by_ending[ONGOING] *= ply == match.max_plies
+            if ply != match.max_plies:
+                by_ending[ONGOING] = 0
             yield by_ending
-            if not live or ply == match.max_plies:
+            if walk.is_over or ply == match.max_plies:
                 return
 
 
-def _push(
-    table: BulkProber, now: Array, match: Match, ply: int, rows: range
-) -> list[tuple[int, Array, Array, Array]]:
-    """Takes the chances out of some rows, and says where they end or go."""
-    live = np.flatnonzero(now[rows.start : rows.stop]) + rows.start
-    chances, now[live] = now[live], 0
-    batches = []
-    for batch, gets in table.rated(table.keys[live]):
+def _share(
+    table: BulkProber, match: Match, ply: int, rows: Integers, amounts: Sequence[Array]
+) -> tuple[Shares, _Ended]:
+    """Each row's chance goes to its children as its mover's policy would choose them."""
+    (chances,) = amounts
+    children, parts, ended = [], [], []
+    for batch, gets in table.rated(table.keys[rows]):
         own = chances[batch.rows]
         movers = np.full(len(own), (match.origin.turn + ply) & 1)
         if match.game.extra_turns:
-            movers = table.engine.movers(table.keys[live[batch.rows]])
+            movers = table.engine.movers(table.keys[rows[batch.rows]])
         by_edge = np.repeat(movers, np.diff(batch.ends, prepend=0))
         shares = _by_mover(match, by_edge, partial(choice.shares, batch, gets, own))
-        by_ending = np.bincount(_ENDINGS[movers, batch.outcomes], own, ONGOING + 1)
-        batches.append((len(own), by_ending, batch.found[shares > 0], shares[shares > 0]))
-    return batches
+        children.append(batch.found[shares > 0])
+        parts.append(shares[shares > 0])
+        ended.append((len(own), np.bincount(_ENDINGS[movers, batch.outcomes], own, ONGOING + 1)))
+    return Shares(np.concatenate(children), [np.concatenate(parts)]), ended
 
 
 class Games(NamedTuple):

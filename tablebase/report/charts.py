@@ -47,7 +47,7 @@ def _figure(chart: Any, title: str) -> Figure:
 
 def _colour(rows: Sequence[Row], colours: Colours) -> dict[str, Any]:
     used = {name: own for name, own in colours.items() if any(r["kind"] == name for r in rows)}
-    scale = alt.Packing(domain=list(used), range=list(used.values()))
+    scale = alt.Scale(domain=list(used), range=list(used.values()))
     return {"color": alt.Color("kind:N", scale=scale), "order": alt.Order("place:Q")}
 
 
@@ -73,7 +73,7 @@ def columns(
     steps = (base * 10**power for power in range(6) for base in (1, 2, 5))
     step = next(step for step in steps if (high - low) // step <= most)
     ticks = [at for at in range(low, high + 1) if at % step == 0]
-    domain = alt.Packing(domain=[low - 0.6, high + 0.6], nice=False, zero=False)
+    domain = alt.Scale(domain=[low - 0.6, high + 0.6], nice=False, zero=False)
     chart = _chart(_ordered(rows, colours)).mark_bar(
         size=max(1, min(44, 0.82 * width / (high - low + 1.2)))
     )
@@ -109,7 +109,7 @@ def shares(rows: Sequence[Row], colours: Colours, title: str) -> Figure:
 
 def _names(names: Sequence[str]) -> alt.Y:
     axis = alt.Axis(ticks=False, domain=False, labelPadding=8, labelLimit=220, labelColor=INK)
-    return alt.Y("at:N", title=None, scale=alt.Packing(domain=names), axis=axis)
+    return alt.Y("at:N", title=None, scale=alt.Scale(domain=names), axis=axis)
 
 
 def magnitudes(rows: Sequence[Row], kinds: Sequence[str], title: str) -> Figure:
@@ -122,12 +122,12 @@ def magnitudes(rows: Sequence[Row], kinds: Sequence[str], title: str) -> Figure:
         x=alt.X(
             "amount:Q",
             title=title,
-            scale=alt.Packing(type="log", domain=[ticks[0], ticks[-1]], padding=12, nice=False),
+            scale=alt.Scale(type="log", domain=[ticks[0], ticks[-1]], padding=12, nice=False),
             axis=powers,
         ),
         y=_names(names),
-        color=alt.Color("kind:N", scale=alt.Packing(domain=kinds, range=[_WIN, _LOSS])),
-        shape=alt.Shape("kind:N", scale=alt.Packing(domain=kinds, range=["circle", "diamond"])),
+        color=alt.Color("kind:N", scale=alt.Scale(domain=kinds, range=[_WIN, _LOSS])),
+        shape=alt.Shape("kind:N", scale=alt.Scale(domain=kinds, range=["circle", "diamond"])),
     )
     return _figure(chart.properties(width=WIDE - 60, height=_ROW * len(names)), title)
 
@@ -144,11 +144,11 @@ def spread(rows: Sequence[Row], titles: tuple[str, str]) -> Figure:
     """For each name, a circle at each `ply` with the area of its `amount`."""
     names = list(dict.fromkeys(row["at"] for row in rows))
     legend = alt.Legend(format="%", symbolType="circle", values=[0.05, 0.25, 0.5], title=titles[1])
-    room = alt.Packing(padding=16, nice=False, zero=False)
+    room = alt.Scale(padding=16, nice=False, zero=False)
     chart = _chart(rows).mark_circle(color=_WIN, opacity=0.75)
     chart = chart.encode(
         x=alt.X("ply:Q", title=titles[0], scale=room, axis=alt.Axis(format="d", tickMinStep=1)),
         y=_names(names),
-        size=alt.Size("sum(amount):Q", scale=alt.Packing(range=[0, 500]), legend=legend),
+        size=alt.Size("sum(amount):Q", scale=alt.Scale(range=[0, 500]), legend=legend),
     )
     return _figure(chart.properties(width=WIDE - 60, height=1.25 * _ROW * len(names)), titles[1])

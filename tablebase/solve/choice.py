@@ -77,12 +77,6 @@ def _share(
         start = ends[i]
 
 
-@Compiled
-def deposit(rows: Integers, shares: Array, chances: Probabilities) -> None:
-    for edge in range(len(rows)):
-        chances[rows[edge]] += shares[edge]
-
-
 def preferred(batch: Batch, gets: PackedValues) -> Array:
     """Each parent's best edge, of equals the lowest move; -1 if it has none."""
     picks = np.empty(len(batch.ends), np.int64)
@@ -98,7 +92,7 @@ def matching(batch: Batch, wanted: Keys) -> Array:
 
 
 def drawn(batch: Batch, gets: PackedValues, draws: Probabilities, epsilon: float) -> Array:
-    """With the chance `epsilon` any edge, else one of the best. A epsilon of 1 needs no `gets`."""
+    """With the chance `epsilon` any edge, else one of the best. An epsilon of 1 needs no `gets`."""
     picks = np.empty(len(batch.ends), np.int64)
     _draw(batch.ends, gets, epsilon, draws, picks)
     return picks
