@@ -39,9 +39,9 @@ class Morris3(MenGame):
         )
         proper = {"morris3-diagonals-nocentre": "terni-lapilli"}
         self.variant = "achi" if men == 4 else proper.get(name, name)
-        lines = "rows, columns and two long diagonals" if diagonals else "rows and columns"
+        named = "rows, columns and two long diagonals" if diagonals else "rows and columns"
         self.rules = (
-            f"On a 3x3 board whose lines are its {lines}, "
+            f"On a 3x3 board whose lines are its {named}, "
             f"the players take turns to place {men} men "
             f"each, then to move one {'to any empty point' if fly else 'one step along a line'}. "
             + ("The first man may not go in the centre. " if nocentre else "")
