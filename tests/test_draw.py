@@ -12,7 +12,7 @@ import tablebase
 from tablebase.draw import marks, svg, text
 from tablebase.game import registry, scenes
 from tablebase.game.position import Position
-from tablebase.play.lines import set_up
+from tablebase.play.lines import play
 
 from .helpers import listed_by_twins
 
@@ -89,7 +89,7 @@ def test_routes(name, board, routes):
 
 
 def drawn(name, moves):
-    position = set_up(registry.resolve(name), None, moves).end
+    position = play(Position.start(registry.resolve(name)), moves.split()).end
     return text.draw(position.scene, {}, 80).splitlines()
 
 

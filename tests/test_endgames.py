@@ -122,7 +122,7 @@ def test_threads_and_interruptions_change_no_byte(solved, library, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         tablebase.generate("draughts-n3", threads=1)
     assert digests(tablebase.generate("draughts-n3", threads=5).path) == due
-    assert len(calls) == len(calls[0]._space.groups) + 1
+    assert len(calls) == len(calls[0]._indexer.groups) + 1
 
 
 @pytest.mark.parametrize("variant", ["chopsticks", "draughts-n2", "fanorona-3x3"])

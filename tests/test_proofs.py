@@ -99,10 +99,10 @@ def test_out_of_time_it_gives_its_bounds_and_then_resumes(cli, library):
     assert "the time ran out" in stopped.err
     assert "unfinished" in cli("info").err
     assert "Resuming" in cli("prove", *HARD, "--time", "0.1s").err
-    (memo,) = library.glob(".*.partial/memo")
-    memo.write_bytes(memo.read_bytes()[:-5])
+    (transpositions,) = library.glob(".*.partial/transpositions")
+    transpositions.write_bytes(transpositions.read_bytes()[:-5])
     assert "Resuming" in cli("prove", *HARD, "--time", "0.1s").err
-    memo.write_bytes(b"of other code" + memo.read_bytes())
+    transpositions.write_bytes(b"of other code" + transpositions.read_bytes())
     assert "Resuming" not in cli("prove", *HARD, "--time", "0.1s").err
 
 

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from tablebase.game import registry
@@ -33,7 +34,7 @@ def test_moves_results_and_classes_agree_with_the_twin(name):
             move = rng.choice(sorted(ours))
             key, state = ours[move], theirs[move]
         if isinstance(result, str):
-            assert VALUES[position.result + 1] == result
+            assert VALUES[np.sign(position.result) + 1] == result
         elif result is not None:
             assert position.result == result
 

@@ -191,15 +191,15 @@ class Export:
             batch = _with(batch, {"best_move": best, **details(self._engine, keys)})
         return batch.select(self.schema.names).cast(self.schema)
 
-    def _edges(self, batch: pa.RecordBatch, keys: Array) -> pa.RecordBatch:
+    def _edges(self, stored: pa.RecordBatch, keys: Array) -> pa.RecordBatch:
         ((batch, gets),) = self._table.rated(keys)
         # Copies, because naming the moves may reuse the batch.
         children, moves = batch.children.copy(), batch.moves.copy()
         parents = np.repeat(np.arange(len(keys)), np.diff(batch.ends, prepend=0))
         order = np.argsort((parents << 16) | moves)
         results = self._engine.packing.unpack(gets[order], np.zeros(len(gets), np.bool_))
-        kept = [name for name in batch.schema.names if name in (*self.schema.names, "board")]
-        rows = batch.select(kept).take(arrays.numbers(pa.int64(), parents))
+        kept = [name for name in stored.schema.names if name in (*self.schema.names, "board")]
+        rows = stored.select(kept).take(arrays.numbers(pa.int64(), parents))
         edges = {
             "parent": rows["board"],
             "move": move_texts(self._engine, keys[parents], moves[order]),

@@ -47,7 +47,7 @@ class CyclicTable:
         self._stage, self._lock = -1, threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        rows = {"slices": self.layers, "_numbering": self._numbering}
+        rows = {"layers": self.layers, "_numbering": self._numbering}
         return CyclicTable, (self.engine, self.folder), rows
 
     def clear(self, stages: Iterable[int]) -> None:
