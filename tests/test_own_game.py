@@ -254,7 +254,7 @@ def test_a_long_listing_is_kept(rules, cli, monkeypatch):
     path = rules(TICTACTOE)
     monkeypatch.setattr(listing, "_WORTH_KEEPING", 0)
     tablebase.generate("mine", rules=path)
-    monkeypatch.delattr("tablebase.custom.tabulate.survey")
+    monkeypatch.delattr("tablebase.custom.tabulate.tabulate")
     assert tablebase.open("mine", rules=path).probe("XO.......").depth == 5
 
 

@@ -19,9 +19,7 @@ from ..work.journal import Journal
 from .by_stage import CountByStage
 from .counters import COUNT_COLUMNS
 from .rows import COUNT_LIMIT, ply_row, winning_outcomes
-from .walk import PlyWalk, Shares, deposit
-
-_PATHS = np.dtype("V16")
+from .walk import PATHS, PlyWalk, Shares, deposit
 
 
 class _Visited(NamedTuple):
@@ -44,7 +42,7 @@ class CountByPly:
 
     def run(self, advance: Advance) -> list[dict[str, Any]]:
         """As `CountByStage.run`."""
-        one_path = np.array([1, 0], np.uint64).view(_PATHS)
+        one_path = np.array([1, 0], np.uint64).view(PATHS)
         walk = PlyWalk[_Visited](self._table.folder, len(self._keys), 0, [one_path, np.ones(1)])
         rows = list(self._plies(walk, advance))
         walk.delete()
@@ -54,11 +52,11 @@ class CountByPly:
 
     def _plies(self, walk: PlyWalk[_Visited], advance: Advance) -> Iterator[dict[str, Any]]:
         table, size = self._table, len(self._table.rows)
-        all_paths = table["paths"].zeros(size).view(_PATHS)
+        all_paths = table["paths"].zeros(size).view(PATHS)
         all_chances, first_ply = table["probability"].zeros(size), table["ply"].zeros(size)
         ply, exact = 0, True
         while not walk.is_over:
-            positions, sums = np.zeros(ONGOING + 1, np.int64), np.zeros(ONGOING + 1, _PATHS)
+            positions, sums = np.zeros(ONGOING + 1, np.int64), np.zeros(ONGOING + 1, PATHS)
             chances, classes = np.zeros(ONGOING + 1), 0
             for rows, outcomes, weights, paths, odds in walk.step(self._share, self._workers):
                 fresh = rows[(first_ply[rows] == 0) & (rows > 0)]

@@ -15,13 +15,23 @@ from ..work.column import Column
 
 Report = TypeVar("Report")
 
+PATHS = np.dtype("V16")
+"""A count of 128 bits."""
 _TASK_ROWS = 1 << 16
 
 
-@Compiled
-def deposit(rows: Integers, amounts: Array, totals: Array) -> None:
+def _deposit(rows: Integers, amounts: Array, totals: Array) -> None:
     for i in range(len(rows)):
         totals[rows[i]] += amounts[i]
+
+
+# A Compiled takes one type of array, and each kind of amount has its own.
+_DEPOSITS = {PATHS: Compiled(_deposit), np.dtype(float): Compiled(_deposit)}
+
+
+def deposit(rows: Integers, amounts: Array, totals: Array) -> None:
+    """Add each amount to its row's total, in order."""
+    _DEPOSITS[amounts.dtype](rows, amounts, totals)
 
 
 class Shares(NamedTuple):
