@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
-import polars as pl
-
 from .custom.rules import Rules
 from .draw import notebook
 from .pipeline.estimate import Estimate
@@ -19,7 +17,7 @@ from .store.library import Library, Location
 from .store.manifest import POSITIONS
 
 if TYPE_CHECKING:
-    pass
+    import polars as pl
 
 __all__ = ["Dataset", "Estimate", "Move", "Probe", "Rules", "generate", "open"]
 
@@ -63,6 +61,8 @@ class Dataset:
 
     def positions(self) -> "pl.LazyFrame":
         """The view `positions`: one row per symmetry class."""
+        import polars as pl
+
         from .store import stored
 
         folder = self._folder().require_table()
@@ -99,6 +99,8 @@ class Dataset:
         optional: Sequence[str] = (),
         values: Mapping[str, int | str] | None = None,
     ) -> "pl.DataFrame":
+        import polars as pl
+
         from .query import session
         from .store import counts
 

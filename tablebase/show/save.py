@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -30,6 +29,8 @@ def _values(column: pa.Array) -> list[Any]:
     try:
         return list((column.cast(pa.string()) if fine else column).to_pylist())
     except (OverflowError, ValueError):
+        import duckdb  # slow to import, and rarely needed here
+
         with duckdb.connect() as database:
             texts = database.from_arrow(pa.table({"cell": column})).select("cell::VARCHAR")
             return [text for (text,) in texts.fetchall()]
@@ -136,6 +137,8 @@ def save_database(
     memory: int,
 ) -> None:
     """The table `name` with a comment on each column, and the table `about`."""
+    import duckdb
+
     from ..query.session import within
     from ..query.views import literal
 
