@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,9 +16,6 @@ from ..show.tables import Format
 from ..store.dataset import StoredDataset
 from ..store.library import Library, Target
 from .options import Dir, Memory, RulesFile, Style, Threads
-
-if TYPE_CHECKING:
-    pass
 
 
 def generate(
@@ -73,7 +70,7 @@ def _solve(generator: Generator, library: Library, targets: list[Target], style:
 
 
 def _note_reversed_results(game: Game) -> None:
-    """The commonest slip in a user's rules, and one that solves without a fault."""
+    """The commonest mistake in a user's rules, and one that solves without a fault."""
     if isinstance(game, CustomGame) and game.last_mover_never_wins():
         progress.say(
             'note: whoever moves last never wins this game. If they should, return "loss" '

@@ -59,8 +59,8 @@ class Enumerator:
             self._numbering.numbers([start])
         except TypeError as error:
             raise self._class_fault(f"has a start that will not do ({error}); use tuples") from None
-        self._room = machine.resident_memory() + machine.safe_memory()
-        self._room, self._edges = book.memory or self._room, 0
+        self._room = book.memory or (machine.resident_memory() + machine.safe_memory())
+        self._edges = 0
         self.layers = [0]
         """Where each ply's new positions begin, and where the last ply's end."""
         self.endings: dict[int, str | int] = {}

@@ -1,4 +1,4 @@
-"""What a position is value_of, in a sentence or two."""
+"""What a position is worth, in a sentence or two."""
 
 from .. import words
 from ..game.interface import Game

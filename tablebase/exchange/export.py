@@ -177,11 +177,9 @@ class Export:
         return (batch.slice(i, size) for batch in batches for i in range(0, len(batch), size))
 
     def _finish(self, batch: pa.RecordBatch) -> pa.RecordBatch:
-        keys, lean, expand = (
-            arrays.to_numpy(batch["key"], np.int64),
-            self._manifest.lean,
-            self._choices.expand,
-        )
+        keys = arrays.to_numpy(batch["key"], np.int64)
+        lean = self._manifest.lean
+        expand = self._choices.expand
         if lean or expand:
             batch = _with(batch, {"board": arrays.strings(*self._engine.boards(keys))})
         if self._choices.edges:

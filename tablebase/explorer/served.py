@@ -17,7 +17,7 @@ from ..store.manifest import MANIFEST
 
 EVERY_TABLE = "*"
 
-_KEPT = 4  # advisers, each with the row groups that it read last
+_KEPT = 4  # probers, each with the row groups that it read last
 
 
 class ServedDatasets:

@@ -45,10 +45,11 @@ def view(
         picked=picked,
     )
     drawing = svg.draw(scene, dress)
+    shown = analysis.probe.board
+    if position.lead:
+        shown = game.notation.with_lead(shown, position.lead)
     return {
-        "board": game.notation.with_lead(analysis.probe.board, analysis.position.lead)
-        if analysis.position.lead
-        else analysis.probe.board,
+        "board": shown,
         "players": game.notation.players,
         "turn": position.turn,
         "terminal": analysis.probe.terminal,
@@ -73,10 +74,7 @@ def _said(name: str, click: marks.Click, values: bool) -> str:
 def _headline(analysis: Analysis, values: bool) -> list[str]:
     if values or analysis.probe.terminal:
         return caption.sentences(analysis, named=True)
-    turn = f"{analysis.game.notation.players[analysis.position.turn].capitalize()} to move"
-    lead = (
-        f", {abs(analysis.position.lead)} {'ahead' if analysis.position.lead > 0 else 'behind'}"
-        if analysis.position.lead
-        else ""
-    )
-    return [f"{turn}{lead}."]
+    said = f"{analysis.game.notation.players[analysis.position.turn].capitalize()} to move"
+    if lead := analysis.position.lead:
+        said += f", {abs(lead)} {'ahead' if lead > 0 else 'behind'}"
+    return [f"{said}."]

@@ -16,7 +16,7 @@ from ..show import tables
 from ..store.dataset import StoredDataset
 
 SHOWN_ROWS, SHOWN_CHARACTERS = 1000, 2_000_000
-SAVED_ROWS, SAVED_LETTERS = 1_000_000, 100_000_000
+SAVED_ROWS, SAVED_CHARACTERS = 1_000_000, 100_000_000
 _LONGEST_CELL = 10_000
 
 
@@ -37,13 +37,11 @@ def main() -> None:
 
 
 def answer(paths: Sequence[str], sql: str, csv: bool, memory: int) -> dict[str, Any]:
-    """Counters are text, since JavaScript would round a large number."""
-    from ..query import sandbox  # this may refuse the processor
+    """Cells are text, since JavaScript would round a large number."""
+    from ..query import sandbox  # DuckDB is slow to import
 
-    folders, question = (
-        [StoredDataset.open(Path(path)) for path in paths],
-        Question("this query", sql),
-    )
+    folders = [StoredDataset.open(Path(path)) for path in paths]
+    question = Question("this query", sql)
     if question.needs:
         folders = question.answerable(folders)
     with sandbox.query(folders, sql, question.optional, memory) as result:
@@ -75,10 +73,10 @@ def _saved(names: Sequence[str], rows: Iterator[Sequence[Any]]) -> dict[str, Any
 
     def limited() -> Iterator[Sequence[Any]]:
         for count, row in enumerate(rows):
-            if count == SAVED_ROWS or out.tell() > SAVED_LETTERS:
+            if count == SAVED_ROWS or out.tell() > SAVED_CHARACTERS:
                 raise InputError(
-                    f"a download has at most {SAVED_ROWS:,} rows and {words.size(SAVED_LETTERS)}. "
-                    "Use `tablebase sql --out`."
+                    f"a download has at most {SAVED_ROWS:,} rows and "
+                    f"{words.size(SAVED_CHARACTERS)}. Use `tablebase sql --out`."
                 )
             yield row
 

@@ -17,7 +17,7 @@ CellMap = Callable[[int, int], Cell]
 EMPTY_MARKS = tuple(".-_b·")
 STONE_MARKS = {"x": "X", "o": "O", **dict.fromkeys(EMPTY_MARKS, ".")}
 CELL_PATTERN = rf"[a-z]+\d+|{WORD}"
-"""Counters need nothing between them: `b2a1`."""
+"""Cells need nothing between them: `b2a1`."""
 
 _ROW_BREAK = r"[/|;\n]"
 _PADDING = r"[\s,\[\]()'\"]"
@@ -59,7 +59,7 @@ class Grid:
     height: int
     row_one_on_top: bool = False
     holes: frozenset[Cell] = frozenset()
-    """Counters that are no part of the board, or of its text."""
+    """Cells that are no part of the board, or of its text."""
 
     @property
     def size(self) -> str:

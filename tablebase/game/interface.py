@@ -132,4 +132,4 @@ class CustomGame(Game):
 
     @abstractmethod
     def last_mover_never_wins(self) -> bool:
-        """The sign of the commonest slip in such rules."""
+        """The sign of the commonest mistake in such rules."""

@@ -154,7 +154,8 @@ class Cluster(Workers):
         setting: tuple[Any, ...],
         tasks: Iterable[Task],
     ) -> Iterator[Result]:
-        job, self._holding = (secrets.token_hex(), pickle.dumps((prepare, setting))), True
+        job = (secrets.token_hex(), pickle.dumps((prepare, setting)))
+        self._holding = True
         due, most = list(tasks), 1
 
         def calls() -> Iterator[tuple[Any, ...]]:

@@ -96,7 +96,8 @@ class Planner:
     def plan(
         self, target: Target, lean: bool, *, sample: bool = True, checking: bool = False
     ) -> Plan:
-        game, (limit, source) = target.game, self._limit()
+        game = target.game
+        limit, source = self._limit()
         size_estimate = self._listed.get(target) or _estimate_size(game, sample)
         sizes = size_estimate.positions
         if target.symmetric:

@@ -27,7 +27,8 @@ Plies = list[dict[str, Any]]
 def borrow(table: CyclicTable, others: Sequence[StoredDataset], workers: Workers) -> set[int]:
     """Fill in the values of the stages that other tables hold, and return those stages."""
     game = table.engine.game
-    holders, subtables = dict(game.dependencies), game.endgame.subtables() if game.endgame else ()
+    holders = dict(game.dependencies)
+    subtables = game.endgame.subtables() if game.endgame else ()
     for folder in others:
         if (variant := folder.manifest.game_variant) in subtables:
             holders |= dict.fromkeys(folder.index().stages, variant)

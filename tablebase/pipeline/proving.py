@@ -151,7 +151,10 @@ class Prover:
             search.transpositions.save(file)
 
     def _restore(self, search: "Search") -> bool:
-        """Returns whether a stopped run wanted a certificate. Other code's memo is passed over."""
+        """Load a stopped run's transposition table, unless other code or rules made it.
+
+        Returns whether that run wanted a certificate.
+        """
         for draft in self._work.glob(".*.tmp"):
             draft.unlink(missing_ok=True)
         with suppress(OSError), (self._work / _SAVED_TABLE).open("rb") as file:

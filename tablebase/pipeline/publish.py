@@ -23,7 +23,7 @@ from .lock import exclusive
 
 
 def refuse_if_in_the_way(path: Path, table: str) -> None:
-    """For a place with no manifest. Somebody's own README must not become a data card."""
+    """For a folder with no manifest. Somebody's own README must not become a data card."""
     foreign = (path / CARD).exists() and not (path / table).exists()
     if foreign or (path.exists() and not path.is_dir()):
         raise InputError(f"{path} exists and is not a dataset. Move it, or give --dir.")

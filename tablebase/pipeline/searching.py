@@ -53,8 +53,8 @@ class SearchLimits:
         return cls(threads, room, None if time is None else parse_time(time))
 
     def search(self, game: Game, tables: Sequence[StoredDataset], reserved: int = 0) -> "Search":
-        from ..prove.compiled_game import compiled_game_for
-        from ..prove.endgames import EndgameTables  # numba is slow to import
+        from ..prove.compiled_game import compiled_game_for  # numba is slow to import
+        from ..prove.endgames import EndgameTables
         from ..prove.search import Search
 
         endgames = EndgameTables(tables, self.threads)

@@ -27,7 +27,7 @@ _FILE_BYTES = 10 * parquet.FILE_ROWS
 
 
 class BulkProber:
-    """Use it in `with`. Each file is unpacked when first needed. Threads may share a table.
+    """Use it in `with`. Each file is unpacked when first needed. Threads may share one.
 
     The rows are the dataset's, then those of the tables that it leads into, and then one for each
     outcome of a position that needs no table.
@@ -83,7 +83,7 @@ class BulkProber:
         return own
 
     def _find(self, keys: Keys) -> Array:
-        """The row of each position's class, or -1.."""
+        """The row of each position's class, or -1."""
         classes, game = self.engine.classes(keys), self.game
         if not game.endgame:
             return self._search(classes, self._files_of[game.variant])
@@ -126,7 +126,7 @@ class BulkProber:
         return rows
 
     def rated(self, keys: Keys) -> Iterator[tuple[Batch, Array]]:
-        """Blocks of children as played, with their rows, and what each move gets its player."""
+        """Batches of children as played, with their rows, and what each move gets its player."""
         for batch in self.engine.batches(keys, as_played=True):
             batch.found[:] = self.require(batch.children)
             yield batch, self.engine.packing.gets(batch.found, batch.moves, self.packed_values)

@@ -18,8 +18,8 @@ def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any
         raise InputError(f"{game.variant} has no start to count from. Name the whole game.")
     _admit(game, plies)
 
-    from ..solve.count.perft import Perft
-    from ..solve.engines import engine_for  # numba is slow to import
+    from ..solve.count.perft import Perft  # numba is slow to import
+    from ..solve.engines import engine_for
 
     with work_folder() as work, Workers(threads) as workers:
         ply = 0

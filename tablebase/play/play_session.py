@@ -64,11 +64,9 @@ class PlaySession:
 
     def play(self, typed: str) -> str:
         """Raises InputError, and changes nothing, unless this is one legal move."""
-        game, position, played = (
-            self.analysis.game,
-            self.analysis.position,
-            self.analysis.line.moves,
-        )
+        game = self.analysis.game
+        position = self.analysis.position
+        played = self.analysis.line.moves
         given = split(game, typed)
         move = position.find_move(given[0]) if len(given) == 1 else None
         if move is None:

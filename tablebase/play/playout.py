@@ -108,10 +108,8 @@ def sample(
                 if not match.game.codec.keeps_lead:
                     margins = engine.scores(keys[over]) + leads[over] * (1 - 2 * ended)
                     outcomes = np.where(outcomes == ONGOING, ONGOING, DRAW + np.sign(margins))
-                played.plies[live[over]], played.endings[live[over]] = (
-                    ply,
-                    _ENDINGS[ended, outcomes],
-                )
+                played.plies[live[over]] = ply
+                played.endings[live[over]] = _ENDINGS[ended, outcomes]
                 live, picks, movers, leads = live[~over], picks[~over], movers[~over], leads[~over]
             if moves:
                 played.moves.append(np.zeros(len(numbers), np.int16))

@@ -102,7 +102,7 @@ def bounds_of(data: int) -> tuple[int, int]:
 
 @kernel
 def best_of(data: int) -> int:
-    """The place of the move that last reached a bound, or -1."""
+    """Which of the listed moves last reached a bound, or -1."""
     return ((data >> 24) & 0x3FFF) - 1
 
 
@@ -145,7 +145,7 @@ def expand(me: Context, address: int, bound: int, top: int) -> tuple[int, int, i
 
 @kernel
 def cheapest(me: Context, top: int, count: int) -> int:
-    """The place of the next child to try, or -1."""
+    """Which child to try next, or -1."""
     best, least = -1, DONE
     for at in range(count):
         cost = node_at(top + at * me.stride).cost

@@ -122,10 +122,8 @@ def visit(context: int, address: int, bound: int, top: int, depth: int, plies: i
     for at in range(top, above, me.stride):
         child = node_at(at)
         wanted = child_bound(bound, child.effect)
-        settled, marked = (
-            fact(me, child, wanted) != UNKNOWN,
-            int64_at(_slot_of(me, child, wanted))[0],
-        )
+        settled = fact(me, child, wanted) != UNKNOWN
+        marked = int64_at(_slot_of(me, child, wanted))[0]
         child.cost -= _FAMILIAR * (2 * settled + (bound <= 0 and marked != 0))
     result = HELD if bound > 0 or not plies else 0
     left = count if plies else 0

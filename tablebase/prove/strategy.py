@@ -45,10 +45,8 @@ class Strategy:
 
     def __init__(self, search: Search, player: int, max_rows: int) -> None:
         self._search, self._player, self._max_rows = search, player, max_rows
-        self._game, self._leaf_search = (
-            search.compiled.game,
-            LeafSearch(search.compiled, search.endgames),
-        )
+        self._game = search.compiled.game
+        self._leaf_search = LeafSearch(search.compiled, search.endgames)
         self._alone, self._has_leaves = search.is_small, False
         self._plans: dict[_Node, _Plan] = {}
         self._limits: dict[_Node, int] = {}

@@ -125,8 +125,8 @@ def _compared(source: Source) -> dict[str, Any]:
     manifests, left_out = [folder.manifest for folder in source.folders], list[str]()
     sections = figures.summary(source)
     started = [folder for folder in source.folders if folder.manifest.start][:_MAX_BOARDS]
-    advisers = filter(None, (_prober(folder, left_out) for folder in started))
-    drawn = [boards.valued(a.analyse(None, None), 250, a.folder.manifest.variant) for a in advisers]
+    probers = filter(None, (_prober(folder, left_out) for folder in started))
+    drawn = [boards.valued(p.analyse(None, None), 250, p.folder.manifest.variant) for p in probers]
     if drawn:
         text = caption.KEY + (
             " A number is a margin." if any(manifest.scores for manifest in manifests) else ""

@@ -68,10 +68,8 @@ def _share(
     for i in range(len(ends)):
         if ends[i] > start:
             best, ties = _best(gets, start, ends[i])
-            each, extra = (
-                chances[i] * epsilon / (ends[i] - start),
-                chances[i] * (1 - epsilon) / ties,
-            )
+            each = chances[i] * epsilon / (ends[i] - start)
+            extra = chances[i] * (1 - epsilon) / ties
             for edge in range(start, ends[i]):
                 shares[edge] = each + extra * (gets[edge] == best)
         start = ends[i]

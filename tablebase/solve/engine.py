@@ -78,7 +78,7 @@ class Engine(ABC):
 
     @abstractmethod
     def names(self, keys: Keys, moves: MoveNumbers) -> Texts:
-        """For a game with no `move_names`. A move of -1 has an empty name."""
+        """For a notation with no `move_names`. A move of -1 has an empty name."""
 
     def read(self, offsets: Integers, characters: Bytes) -> Keys:
         """The reverse of `boards`; -1 for a text that needs `Notation.parse`."""

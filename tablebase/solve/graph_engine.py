@@ -63,7 +63,7 @@ def _find_names(
     repeats: Integers,
     spans: Integers,
 ) -> None:
-    """Narrow each position's `spans` of letters to the name of one move to the child `wanted`."""
+    """Narrow each position's span of characters to the name of one move to the child `wanted`."""
     for i in range(len(wanted)):
         at, stop, skip = spans[0, i], spans[1, i], repeats[i]
         spans[1, i] = at

@@ -16,7 +16,7 @@ from ..jit.compiled import Compiled
 
 MATE = 2**15 - 1
 ABSENT = -(2**15)
-"""Of a rank that is no class of the table."""
+"""Of an index that is no class of the table."""
 ENDINGS = np.array([-MATE, 0, MATE, 0], np.int16)
 """Of a position that needs no table, by outcome."""
 
@@ -74,10 +74,8 @@ class Packing:
     """The packed values of one game."""
 
     def __init__(self, game: Game) -> None:
-        self.scored, self._effects = (
-            game.max_score is not None,
-            (1 << game.key_logic.effect_bits) - 1,
-        )
+        self.scored = game.max_score is not None
+        self._effects = (1 << game.key_logic.effect_bits) - 1
         self.bits = 15 - (max(game.max_score or 1, 1) - 1).bit_length()
         self.deepest = (1 << self.bits) - 2
 

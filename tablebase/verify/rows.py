@@ -48,10 +48,9 @@ class RowCheck:
         kind = (cycles, is_endgame, own_columns(game, manifest.lean), scores_of(game))
         if (manifest.cycles, manifest.start is None, manifest.own_columns, manifest.scores) != kind:
             raise self._folder.damaged(MANIFEST, "is wrong about the kind of table")
-        proof = (CyclicTableCheck if game.index else TableCheck)(
-            self._folder, self._rows, self._workers
-        )
-        self._table, plies = proof.run(self._engine, self._work)
+        check_type = CyclicTableCheck if game.index else TableCheck
+        check = check_type(self._folder, self._rows, self._workers)
+        self._table, plies = check.run(self._engine, self._work)
         if manifest.count_type not in (schema.COUNT, count_type(plies)):
             raise self._folder.damaged(MANIFEST, "is wrong about `count_type`")
         source = Rows(self._table, manifest.columns, total_games(plies) is not None)

@@ -37,7 +37,7 @@ class BackwardPass:
     """Rates rows by their children in one window, on top of the windows before it."""
 
     values = "packed"
-    """The column that holds the children's."""
+    """The column that holds the children's packed values."""
 
     def __init__(
         self, table: AcyclicTable, window: range, first: bool, last: bool, full: bool

@@ -46,9 +46,8 @@ class _Expand:
     def __call__(self, rows: range) -> tuple[Run, Checksum]:
         keys = self._children(self._table["key"].read(rows))
         path = self._table.folder / _RUNS / f"{rows.start}-{rows.stop}"
-        return Run.of(path, rows, self._game.codec.stage_shift, [keys]), Column(
-            path, np.int64
-        ).fill(keys)
+        run = Run.of(path, rows, self._game.codec.stage_shift, [keys])
+        return run, Column(path, np.int64).fill(keys)
 
     def _children(self, parents: Keys) -> Array:
         recent = np.full(1 << _RECENT_BITS, -1, np.int64)
@@ -153,10 +152,8 @@ class _Enumeration:
         """Where moves skip many stages, old runs pile up. Merge them whenever they have doubled."""
         stop = self._table.layers[-STALE_STAGES:][0].start
         stale = [run for run in self._runs if run.parents.stop <= stop]
-        after, shift = (
-            last_key(part.stage, self._game.codec.stage_shift),
-            self._game.codec.stage_shift,
-        )
+        shift = self._game.codec.stage_shift
+        after = last_key(part.stage, shift)
         cost = sum(run.beyond(after) + _RUN_COST for run in stale)
         column = Column(self._folder / f"folded-{stop}", np.int64)
         if cost <= 2 * self._folded + _FOLD_COST or any(run.path == column.path for run in stale):

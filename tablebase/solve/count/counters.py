@@ -61,11 +61,9 @@ def _settle(
         probability = 0.0
         for step in range(span - 1, -1, -1):
             counter, kind = (i * span + step) * _WORDS, 4 * step + outcomes[i]
-            low, high, chance = (
-                words[counter + _LOW],
-                words[counter + _HIGH],
-                chances[counter + _CHANCE],
-            )
+            low = words[counter + _LOW]
+            high = words[counter + _HIGH]
+            chance = chances[counter + _CHANCE]
             if low | high:
                 plies[i] = first_ply + step
                 _add(paths, 2 * i, low, high)
@@ -230,7 +228,7 @@ class _Window:
         route = partial(self._route, part, origins + plies.start + 1)
         tasks, size = self._table.tasks(part.rows), 2 * self._workers.threads
         pushes: list[Callable[[], list[_Moves]]] = []
-        # One batch is pushed while the next is routed, so no thread waits for the slowest lane.
+        # Some tasks are pushed while the next are routed, so no thread waits for the slowest lane.
         for start in range(0, len(tasks) + size, size):
             jobs = pushes + [partial(route, rows) for rows in tasks[start : start + size]]
             pending = [
@@ -258,10 +256,8 @@ class _Window:
     def _push(self, pending: list[_Moves], span: int, lane: int) -> list[_Moves]:
         words, chances = self._words, self._words.view(np.float64)
         for counters, bounds, parents, targets in pending:
-            own, source = (
-                slice(bounds[lane], bounds[lane + 1]),
-                (counters, counters.view(np.float64)),
-            )
+            own = slice(bounds[lane], bounds[lane + 1])
+            source = (counters, counters.view(np.float64))
             _push(parents[own], targets[own], span, source, words, chances)
         return []
 

@@ -86,10 +86,10 @@ class KernelIndexer(Indexer):
         return others, True
 
     def shares(self, classes: Keys) -> Integers:
-        """With symmetry, un-moves do not mirror moves one for one.
+        """With symmetry, predecessors do not match moves one for one.
 
-        But a class's moves into another, times its weight, are as many as the other's un-moves
-        into it, times theirs.
+        But a class's moves into another, times its weight, are as many as the other's
+        predecessors in it, times the other's weight.
         """
         return self.engine.weights(classes)
 

@@ -26,7 +26,7 @@ def _collect(plies: Array, chunks: Integers, ply: int, indices: Integers) -> int
 
 @Compiled
 def _mark(indices: Integers, ply: int, plies: Array, touched: Flags) -> None:
-    # Threads that meet on a index write the same number.
+    # Threads that meet on an index write the same number.
     for index in indices:
         if plies[np.uint64(index)] < 0:
             plies[np.uint64(index)] = ply
@@ -42,7 +42,7 @@ def _advance(indexer: Indexer, plies: Array, touched: Flags, ply: int, chunks: I
 
 
 def reach(table: CyclicTable, workers: Workers, advance: Advance) -> None:
-    """Fill the column `ply`, with -1 for a index that cannot be reached."""
+    """Fill the column `ply`, with -1 for an index that cannot be reached."""
     indexer, engine = table.indexer, table.engine
     touched = np.zeros(indexer.own.stop // CHUNK + 1, np.bool_)
     plies = np.full(len(touched) * CHUNK, -1, np.int16)

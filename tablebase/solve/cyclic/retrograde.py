@@ -26,7 +26,7 @@ from .indexer import AHEAD
 from .table import TASK_INDICES, CyclicTable
 
 CHUNK = 256
-"""Places that are searched together, and only at a level where one of them is due."""
+"""Indices that are searched together, and only at a level where one of them is due."""
 
 _BATCH_CHUNKS = 512
 _OPEN = 0xFFFF

@@ -60,10 +60,8 @@ class CyclicTable:
 
     def borrow(self, stages: Iterable[int], keys: Keys, values: PackedValues) -> None:
         """Take these stages from some rows of another table."""
-        shift, view = (
-            self.engine.game.codec.stage_shift,
-            self.packed.view(range(self.indexer.own.stop)),
-        )
+        shift = self.engine.game.codec.stage_shift
+        view = self.packed.view(range(self.indexer.own.stop))
         for stage in stages:
             rows = slice(*keys.searchsorted([stage << shift, (stage + 1) << shift]))
             indices, room = self.indexer.locate(keys[rows]), self.indexer.stages[stage]
@@ -119,7 +117,8 @@ class CyclicTable:
         return batch
 
     def read(self, rows: range, full: bool) -> dict[str, Array]:
-        indexer, (indices, values) = self.indexer, self.indices(rows)
+        indexer = self.indexer
+        indices, values = self.indices(rows)
         keys = indexer.keys(indices)
         columns = {"key": keys, "packed": values}
         if full or self.checking:

@@ -56,7 +56,7 @@ class Column:
             file.write(values.view(np.uint8).data)
 
     def fill(self, values: Array) -> Checksum:
-        """Write from the first row on, and seal that without reading it back."""
+        """Write from the first row on, and give its checksum without reading it back."""
         self.write(0, values)
         raw = values.view(np.uint8)
         total = checksum(lambda part: raw[part.start : part.stop], range(len(raw)))

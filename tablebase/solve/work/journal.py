@@ -17,7 +17,7 @@ from .column import Checksum, Column
 _NAME = "journal.txt"
 
 Finished = Column | tuple[Column, range] | Checksum
-"""A step's own rows of a column, other rows of one, or bytes that are sealed already."""
+"""A step's own rows of a column, other rows of one, or bytes whose checksum is known."""
 
 
 class Entry(NamedTuple):
