@@ -1,4 +1,4 @@
-"""One module per game. Each defines `FAMILY`, which is all that registers it."""
+"""A module or package for each game. Any `Family` at the top of one is registered."""
 
 FIRST_GAME = "tictactoe"
 """The variant that messages suggest to a newcomer."""

@@ -72,12 +72,8 @@ class DraughtsRules:
 
     @cached_property
     def routes(self) -> Routes:
-        pack, unpack, steps, turn = (
-            self.codec.keys.pack,
-            self.codec.keys.unpack,
-            self.steps,
-            self.turn,
-        )
+        pack, unpack = self.codec.keys.pack, self.codec.keys.unpack
+        steps, turn = self.steps, self.turn
         jumpers, last, full = self.jumpers, self.points - 1, (1 << self.points) - 1
         crowning = self.points - self.codec.crowning_points
 
@@ -88,12 +84,8 @@ class DraughtsRules:
             empty = full & ~(men | kings | enemies)
             jumping = jumpers(men, kings, enemies, empty)
             movers, stack = jumping or men | kings, buffer(_STACK)
-            men_after, kings_after, next_men, next_kings = (
-                turn(men),
-                turn(kings),
-                turn(their_men),
-                turn(their_kings),
-            )
+            men_after, kings_after = turn(men), turn(kings)
+            next_men, next_kings = turn(their_men), turn(their_kings)
             while movers:
                 origin = lowest_bit(movers)
                 movers &= movers - 1

@@ -34,6 +34,11 @@ def _step_of(before: int, origin: int, way: int, kind: int) -> int:
 
 
 class FanoronaCodec(ArmyCodec):
+    """The keys of two armies, with no kings.
+
+    | stage | the rank of the mover's stones | the rank of the other's |
+    """
+
     def __init__(self, grid: Grid, pieces: int | None) -> None:
         super().__init__(grid.area, grid.area // 2, pieces)
         self.grid, self.slot = grid, {(x, y): x + y * grid.width for x, y in grid.cells()}
@@ -85,12 +90,8 @@ class FanoronaCodec(ArmyCodec):
 
 class FanoronaRules:
     def __init__(self, codec: FanoronaCodec) -> None:
-        self.codec, self.points, self._grid, self._slot = (
-            codec,
-            codec.points,
-            codec.grid,
-            codec.slot,
-        )
+        self.codec, self.points = codec, codec.points
+        self._grid, self._slot = codec.grid, codec.slot
 
     @cached_property
     def steps(self) -> ConstArray:
@@ -162,10 +163,8 @@ class FanoronaRules:
                                     raise TooManyMoves(_MOVE_LIMIT)
                                 keys[at] = pack(alive ^ taken, others | (1 << to), 0, 0)
                                 found[at] = _step_of(before, point, way, kind)
-                                left[at - first], trails[at - first] = (
-                                    alive ^ taken,
-                                    trail | (1 << to),
-                                )
+                                left[at - first] = alive ^ taken
+                                trails[at - first] = trail | (1 << to)
                                 lasts[at - first] = (to << 3) | way
                                 at += 1
                     if not captures or waiting == at - first:

@@ -223,9 +223,8 @@ class GoIndex(Index):
                 seeds = chosen = beside(stone) & walled
                 while True:
                     taken = flood(chosen, walled)
-                    if (taken & seeds) == chosen and place(
-                        own ^ stone, other | taken, stone
-                    ) == key:
+                    is_exact = (taken & seeds) == chosen
+                    if is_exact and place(own ^ stone, other | taken, stone) == key:
                         keys[at] = pack(own ^ stone, other | taken, 0, 1)
                         at = unpassed(own ^ stone, other | taken, stone, keys, at + 1)
                     if not chosen:
@@ -259,10 +258,8 @@ class GoNotation(Notation):
             if ko:
                 for i in range(4):
                     out[at + i] = _KO_TEXT[i]
-                out[at + 4], out[at + 5] = (
-                    _A + lowest_bit(ko) % width,
-                    _ONE + lowest_bit(ko) // width,
-                )
+                out[at + 4] = _A + lowest_bit(ko) % width
+                out[at + 5] = _ONE + lowest_bit(ko) // width
                 return at + 6
             for i in range(5 * ((key >> shift) & 3)):
                 out[at + i] = _PASS_TEXT[i % 5]

@@ -84,10 +84,8 @@ def _neutral_move(neutral: int, blocked: int, choice: int) -> int:
     """The move for one of 33 choices, or -1 if it is not legal."""
     if not choice:
         return 0
-    origin, target = (
-        lowest_bit(neutral & (neutral - 1) if choice > 16 else neutral),
-        (choice - 1) & 15,
-    )
+    origin = lowest_bit(neutral & (neutral - 1) if choice > 16 else neutral)
+    target = (choice - 1) & 15
     return -1 if ((blocked | neutral) >> target) & 1 else 1 + origin * 16 + target
 
 

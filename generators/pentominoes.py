@@ -241,9 +241,8 @@ class PentominoNotation(Notation):
         letter, _, cells = typed.rpartition(":")
         found = re.findall(r"([a-z])(\d{1,2})", cells)
         spelt = "".join(f"{x}{y}" for x, y in sorted((x, int(y)) for x, y in found))
-        names = (
-            f"{own}:{spelt}" for own in ([letter] if letter else []) or "".join(_SHAPES).lower()
-        )
+        pieces = [letter] if letter else list("".join(_SHAPES).lower())
+        names = (f"{piece}:{spelt}" for piece in pieces)
         return next((name for name in names if name in legal and len(spelt) == len(cells)), None)
 
     def explain_illegal(self, key: int, move: str) -> str:

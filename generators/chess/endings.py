@@ -57,6 +57,8 @@ _LOGIC = KeyLogic(moves.result, moves.successors)
 
 
 class EndingCodec(CyclicCodec):
+    """`keys.py` draws the key."""
+
     keeps_turn = True
     stage_shift, last_stage = SHIFT, keys.LAST_STAGE
 

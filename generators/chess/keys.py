@@ -123,8 +123,8 @@ def _order(key: int) -> int:
 
 @kernel
 def canonical(key: int) -> int:
-    # A block's first key may have like pieces out of order.
-    # Left so, it speaks for the top two slots alone.
+    # A block's first key may have like pieces out of order. Such a key is not tidied, so its top
+    # two slots alone decide whether it is canonical.
     if key & TWINS and tidy(key) == key:
         least = key
         for number in range(1, _order(key)):
@@ -163,7 +163,7 @@ def next_image(key: int) -> int:
 
 @kernel
 def offset_bits(key: int) -> int:
-    """The block is the squares of the top two slots."""
+    """A rank's block is the squares of the top two slots, and its offset the other squares."""
     return 6 * count_of(key) - 12
 
 

@@ -1,5 +1,6 @@
-"""Moves and un-moves on 8x8. With so few pieces, each can simply cast its shadow on the others.
+"""Successors and predecessors on 8x8.
 
+With so few pieces, attacks are found by letting each cast its shadow on the others.
 Bitboards use all 64 bits, so they are only masked, counted and compared with 0.
 """
 
@@ -136,9 +137,8 @@ def _takers(key: int, passed: int) -> int:
             and colour(code) == side
             and (_REACH[(code << 6) | square] >> passed) & 1
         ):
-            after = ((_occupied(key, 0) | _occupied(key, 1)) ^ (1 << square) ^ (1 << victim)) | (
-                1 << passed
-            )
+            occupied = _occupied(key, 0) | _occupied(key, 1)
+            after = (occupied ^ (1 << square) ^ (1 << victim)) | (1 << passed)
             safe = True
             for other in range(SLOTS):
                 at = square_of(key, other)

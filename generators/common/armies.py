@@ -36,7 +36,7 @@ class TooManyMoves(InputError):
 
 
 class Routes(NamedTuple):
-    """Kernels for moves that are too long for a number. A move's number is its place in a list."""
+    """Kernels for moves that are too long for a number. Such moves are numbered as listed."""
 
     generate: Callable[[int, Buffer, Buffer, int], int]
     """As `KeyLogic.successors`, with a route in place of each move's number."""

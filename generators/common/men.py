@@ -34,9 +34,9 @@ class MenIndex(Index):
                 found += {(other - count, placed, left) for count in taken} - set(found)
         groups: dict[tuple[int, ...], list[int]] = {}
         for own, other, hand in sorted(found):
-            place = (hand, own + other, own if hand else min(own, other))
-            groups.setdefault(place, []).append(stage_of(own, other, hand))
-        return [groups[place] for place in sorted(groups)]
+            order = (hand, own + other, own if hand else min(own, other))
+            groups.setdefault(order, []).append(stage_of(own, other, hand))
+        return [groups[order] for order in sorted(groups)]
 
     def reaches(self, stage: int) -> Iterable[int]:
         own, other, hand = counts_of(stage)

@@ -43,7 +43,7 @@ class PlacingCodec(StoneCodec):
     def slot(self) -> dict[Cell, int]:
         """Each cell's low bit.
 
-        Counters that mirror each other lie side by side. Then the top bits of a key decide which
+        Cells that mirror each other lie side by side. Then the top bits of a key decide which
         image is least, so neighbouring keys have neighbouring children, and look-ups hit the cache.
         The outer cells matter least and come lowest, so neighbouring rows compress well.
         """

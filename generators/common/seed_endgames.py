@@ -20,7 +20,7 @@ from tablebase.game.scene import Scene
 from .seeds import PitNotation, Shares, read_numbers, shares, write_pits, write_slash
 
 MAX_SEEDS = 63
-"""That one move may gain."""
+"""The most that a table may have, since a move's number has six bits for its gain."""
 
 
 class SeedsCodec(CyclicCodec):

@@ -46,7 +46,7 @@ class StoneCodec(BoardCodec):
 
     @abstractmethod
     def bit(self, cell: Cell) -> int:
-        """Its place in a bitboard, which rises evenly along rows and along columns."""
+        """Its bit in a bitboard. The number rises evenly along rows and along columns."""
 
     @abstractmethod
     def pack(self, stones: Stones) -> int:

@@ -11,7 +11,7 @@ from tablebase.game.symmetry import shuffle
 from .rules import build_has_line, feet_of
 
 _MIRRORED = 14  # stones, beyond which mirror images seldom meet
-_SMALL = 7  # empty cells
+_SMALL = 7  # empty cells, up to which a board is quicker to search again than to look up
 
 
 def _build_wins(grid: Grid, length: int) -> Callable[[int, int], int]:

@@ -1,4 +1,9 @@
-"""Hex has the keys of any placing game. After a swap, the ply is one more than the stones."""
+"""Hex has the keys of any placing game, with a slot of two bits for each cell.
+
+    | ply | slot | ... | slot |      a slot:  00 empty   01 X   10 O
+
+After a swap, the ply is one more than the stones.
+"""
 
 from collections.abc import Callable
 

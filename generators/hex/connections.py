@@ -128,16 +128,16 @@ def build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
             low, high = pair // nodes, pair % nodes
             for middle, start in ((low, high), (high, low)):
                 rest = partners[middle] & ~first & ~(1 << start) if middle < area else 0
-                key = empty & (1 << middle)
+                pivot = empty & (1 << middle)
                 while rest:
                     end, rest = lowest_bit(rest), rest & (rest - 1)
                     via = (min(middle, end) * nodes + max(middle, end)) * _PAIR
                     joined = min(start, end) * nodes + max(start, end)
                     for at in range(via + _FULL, via + _FULL + links[via + _FULL_COUNT]):
-                        carrier = first | links[at] | key
+                        carrier = first | links[at] | pivot
                         if links[at] & (first | (1 << start)):
                             continue
-                        if key:
+                        if pivot:
                             carrier = _add_half(links, joined * _PAIR, carrier)
                         if carrier != NO_LINK and _add_full(links, joined * _PAIR, carrier):
                             if joined * _PAIR == goal:

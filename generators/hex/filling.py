@@ -1,4 +1,4 @@
-"""Counters of Hex that can be filled without changing who wins.
+"""Cells of Hex that can be filled without changing who wins.
 
 A cell is dead if its neighbours leave no chain any use for it. Two neighbours are captured by a
 side if its stone on either leaves the other dead: it can answer the one with the other.
@@ -38,11 +38,8 @@ def build_fill(width: int, height: int) -> Callable[[int, int], Board]:
             around += [x + dx + (y + dy) * width if all(fits) else area for (dx, dy), fits in steps]
             # An edge is its owner's stones. Past a corner, it is nobody's.
             borders.append(sum((a != b) << (at + 6 * b) for at, (a, b) in enumerate(inside)))
-    near, edges, dead = (
-        ConstArray(around),
-        ConstArray(borders),
-        ConstArray(map(int, map(_is_dead, range(4096)))),
-    )
+    near, edges = ConstArray(around), ConstArray(borders)
+    dead = ConstArray(map(int, map(_is_dead, range(4096))))
     full = (1 << area) - 1
 
     @kernel

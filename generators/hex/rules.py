@@ -21,7 +21,8 @@ def build_is_joined(grid: Grid) -> Callable[[int, int], bool]:
         chain, before = stones & (left if side else top), 0
         while chain != before:
             before = chain
-            # The next column touches this row and the one above; the last, the one below.
+            # To the right, a cell touches its own row and the one above. To the left, it touches
+            # its own row and the one below.
             onward, back = (chain & ~right) << 1, (chain & ~left) >> 1
             near = onward | back | ((chain | onward) >> width) | ((chain | back) << width)
             chain |= near & stones

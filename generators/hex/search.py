@@ -22,7 +22,7 @@ class HexSearch:
 
         @kernel
         def filled(own: int, other: int) -> tuple[int, int, int]:
-            """Both sides' stones, and the side to move. While a swap may come, none is added."""
+            """Both sides' stones after filling, and the side to move. A swap puts filling off."""
             side, other = other >> area, other & full
             if swap and not own:
                 return own, other, side

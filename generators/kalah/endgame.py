@@ -13,6 +13,8 @@ from . import rules
 
 
 class EndgameCodec(SeedsCodec, BoardCodec):
+    """| seeds in the pits, 6 bits | the rank of the way in which they are shared out, 57 bits |"""
+
     def build_decode(self) -> Callable[[int], Decoded]:
         unpack, pits, length = self.unpack, self.pits, 2 * self.pits
 

@@ -6,7 +6,7 @@ from tablebase.game.search import NO_TT, UNIT, Bounds, Heuristics, Lemmas
 
 from .rules import build_seeds
 
-_SMALL = 6  # seeds
+_SMALL = 6  # seeds, up to which a board is quicker to search again than to look up
 _LOOKAHEAD_FROM, _SEEDS_A_PLY = 23, 4
 
 

@@ -84,9 +84,8 @@ class QuartoCodec(BoardCodec):
             found = ((key >> shift) << shift) | (used << places)
             for i in range(side):
                 flip = used * (((number // maps) >> i) & 1)
-                found |= (move((key >> (orders[order + i] * width)) & plane, board) ^ flip) << (
-                    i * width
-                )
+                attribute = (key >> (orders[order + i] * width)) & plane
+                found |= (move(attribute, board) ^ flip) << (i * width)
             return found
 
         @kernel

@@ -136,11 +136,8 @@ class Reversi(Game):
 
     def __init__(self, width: int, height: int) -> None:
         self._grid = grid = Grid(width, height, row_one_on_top=True)
-        self.variant, self.max_score, self.max_moves = (
-            f"reversi-{grid.size}",
-            grid.area,
-            grid.area - 4,
-        )
+        self.variant = f"reversi-{grid.size}"
+        self.max_score, self.max_moves = grid.area, grid.area - 4
         self.rules = (
             f"Reversi on {grid.size}, from the crossed start. A disc must outflank a line of enemy "
             "discs, and turns every such line. A player with no such move passes, which is a ply, "
