@@ -17,19 +17,25 @@ _PITS, _LENGTH, _SEEDS = 6, 12, 48
 @kernel
 def _sow(cells: Buffer, pit: int, after: Buffer) -> int:
     """Returns the seeds captured."""
-    laps, rest = cells[pit] // (_LENGTH - 1), cells[pit] % (_LENGTH - 1)
+    laps = cells[pit] // (_LENGTH - 1)
+    rest = cells[pit] % (_LENGTH - 1)
     for cell in range(_LENGTH):
         distance = cell - pit if cell > pit else cell - pit + _LENGTH
         after[cell] = cells[cell] + laps + (distance <= rest)
-    after[pit], last, gain = 0, (pit + rest if rest else pit + _LENGTH - 1) % _LENGTH, 0
+    after[pit] = 0
+    last = (pit + rest if rest else pit + _LENGTH - 1) % _LENGTH
+    gain = 0
     while last >= _PITS and after[last] >> 1 == 1:
-        gain, after[last] = gain + after[last], 0
+        gain = gain + after[last]
+        after[last] = 0
         last -= 1
     return gain
 
 
 def logic(codec: SeedsCodec) -> KeyLogic:
-    unpack, rank, shift = codec.unpack, codec.shares.rank, codec.stage_shift
+    unpack = codec.unpack
+    rank = codec.shares.rank
+    shift = codec.stage_shift
 
     @kernel
     def result(key: int) -> int:
@@ -39,7 +45,10 @@ def logic(codec: SeedsCodec) -> KeyLogic:
 
     @kernel
     def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-        cells, after, first, fed = buffer(_LENGTH), buffer(_LENGTH), at, False
+        cells = buffer(_LENGTH)
+        after = buffer(_LENGTH)
+        first = at
+        fed = False
         unpack(key, cells)
         for pit in range(_PITS):
             if cells[pit]:
@@ -57,7 +66,9 @@ def logic(codec: SeedsCodec) -> KeyLogic:
 
 class AwariIndex(SeedsIndex):
     def build_ranking(self) -> Ranking:
-        unpack, rank, shift = self.codec.unpack, self.codec.shares.rank, self.codec.stage_shift
+        unpack = self.codec.unpack
+        rank = self.codec.shares.rank
+        shift = self.codec.stage_shift
         successors = logic(self.codec).successors
 
         @kernel

@@ -34,7 +34,8 @@ class ChompCodec(Codec):
         self.stage_shift = (math.comb(grid.width + grid.height, grid.height) - 1).bit_length()
         self.last_stage = self.max_step = grid.area - 1
         if grid.width == grid.height:
-            self.symmetry_order, self.symmetry_name = 2, "the mirror in the diagonal"
+            self.symmetry_order = 2
+            self.symmetry_name = "the mirror in the diagonal"
 
     def _worth(self, row: int, length: int) -> int:
         """What a row adds to the rank, in the combinatorial number system."""
@@ -53,12 +54,16 @@ class ChompCodec(Codec):
 
     @cached_property
     def unpack(self) -> Callable[[int, Buffer], None]:
-        width, height, worth = self.grid.width, self.grid.height, self.worths
-        shift, span = self.stage_shift, width + 1
+        width = self.grid.width
+        height = self.grid.height
+        worth = self.worths
+        shift = self.stage_shift
+        span = width + 1
 
         @kernel
         def unpack(key: int, lengths: Buffer) -> None:
-            rank, length = key & ((1 << shift) - 1), width
+            rank = key & ((1 << shift) - 1)
+            length = width
             for row in range(height):
                 while worth[row * span + length] > rank:
                     length -= 1
@@ -70,14 +75,18 @@ class ChompCodec(Codec):
     def build_symmetry(self) -> Symmetry:
         if self.symmetry_order == 1:
             return NO_SYMMETRIES
-        unpack, worth, shift = self.unpack, self.worths, self.stage_shift
-        height, span = self.grid.height, self.grid.width + 1
+        unpack = self.unpack
+        worth = self.worths
+        shift = self.stage_shift
+        height = self.grid.height
+        span = self.grid.width + 1
 
         @kernel
         def mirrored(key: int) -> int:
             lengths = buffer(height)
             unpack(key, lengths)
-            image, rows = (key >> shift) << shift, height
+            image = (key >> shift) << shift
+            rows = height
             for x in range(lengths[0]):
                 while lengths[rows - 1] <= x:
                     rows -= 1
@@ -92,8 +101,13 @@ class ChompCodec(Codec):
 
 
 def logic(codec: ChompCodec, nopass: bool) -> KeyLogic:
-    unpack, worth, shift, last = codec.unpack, codec.worths, codec.stage_shift, codec.last_stage
-    width, height, span = codec.grid.width, codec.grid.height, codec.grid.width + 1
+    unpack = codec.unpack
+    worth = codec.worths
+    shift = codec.stage_shift
+    last = codec.last_stage
+    width = codec.grid.width
+    height = codec.grid.height
+    span = codec.grid.width + 1
     forbidden = 1 if nopass else -1  # a stage
 
     @kernel
@@ -128,11 +142,15 @@ class ChompNotation(Notation):
     )
 
     def __init__(self, codec: ChompCodec, nopass: bool) -> None:
-        self._codec, self._grid, self._nopass = codec, codec.grid, nopass
+        self._codec = codec
+        self._grid = codec.grid
+        self._nopass = nopass
         self.max_text = codec.grid.text_length
 
     def build_write(self) -> Writer:
-        unpack, width, height = self._codec.unpack, self._grid.width, self._grid.height
+        unpack = self._codec.unpack
+        width = self._grid.width
+        height = self._grid.height
         slash, dot, chocolate = b"/.X"
 
         @kernel
@@ -151,8 +169,12 @@ class ChompNotation(Notation):
         return write
 
     def build_read(self) -> BoardReader:
-        worth, shift, last = self._codec.worths, self._codec.stage_shift, self._codec.last_stage
-        width, height, span = self._grid.width, self._grid.height, self._grid.width + 1
+        worth = self._codec.worths
+        shift = self._codec.stage_shift
+        last = self._codec.last_stage
+        width = self._grid.width
+        height = self._grid.height
+        span = self._grid.width + 1
         slash, dot, chocolate = b"/.X"
 
         @kernel
@@ -223,7 +245,9 @@ class Chomp(Game):
     codec: ChompCodec
 
     def __init__(self, grid: Grid, nopass: bool) -> None:
-        self._grid, self._nopass, self.max_moves = grid, nopass, grid.area - 1
+        self._grid = grid
+        self._nopass = nopass
+        self.max_moves = grid.area - 1
         self.variant = f"chomp-{grid.size}" + ("-nopass" if nopass else "")
         self.rules = (
             f"Players take turns to bite a {grid.size} bar: a bite takes a cell and all cells "
@@ -256,7 +280,8 @@ class Chomp(Game):
 
 def build(given: Sequence[str]) -> Chomp:
     options = Options(given)
-    grid, nopass = Grid(*options.size(most=_LARGEST_AREA)), options.flag("nopass")
+    grid = Grid(*options.size(most=_LARGEST_AREA))
+    nopass = options.flag("nopass")
     options.finish()
     if grid.area > _LARGEST_AREA:
         raise NameProblem(f"a bar has at most {_LARGEST_AREA:,} cells")

@@ -41,7 +41,10 @@ def logic(rollover: bool) -> KeyLogic:
 
     @kernel
     def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-        low, high, their_low, their_high = key >> 9, (key >> 6) & 7, (key >> 3) & 7, key & 7
+        low = key >> 9
+        high = (key >> 6) & 7
+        their_low = (key >> 3) & 7
+        their_high = key & 7
         for hand in range(1, 5):
             for target in range(1, 5):
                 if hand in (low, high) and target in (their_low, their_high):
@@ -124,7 +127,8 @@ class ChopsticksNotation(Notation):
     def scene(self, board: str, turn: int) -> Scene:
         places = []
         for hand, fingers in enumerate(re.findall(r"\d", board)):
-            side, name = turn ^ (hand // 2), f"x{fingers}" if hand // 2 else f"{fingers}x"
+            side = turn ^ (hand // 2)
+            name = f"x{fingers}" if hand // 2 else f"{fingers}x"
             piece = Piece("fingers", "|" * int(fingers) or "-", side, int(fingers))
             badge = 0, 0.8 - 1.6 * side
             places.append(Place(name, hand % 2 * 1.4, (1 - side) * 1.3, "bare", piece, badge))
@@ -147,7 +151,8 @@ class Chopsticks(Game):
             + ("Sums wrap at 5, and a hand of 0 is dead. " if rollover else "A hand of 5 dies. ")
             + "A player with two dead hands loses, and endless play is a draw."
         )
-        self.codec, self.notation = ChopsticksCodec(), ChopsticksNotation()
+        self.codec = ChopsticksCodec()
+        self.notation = ChopsticksNotation()
         self.index = ChopsticksIndex(rollover)
 
     def build_logic(self) -> KeyLogic:

@@ -29,14 +29,17 @@ class DakonCodec(Codec):
     uneven = True
 
     def __init__(self, pits: int) -> None:
-        self.pits, self.seeds = pits, 2 * pits * pits
+        self.pits = pits
+        self.seeds = 2 * pits * pits
         self.field_bits = self.seeds.bit_length()
         self.stage_shift = 2 * pits * self.field_bits
         self.last_stage = self.max_step = 2 * self.seeds + 1
 
     @cached_property
     def unpack(self) -> Callable[[int, Buffer], int]:
-        pits, bits, shift = self.pits, self.field_bits, self.stage_shift
+        pits = self.pits
+        bits = self.field_bits
+        shift = self.stage_shift
         mask = (1 << bits) - 1
 
         @kernel
@@ -55,8 +58,13 @@ class DakonCodec(Codec):
 
 
 def logic(codec: DakonCodec) -> KeyLogic:
-    unpack, pits, bits, shift = codec.unpack, codec.pits, codec.field_bits, codec.stage_shift
-    target, lap, mask = codec.seeds - pits, 2 * pits + 1, (1 << bits) - 1
+    unpack = codec.unpack
+    pits = codec.pits
+    bits = codec.field_bits
+    shift = codec.stage_shift
+    target = codec.seeds - pits
+    lap = 2 * pits + 1
+    mask = (1 << bits) - 1
 
     @kernel
     def result(key: int) -> int:
@@ -98,11 +106,13 @@ class DakonNotation(StoresNotation):
 
     def __init__(self, codec: DakonCodec) -> None:
         super().__init__(codec.pits)
-        self._codec, self.max_text = codec, 8 * codec.pits + 12
+        self._codec = codec
+        self.max_text = 8 * codec.pits + 12
 
     def build_write(self) -> Writer:
         unpack, shift = self._codec.unpack, self._codec.stage_shift
-        pits, lap = self.pits, 2 * self.pits + 1
+        pits = self.pits
+        lap = 2 * self.pits + 1
 
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:
@@ -129,7 +139,8 @@ class Dakon(Game):
     codec: DakonCodec
 
     def __init__(self, pits: int) -> None:
-        self.variant, self.max_moves = f"dakon-{pits}", pits
+        self.variant = f"dakon-{pits}"
+        self.max_moves = pits
         self.codec = DakonCodec(pits)
         self.notation = DakonNotation(self.codec)
         self.rules = (

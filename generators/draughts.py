@@ -26,7 +26,8 @@ _FEN = re.compile(r'(?:\[FEN)?"?([BW]):([BW])([-K\d,]*):([BW])([-K\d,]*)(?::[HF]
 class DraughtsRules:
     def __init__(self, width: int, height: int, pieces: int | None) -> None:
         self.cells = [(x, y) for y in range(height) for x in range(width) if (x + y) % 2]
-        self.points, row = len(self.cells), width // 2
+        self.points = len(self.cells)
+        row = width // 2
         self.codec = ArmyCodec(self.points, row * (height // 2 - 1), pieces, crowning_points=row)
 
     @cached_property
@@ -54,7 +55,8 @@ class DraughtsRules:
 
     @cached_property
     def jumpers(self) -> Callable[[int, int, int, int], int]:
-        squares, steps = range(self.points), self.steps
+        squares = range(self.points)
+        steps = self.steps
         # Each gives the squares from which a step in its direction lands on the given ones.
         a, b, c, d = (
             shuffle({steps[4 * s + way]: s for s in squares if steps[4 * s + way] in squares})
@@ -74,27 +76,38 @@ class DraughtsRules:
     def routes(self) -> Routes:
         pack, unpack = self.codec.keys.pack, self.codec.keys.unpack
         steps, turn = self.steps, self.turn
-        jumpers, last, full = self.jumpers, self.points - 1, (1 << self.points) - 1
+        jumpers = self.jumpers
+        last = self.points - 1
+        full = (1 << self.points) - 1
         crowning = self.points - self.codec.crowning_points
 
         @kernel
         def paths(key: int, keys: Buffer, found: Buffer, at: int) -> int:
             men, their_men, kings, their_kings = unpack(key)
-            enemies, end = their_men | their_kings, at + _MAX_MOVES
+            enemies = their_men | their_kings
+            end = at + _MAX_MOVES
             empty = full & ~(men | kings | enemies)
             jumping = jumpers(men, kings, enemies, empty)
-            movers, stack = jumping or men | kings, buffer(_STACK)
+            movers = jumping or men | kings
+            stack = buffer(_STACK)
             men_after, kings_after = turn(men), turn(kings)
             next_men, next_kings = turn(their_men), turn(their_kings)
             while movers:
                 origin = lowest_bit(movers)
                 movers &= movers - 1
-                king, lifted = (kings >> origin) & 1, ~(1 << (last - origin))
+                king = (kings >> origin) & 1
+                lifted = ~(1 << (last - origin))
                 # An entry is a square, the pieces taken (as the child sees them) and a path.
-                stack[0], stack[1], stack[2], top = origin, 0, 1, 3
+                stack[0] = origin
+                stack[1] = 0
+                stack[2] = 1
+                top = 3
                 while top:
                     top -= 3
-                    square, taken, path, bottom = stack[top], stack[top + 1], stack[top + 2], top
+                    square = stack[top]
+                    taken = stack[top + 1]
+                    path = stack[top + 2]
+                    bottom = top
                     ways = 4 if king else 2
                     if path > 1 and not jumping:
                         ways = 0  # a step does not go on
@@ -103,13 +116,15 @@ class DraughtsRules:
                         to = steps[4 * over + way] if jumping else over
                         takes = ((((enemies >> over) & 1) << (last + 1 - over)) >> 1) & ~taken
                         if ((empty | (1 << origin)) >> to) & 1 and (takes or not jumping):
-                            stack[top], stack[top + 1] = to, taken | takes
+                            stack[top] = to
+                            stack[top + 1] = taken | takes
                             stack[top + 2] = (path << 2) | way
                             top += 3
                     if top == bottom and path > 1:
                         if at == end:
                             raise TooManyMoves(_MAX_MOVES)
-                        landed, crowned = 1 << (last - square), king | (square >= crowning)
+                        landed = 1 << (last - square)
+                        crowned = king | (square >= crowning)
                         keys[at] = pack(
                             next_men & ~taken,
                             (men_after & lifted) | (landed * (1 - crowned)),
@@ -122,8 +137,11 @@ class DraughtsRules:
 
         @kernel
         def spell(found: Buffer, move: int, out: Buffer, at: int) -> int:
-            square, jumps, path = found[move] & 63, (found[move] >> 6) & 1, found[move] >> _PATH
-            at, shift = _write_square(square, out, at), 0
+            square = found[move] & 63
+            jumps = (found[move] >> 6) & 1
+            path = found[move] >> _PATH
+            at = _write_square(square, out, at)
+            shift = 0
             while path >> shift > 1:
                 shift += 2
             while shift:
@@ -138,12 +156,14 @@ class DraughtsRules:
 
     def logic(self) -> KeyLogic:
         unpack, steps = self.codec.keys.unpack, self.steps
-        jumpers, full = self.jumpers, (1 << self.points) - 1
+        jumpers = self.jumpers
+        full = (1 << self.points) - 1
 
         @kernel
         def result(key: int) -> int:
             men, their_men, kings, their_kings = unpack(key)
-            rest, empty = men | kings, full & ~(men | kings | their_men | their_kings)
+            rest = men | kings
+            empty = full & ~(men | kings | their_men | their_kings)
             while rest:
                 square = lowest_bit(rest)
                 for way in range(4 if (kings >> square) & 1 else 2):
@@ -162,13 +182,19 @@ class DraughtsIndex(ArmyIndex):
 
     def build_ranking(self) -> Ranking:
         pack, unpack, rank, first_key, unrank = self.codec.keys
-        steps, turn, jumpers = self._rules.steps, self._rules.turn, self._rules.jumpers
-        full, home_row = (1 << self.codec.points) - 1, (1 << self.codec.crowning_points) - 1
+        steps = self._rules.steps
+        turn = self._rules.turn
+        jumpers = self._rules.jumpers
+        full = (1 << self.codec.points) - 1
+        home_row = (1 << self.codec.crowning_points) - 1
 
         @kernel
         def predecessors(key: int, keys: Buffer, at: int) -> int:
             a, b, c, d = unpack(key)
-            men, their_men, kings, their_kings = turn(b), turn(a), turn(d), turn(c)
+            men = turn(b)
+            their_men = turn(a)
+            kings = turn(d)
+            their_kings = turn(c)
             rest, enemies = men | kings, their_men | their_kings
             empty = full & ~(rest | enemies)
             while rest:
@@ -228,7 +254,8 @@ class DraughtsNotation(ArmyNotation):
     def __init__(self, rules: DraughtsRules) -> None:
         super().__init__("draughts", rules.codec, lambda: rules.routes)
         self._rules, self.points = rules, rules.points
-        self.max_text, self.max_name = 6 + 4 * rules.codec.pieces, 3 * (rules.codec.army + 1)
+        self.max_text = 6 + 4 * rules.codec.pieces
+        self.max_name = 3 * (rules.codec.army + 1)
 
     def build_write(self) -> Writer:
         unpack = self.codec.keys.unpack

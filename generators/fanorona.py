@@ -41,14 +41,17 @@ class FanoronaCodec(ArmyCodec):
 
     def __init__(self, grid: Grid, pieces: int | None) -> None:
         super().__init__(grid.area, grid.area // 2, pieces)
-        self.grid, self.slot = grid, {(x, y): x + y * grid.width for x, y in grid.cells()}
+        self.grid = grid
+        self.slot = {(x, y): x + y * grid.width for x, y in grid.cells()}
         if self.is_endgame:  # no reflection leaves the start as it is
             self.symmetry_name, self.symmetry_order = "reflections", 4
 
     def build_symmetry(self) -> Symmetry:
         if not self.is_endgame:
             return NO_SYMMETRIES
-        pack, unpack, slot = self.keys.pack, self.keys.unpack, self.slot
+        pack = self.keys.pack
+        unpack = self.keys.unpack
+        slot = self.slot
         mirror, flip = (
             shuffle({slot[cell]: slot[image(*cell)] for cell in slot})
             for image in self.grid.symmetries()[1:3]
@@ -70,7 +73,9 @@ class FanoronaCodec(ArmyCodec):
         @kernel
         def weight(key: int) -> int:
             own, enemies, _, _ = unpack(key)
-            xs, os, fixed = images(own), images(enemies), 0
+            xs = images(own)
+            os = images(enemies)
+            fixed = 0
             for i in range(4):
                 fixed += (xs[i] == own) & (os[i] == enemies)
             return 4 // fixed
@@ -78,7 +83,9 @@ class FanoronaCodec(ArmyCodec):
         @kernel
         def next_image(key: int) -> int:
             own, enemies, _, _ = unpack(key)
-            xs, os, above = images(own), images(enemies), key
+            xs = images(own)
+            os = images(enemies)
+            above = key
             for i in range(1, 4):
                 image = pack(xs[i], os[i], 0, 0)
                 if image > key and (above == key or image < above):
@@ -106,7 +113,9 @@ class FanoronaRules:
 
     @cached_property
     def can_capture(self) -> Callable[[int, int], bool]:
-        points, steps, full = range(self.points), self.steps, (1 << self.points) - 1
+        points = range(self.points)
+        steps = self.steps
+        full = (1 << self.points) - 1
         shifts = ConstArray(dx + dy * self._grid.width for dx, dy in _DIRECTIONS[:4])
         lines = ConstArray(
             sum(1 << p for p in points if steps[8 * p + w] in points) for w in range(4)
@@ -114,11 +123,13 @@ class FanoronaRules:
 
         @kernel
         def can_capture(own: int, enemies: int) -> bool:
-            empty, found = full & ~(own | enemies), 0
+            empty = full & ~(own | enemies)
+            found = 0
             for way in range(4):
                 # Three points in a line, named by the lowest, with an enemy at either end.
                 step = shifts[way]
-                near, far = (own & (empty >> step)) | (empty & (own >> step)), enemies >> (2 * step)
+                near = (own & (empty >> step)) | (empty & (own >> step))
+                far = enemies >> (2 * step)
                 trio = (near & far) | (enemies & (near >> step))
                 found |= trio & lines[way] & (lines[way] >> step)
             return found != 0
@@ -128,35 +139,51 @@ class FanoronaRules:
     @cached_property
     def routes(self) -> Routes:
         """A route is the `_step_of` that ends the move."""
-        pack, unpack, steps = self.codec.keys.pack, self.codec.keys.unpack, self.steps
-        can_capture, full, width = self.can_capture, (1 << self.points) - 1, self._grid.width
+        pack = self.codec.keys.pack
+        unpack = self.codec.keys.unpack
+        steps = self.steps
+        can_capture = self.can_capture
+        full = (1 << self.points) - 1
+        width = self._grid.width
 
         @kernel
         def line(enemies: int, point: int, way: int) -> int:
-            taken, point = 0, steps[8 * point + way]
+            taken = 0
+            point = steps[8 * point + way]
             while (enemies >> point) & 1:
-                taken, point = taken | (1 << point), steps[8 * point + way]
+                taken = taken | (1 << point)
+                point = steps[8 * point + way]
             return taken
 
         @kernel
         def chains(key: int, keys: Buffer, found: Buffer, at: int) -> int:
             own, enemies, _, _ = unpack(key)
-            first, captures, rest = at, can_capture(own, enemies), own
+            first = at
+            captures = can_capture(own, enemies)
+            rest = own
             first_kind, last_kind = (_APPROACH, _WITHDRAWAL) if captures else (_PLAIN, _PLAIN)
             # Every capture is a move, and waits here to be gone on from.
-            left, trails, lasts = buffer(_MOVE_LIMIT), buffer(_MOVE_LIMIT), buffer(_MOVE_LIMIT)
+            left = buffer(_MOVE_LIMIT)
+            trails = buffer(_MOVE_LIMIT)
+            lasts = buffer(_MOVE_LIMIT)
             while rest:
                 origin = lowest_bit(rest)
                 rest &= rest - 1
-                others, waiting = own ^ (1 << origin), at - first
-                before, point, alive, trail, last = 0, origin, enemies, 1 << origin, -1
+                others = own ^ (1 << origin)
+                waiting = at - first
+                before = 0
+                point = origin
+                alive = enemies
+                trail = 1 << origin
+                last = -1
                 while True:
                     for way in range(8):
                         to = steps[8 * point + way]
                         if way == last or not ((full & ~(others | alive | trail)) >> to) & 1:
                             continue
                         for kind in range(first_kind, last_kind + 1):
-                            ahead, behind = line(alive, to, way), line(alive, point, 7 - way)
+                            ahead = line(alive, to, way)
+                            behind = line(alive, point, 7 - way)
                             taken = ahead if kind == _APPROACH else behind
                             if taken or not captures:
                                 if at - first == _MOVE_LIMIT:
@@ -169,8 +196,11 @@ class FanoronaRules:
                                 at += 1
                     if not captures or waiting == at - first:
                         break
-                    point, last = lasts[waiting] >> 3, lasts[waiting] & 7
-                    before, alive, trail = waiting + 1, left[waiting], trails[waiting]
+                    point = lasts[waiting] >> 3
+                    last = lasts[waiting] & 7
+                    before = waiting + 1
+                    alive = left[waiting]
+                    trail = trails[waiting]
                     waiting += 1
             return at
 
@@ -178,12 +208,15 @@ class FanoronaRules:
         def spell(found: Buffer, move: int, out: Buffer, at: int) -> int:
             step, end = found[move], at + 6
             while step >> 11:
-                step, end = found[(step >> 11) - 1], end + 4
-            out[at], out[at + 1] = _A + (step >> 5) % width, _ONE + (step >> 5) // width
+                step = found[(step >> 11) - 1]
+                end = end + 4
+            out[at] = _A + (step >> 5) % width
+            out[at + 1] = _ONE + (step >> 5) // width
             for place in range(end - 4, at, -4):
                 step = found[move]
                 to = steps[(step >> 2) & 511]
-                out[place], out[place + 1] = _LETTERS[_PLAIN], _A + to % width
+                out[place] = _LETTERS[_PLAIN]
+                out[place + 1] = _A + to % width
                 out[place + 2], out[place + 3] = _ONE + to // width, _LETTERS[step & 3]
                 move = (step >> 11) - 1
             return end - ((step & 3) == _PLAIN)
@@ -191,7 +224,9 @@ class FanoronaRules:
         return Routes(chains, spell, _MOVE_LIMIT)
 
     def logic(self) -> KeyLogic:
-        unpack, steps, full = self.codec.keys.unpack, self.steps, (1 << self.points) - 1
+        unpack = self.codec.keys.unpack
+        steps = self.steps
+        full = (1 << self.points) - 1
 
         @kernel
         def result(key: int) -> int:
@@ -220,7 +255,8 @@ class FanoronaIndex(ArmyIndex):
         @kernel
         def predecessors(key: int, keys: Buffer, at: int) -> int:
             enemies, own, _, _ = unpack(key)
-            rest, empty = own, full & ~(own | enemies)
+            rest = own
+            empty = full & ~(own | enemies)
             while rest:
                 point = lowest_bit(rest)
                 for way in range(8):
@@ -249,11 +285,15 @@ class FanoronaNotation(ArmyNotation):
 
     def __init__(self, rules: FanoronaRules) -> None:
         super().__init__("fanorona", rules.codec, lambda: rules.routes)
-        self._rules, self._grid, self._slot = rules, rules.codec.grid, rules.codec.slot
-        self.max_text, self.max_name = self._grid.text_length, 5 + 4 * rules.codec.army
+        self._rules = rules
+        self._grid = rules.codec.grid
+        self._slot = rules.codec.slot
+        self.max_text = self._grid.text_length
+        self.max_name = 5 + 4 * rules.codec.army
 
     def build_write(self) -> Writer:
-        unpack, write_cells = self.codec.keys.unpack, self._grid.build_writer(self._slot)
+        unpack = self.codec.keys.unpack
+        write_cells = self._grid.build_writer(self._slot)
 
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:
@@ -291,7 +331,8 @@ class FanoronaNotation(ArmyNotation):
 
 class Fanorona(ArmyGame):
     def __init__(self, grid: Grid, pieces: int | None) -> None:
-        self._grid, self._rules = grid, FanoronaRules(FanoronaCodec(grid, pieces))
+        self._grid = grid
+        self._rules = FanoronaRules(FanoronaCodec(grid, pieces))
         super().__init__(
             "fanorona", self._rules.codec, "" if grid.size == "9x5" else f"-{grid.size}"
         )
@@ -321,7 +362,8 @@ class Fanorona(ArmyGame):
     def build_start(self) -> int:
         if self.endgame:
             return self.codec.keys.pack(1, 1 << (self.codec.points - 1), 0, 0)
-        width, rows = self._grid.width, self._grid.height // 2
+        width = self._grid.width
+        rows = self._grid.height // 2
         left = ("OX" * width)[: width // 2]
         middle = f"{left}.{swap_colours(left)[-3::-1]}"
         return self.notation.parse("O" * width * rows + middle + "X" * width * rows).key

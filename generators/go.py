@@ -34,14 +34,16 @@ class GoCodec(CyclicCodec):
     """
 
     def __init__(self, grid: Grid) -> None:
-        self.grid, self.slot = grid, {(x, y): x + y * grid.width for x, y in grid.cells()}
+        self.grid = grid
+        self.slot = {(x, y): x + y * grid.width for x, y in grid.cells()}
         images = {tuple(image(*cell) for cell in self.slot) for image in grid.symmetries()}
         self._images = [dict(zip(self.slot, cells, strict=True)) for cells in sorted(images)]
         self.symmetry_order = len(images)
         is_square = grid.width == grid.height
         self.symmetry_name = "rotations and reflections" if is_square else "reflections"
         self.count_bits = grid.area.bit_length()
-        self.stage_shift, self.last_stage = 3 * grid.area, (4 << (2 * self.count_bits)) - 1
+        self.stage_shift = 3 * grid.area
+        self.last_stage = (4 << (2 * self.count_bits)) - 1
 
     @cached_property
     def pack(self) -> Callable[[int, int, int, int], int]:
@@ -56,7 +58,8 @@ class GoCodec(CyclicCodec):
 
     @cached_property
     def unpack(self) -> Callable[[int], tuple[int, int, int]]:
-        area, full = self.grid.area, (1 << self.grid.area) - 1
+        area = self.grid.area
+        full = (1 << self.grid.area) - 1
         return kernel(lambda key: ((key >> (2 * area)) & full, (key >> area) & full, key & full))
 
     def build_symmetry(self) -> Symmetry:
@@ -78,7 +81,8 @@ class GoCodec(CyclicCodec):
 class GoRules:
     def __init__(self, codec: GoCodec) -> None:
         self.codec, pack = codec, codec.pack
-        width, full = codec.grid.width, (1 << codec.grid.area) - 1
+        width = codec.grid.width
+        full = (1 << codec.grid.area) - 1
         inner = sum(1 << slot for (x, _), slot in codec.slot.items() if x)
 
         @kernel
@@ -94,7 +98,8 @@ class GoRules:
         def flood(points: int, within: int) -> int:
             before = 0
             while points != before:
-                before, points = points, points | (beside(points) & within)
+                before = points
+                points = points | (beside(points) & within)
             return points
 
         @kernel
@@ -102,7 +107,8 @@ class GoRules:
             """The child, or -1 for suicide."""
             own |= stone
             alive = flood(beside(full & ~(own | other)) & other, other)
-            taken, empty = other ^ alive, full & ~(own | alive)
+            taken = other ^ alive
+            empty = full & ~(own | alive)
             if not beside(flood(stone, own)) & empty:
                 return -1
             lone = not beside(stone) & own and (beside(stone) & empty) == taken
@@ -111,7 +117,10 @@ class GoRules:
         self.beside, self.flood, self.place = beside, flood, place
 
     def logic(self) -> KeyLogic:
-        pack, unpack, flood, place = self.codec.pack, self.codec.unpack, self.flood, self.place
+        pack = self.codec.pack
+        unpack = self.codec.unpack
+        flood = self.flood
+        place = self.place
         area, shift = self.codec.grid.area, self.codec.stage_shift
         full = (1 << area) - 1
 
@@ -132,7 +141,8 @@ class GoRules:
                 moves[at] = lowest_bit(rest)
                 at += child >= 0
                 rest &= rest - 1
-            keys[at], moves[at] = pack(other, own, 0, 1 + (((key >> shift) & 3) == 1)), area
+            keys[at] = pack(other, own, 0, 1 + (((key >> shift) & 3) == 1))
+            moves[at] = area
             return at + 1
 
         return KeyLogic(result, successors)
@@ -140,7 +150,9 @@ class GoRules:
 
 class GoIndex(Index):
     def __init__(self, rules: GoRules) -> None:
-        self._rules, self._codec, self._area = rules, rules.codec, rules.codec.grid.area
+        self._rules = rules
+        self._codec = rules.codec
+        self._area = rules.codec.grid.area
         self.max_predecessors = 16 * self._area * self._area
 
     def groups(self) -> Sequence[Sequence[int]]:
@@ -159,7 +171,9 @@ class GoIndex(Index):
         return math.comb(self._area, own), math.comb(self._area - own, other) * kos
 
     def build_ranking(self) -> Ranking:
-        pack, unpack, area = self._codec.pack, self._codec.unpack, self._area
+        pack = self._codec.pack
+        unpack = self._codec.unpack
+        area = self._area
         shift, bits = self._codec.stage_shift, self._codec.count_bits
         _, rank_set, unrank_set = subsets(area)
 
@@ -171,8 +185,10 @@ class GoIndex(Index):
 
         @kernel
         def unrank(first: int, offset: int) -> int:
-            own, stage = unpack(first)[0], first >> shift
-            others, barred = (stage >> 2) & ((1 << bits) - 1), int((stage & 3) == _KO)
+            own = unpack(first)[0]
+            stage = first >> shift
+            others = (stage >> 2) & ((1 << bits) - 1)
+            barred = int((stage & 3) == _KO)
             kos = area - count_bits(own) - others if barred else 1
             other = unrank_set(offset // kos, others, own)
             return pack(own, other, unrank_set(offset % kos, barred, own | other), stage & 3)
@@ -191,8 +207,12 @@ class GoIndex(Index):
         return Ranking(rank, first_key, unrank, self._build_predecessors(), null_move)
 
     def _build_predecessors(self) -> Callable[[int, Buffer, int], int]:
-        pack, unpack, shift = self._codec.pack, self._codec.unpack, self._codec.stage_shift
-        beside, flood, place = self._rules.beside, self._rules.flood, self._rules.place
+        pack = self._codec.pack
+        unpack = self._codec.unpack
+        shift = self._codec.stage_shift
+        beside = self._rules.beside
+        flood = self._rules.flood
+        place = self._rules.place
         full = (1 << self._area) - 1
 
         @kernel
@@ -214,7 +234,8 @@ class GoIndex(Index):
             if passes == _OVER:
                 keys[at] = pack(own, other, 0, 1)
                 return at + 1
-            rest, empty = own, full & ~(own | other)
+            rest = own
+            empty = full & ~(own | other)
             walled = empty & ~flood(beside(other) & empty, empty)
             while rest:
                 stone = rest & -rest
@@ -244,12 +265,16 @@ class GoNotation(Notation):
     )
 
     def __init__(self, rules: GoRules) -> None:
-        self._rules, self._grid, self._slot = rules, rules.codec.grid, rules.codec.slot
+        self._rules = rules
+        self._grid = rules.codec.grid
+        self._slot = rules.codec.slot
         self.max_text = self._grid.text_length + len(" pass pass")
 
     def build_write(self) -> Writer:
-        unpack, shift = self._rules.codec.unpack, self._rules.codec.stage_shift
-        write_cells, width = self._grid.build_writer(self._slot), self._grid.width
+        unpack = self._rules.codec.unpack
+        shift = self._rules.codec.stage_shift
+        write_cells = self._grid.build_writer(self._slot)
+        width = self._grid.width
 
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:
@@ -302,7 +327,9 @@ class Go(Game):
     costs = Costs(1.7, 5.0, relative_time=2.0)
 
     def __init__(self, grid: Grid) -> None:
-        self.variant, self.max_score, self.max_moves = f"go-{grid.size}", grid.area, grid.area + 1
+        self.variant = f"go-{grid.size}"
+        self.max_score = grid.area
+        self.max_moves = grid.area + 1
         self.rules = (
             f"Go on {grid.size}, with area scoring, no komi and no suicide. Two passes end the "
             "game. The only rule against repetition is simple ko, and endless play scores 0. Other "

@@ -19,7 +19,9 @@ from .common.subsets import subsets
 _GRID = Grid(4, 4)
 _SLOT = {cell: slot for slot, cell in enumerate(_GRID.cells())}
 _MARKS = {**STONE_MARKS, "n": "N"}
-_FULL, _PAIRS, _NEUTRAL_MOVES = 0xFFFF, 120, 1 + 16 * 16
+_FULL = 0xFFFF
+_PAIRS = 120
+_NEUTRAL_MOVES = 1 + 16 * 16
 
 
 def _bits(cells: Sequence[Cell]) -> int:
@@ -34,7 +36,8 @@ def _shapes() -> dict[int, str]:
 
 
 _NAMES = _shapes()
-_SHAPES, _COUNT = ConstArray(_NAMES), len(_NAMES)
+_SHAPES = ConstArray(_NAMES)
+_COUNT = len(_NAMES)
 _MAX_MOVES = 13 * _COUNT
 
 
@@ -215,7 +218,9 @@ class LGame(Game):
     )
 
     def __init__(self) -> None:
-        self.codec, self.notation, self.index = LGameCodec(), LGameNotation(), LGameIndex()
+        self.codec = LGameCodec()
+        self.notation = LGameNotation()
+        self.index = LGameIndex()
 
     def build_logic(self) -> KeyLogic:
         return KeyLogic(_result, _successors)

@@ -47,7 +47,9 @@ class MaharajahCodec(CyclicCodec):
     keeps_turn, last_stage = True, 1
 
     def __init__(self, width: int, height: int) -> None:
-        self.width, self.height, self.area = width, height, width * height
+        self.width = width
+        self.height = height
+        self.area = width * height
         self.back_rank = "rnbqkbnr"[4 - width // 2 :][:width]
         self.army = "M" + "".join(sorted(self.back_rank)) + "p" * width
         self.first_pawn, self.king = 1 + width, self.army.index("k")
@@ -57,8 +59,12 @@ class MaharajahCodec(CyclicCodec):
 
     @cached_property
     def unpack(self) -> Callable[[int, Buffer], int]:
-        width, area, fields, pawns = self.width, self.area, self.fields, self.first_pawn
-        count, gone = len(self.army), self.height - 1
+        width = self.width
+        area = self.area
+        fields = self.fields
+        pawns = self.first_pawn
+        count = len(self.army)
+        gone = self.height - 1
 
         @kernel
         def unpack(key: int, squares: Buffer) -> int:
@@ -76,8 +82,12 @@ class MaharajahCodec(CyclicCodec):
 
     @cached_property
     def pack(self) -> Callable[[Buffer, int], int]:
-        width, fields, pawns, shift = self.width, self.fields, self.first_pawn, self.stage_shift
-        count, gone = len(self.army), self.height - 1
+        width = self.width
+        fields = self.fields
+        pawns = self.first_pawn
+        shift = self.stage_shift
+        count = len(self.army)
+        gone = self.height - 1
         twins = ConstArray(
             int(kind != "p" and kind == self.army[at - 1]) for at, kind in enumerate(self.army)
         )
@@ -130,7 +140,8 @@ class MaharajahRules:
     @cached_property
     def guarded(self) -> Callable[[Buffer, int], int]:
         """A kernel that gives the squares that Black attacks."""
-        attacks, count = self.attacks, len(self.codec.army)
+        attacks = self.attacks
+        count = len(self.codec.army)
 
         @large_kernel
         def guarded(squares: Buffer, black: int) -> int:
@@ -143,8 +154,11 @@ class MaharajahRules:
 
     @cached_property
     def in_check(self) -> Callable[[int, int], bool]:
-        unpack, attacks, guarded = self.codec.unpack, self.attacks, self.guarded
-        count, king = len(self.codec.army), self.codec.king
+        unpack = self.codec.unpack
+        attacks = self.attacks
+        guarded = self.guarded
+        count = len(self.codec.army)
+        king = self.codec.king
 
         @kernel
         def in_check(key: int, side: int) -> bool:
@@ -157,17 +171,28 @@ class MaharajahRules:
         return in_check
 
     def logic(self) -> KeyLogic:
-        codec, attacks, guarded, in_check = self.codec, self.attacks, self.guarded, self.in_check
-        unpack, pack, shift, count = codec.unpack, codec.pack, codec.stage_shift, len(codec.army)
-        width, area, pawns, king = codec.width, codec.area, codec.first_pawn, codec.king
+        codec = self.codec
+        attacks = self.attacks
+        guarded = self.guarded
+        in_check = self.in_check
+        unpack = codec.unpack
+        pack = codec.pack
+        shift = codec.stage_shift
+        count = len(codec.army)
+        width = codec.width
+        area = codec.area
+        pawns = codec.first_pawn
+        king = codec.king
         home = area - 2 * width
 
         @large_kernel
         def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-            squares, side = buffer(count), key >> shift
+            squares = buffer(count)
+            side = key >> shift
             black = unpack(key, squares)
             for piece in range(side, count if side else 1):
-                origin, empty = squares[piece], ~(black | (1 << squares[0]))
+                origin = squares[piece]
+                empty = ~(black | (1 << squares[0]))
                 if not side:
                     rest = attacks(0, origin, black) & ~guarded(squares, black)
                 elif piece < pawns or origin == area:
@@ -176,13 +201,16 @@ class MaharajahRules:
                     rest = ((1 << origin) >> width) & empty
                     rest |= (rest >> width) & empty if origin >= home else 0
                 while rest:
-                    to, rest, taken = lowest_bit(rest), rest & (rest - 1), 0
+                    to = lowest_bit(rest)
+                    rest = rest & (rest - 1)
+                    taken = 0
                     for other in range(1, count):
                         taken = other if squares[other] == to else taken
                     before = squares[taken]
                     squares[taken] = area if taken else before
                     squares[piece] = to
-                    keys[at], moves[at] = pack(squares, 1 - side), origin * area + to
+                    keys[at] = pack(squares, 1 - side)
+                    moves[at] = origin * area + to
                     after = (black ^ (1 << origin)) | (1 << to)
                     at += not (side and (attacks(0, squares[0], after) >> squares[king]) & 1)
                     squares[taken] = before
@@ -212,24 +240,35 @@ class MaharajahIndex(Index):
 
     def build_ranking(self) -> Ranking:
         codec, attacks = self._codec, self._rules.attacks
-        unpack, pack, shift, count = codec.unpack, codec.pack, codec.stage_shift, len(codec.army)
-        width, area, pawns, king = codec.width, codec.area, codec.first_pawn, codec.king
+        unpack = codec.unpack
+        pack = codec.pack
+        shift = codec.stage_shift
+        count = len(codec.army)
+        width = codec.width
+        area = codec.area
+        pawns = codec.first_pawn
+        king = codec.king
         home = area - 2 * width
 
         @kernel
         def predecessors(key: int, keys: Buffer, at: int) -> int:
-            squares, side, first = buffer(count), 1 - (key >> shift), at
+            squares = buffer(count)
+            side = 1 - (key >> shift)
+            first = at
             black = unpack(key, squares)
             for piece in range(side, count if side else 1):
-                to, empty = squares[piece], ~(black | (1 << squares[0]))
+                to = squares[piece]
+                empty = ~(black | (1 << squares[0]))
                 if piece < pawns or to == area:
                     rest = attacks(piece, to, ~empty) & empty
                 else:
                     rest = (1 << (to + width)) & empty if to < home else 0
                     rest |= (rest << width) & empty if home <= to + 2 * width < home + width else 0
                 while rest:
-                    squares[piece], rest = lowest_bit(rest), rest & (rest - 1)
-                    keys[at], at = pack(squares, side), at + 1
+                    squares[piece] = lowest_bit(rest)
+                    rest = rest & (rest - 1)
+                    keys[at] = pack(squares, side)
+                    at = at + 1
                     if side:
                         continue  # only the Maharajah captures
                     for taken in range(1, count):
@@ -254,11 +293,14 @@ class MaharajahNotation(Notation):
 
     def __init__(self, rules: MaharajahRules) -> None:
         self._rules, self._codec = rules, rules.codec
-        self._width, self._height = rules.codec.width, rules.codec.height
+        self._width = rules.codec.width
+        self._height = rules.codec.height
         self.max_text = rules.codec.area + self._height + 1
 
     def build_write(self) -> Writer:
-        unpack, shift, army = self._codec.unpack, self._codec.stage_shift, self._codec.army
+        unpack = self._codec.unpack
+        shift = self._codec.stage_shift
+        army = self._codec.army
         write_ranks = build_write_ranks(self._width, self._height, f".{army}")
         count, room = len(army), self._codec.area + 1  # the last is for captured pieces
 
@@ -271,7 +313,8 @@ class MaharajahNotation(Notation):
             for piece in range(count):
                 cells[squares[piece]] = piece + 1
             at = write_ranks(cells, out, at)
-            out[at], out[at + 1] = _SPACE, _BLACK if key >> shift else _WHITE
+            out[at] = _SPACE
+            out[at + 1] = _BLACK if key >> shift else _WHITE
             return at + 2
 
         return write
@@ -343,7 +386,9 @@ class Maharajah(Game):
 
     def _planned_armies(self) -> list[int]:
         """Black's part of the key, after each move of the plan."""
-        codec, squares, armies = self.codec, buffer(len(self.codec.army)), []
+        codec = self.codec
+        squares = buffer(len(self.codec.army))
+        armies = []
         codec.unpack(self.start, squares)
         for move in _PLAN.split() if codec.area == 64 else ():
             origin, to = divmod(self.notation.names.index(move), codec.area)
@@ -352,15 +397,24 @@ class Maharajah(Game):
         return armies
 
     def build_heuristics(self) -> Heuristics:
-        codec, attacks, guarded = self.codec, self._rules.attacks, self._rules.guarded
-        unpack, shift, count, king = codec.unpack, codec.stage_shift, len(codec.army), codec.king
-        full, army_shift, armies = (1 << codec.area) - 1, codec.fields[1], self._planned_armies()
-        plan, steps = ConstArray([*armies, 0]), len(armies)
+        codec = self.codec
+        attacks = self._rules.attacks
+        guarded = self._rules.guarded
+        unpack = codec.unpack
+        shift = codec.stage_shift
+        count = len(codec.army)
+        king = codec.king
+        full = (1 << codec.area) - 1
+        army_shift = codec.fields[1]
+        armies = self._planned_armies()
+        plan = ConstArray([*armies, 0])
+        steps = len(armies)
 
         @kernel
         def order(board: Board, move: int, child: Child, mask: int, notes: Buffer) -> int:
             """Black follows the plan; off it, Black takes ground and leaves nothing loose."""
-            key, squares = child[0], buffer(count)
+            key = child[0]
+            squares = buffer(count)
             black = unpack(key, squares)
             if key >> shift:
                 return count_bits(black)

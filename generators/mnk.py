@@ -34,7 +34,9 @@ class MnkNotation(PlacingNotation):
 
 class Mnk(PlacingGame):
     def __init__(self, grid: Grid, length: int, misere: bool) -> None:
-        self._length, self._misere, self._lines = length, misere, grid.lines(length)
+        self._length = length
+        self._misere = misere
+        self._lines = grid.lines(length)
         name = f"mnk-{grid.size}-k{length}"
         self.variant = _PROPER_NAMES.get(name, name) + ("-misere" if misere else "")
         self.rules = (

@@ -20,7 +20,8 @@ def _rules(rings: int) -> MenRules:
     def point(ring: int, way: Cell) -> Cell:
         return rings + ring * way[0], rings + ring * way[1]
 
-    every, side = range(1, rings + 1), 2 * rings + 1
+    every = range(1, rings + 1)
+    side = 2 * rings + 1
     inverse = {point(r, way): point(rings + 1 - r, way) for r in every for way in _ROUND}
     grid = Grid(side, side, holes=frozenset(product(range(side), range(side))) - set(inverse))
     lines = [[point(r, way) for way in _ROUND[i : i + 3]] for r in every for i in (0, 2, 4, 6)]

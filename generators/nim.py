@@ -38,7 +38,8 @@ class NimCodec(Codec):
         self.symmetry_order = math.prod(map(math.factorial, Counter(heaps).values()))
         *fields, self.stage_shift = accumulate((h.bit_length() for h in heaps[::-1]), initial=0)
         self.fields = tuple(fields[::-1])
-        self.last_stage, self.max_step = sum(heaps), max(heaps)
+        self.last_stage = sum(heaps)
+        self.max_step = max(heaps)
 
     def pack(self, heaps: Sequence[int]) -> int:
         fields = sum(heap << field for heap, field in zip(heaps, self.fields, strict=True))
@@ -46,7 +47,8 @@ class NimCodec(Codec):
 
     @cached_property
     def heap(self) -> Callable[[int, int], int]:
-        fields, masks = self.fields, tuple((1 << heap.bit_length()) - 1 for heap in self.heaps)
+        fields = self.fields
+        masks = tuple((1 << heap.bit_length()) - 1 for heap in self.heaps)
 
         @kernel
         def heap(key: int, index: int) -> int:
@@ -55,7 +57,10 @@ class NimCodec(Codec):
         return heap
 
     def build_symmetry(self) -> Symmetry:
-        heap, starts, fields, count = self.heap, self.heaps, self.fields, len(self.heaps)
+        heap = self.heap
+        starts = self.heaps
+        fields = self.fields
+        count = len(self.heaps)
         # The nearest earlier heap that began equal to each, or -1.
         twin = tuple(
             max((j for j in range(i) if starts[j] == starts[i]), default=-1) for i in range(count)
@@ -67,7 +72,9 @@ class NimCodec(Codec):
             # A multinomial for each chain of twins, built up one heap at a time.
             orders = 1
             for index in range(count):
-                twins, equal, other = 1, 1, twin[index]
+                twins = 1
+                equal = 1
+                other = twin[index]
                 while other >= 0:
                     twins += 1
                     equal += heap(key, other) == heap(key, index)
@@ -120,8 +127,12 @@ class NimCodec(Codec):
 
 
 def logic(codec: NimCodec, misere: bool) -> KeyLogic:
-    heap, fields, shift, last = codec.heap, codec.fields, codec.stage_shift, codec.last_stage
-    count, ended = len(fields), WON if misere else LOST
+    heap = codec.heap
+    fields = codec.fields
+    shift = codec.stage_shift
+    last = codec.last_stage
+    count = len(fields)
+    ended = WON if misere else LOST
     first_move = tuple(accumulate(codec.heaps, initial=0))
 
     @kernel
@@ -150,7 +161,8 @@ class NimNotation(Notation):
         self.max_text = len(",".join(map(str, codec.heaps)))
 
     def build_write(self) -> Writer:
-        heap, count = self._codec.heap, len(self._heaps)
+        heap = self._codec.heap
+        count = len(self._heaps)
         comma, zero = b",0"
 
         @kernel
@@ -171,7 +183,9 @@ class NimNotation(Notation):
         return write
 
     def build_read(self) -> BoardReader:
-        starts, fields, count = self._heaps, self._codec.fields, len(self._heaps)
+        starts = self._heaps
+        fields = self._codec.fields
+        count = len(self._heaps)
         shift, last = self._codec.stage_shift, self._codec.last_stage
         comma, zero = b",0"
 
@@ -181,13 +195,15 @@ class NimNotation(Notation):
             for index in range(count):
                 size, first = 0, at
                 while at < min(end, first + 9) and zero <= characters[at] <= zero + 9:
-                    size, at = 10 * size + characters[at] - zero, at + 1
+                    size = 10 * size + characters[at] - zero
+                    at = at + 1
                 ends_well = (
                     at == end if index == count - 1 else at < end and characters[at] == comma
                 )
                 if at == first or size > starts[index] or not ends_well:
                     return -1
-                key, at = key + (size << fields[index]) - (size << shift), at + 1
+                key = key + (size << fields[index]) - (size << shift)
+                at = at + 1
             return key
 
         return read
@@ -226,7 +242,8 @@ class NimNotation(Notation):
 
     def scene(self, board: str, turn: int) -> Scene:
         """A heap is a row, and a click takes a counter with all to its right."""
-        heaps, counter = list(map(int, board.split(","))), Piece("stone", "o")
+        heaps = list(map(int, board.split(",")))
+        counter = Piece("stone", "o")
         labels = [Label(f"heap {row + 1}", -1.2, row) for row in range(len(heaps))]
         if max(self._heaps) > _LONGEST_ROW:
             piles = (Piece("seeds", f"({heap})", None, heap) for heap in heaps)
@@ -247,7 +264,9 @@ class Nim(Game):
     costs = Costs(0.35, 2.8)
 
     def __init__(self, heaps: Sequence[int], misere: bool) -> None:
-        self._heaps, self._misere, self.max_moves = heaps, misere, sum(heaps)
+        self._heaps = heaps
+        self._misere = misere
+        self.max_moves = sum(heaps)
         self.variant = "-".join(["nim", *map(str, heaps)]) + ("-misere" if misere else "")
         self.rules = (
             f"Players take turns to take one or more counters from a single heap, starting from "
@@ -270,7 +289,8 @@ class Nim(Game):
 
 def build(given: Sequence[str]) -> Nim:
     options = Options(given)
-    heaps, misere = options.numbers(), options.flag("misere")
+    heaps = options.numbers()
+    misere = options.flag("misere")
     options.finish()
     if not heaps or min(heaps) < 1:
         raise NameProblem("it needs one or more heaps, each of at least 1")

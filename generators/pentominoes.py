@@ -65,7 +65,8 @@ class _Pieces:
     """Every way to lay a piece. A move is a way's number and its anchor, the lowest cell."""
 
     def __init__(self, grid: Grid) -> None:
-        self.grid, self.slot = grid, {cell: at for at, cell in enumerate(grid.cells())}
+        self.grid = grid
+        self.slot = {cell: at for at, cell in enumerate(grid.cells())}
         self.ways = [
             _Way(piece, placings)
             for piece, shape in enumerate(_SHAPES.values())
@@ -81,11 +82,15 @@ class _Pieces:
         return sum(1 << self.slot[cell] for cell in cells)
 
     def logic(self) -> GroupedLogic:
-        area, ways = self.grid.area, len(self.ways)
+        area = self.grid.area
+        ways = len(self.ways)
         # Each list ends in a spare entry, since a board may be too small for any piece.
         piece_bits = ConstArray([*(1 << way.piece for way in self.ways), 0])
-        anchors, offsets, shapes = [0] * (ways + 1), list[int](), [0] * (ways + 1)
-        numbers, count = [0] * (ways * area + 1), 0
+        anchors = [0] * (ways + 1)
+        offsets = list[int]()
+        shapes = [0] * (ways + 1)
+        numbers = [0] * (ways * area + 1)
+        count = 0
         for way, (_, placings) in enumerate(self.ways):
             for cells in placings:
                 anchor = lowest_bit(self.bitboard(cells))
@@ -115,7 +120,8 @@ class _Pieces:
 
         @kernel
         def play(covered: int, used: int, move: int) -> Child:
-            way, anchor = move // area, move % area
+            way = move // area
+            anchor = move % area
             return covered | (shape_of[way] << anchor), used | piece_bits[way], 0, False
 
         number = kernel(lambda move: number_of[move])
@@ -170,7 +176,9 @@ class PentominoCodec(BoardCodec):
     def __init__(self, pieces: _Pieces) -> None:
         grid, slot = pieces.grid, pieces.slot
         images = {tuple(slot[image(*cell)] for cell in slot) for image in grid.symmetries()}
-        self._area, self.images, self.symmetry_order = grid.area, sorted(images), len(images)
+        self._area = grid.area
+        self.images = sorted(images)
+        self.symmetry_order = len(images)
         is_square = grid.width == grid.height
         self.symmetry_name = "rotations and reflections" if is_square else "reflections"
         self.stage_shift = grid.area + _PIECES
@@ -180,7 +188,8 @@ class PentominoCodec(BoardCodec):
 
         @kernel
         def decode(key: int) -> Decoded:
-            covered, used = key & ((1 << area) - 1), (key >> area) & ((1 << _PIECES) - 1)
+            covered = key & ((1 << area) - 1)
+            used = (key >> area) & ((1 << _PIECES) - 1)
             return covered, used, (key >> shift) & 1, 0
 
         return decode
@@ -208,11 +217,14 @@ class PentominoNotation(Notation):
     )
 
     def __init__(self, pieces: _Pieces, codec: PentominoCodec) -> None:
-        self._pieces, self._grid, self._codec = pieces, pieces.grid, codec
+        self._pieces = pieces
+        self._grid = pieces.grid
+        self._codec = codec
         self.max_text = pieces.grid.text_length + 1 + _PIECES
 
     def build_write(self) -> Writer:
-        decode, write_cells = self._codec.decode, self._grid.build_writer(self._pieces.slot)
+        decode = self._codec.decode
+        write_cells = self._grid.build_writer(self._pieces.slot)
         letters = ConstArray("".join(_SHAPES).encode())
 
         @kernel
@@ -253,7 +265,8 @@ class PentominoNotation(Notation):
     def parse(self, text: str) -> Parsed:
         if not (found := re.fullmatch(r"(.*\S)\s+([A-Z]+|-)\s*", text.upper(), re.DOTALL)):
             raise PositionError("malformed", "add the unused pieces after the board, or - for none")
-        marks, unused = self._grid.read(found[1], _MARKS), set(found[2]) - {"-"}
+        marks = self._grid.read(found[1], _MARKS)
+        unused = set(found[2]) - {"-"}
         if not unused <= set(_SHAPES):
             raise PositionError("malformed", f"the pieces are {''.join(_SHAPES)}")
         covered = self._pieces.bitboard(cell for cell in marks if marks[cell] == "X")
@@ -273,7 +286,8 @@ class Pentominoes(Game):
     codec: PentominoCodec
 
     def __init__(self, grid: Grid) -> None:
-        self._grid, self._pieces = grid, _Pieces(grid)
+        self._grid = grid
+        self._pieces = _Pieces(grid)
         self.variant = "pentominoes" + (f"-{grid.size}" if grid.size != "8x8" else "")
         self.rules = (
             f"The players take turns to lay one of a shared set of the twelve pentominoes on empty "
@@ -297,7 +311,8 @@ class Pentominoes(Game):
         return _fewest_replies(self.build_logic(), self.max_moves)
 
     def estimate_size(self, *, sample: bool) -> SizeEstimate:
-        area, ways = self._grid.area, self.max_moves / _PIECES
+        area = self._grid.area
+        ways = self.max_moves / _PIECES
         layings = (min(math.comb(area, _SIZE * n), math.ceil(ways**n)) for n in range(_PIECES + 1))
         return SizeEstimate(
             [n * math.comb(_PIECES, at) for at, n in enumerate(layings)], "upper bound"

@@ -34,8 +34,10 @@ class Cube(Grid):
 
 
 def _lines(cube: Cube) -> list[tuple[int, ...]]:
-    side, number = cube.width, {cube.point(cell): at for at, cell in enumerate(cube.cells())}
-    rising, level = list(range(side)), [[at] * side for at in range(side)]
+    side = cube.width
+    number = {cube.point(cell): at for at, cell in enumerate(cube.cells())}
+    rising = list(range(side))
+    level = [[at] * side for at in range(side)]
     runs = (zip(*axes, strict=True) for axes in product([rising, rising[::-1], *level], repeat=3))
     found = {tuple(sorted({number[point] for point in run})) for run in runs}
     return sorted(line for line in found if len(line) == side)
@@ -62,8 +64,11 @@ class QubicNotation(PlacingNotation):
         self.max_text += self.grid.width - 1
 
     def build_write(self) -> Writer:
-        stones, side, area = self.codec.stones, self.grid.width, self.grid.area
-        marks, slash = ConstArray(b".XO"), ord("/")
+        stones = self.codec.stones
+        side = self.grid.width
+        area = self.grid.area
+        marks = ConstArray(b".XO")
+        slash = ord("/")
 
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:
@@ -83,7 +88,8 @@ class QubicNotation(PlacingNotation):
         """The shared reader knows no layers."""
 
     def scene(self, board: str, turn: int) -> Scene:
-        side, flat = self.grid.width, scenes.marked(self.grid, board)
+        side = self.grid.width
+        flat = scenes.marked(self.grid, board)
         corners = [(layer % 2 * (side + 1), layer // 2 * (side + 1.6)) for layer in range(side)]
         places, labels = [], []
         for place, name in zip(flat.places, self.grid.names(), strict=True):
@@ -105,7 +111,8 @@ class Qubic(PlacingGame):
             f"cube. Whoever first has {side} in a straight line wins; a full board is otherwise a "
             "draw."
         )
-        self._lines, self.max_moves = _lines(cube), cube.area
+        self._lines = _lines(cube)
+        self.max_moves = cube.area
         self.codec = _codec(cube)
         self.notation = QubicNotation(self.codec, line_goal(self._lines))
 

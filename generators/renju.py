@@ -76,7 +76,8 @@ def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
                 continue
             if count_bits(_run(stones)) == 5:
                 return _FIVE
-            found, before = _fours(stones, empty), points
+            found = _fours(stones, empty)
+            before = points
             overline |= count_bits(_run(stones)) > 5
             fours += 1 if found == _STRAIGHT else found
             for i in range(_MIDDLE - 3, _MIDDLE + 4):
@@ -93,7 +94,10 @@ def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
         stack, top = buffer(_FRAMES), 0
         while verdict > 0 or top:
             if verdict > 0:
-                stack[top], stack[top + 1], stack[top + 2], top = cell, verdict, 0, top + 3
+                stack[top] = cell
+                stack[top + 1] = verdict
+                stack[top + 2] = 0
+                top = top + 3
                 xs |= 1 << cell
             else:
                 way = lowest_bit(stack[top - 2]) // _VIEW
@@ -103,7 +107,8 @@ def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
                     stack[top - 1] += 1
             if stack[top - 1] > 1 or not stack[top - 2]:
                 top -= 3
-                xs, verdict = xs ^ (1 << stack[top]), _FOUL if stack[top + 2] > 1 else _FAIR
+                xs = xs ^ (1 << stack[top])
+                verdict = _FOUL if stack[top + 2] > 1 else _FAIR
             else:
                 cell = sight[4 * _VIEW * stack[top - 3] + lowest_bit(stack[top - 2])]
                 verdict = judge(xs, os, cell)
@@ -130,8 +135,11 @@ def _build_allowed(grid: Grid) -> Allowed:
 
 def _build_has_five(grid: Grid) -> Callable[[int, int], bool]:
     """A kernel from a side's stones and that side. X's five may not be part of a six."""
-    by_step, sixes = starts_by_step(grid.lines(5)), starts_by_step(grid.lines(6))
-    steps, fives_from, ways = ConstArray(by_step), ConstArray(by_step.values()), len(by_step)
+    by_step = starts_by_step(grid.lines(5))
+    sixes = starts_by_step(grid.lines(6))
+    steps = ConstArray(by_step)
+    fives_from = ConstArray(by_step.values())
+    ways = len(by_step)
     sixes_from = ConstArray(sixes.get(step, 0) for step in by_step)
 
     @kernel
@@ -149,7 +157,9 @@ def _build_has_five(grid: Grid) -> Callable[[int, int], bool]:
 
 
 def logic(grid: Grid) -> Logic:
-    has_five, allowed, full = _build_has_five(grid), _build_allowed(grid), (1 << grid.area) - 1
+    has_five = _build_has_five(grid)
+    allowed = _build_allowed(grid)
+    full = (1 << grid.area) - 1
 
     @kernel
     def result(own: int, other: int) -> int:

@@ -29,7 +29,8 @@ class Dataset:
     """
 
     def __init__(self, folder: StoredDataset) -> None:
-        self._rulebook, self._path = folder.rulebook, folder.path.absolute()
+        self._rulebook = folder.rulebook
+        self._path = folder.path.absolute()
         self._variant = folder.manifest.variant
         self._library = folder.library and folder.library.absolute()
 

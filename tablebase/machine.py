@@ -120,7 +120,8 @@ class Workers:
 
     def __init__(self, threads: int | None = None, room: int = sys.maxsize) -> None:
         """`room` is the bytes that a pass may hold in each process, beyond its tasks' own."""
-        self.threads, self.room = threads or cores(), room
+        self.threads = threads or cores()
+        self.room = room
         self._pool = ThreadPoolExecutor(self.threads)
         self._prepared: tuple[object, Any] = (None, None)
 

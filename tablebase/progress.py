@@ -43,7 +43,9 @@ def bar(label: str, total: int | None, unit: str = " classes") -> Iterator[Advan
 
 @contextmanager
 def _logged(label: str, total: int | None, unit: str) -> Iterator[Advance]:
-    done, began, over = 0, time.monotonic(), threading.Event()
+    done = 0
+    began = time.monotonic()
+    over = threading.Event()
 
     def advance(count: int) -> None:
         nonlocal done

@@ -172,7 +172,9 @@ class EndingNotation(ChessNotation):
             slot, code = entry
             return colour(code), list(NAMES).index(LETTERS[code].upper()), -slot
 
-        squares, found, seen = tuple(map(self.square_name, range(64))), [], Counter[str]()
+        squares = tuple(map(self.square_name, range(64)))
+        found = []
+        seen = Counter[str]()
         codes = map(LETTERS.index, _letters(self._stage))
         for slot, code in sorted(enumerate(codes), key=by_side_and_kind):
             piece = f"{self.players[colour(code)].lower()}_{NAMES[LETTERS[code].upper()]}"
@@ -204,7 +206,9 @@ def _with_passing(fen: Fen, passed: int, without: int) -> int:
 class Endings(Game):
     """Every material at once. It has no table, but can say which one a position is in."""
 
-    variant, max_moves, costs = "chess", moves.MAX_MOVES, Costs(0.5, 4.0)
+    variant = "chess"
+    max_moves = moves.MAX_MOVES
+    costs = Costs(0.5, 4.0)
     rules = (
         "Chess, with depths to mate through any captures and promotions. Only mate and stalemate "
         "end the game: there is no fifty-move rule, and endless play is a draw. Nobody may castle, "
@@ -213,8 +217,10 @@ class Endings(Game):
 
     def __init__(self) -> None:
         self._stage = stage_of("KRk")
-        self.codec, self.notation = EndingCodec(has_pawns=False), EndingNotation(None)
-        self.index, self.endgame = EndingIndex(self._stage), AnyMaterial()
+        self.codec = EndingCodec(has_pawns=False)
+        self.notation = EndingNotation(None)
+        self.index = EndingIndex(self._stage)
+        self.endgame = AnyMaterial()
 
     @property
     def kernel_id(self) -> str:
@@ -238,5 +244,7 @@ class Ending(Endings):
         self._stage = stage = stage_of(pieces) & ~1
         self.variant = variant_of(stage)
         self.rules += f" This table has every legal position of {material(stage)}."
-        self.codec, self.notation = EndingCodec("p" in pieces.lower()), EndingNotation(stage)
-        self.index, self.endgame = EndingIndex(stage), Material(stage)
+        self.codec = EndingCodec("p" in pieces.lower())
+        self.notation = EndingNotation(stage)
+        self.index = EndingIndex(stage)
+        self.endgame = Material(stage)

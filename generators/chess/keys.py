@@ -87,7 +87,8 @@ def plain(key: int) -> tuple[int, int]:
     stage, passed = key & ~SQUARES, -1
     if key & PAWNS:
         for slot in range(1, SLOTS):
-            code, square = code_of(stage, slot), square_of(key, slot)
+            code = code_of(stage, slot)
+            square = square_of(key, slot)
             if code == WHITE_PAWN and square < 8:
                 key, passed = key + (24 << (6 * slot)), square + 16
             elif code == BLACK_PAWN and square >= 56:
@@ -98,10 +99,12 @@ def plain(key: int) -> tuple[int, int]:
 @kernel
 def pawn_fits(key: int, slot: int) -> bool:
     """Whether any pawn in a slot has a square that it can have in this stage."""
-    code, rank = code_of(key, slot), square_of(key, slot) >> 3
+    code = code_of(key, slot)
+    rank = square_of(key, slot) >> 3
     if code < BLACK_PAWN or 0 < rank < 7:
         return True
-    black, opposed = code == BLACK_PAWN, False
+    black = code == BLACK_PAWN
+    opposed = False
     for other in range(1, SLOTS):
         opposed |= code_of(key, other) == SWAPPED[code]
     return opposed and rank == 7 * black and ((key & BLACK_TO_MOVE) == 0) == black

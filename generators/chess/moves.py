@@ -60,7 +60,8 @@ def _king(key: int, side: int) -> int:
 
 @kernel
 def _attacks(key: int, slot: int, ignored: int) -> int:
-    square, hidden = square_of(key, slot), 0
+    square = square_of(key, slot)
+    hidden = 0
     for other in range(SLOTS):
         if other != slot and other != ignored and code_of(key, other):
             hidden |= _SHADOW[(square << 6) | square_of(key, other)]
@@ -70,7 +71,8 @@ def _attacks(key: int, slot: int, ignored: int) -> int:
 @kernel
 def _answers(key: int, side: int, blockers: int) -> int:
     """Where one more piece would stop every attack on a king; -1 if there is no attack."""
-    king, squares = square_of(key, _king(key, side)), -1
+    king = square_of(key, _king(key, side))
+    squares = -1
     for slot in range(SLOTS):
         if _belongs(key, slot, 1 - side):
             square = square_of(key, slot)
@@ -92,7 +94,8 @@ def in_check(key: int) -> bool:
 
 @kernel
 def _king_targets(key: int, side: int, own: int) -> int:
-    king, guarded = _king(key, side), own
+    king = _king(key, side)
+    guarded = own
     for slot in range(SLOTS):
         if _belongs(key, slot, 1 - side):
             guarded |= _attacks(key, slot, king)
@@ -102,7 +105,8 @@ def _king_targets(key: int, side: int, own: int) -> int:
 @kernel
 def _targets(key: int, slot: int, side: int, own: int, enemies: int) -> int:
     """For a piece other than the king, en passant aside."""
-    square, occupied = square_of(key, slot), own | enemies
+    square = square_of(key, slot)
+    occupied = own | enemies
     targets = _attacks(key, slot, slot) & ~own
     if code_of(key, slot) >= BLACK_PAWN:
         step = 8 - 16 * side
@@ -115,9 +119,12 @@ def _targets(key: int, slot: int, side: int, own: int, enemies: int) -> int:
 @kernel
 def _converted(key: int, slot: int, target: int, taken: int, promotion: int) -> int:
     """The child after a capture on the square `taken`, a promotion, or both."""
-    pieces, count, side = buffer(SLOTS), 0, (key >> SHIFT) & 1
+    pieces = buffer(SLOTS)
+    count = 0
+    side = (key >> SHIFT) & 1
     for other in range(count_of(key)):
-        code, square = code_of(key, other), square_of(key, other)
+        code = code_of(key, other)
+        square = square_of(key, other)
         if other == slot and promotion:
             code = (BLACK_KNIGHT if side else WHITE_KNIGHT) + promotion - 1
         pieces[count] = (code << 6) | (target if other == slot else square)
@@ -129,9 +136,11 @@ def _converted(key: int, slot: int, target: int, taken: int, promotion: int) -> 
 def _takers(key: int, passed: int) -> int:
     """A bit for each slot whose pawn may capture en passant on the square `passed`."""
     side, found = (key >> SHIFT) & 1, 0
-    victim, king = passed - 8 + 16 * side, square_of(key, _king(key, side))
+    victim = passed - 8 + 16 * side
+    king = square_of(key, _king(key, side))
     for slot in range(1, SLOTS):
-        square, code = square_of(key, slot), code_of(key, slot)
+        square = square_of(key, slot)
+        code = code_of(key, slot)
         if (
             code >= BLACK_PAWN
             and colour(code) == side
@@ -158,12 +167,16 @@ def _moved(key: int, slot: int, target: int) -> int:
 def _generate(key: int, keys: Buffer, moves: Buffer, at: int, every: bool) -> tuple[int, int]:
     """Moves that keep the material are counted, and stored only if `every` one is wanted."""
     key, passed = plain(key)
-    side, quiet_moves = (key >> SHIFT) & 1, 0
-    own, enemies, king = _occupied(key, side), _occupied(key, 1 - side), _king(key, side)
+    side = (key >> SHIFT) & 1
+    quiet_moves = 0
+    own = _occupied(key, side)
+    enemies = _occupied(key, 1 - side)
+    king = _king(key, side)
     for slot in range(count_of(key)):
         if not _belongs(key, slot, side):
             continue
-        square, pawn = square_of(key, slot), code_of(key, slot) >= BLACK_PAWN
+        square = square_of(key, slot)
+        pawn = code_of(key, slot) >= BLACK_PAWN
         if slot == king:
             targets = _king_targets(key, side, own)
         else:
@@ -239,15 +252,18 @@ def is_legal(key: int) -> int:
 @kernel
 def predecessors(key: int, keys: Buffer, at: int) -> int:
     key, passed = plain(key)
-    side, first = (~key >> SHIFT) & 1, at
+    side = (~key >> SHIFT) & 1
+    first = at
     occupied = _occupied(key, 0) | _occupied(key, 1)
     for slot in range(count_of(key)):
         if not _belongs(key, slot, side):
             continue
-        square, back = square_of(key, slot), 16 * side - 8
+        square = square_of(key, slot)
+        back = 16 * side - 8
         origins = _attacks(key, slot, slot) & ~occupied if passed < 0 else 0
         if code_of(key, slot) >= BLACK_PAWN:
-            origins, free = 0, square >> 3 != 1 + 5 * side and not (occupied >> (square + back)) & 1
+            origins = 0
+            free = square >> 3 != 1 + 5 * side and not (occupied >> (square + back)) & 1
             if free and passed < 0:
                 origins = 1 << (square + back)
             if free and square >> 3 == 3 + side:

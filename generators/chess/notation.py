@@ -94,7 +94,8 @@ class ChessKernels(NamedTuple):
 
 
 class ChessNotation(Notation):
-    max_name, players = 10, ("White", "Black")
+    max_name = 10
+    players = ("White", "Black")
 
     def __init__(self, kernels: ChessKernels) -> None:
         self._kernels, self.size = kernels, kernels.size
@@ -102,7 +103,8 @@ class ChessNotation(Notation):
 
     def build_write(self) -> Writer:
         size, _, lay_out, mover, _ = self._kernels
-        area, write_ranks = size * size, build_write_ranks(size, size, LETTERS)
+        area = size * size
+        write_ranks = build_write_ranks(size, size, LETTERS)
 
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:
@@ -128,12 +130,19 @@ class ChessNotation(Notation):
 
         @kernel
         def write_move(key: int, move: int, out: Buffer, at: int) -> int:
-            cells, keys, moves = buffer(area), buffer(_MAX_MOVES), buffer(_MAX_MOVES)
+            cells = buffer(area)
+            keys = buffer(_MAX_MOVES)
+            moves = buffer(_MAX_MOVES)
             for square in range(area):
                 cells[square] = 0
             lay_out(key, cells)
-            origin, target, child = move >> 9, (move >> 3) & 63, 0
-            code, rival, same_file, same_rank = cells[origin], False, False, False
+            origin = move >> 9
+            target = (move >> 3) & 63
+            child = 0
+            code = cells[origin]
+            rival = False
+            same_file = False
+            same_rank = False
             for edge in range(successors(key, keys, moves, 0)):
                 other = moves[edge] >> 9
                 if moves[edge] == move:
@@ -198,7 +207,9 @@ class ChessNotation(Notation):
             return exact[0]
         # In b1c2 and B1C2, the b is a file and no bishop.
         by_squares = re.match(rf"{_SQUARE}[-x:]?{_SQUARE}|B[1-8][-Xx:]?[A-H]", bare)
-        keys, numbers, fitting = [0] * _MAX_MOVES, [0] * _MAX_MOVES, []
+        keys = [0] * _MAX_MOVES
+        numbers = [0] * _MAX_MOVES
+        fitting = []
         for move in sorted(numbers[: self._kernels.logic.successors(key, keys, numbers, 0)]):
             name = self.flip_move(self.move(key, move)) if flipped else self.move(key, move)
             squares = [self.square_name((move >> shift) & 63) for shift in (9, 3)]

@@ -15,7 +15,8 @@ PROMOTIONS = 4
 """Knight, bishop, rook and queen, whose codes follow each other."""
 
 _BLACK = sum(letter.islower() << code for code, letter in enumerate(LETTERS))
-_STRAIGHT, _DIAGONAL = [(1, 0), (0, 1), (-1, 0), (0, -1)], [(1, 1), (-1, 1), (-1, -1), (1, -1)]
+_STRAIGHT = [(1, 0), (0, 1), (-1, 0), (0, -1)]
+_DIAGONAL = [(1, 1), (-1, 1), (-1, -1), (1, -1)]
 _JUMPS = [(x, y) for x in (-2, -1, 1, 2) for y in (-2, -1, 1, 2) if abs(x) != abs(y)]
 _SLIDES = {"B": _DIAGONAL, "R": _STRAIGHT, "Q": _STRAIGHT + _DIAGONAL}
 _STEPS = {"K": _SLIDES["Q"], "N": _JUMPS}
@@ -46,7 +47,9 @@ class Geometry(NamedTuple):
 
 def geometry(width: int, height: int) -> Geometry:
     area = width * height
-    reach, between, shadow = [0] * 64 * len(LETTERS), [0] * 64 * area, [0] * 64 * area
+    reach = [0] * 64 * len(LETTERS)
+    between = [0] * 64 * area
+    shadow = [0] * 64 * area
     for square in range(area):
         y, x = divmod(square, width)
         rays = {}

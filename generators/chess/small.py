@@ -32,7 +32,10 @@ from .pieces import (
     move_number,
 )
 
-_AREA, _FREE, _KINDS, _MAX_MOVES = 9, 7, 8, 48
+_AREA = 9
+_FREE = 7
+_KINDS = 8
+_MAX_MOVES = 48
 _BLACK_KING, _WHITE_KING, _SHIFT = 36, 45, 54
 _PIECE, _PAWN = 8 << _SHIFT, 1 << _SHIFT
 _REACH, _BETWEEN, _ = geometry(3, 3)
@@ -56,7 +59,8 @@ def _worth(code: int, square: int) -> int:
 
 @kernel
 def _at(key: int, square: int) -> int:
-    white, black = (key >> (_WHITE_KING + square)) & 1, (key >> (_BLACK_KING + square)) & 1
+    white = (key >> (_WHITE_KING + square)) & 1
+    black = (key >> (_BLACK_KING + square)) & 1
     return ((key >> (4 * square)) & 15) | (white * WHITE_KING) | (black * BLACK_KING)
 
 
@@ -85,7 +89,8 @@ def _reaches(code: int, origin: int, target: int, occupied: int) -> bool:
 @kernel
 def _attacked(key: int, side: int) -> bool:
     king = lowest_bit(key >> (_BLACK_KING if side else _WHITE_KING))
-    occupied, found = _occupied(key), False
+    occupied = _occupied(key)
+    found = False
     for square in range(_AREA):
         code = _at(key, square)
         found |= (colour(code) != side) & _reaches(code, square, king, occupied)
@@ -183,8 +188,11 @@ def _choices(squares: int, stage: int) -> tuple[int, int]:
 
 @kernel
 def _rank(key: int) -> tuple[int, int]:
-    white, black = lowest_bit(key >> _WHITE_KING), lowest_bit(key >> _BLACK_KING)
-    squares, stage, offset = _FREE, key >> _SHIFT, 0
+    white = lowest_bit(key >> _WHITE_KING)
+    black = lowest_bit(key >> _BLACK_KING)
+    squares = _FREE
+    stage = key >> _SHIFT
+    offset = 0
     for square in range(_AREA - 1, -1, -1):
         code = (key >> (4 * square)) & 15
         squares -= square not in (white, black)
@@ -194,13 +202,16 @@ def _rank(key: int) -> tuple[int, int]:
             offset += empty + _KINDS * each + (code - BLACK_PAWN) * _WAYS[(squares << 6) | stage]
         elif code:
             empty, each = _choices(squares, stage)
-            stage, offset = stage - 8, offset + empty + (code - WHITE_KNIGHT) * each
+            stage = stage - 8
+            offset = offset + empty + (code - WHITE_KNIGHT) * each
     return white * _AREA + black, offset
 
 
 @kernel
 def _unrank(first: int, offset: int) -> int:
-    key, squares, stage = (first >> _BLACK_KING) << _BLACK_KING, _FREE, first >> _SHIFT
+    key = (first >> _BLACK_KING) << _BLACK_KING
+    squares = _FREE
+    stage = first >> _SHIFT
     for square in range(_AREA - 1, -1, -1):
         if not _at(key, square):
             squares -= 1
@@ -208,16 +219,19 @@ def _unrank(first: int, offset: int) -> int:
             if offset >= empty + _KINDS * each:
                 stage, offset = stage - 1, offset - empty - _KINDS * each
                 each = _WAYS[(squares << 6) | stage]
-                key, offset = key | ((BLACK_PAWN + offset // each) << (4 * square)), offset % each
+                key = key | ((BLACK_PAWN + offset // each) << (4 * square))
+                offset = offset % each
             elif offset >= empty:
                 stage, offset = stage - 8, offset - empty
-                key, offset = key | ((WHITE_KNIGHT + offset // each) << (4 * square)), offset % each
+                key = key | ((WHITE_KNIGHT + offset // each) << (4 * square))
+                offset = offset % each
     return key
 
 
 @kernel
 def _first_key(stage: int, block: int) -> int:
-    white, black = block // _AREA, block % _AREA
+    white = block // _AREA
+    black = block % _AREA
     if white == black or _reaches(WHITE_KING, white, black, 0):
         return -1
     return _unrank((stage << _SHIFT) | _worth(WHITE_KING, white) | _worth(BLACK_KING, black), 0)
@@ -237,7 +251,8 @@ def _white(key: int) -> int:
 
 class SmallCodec(CyclicCodec):
     stage_shift, last_stage = _SHIFT, 63
-    symmetry_name, symmetry_order = "mirroring, and with no pawns also rotations and reflections", 2
+    symmetry_name = "mirroring, and with no pawns also rotations and reflections"
+    symmetry_order = 2
 
     def build_symmetry(self) -> Symmetry:
         group = []
@@ -302,7 +317,9 @@ class SmallNotation(ChessNotation):
 
 
 class Small(Game):
-    variant, max_moves, costs = "chess-3x3", _MAX_MOVES, Costs(0.5, 4.0)
+    variant = "chess-3x3"
+    max_moves = _MAX_MOVES
+    costs = Costs(0.5, 4.0)
     rules = (
         "Chess on a 3x3 board, with every material. There is no castling and no double step, and a "
         "pawn may stand on its own first rank. Only mate and stalemate end the game, and endless "
@@ -310,7 +327,9 @@ class Small(Game):
     )
 
     def __init__(self) -> None:
-        self.codec, self.index, self.endgame = SmallCodec(), SmallIndex(), SmallTable()
+        self.codec = SmallCodec()
+        self.index = SmallIndex()
+        self.endgame = SmallTable()
         self.notation = SmallNotation(
             ChessKernels(3, self.build_logic(), _lay_out, _white, _in_check)
         )

@@ -78,10 +78,12 @@ def _routes_at(kernels: Routes, key: int) -> Buffer:
 
 class ArmyIndex(Index):
     def __init__(self, codec: ArmyCodec, max_moves: int) -> None:
-        self.codec, self.max_predecessors = codec, 4 * max_moves
+        self.codec = codec
+        self.max_predecessors = 4 * max_moves
 
     def groups(self) -> Sequence[Sequence[int]]:
-        codec, groups = self.codec, dict[tuple[int, ...], list[int]]()
+        codec = self.codec
+        groups = dict[tuple[int, ...], list[int]]()
         fewest = 1 if codec.is_endgame else 0
         for own, other in product(range(fewest, codec.max_side + 1), range(1, codec.max_side + 1)):
             if own + other > codec.pieces:
@@ -101,7 +103,8 @@ class ArmyIndex(Index):
 
     def extent(self, stage: int) -> tuple[int, int]:
         men, *rest = counts_of(stage)
-        free, offsets = self.codec.points - men, 1
+        free = self.codec.points - men
+        offsets = 1
         for count in rest:
             free, offsets = free - count, offsets * math.comb(free, count)
         return math.comb(self.codec.points - self.codec.crowning_points, men), offsets
@@ -122,13 +125,16 @@ class ArmyTable(Endgame):
 
 class ArmyNotation(Notation):
     def __init__(self, family: str, codec: ArmyCodec, routes: Callable[[], Routes]) -> None:
-        self._family, self.codec, self._routes = family, codec, routes
+        self._family = family
+        self.codec = codec
+        self._routes = routes
 
     def build_write_move(self) -> MoveWriter:
         return self._routes().build_write_move()
 
     def move(self, key: int, number: int) -> str:
-        out, routes = [0] * self.max_name, self._routes()
+        out = [0] * self.max_name
+        routes = self._routes()
         end = routes.spell(_routes_at(routes, key), number, out, 0)
         return bytes(out[:end]).decode()
 

@@ -64,7 +64,8 @@ def _keys(points: int, shift: int) -> ArmyKeys:
     @kernel
     def split(key: int) -> Four:
         first, second, third = offsets(key >> shift)
-        a, b = (key & ((1 << shift) - 1)) >> first, (key & ((1 << first) - 1)) >> second
+        a = (key & ((1 << shift) - 1)) >> first
+        b = (key & ((1 << first) - 1)) >> second
         return a, b, (key & ((1 << second) - 1)) >> third, key & ((1 << third) - 1)
 
     @kernel
@@ -76,7 +77,8 @@ def _keys(points: int, shift: int) -> ArmyKeys:
 
     @kernel
     def unpack(key: int) -> Four:
-        ranks, counts = split(key), counts_of(key >> shift)
+        ranks = split(key)
+        counts = counts_of(key >> shift)
         a = unrank_set(ranks[0], counts[0], 0)
         b = unrank_set(ranks[1], counts[1], a)
         c = unrank_set(ranks[2], counts[2], a | b) if counts[2] else 0
@@ -116,8 +118,11 @@ class ArmyCodec(CyclicCodec):
 
         The mover's men become kings on the highest `crowning_points`.
         """
-        self.points, self.army, self.crowning_points = points, army, crowning_points
-        self.is_endgame, self.pieces = pieces is not None, pieces or 2 * army
+        self.points = points
+        self.army = army
+        self.crowning_points = crowning_points
+        self.is_endgame = pieces is not None
+        self.pieces = pieces or 2 * army
         self.max_side = min(army, pieces - 1) if pieces else army
         kinds = 4 if crowning_points else 2
         boards = sum(math.comb(points, n) * kinds**n for n in range(self.pieces + 1))

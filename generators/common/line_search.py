@@ -23,7 +23,9 @@ Allowed = Callable[[int, int, int, bool], int]
 
 _LINKS, _QUEUE, _SEEN = 300, 2048, 256
 _POTENTIAL_CELLS = 40
-_SPREAD, _FORCED, _FREE = 20 * UNIT, 4 * UNIT, 20 * UNIT
+_SPREAD = 20 * UNIT
+_FORCED = 4 * UNIT
+_FREE = 20 * UNIT
 _MIRRORED = 7  # stones, beyond which mirror images seldom meet
 
 
@@ -49,7 +51,11 @@ def _build_needs(lines: Sequence[CellLine], full: int) -> Callable[[int, int], B
         wins = threats = 0
         for way in range(ways):
             # Each bit is the first cell of a line that lacks at most none, one or two stones.
-            step, none, one, two, free = steps[way], -1, -1, -1, masks[way]
+            step = steps[way]
+            none = -1
+            one = -1
+            two = -1
+            free = masks[way]
             for i in range(length):
                 has = own >> (i * step)
                 free &= ~(other >> (i * step))
@@ -100,7 +106,9 @@ def _build_chain(
         A threat that builds on the last one jumps the queue, since those are what win.
         """
         queue, seen = buffer(_QUEUE), buffer(_SEEN)
-        parents, threats, answers = buffer(_LINKS), buffer(_LINKS), buffer(_LINKS)
+        parents = buffer(_LINKS)
+        threats = buffer(_LINKS)
+        answers = buffer(_LINKS)
         for slot in range(_SEEN):
             seen[slot] = 0
         head = tail = _QUEUE // 8
@@ -113,14 +121,20 @@ def _build_chain(
                     head -= 1
                     queue[head] = (last << 16) | cell
                 elif tail < _QUEUE:
-                    queue[tail], tail = (last << 16) | cell, tail + 1
+                    queue[tail] = (last << 16) | cell
+                    tail = tail + 1
             own, other, threat = first_own, first_other, -1
             while head < tail and threat < 0:
                 parents[link], threat, head = queue[head] >> 16, queue[head] & 0xFFFF, head + 1
-                own, other, salt, at = first_own, first_other, salts[threat], parents[link]
+                own = first_own
+                other = first_other
+                salt = salts[threat]
+                at = parents[link]
                 while at >= 0:
-                    own, other = own | (1 << threats[at]), other | (1 << answers[at])
-                    salt, at = salt ^ salts[threats[at]], parents[at]
+                    own = own | (1 << threats[at])
+                    other = other | (1 << answers[at])
+                    salt = salt ^ salts[threats[at]]
+                    at = parents[at]
                 # The same threats in another order mostly get the same answers.
                 if seen[salt % _SEEN] == salt:
                     threat = -1
@@ -148,16 +162,25 @@ class LineSearch:
         self, codec: PlacingCodec, lines: Sequence[CellLine], allowed: Allowed | None = None
     ) -> None:
         """With `allowed`, a stone may be a burden, which rules out the lemmas about live lines."""
-        self._codec, self._lines, self._cells = codec, lines, codec.grid.area
-        self._is_free, self._allowed = allowed is None, allowed or _any_cell
+        self._codec = codec
+        self._lines = lines
+        self._cells = codec.grid.area
+        self._is_free = allowed is None
+        self._allowed = allowed or _any_cell
         self._masks = ConstArray(sum(1 << cell for cell in line) for line in lines)
         self._needs = _build_needs(lines, (1 << self._cells) - 1)
         self._chain = _build_chain(lines, self._needs, self._allowed, self._cells)
 
     def lemmas(self) -> Lemmas:
-        needs, chain, allowed, masks = self._needs, self._chain, self._allowed, self._masks
-        length, count, live = len(self._lines[0]), len(masks), _build_live(self._lines)
-        full, is_free = (1 << self._cells) - 1, self._is_free
+        needs = self._needs
+        chain = self._chain
+        allowed = self._allowed
+        masks = self._masks
+        length = len(self._lines[0])
+        count = len(masks)
+        live = _build_live(self._lines)
+        full = (1 << self._cells) - 1
+        is_free = self._is_free
 
         @kernel
         def potentials(own: int, other: int) -> Board:
@@ -197,8 +220,13 @@ class LineSearch:
         return Lemmas(names, bounds, prune, least_pair(self._codec.cell_images(), _MIRRORED))
 
     def heuristics(self, *, proof_numbers: bool, leaf_nodes: int) -> Heuristics:
-        needs, chain, allowed, masks = self._needs, self._chain, self._allowed, self._masks
-        cells, length, count = self._cells, len(self._lines[0]), len(masks)
+        needs = self._needs
+        chain = self._chain
+        allowed = self._allowed
+        masks = self._masks
+        cells = self._cells
+        length = len(self._lines[0])
+        count = len(masks)
         # By the stones in a line. A threat adds little, since `chain` has tried them all.
         attack = ConstArray(3 ** min(held, max(length - 3, 0)) * 2 for held in range(length + 1))
         defence = ConstArray(3**held for held in range(length + 1))

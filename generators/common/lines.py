@@ -23,7 +23,9 @@ def starts_by_step(lines: Sequence[CellLine]) -> dict[int, int]:
 
 def build_has_line(lines: Sequence[CellLine]) -> Callable[[int], bool]:
     by_step = starts_by_step(lines)
-    steps, starts, ways = ConstArray(by_step), ConstArray(by_step.values()), len(by_step)
+    steps = ConstArray(by_step)
+    starts = ConstArray(by_step.values())
+    ways = len(by_step)
     length = len(lines[0]) if lines else 0
 
     @kernel
@@ -45,7 +47,8 @@ def line_goal(lines: Sequence[CellLine], misere: bool = False) -> Goal:
 
 
 def line_logic(cells: int, lines: Sequence[CellLine], misere: bool = False) -> Logic:
-    has_line, full = build_has_line(lines), (1 << cells) - 1
+    has_line = build_has_line(lines)
+    full = (1 << cells) - 1
     after_a_line = WON if misere else LOST
 
     @kernel

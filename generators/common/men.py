@@ -23,12 +23,14 @@ _HANDS = re.compile(r"\s(\d{1,2})\s*[,-]\s*(\d{1,2})(?=(\s+[xo])?\s*$)", re.IGNO
 
 class MenIndex(Index):
     def __init__(self, rules: MenRules) -> None:
-        self._rules, self.max_predecessors = rules, 4 * rules.max_moves
+        self._rules = rules
+        self.max_predecessors = 4 * rules.max_moves
 
     def groups(self) -> Sequence[Sequence[int]]:
         found = [(0, 0, 2 * self._rules.men)]
         for own, other, hand in found:
-            placed, left = own + (hand > 0), max(hand - 1, 0)
+            placed = own + (hand > 0)
+            left = max(hand - 1, 0)
             if not self._rules.takes or own + (hand + 1) // 2 >= FEWEST:
                 taken = range(1 + (self._rules.takes and placed >= FEWEST and other > 0))
                 found += {(other - count, placed, left) for count in taken} - set(found)
@@ -47,8 +49,11 @@ class MenIndex(Index):
         return math.comb(self._rules.grid.area, own), math.comb(self._rules.grid.area - own, other)
 
     def build_ranking(self) -> Ranking:
-        sides, reach, earns_a_man = self._rules.sides, self._rules.reach, self._rules.earns_a_man
-        points, shift = self._rules.grid.area, 2 * self._rules.grid.area
+        sides = self._rules.sides
+        reach = self._rules.reach
+        earns_a_man = self._rules.earns_a_man
+        points = self._rules.grid.area
+        shift = 2 * self._rules.grid.area
         _, rank_set, unrank_set = subsets(points)
 
         @kernel
@@ -80,7 +85,8 @@ class MenIndex(Index):
         def predecessors(key: int, keys: Buffer, at: int) -> int:
             _, moved, empty = sides(key)
             _, men, hand = counts_of(key >> shift)
-            base, rest = null_move(key), 0 if hand else moved
+            base = null_move(key)
+            rest = 0 if hand else moved
             while rest:
                 point = lowest_bit(rest)
                 origins = 0 if earns_a_man(moved, point) else reach(point, men, empty)
@@ -96,28 +102,37 @@ class MenIndex(Index):
 
 class MenNotation(Notation):
     def __init__(self, rules: MenRules, index: Index, description: str) -> None:
-        self._rules, self._index, self.description = rules, index, description
+        self._rules = rules
+        self._index = index
+        self.description = description
         self.max_text = rules.grid.text_length + len(" 9,9")
 
     def build_write(self) -> Writer:
-        sides, write_cells = self._rules.sides, self._rules.grid.build_writer(self._rules.slot)
-        shift, takes = 2 * self._rules.grid.area, self._rules.takes
+        sides = self._rules.sides
+        write_cells = self._rules.grid.build_writer(self._rules.slot)
+        shift = 2 * self._rules.grid.area
+        takes = self._rules.takes
         space, comma, zero = b" ,0"
 
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:
             own, other, _ = sides(key)
-            at, hand = write_cells(own, other, 0, out, at), counts_of(key >> shift)[2]
+            at = write_cells(own, other, 0, out, at)
+            hand = counts_of(key >> shift)[2]
             if not takes or not hand:
                 return at
-            out[at], out[at + 1] = space, zero + ((hand + 1) >> 1)
-            out[at + 2], out[at + 3] = comma, zero + (hand >> 1)
+            out[at] = space
+            out[at + 1] = zero + ((hand + 1) >> 1)
+            out[at + 2] = comma
+            out[at + 3] = zero + (hand >> 1)
             return at + 4
 
         return write
 
     def build_read(self) -> BoardReader:
-        sides, points, slot = self._rules.sides, self._rules.grid.area, self._rules.slot
+        sides = self._rules.sides
+        points = self._rules.grid.area
+        slot = self._rules.slot
         men, takes = self._rules.men, self._rules.takes
         marks = {typed: "OX.".index(mark) for typed, mark in STONE_MARKS.items()}
         stones = self._rules.grid.build_reader(
@@ -127,7 +142,8 @@ class MenNotation(Notation):
         @kernel
         def read(characters: Buffer, start: int, end: int) -> int:
             bits = stones(characters, start, end)
-            own, other = count_bits(sides(bits)[0]), count_bits(sides(bits)[1])
+            own = count_bits(sides(bits)[0])
+            other = count_bits(sides(bits)[1])
             if bits < 0 or max(own, other) > men or not (takes or 0 <= other - own <= 1):
                 return -1
             return (
@@ -138,7 +154,8 @@ class MenNotation(Notation):
 
     def move_names(self) -> Sequence[str]:
         names = self._rules.grid.names()
-        origins, victims = ["", *(f"{n}-" for n in names)], ["", *(f"x{n}" for n in names)]
+        origins = ["", *(f"{n}-" for n in names)]
+        victims = ["", *(f"x{n}" for n in names)]
         ends = victims if self._rules.takes else [""]
         return [origin + name + end for origin in origins for name in names for end in ends]
 

@@ -46,7 +46,8 @@ class MenRules:
     @cached_property
     def slot(self) -> dict[Cell, int]:
         """A quarter turn moves most points to the next bit, which makes symmetry cheap."""
-        last, cells = self.grid.width - 1, self.grid.cells()
+        last = self.grid.width - 1
+        cells = self.grid.cells()
         turns = (((x, y), (last - y, x), (last - x, last - y), (y, last - x)) for x, y in cells)
         order = dict.fromkeys(cell for orbit in turns for cell in orbit)
         return {cell: slot for slot, cell in enumerate(order)}
@@ -57,14 +58,16 @@ class MenRules:
     @property
     def max_moves(self) -> int:
         ends = [cell for link in set(map(frozenset, self.links)) for cell in link]
-        slides, points = self.men * max(map(ends.count, ends)), self.grid.area
+        slides = self.men * max(map(ends.count, ends))
+        points = self.grid.area
         steps = max(points, self.flies_at * (points - self.flies_at), slides)
         # A move can complete each pattern in at most three ways, and then take any man.
         return steps + (3 * self.men * self.men if self.takes else 0)
 
     @cached_property
     def sides(self) -> Callable[[int], tuple[int, int, int]]:
-        points, full = self.grid.area, (1 << self.grid.area) - 1
+        points = self.grid.area
+        full = (1 << self.grid.area) - 1
 
         @kernel
         def sides(key: int) -> tuple[int, int, int]:
@@ -76,7 +79,8 @@ class MenRules:
     @cached_property
     def reach(self) -> Callable[[int, int, int], int]:
         """A kernel `(point, men, empty)`: where a man may go, if its side has so many."""
-        both_ways, flies_at = [*self.links, *((b, a) for a, b in self.links)], self.flies_at
+        both_ways = [*self.links, *((b, a) for a, b in self.links)]
+        flies_at = self.flies_at
         neighbours = ConstArray(
             self.bitboard([b for a, b in both_ways if a == cell]) for cell in self.slot
         )
@@ -90,7 +94,8 @@ class MenRules:
     @cached_property
     def in_patterns(self) -> Callable[[int], int]:
         """A kernel that gives those of a side's men that complete a pattern."""
-        patterns, count = ConstArray(map(self.bitboard, self.patterns)), len(self.patterns)
+        patterns = ConstArray(map(self.bitboard, self.patterns))
+        count = len(self.patterns)
 
         @kernel
         def in_patterns(bits: int) -> int:
@@ -103,10 +108,12 @@ class MenRules:
 
     @cached_property
     def earns_a_man(self) -> Callable[[int, int], bool]:
-        patterns, takes = list(map(self.bitboard, self.patterns)), self.takes
+        patterns = list(map(self.bitboard, self.patterns))
+        takes = self.takes
         # Where men are taken, a point lies on two patterns at most. -1 is one that nobody has.
         through = [[p for p in patterns if (p >> at) & 1] + [-1] for at in range(self.grid.area)]
-        first, second = ConstArray(own[0] for own in through), ConstArray(own[1] for own in through)
+        first = ConstArray(own[0] for own in through)
+        second = ConstArray(own[1] for own in through)
 
         @kernel
         def earns_a_man(bits: int, point: int) -> bool:
@@ -118,8 +125,11 @@ class MenRules:
         return KeyLogic(self._build_result(), self._build_successors())
 
     def _build_result(self) -> Callable[[int], int]:
-        sides, reach, in_patterns = self.sides, self.reach, self.in_patterns
-        shift, takes = 2 * self.grid.area, self.takes
+        sides = self.sides
+        reach = self.reach
+        in_patterns = self.in_patterns
+        shift = 2 * self.grid.area
+        takes = self.takes
 
         @kernel
         def result(key: int) -> int:
@@ -135,9 +145,14 @@ class MenRules:
         return result
 
     def _build_successors(self) -> Callable[[int, Buffer, Buffer, int], int]:
-        sides, reach, in_patterns = self.sides, self.reach, self.in_patterns
-        earns_a_man, points, shift = self.earns_a_man, self.grid.area, 2 * self.grid.area
-        ends, barred = points + 1 if self.takes else 1, self.bitboard(self.barred_opening)
+        sides = self.sides
+        reach = self.reach
+        in_patterns = self.in_patterns
+        earns_a_man = self.earns_a_man
+        points = self.grid.area
+        shift = 2 * self.grid.area
+        ends = points + 1 if self.takes else 1
+        barred = self.bitboard(self.barred_opening)
         order = ConstArray(self.grid.cells().index(cell) for cell in self.slot)
 
         @kernel
@@ -145,7 +160,8 @@ class MenRules:
             """`base` is the child, less the man who is on his way."""
             while targets:
                 point = lowest_bit(targets)
-                child, move = base | (1 << point), (origin * points + order[point]) * ends
+                child = base | (1 << point)
+                move = (origin * points + order[point]) * ends
                 if earns_a_man(child & ((1 << points) - 1), point):
                     enemies = sides(child)[0]
                     victims = enemies & ~in_patterns(enemies) or enemies

@@ -37,7 +37,8 @@ class PlacingCodec(StoneCodec):
         images = dict.fromkeys(tuple(image(*cell) for cell in grid.cells()) for image in symmetries)
         self._images = [dict(zip(grid.cells(), cells, strict=True)) for cells in images]
         self.symmetry_order = len(images)
-        self.stage_shift, self.last_stage = 2 * grid.area, grid.area
+        self.stage_shift = 2 * grid.area
+        self.last_stage = grid.area
 
     @cached_property
     def slot(self) -> dict[Cell, int]:
@@ -84,7 +85,8 @@ class PlacingCodec(StoneCodec):
         return encode
 
     def build_encode_child(self) -> Callable[[int, int, Decoded], int]:
-        slots, shift = self.slots(), self.stage_shift
+        slots = self.slots()
+        shift = self.stage_shift
 
         @kernel
         def encode_child(key: int, cell: int, child: Decoded) -> int:

@@ -47,7 +47,9 @@ class SeedsCodec(CyclicCodec):
 
 class SeedsIndex(Index):
     def __init__(self, codec: SeedsCodec, seeds: int) -> None:
-        self.codec, self._seeds, self.max_predecessors = codec, seeds, codec.pits * MAX_SEEDS
+        self.codec = codec
+        self._seeds = seeds
+        self.max_predecessors = codec.pits * MAX_SEEDS
 
     def groups(self) -> Sequence[Sequence[int]]:
         return [[seeds] for seeds in range(self._seeds + 1)]
@@ -56,8 +58,11 @@ class SeedsIndex(Index):
         return 1, math.comb(stage + 2 * self.codec.pits - 1, stage)
 
     def ranking_with(self, predecessors: Callable[[int, Buffer, int], int]) -> Ranking:
-        unpack, rank, shift = self.codec.unpack, self.codec.shares.rank, self.codec.stage_shift
-        pits, length = self.codec.pits, 2 * self.codec.pits
+        unpack = self.codec.unpack
+        rank = self.codec.shares.rank
+        shift = self.codec.stage_shift
+        pits = self.codec.pits
+        length = 2 * self.codec.pits
 
         @kernel
         def null_move(key: int) -> int:
@@ -90,10 +95,14 @@ class SeedsNotation(PitNotation):
 
     def __init__(self, codec: SeedsCodec, table: SeedsTable) -> None:
         super().__init__(codec.pits)
-        self._codec, self._table, self.max_text = codec, table, 6 * codec.pits + 2
+        self._codec = codec
+        self._table = table
+        self.max_text = 6 * codec.pits + 2
 
     def build_write(self) -> Writer:
-        unpack, pits, length = self._codec.unpack, self.pits, 2 * self.pits
+        unpack = self._codec.unpack
+        pits = self.pits
+        length = 2 * self.pits
 
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:
@@ -106,7 +115,8 @@ class SeedsNotation(PitNotation):
 
     def _numbers(self, text: str) -> list[int]:
         """The pits, and then any captured seeds."""
-        pits, row = self.pits, ",".join("0" * self.pits)
+        pits = self.pits
+        row = ",".join("0" * self.pits)
         shape = f"{pits} pits a side, and if you like each side's captured seeds: {row}/{row} 5,4"
         numbers = read_numbers(
             text, (2 * pits, 2 * pits + 2), (pits, pits + 1, 2 * pits + 1), shape
@@ -125,7 +135,8 @@ class SeedsNotation(PitNotation):
 
     def parse(self, text: str) -> Parsed:
         numbers = self._numbers(text)
-        cells, captured = numbers[: 2 * self.pits], numbers[2 * self.pits :]
+        cells = numbers[: 2 * self.pits]
+        captured = numbers[2 * self.pits :]
         if (seeds := sum(cells)) > self._table.seeds:
             command = words.command("generate", self._table.table_of(seeds))
             raise PositionError("not", f"it has {seeds} seeds, and needs `{command}`")
@@ -145,8 +156,10 @@ class SeedsEndgame(Game):
     max_score = MAX_SEEDS
 
     def __init__(self, series: str, codec: SeedsCodec, seeds: int) -> None:
-        self.variant, self.max_moves = series.format(seeds), codec.pits
-        self.codec, self.endgame = codec, SeedsTable(series, seeds)
+        self.variant = series.format(seeds)
+        self.max_moves = codec.pits
+        self.codec = codec
+        self.endgame = SeedsTable(series, seeds)
         self.notation = SeedsNotation(codec, self.endgame)
 
     @property
@@ -155,7 +168,8 @@ class SeedsEndgame(Game):
 
     def build_start(self) -> int:
         """The seeds are dealt to the two rows in turn."""
-        pits, cells = self.codec.pits, [0] * 2 * self.codec.pits
+        pits = self.codec.pits
+        cells = [0] * 2 * self.codec.pits
         for seed in range(self.endgame.seeds):
             cells[seed // 2 % pits + seed % 2 * pits] += 1
         return self.codec.pack(cells)

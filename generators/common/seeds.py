@@ -52,7 +52,8 @@ def shares(length: int, most: int) -> Shares:
                 seeds -= 1
             cells[i + 1], rank = before - seeds, rank - ways[i * stride + seeds]
         for i in range(listed - 1, -1, -1):
-            before, seeds = seeds, (firsts[rank] >> (8 * i)) & 255
+            before = seeds
+            seeds = (firsts[rank] >> (8 * i)) & 255
             cells[i + 1] = before - seeds
         cells[0] = seeds
         return 0
@@ -114,7 +115,8 @@ def write_row(cells: Buffer, start: int, stop: int, store: int, out: Buffer, at:
 
 @kernel
 def write_turn(turn: int, out: Buffer, at: int) -> int:
-    out[at], out[at + 1] = _SPACE, _O if turn else _X
+    out[at] = _SPACE
+    out[at + 1] = _O if turn else _X
     return at + 2
 
 

@@ -87,7 +87,9 @@ class StoneNotation(Notation):
         self.max_text = self.grid.text_length
 
     def build_write(self) -> Writer:
-        stones, width, height = self.codec.stones, self.grid.width, self.grid.height
+        stones = self.codec.stones
+        width = self.grid.width
+        height = self.grid.height
         x, y = self.grid.cells()[0]
         corner = self.codec.bit((x, y))
         across = self.codec.bit((x + 1, y)) - corner
@@ -111,8 +113,11 @@ class StoneNotation(Notation):
         return write
 
     def build_read(self) -> BoardReader | None:
-        codec, marks = self.codec, {typed: "XO.".index(mark) for typed, mark in STONE_MARKS.items()}
-        stones, start, ply = codec.stones, codec.pack({}), 1 << codec.stage_shift
+        codec = self.codec
+        marks = {typed: "XO.".index(mark) for typed, mark in STONE_MARKS.items()}
+        stones = codec.stones
+        start = codec.pack({})
+        ply = 1 << codec.stage_shift
         added = self.grid.build_reader(
             marks, lambda cell, side: ply + codec.pack({cell: side}) - start if side < 2 else 0
         )

@@ -27,7 +27,8 @@ def subsets(points: int) -> Subsets:
     )
     bits = [1 << point for point in range(points)]
     few = [sorted(map(sum, combinations(bits, pieces))) for pieces in range(_LISTED + 1)]
-    listed, firsts = ConstArray(chain(*few)), ConstArray(accumulate(map(len, few), initial=0))
+    listed = ConstArray(chain(*few))
+    firsts = ConstArray(accumulate(map(len, few), initial=0))
 
     @kernel
     def count(free: int, pieces: int) -> int:
@@ -44,7 +45,8 @@ def subsets(points: int) -> Subsets:
 
     @kernel
     def unrank(rank: int, pieces: int, taken: int) -> int:
-        bits, point = 0, points - count_bits(taken)
+        bits = 0
+        point = points - count_bits(taken)
         while pieces > _LISTED:
             point -= 1
             if count(point, pieces) <= rank:

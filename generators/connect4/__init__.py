@@ -17,7 +17,9 @@ from .notation import Connect4Notation
 
 class Connect4(StoneGame):
     def __init__(self, grid: Grid, length: int) -> None:
-        self._grid, self._length, self.max_moves = grid, length, grid.width
+        self._grid = grid
+        self._length = length
+        self.max_moves = grid.width
         self.variant = f"connect4-{grid.size}" + (f"-k{length}" if length != 4 else "")
         self.rules = (
             f"X, then O, take turns to drop a stone into a column of an upright {grid.size} "

@@ -25,8 +25,10 @@ class Connect4Codec(StoneCodec):
     symmetry_name = "the left-right mirror"
 
     def __init__(self, grid: Grid) -> None:
-        self.grid, self.symmetry_order = grid, min(2, grid.width)
-        self.stage_shift, self.last_stage = grid.width * (grid.height + 1), grid.area
+        self.grid = grid
+        self.symmetry_order = min(2, grid.width)
+        self.stage_shift = grid.width * (grid.height + 1)
+        self.last_stage = grid.area
         outside_in = sorted(range(grid.width), key=lambda x: -abs(2 * x - grid.width + 1))
         self._field = tuple(outside_in.index(x) * (grid.height + 1) for x in range(grid.width))
 
@@ -53,8 +55,10 @@ class Connect4Codec(StoneCodec):
         return {board_bit: key_bit for key_bit, board_bit in self._to_board().items()}
 
     def build_stones(self) -> Callable[[int], tuple[int, int]]:
-        stride, feet = self.grid.height + 1, feet_of(self.grid)
-        rounds, to_board = self.grid.height.bit_length(), shuffle(self._to_board())
+        stride = self.grid.height + 1
+        feet = feet_of(self.grid)
+        rounds = self.grid.height.bit_length()
+        to_board = shuffle(self._to_board())
 
         @kernel
         def stones(key: int) -> tuple[int, int]:
@@ -68,7 +72,9 @@ class Connect4Codec(StoneCodec):
         return stones
 
     def build_encode(self) -> Callable[[int, int, int, int], int]:
-        to_key, feet, shift = shuffle(self._to_key()), feet_of(self.grid), self.stage_shift
+        to_key = shuffle(self._to_key())
+        feet = feet_of(self.grid)
+        shift = self.stage_shift
 
         @kernel
         def encode(own: int, other: int, turn: int, lead: int) -> int:

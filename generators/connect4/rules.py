@@ -37,7 +37,9 @@ def feet_of(grid: Grid) -> int:
 
 
 def logic(grid: Grid, length: int) -> Logic:
-    has_line, feet, stride = build_has_line(grid, length), feet_of(grid), grid.height + 1
+    has_line = build_has_line(grid, length)
+    feet = feet_of(grid)
+    stride = grid.height + 1
     board = feet * ((1 << grid.height) - 1)
 
     @kernel

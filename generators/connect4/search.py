@@ -45,9 +45,15 @@ def _odd_rows(grid: Grid) -> int:
 
 
 def lemmas(grid: Grid, length: int) -> Lemmas:
-    width, height, stride, feet = grid.width, grid.height, grid.height + 1, feet_of(grid)
-    guards, board, odd_rows = feet << height, feet * ((1 << height) - 1), _odd_rows(grid)
-    wins, has_line = _build_wins(grid, length), build_has_line(grid, length)
+    width = grid.width
+    height = grid.height
+    stride = grid.height + 1
+    feet = feet_of(grid)
+    guards = feet << height
+    board = feet * ((1 << height) - 1)
+    odd_rows = _odd_rows(grid)
+    wins = _build_wins(grid, length)
+    has_line = build_has_line(grid, length)
     mirror = shuffle({x * stride + y: (width - 1 - x) * stride + y for x, y in grid.cells()})
 
     @kernel
@@ -69,7 +75,8 @@ def lemmas(grid: Grid, length: int) -> Lemmas:
 
     @kernel
     def bounds(own: int, other: int) -> Bounds:
-        empty, playable = board & ~(own | other), ((own | other) + feet) & board
+        empty = board & ~(own | other)
+        playable = ((own | other) + feet) & board
         if wins(own, empty) & playable:
             return WON, WON
         return LOST, followed(own, other, empty, playable)
@@ -95,8 +102,11 @@ def lemmas(grid: Grid, length: int) -> Lemmas:
 
 
 def heuristics(grid: Grid, length: int) -> Heuristics:
-    stride, area, odd_rows = grid.height + 1, grid.area, _odd_rows(grid)
-    wins, cells = _build_wins(grid, length), feet_of(grid) * ((1 << grid.height) - 1)
+    stride = grid.height + 1
+    area = grid.area
+    odd_rows = _odd_rows(grid)
+    wins = _build_wins(grid, length)
+    cells = feet_of(grid) * ((1 << grid.height) - 1)
     number = {cell: at for at, cell in enumerate(grid.cells())}
     crossings = [cell for line in grid.lines(length) for cell in line]
     lines_through = ConstArray(
@@ -107,7 +117,8 @@ def heuristics(grid: Grid, length: int) -> Heuristics:
     def order(board: Board, cell: int, child: Child, mask: int, notes: Buffer) -> int:
         """By the threats that a move makes, and then by how central it is."""
         own, other = board
-        empty, stone = cells & ~(own | other), 1 << cell
+        empty = cells & ~(own | other)
+        stone = 1 << cell
         made = wins(own | stone, empty ^ stone) & ~(wins(other, empty) << 1)
         # At the end, the first player gets the odd rows and the second the even.
         ours = odd_rows ^ -(count_bits(own | other) & 1)

@@ -19,7 +19,9 @@ from .search import MAX_CELLS, HexSearch
 
 class Hex(PlacingGame):
     def __init__(self, grid: Grid, swap: bool) -> None:
-        self._grid, self._swap, self.max_moves = grid, swap, grid.area
+        self._grid = grid
+        self._swap = swap
+        self.max_moves = grid.area
         self.variant = f"hex-{grid.size}" + ("-swap" if swap else "")
         self.rules = (
             f"X, then O, take turns to put a stone on an empty cell of a {grid.size} rhombus of "
@@ -74,7 +76,8 @@ class Hex(PlacingGame):
 
 def build(given: Sequence[str]) -> Hex:
     options = Options(given)
-    grid, swap = Grid(*options.size(most=26), row_one_on_top=True), options.flag("swap")
+    grid = Grid(*options.size(most=26), row_one_on_top=True)
+    swap = options.flag("swap")
     options.finish()
     if swap and grid.width != grid.height:
         raise NameProblem("swap needs a square board")

@@ -23,7 +23,8 @@ class HexCodec(PlacingCodec):
         self.last_stage += swap
 
     def build_decode(self) -> Callable[[int], Decoded]:
-        stones_only, area = super().build_decode(), self.grid.area
+        stones_only = super().build_decode()
+        area = self.grid.area
 
         @kernel
         def decode(key: int) -> Decoded:
@@ -36,7 +37,8 @@ class HexCodec(PlacingCodec):
         add_stone = super().build_encode_child()
         if not self._swap:
             return add_stone
-        encode, swap = self.build_encode(), self.grid.area
+        encode = self.build_encode()
+        swap = self.grid.area
 
         @kernel
         def encode_child(key: int, move: int, child: Decoded) -> int:

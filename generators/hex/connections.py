@@ -37,7 +37,8 @@ def _covered(links: Buffer, start: int, count: int, carrier: int) -> bool:
 @kernel
 def _add_full(links: Buffer, pair: int, carrier: int) -> bool:
     """Returns whether it is new."""
-    count, at = links[pair + _FULL_COUNT], 0
+    count = links[pair + _FULL_COUNT]
+    at = 0
     if _covered(links, pair + _FULL, count, carrier):
         return False
     while at < count and carrier & ~links[pair + _FULL + at]:
@@ -56,7 +57,8 @@ def _add_half(links: Buffer, pair: int, carrier: int) -> int:
     ):
         return NO_LINK
     if count < _HALVES // 2 or (count < _HALVES and common & ~carrier):
-        links[pair + _HALF + count], links[pair + _HALF_COUNT] = carrier, count + 1
+        links[pair + _HALF + count] = carrier
+        links[pair + _HALF_COUNT] = count + 1
         links[pair + _COMMON] = common & carrier
     if common & carrier:
         return NO_LINK
@@ -69,12 +71,14 @@ def _add_half(links: Buffer, pair: int, carrier: int) -> int:
             cost = 16 * (1 + count_bits(links[at] & ~carrier)) // max(removed, 1)
             if removed and cost < least:
                 best, least = links[at], cost
-        shared, carrier = shared & best, carrier | best
+        shared = shared & best
+        carrier = carrier | best
     return carrier
 
 
 def build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
-    area, nodes = width * height, width * height + 2
+    area = width * height
+    nodes = width * height + 2
     cells = [(x, y) for y in range(height) for x in range(width)]
 
     def bits(chosen: list[tuple[int, int]]) -> int:
@@ -83,14 +87,16 @@ def build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
     near = ConstArray(bits([(x + dx, y + dy) for dx, dy in RING]) for x, y in cells)
     borders = ((1, 0), (1, height - 1), (0, 0), (0, width - 1))
     edges = ConstArray(bits([cell for cell in cells if cell[axis] == end]) for axis, end in borders)
-    size, goal = nodes * nodes * _PAIR, (area * nodes + area + 1) * _PAIR
+    size = nodes * nodes * _PAIR
+    goal = (area * nodes + area + 1) * _PAIR
 
     @kernel
     def touched(stones: int, first: int) -> int:
         """Some cells, and every cell next to a chain of stones from them."""
         rest, done = first & stones, 0
         while rest:
-            first, done = first | near[lowest_bit(rest)], done | (rest & -rest)
+            first = first | near[lowest_bit(rest)]
+            done = done | (rest & -rest)
             rest = first & stones & ~done
         return first
 
@@ -100,9 +106,13 @@ def build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
 
         So 0 if they are fully linked, and NO_LINK if there is no link.
         """
-        links, partners, queue = buffer(size), buffer(nodes), buffer(_QUEUE)
+        links = buffer(size)
+        partners = buffer(nodes)
+        queue = buffer(_QUEUE)
         for pair in range(0, size, _PAIR):
-            links[pair + _FULL_COUNT], links[pair + _HALF_COUNT], links[pair + _COMMON] = 0, 0, -1
+            links[pair + _FULL_COUNT] = 0
+            links[pair + _HALF_COUNT] = 0
+            links[pair + _COMMON] = -1
         for node in range(nodes):
             partners[node] = 0
         head = tail = 0
@@ -118,19 +128,26 @@ def build_connect(width: int, height: int) -> Callable[[int, int, int], int]:
                 around = near[node] & ((1 << node) - 1) if (empty >> node) & 1 else 0
             loose, around = loose & ~around, around & empty
             while around:
-                other, around = lowest_bit(around), around & (around - 1)
+                other = lowest_bit(around)
+                around = around & (around - 1)
                 pair = min(node, other) * nodes + max(node, other)
                 _add_full(links, pair * _PAIR, 0)
-                queue[2 * tail], queue[2 * tail + 1], tail = pair, 0, tail + 1
+                queue[2 * tail] = pair
+                queue[2 * tail + 1] = 0
+                tail = tail + 1
 
         while head < tail:
-            pair, first, head = queue[2 * head], queue[2 * head + 1], head + 1
-            low, high = pair // nodes, pair % nodes
+            pair = queue[2 * head]
+            first = queue[2 * head + 1]
+            head = head + 1
+            low = pair // nodes
+            high = pair % nodes
             for middle, start in ((low, high), (high, low)):
                 rest = partners[middle] & ~first & ~(1 << start) if middle < area else 0
                 pivot = empty & (1 << middle)
                 while rest:
-                    end, rest = lowest_bit(rest), rest & (rest - 1)
+                    end = lowest_bit(rest)
+                    rest = rest & (rest - 1)
                     via = (min(middle, end) * nodes + max(middle, end)) * _PAIR
                     joined = min(start, end) * nodes + max(start, end)
                     for at in range(via + _FULL, via + _FULL + links[via + _FULL_COUNT]):

@@ -30,7 +30,9 @@ def _is_dead(ring: int) -> bool:
 
 def build_fill(width: int, height: int) -> Callable[[int, int], Board]:
     """A kernel from X's stones and O's to the same, with such cells filled."""
-    area, around, borders = width * height, [], []
+    area = width * height
+    around = []
+    borders = []
     for y in range(height):
         for x in range(width):
             inside = [(0 <= x + dx < width, 0 <= y + dy < height) for dx, dy in RING]

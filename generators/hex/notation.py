@@ -64,7 +64,9 @@ class SwapNotation(HexNotation):
         return lead
 
     def build_read(self) -> Callable[[Buffer, int, int], int]:
-        board, lead, ply = super().build_read(), self._build_lead(), 1 << self.codec.stage_shift
+        board = super().build_read()
+        lead = self._build_lead()
+        ply = 1 << self.codec.stage_shift
         assert board
         space, x_mark, o_mark = b" XO"
 
@@ -74,7 +76,8 @@ class SwapNotation(HexNotation):
             if key >= 0:
                 return -1 if key and lead(key) == 0 else key + ply * (lead(key) == -1)
             if end - at > 2 and characters[end - 2] == space:
-                key, mover = board(characters, at, end - 2), characters[end - 1]
+                key = board(characters, at, end - 2)
+                mover = characters[end - 1]
                 if key > 0 and lead(key) == 0 and mover in (x_mark, o_mark):
                     return key + ply * (mover == o_mark)
             return -1
@@ -82,7 +85,9 @@ class SwapNotation(HexNotation):
         return read
 
     def build_write(self) -> Callable[[int, Buffer, int], int]:
-        board, lead, shift = super().build_write(), self._build_lead(), self.codec.stage_shift
+        board = super().build_write()
+        lead = self._build_lead()
+        shift = self.codec.stage_shift
         space, x_mark, o_mark = b" XO"
 
         @kernel

@@ -13,17 +13,20 @@ from tablebase.game.logic import LOST, OPEN, Child, Logic
 def build_is_joined(grid: Grid) -> Callable[[int, int], bool]:
     """A kernel that tells whether a side's stones join its two edges."""
     width = grid.width
-    top, left = (1 << width) - 1, sum(1 << (y * width) for y in range(grid.height))
+    top = (1 << width) - 1
+    left = sum(1 << (y * width) for y in range(grid.height))
     bottom, right = top << (grid.area - width), left << (width - 1)
 
     @kernel
     def is_joined(stones: int, side: int) -> bool:
-        chain, before = stones & (left if side else top), 0
+        chain = stones & (left if side else top)
+        before = 0
         while chain != before:
             before = chain
             # To the right, a cell touches its own row and the one above. To the left, it touches
             # its own row and the one below.
-            onward, back = (chain & ~right) << 1, (chain & ~left) >> 1
+            onward = (chain & ~right) << 1
+            back = (chain & ~left) >> 1
             near = onward | back | ((chain | onward) >> width) | ((chain | back) << width)
             chain |= near & stones
         return (chain & (right if side else bottom)) != 0
@@ -33,8 +36,11 @@ def build_is_joined(grid: Grid) -> Callable[[int, int], bool]:
 
 def logic(grid: Grid, swap: bool) -> Logic:
     """The swap is the move just above the cells."""
-    is_joined, area, width = build_is_joined(grid), grid.area, grid.width
-    full, o_to_move = (1 << area) - 1, 1 << area
+    is_joined = build_is_joined(grid)
+    area = grid.area
+    width = grid.width
+    full = (1 << area) - 1
+    o_to_move = 1 << area
 
     @kernel
     def result(own: int, other: int) -> int:

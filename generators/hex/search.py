@@ -15,15 +15,21 @@ _MIRRORED = 8  # stones, beyond which mirror images seldom meet
 
 class HexSearch:
     def __init__(self, codec: PlacingCodec, swap: bool) -> None:
-        self._codec, self._swap, self._grid = codec, swap, codec.grid
-        width, height, area = self._grid.width, self._grid.height, self._grid.area
-        full, fill = (1 << area) - 1, build_fill(width, height)
+        self._codec = codec
+        self._swap = swap
+        self._grid = codec.grid
+        width = self._grid.width
+        height = self._grid.height
+        area = self._grid.area
+        full = (1 << area) - 1
+        fill = build_fill(width, height)
         connect = build_connect(width, height)
 
         @kernel
         def filled(own: int, other: int) -> tuple[int, int, int]:
             """Both sides' stones after filling, and the side to move. A swap puts filling off."""
-            side, other = other >> area, other & full
+            side = other >> area
+            other = other & full
             if swap and not own:
                 return own, other, side
             xs, os = fill(other if side else own, own if side else other)
@@ -36,11 +42,17 @@ class HexSearch:
             empty = full & ~(own | other)
             return empty & connect(other, empty, 1 - side)
 
-        self._connect, self._filled, self._must_play = connect, filled, must_play
+        self._connect = connect
+        self._filled = filled
+        self._must_play = must_play
 
     def lemmas(self) -> Lemmas:
-        connect, filled, must_play = self._connect, self._filled, self._must_play
-        swap, area, full = self._swap, self._grid.area, (1 << self._grid.area) - 1
+        connect = self._connect
+        filled = self._filled
+        must_play = self._must_play
+        swap = self._swap
+        area = self._grid.area
+        full = (1 << self._grid.area) - 1
         least = least_pair(self._codec.cell_images(), _MIRRORED)
 
         @kernel
@@ -64,7 +76,9 @@ class HexSearch:
         return Lemmas(("dead cells", "virtual connections"), bounds, prune, equivalent, draws=False)
 
     def heuristics(self) -> Heuristics:
-        must_play, width, height = self._must_play, self._grid.width, self._grid.height
+        must_play = self._must_play
+        width = self._grid.width
+        height = self._grid.height
         offsets = [(2 * x - width + 1, 2 * y - height + 1) for x, y in self._grid.cells()]
         costs = [UNIT * (dx * dx + dx * dy + dy * dy) // (2 * width) for dx, dy in offsets]
         remoteness = ConstArray([*costs, -1])  # the swap is tried first

@@ -49,7 +49,9 @@ class KalahEndgame(_KalahGame, SeedsEndgame):
     costs = Costs(0.7, 2.3)
 
     def __init__(self, pits: int, seeds: int, noempty: bool) -> None:
-        self._pits, self._noempty, codec = pits, noempty, EndgameCodec(pits)
+        self._pits = pits
+        self._noempty = noempty
+        codec = EndgameCodec(pits)
         super().__init__(f"kalah-{pits}-n{{}}" + ("-noempty" if noempty else ""), codec, seeds)
         self.rules = f"{_rules(pits, noempty)} This table has up to {seeds} seeds in the pits."
         self.index = EndgameIndex(codec, seeds, noempty)
@@ -63,7 +65,8 @@ class Kalah(_KalahGame):
         self._pits, self._each, self._noempty = pits, each, noempty
         self.variant = f"kalah-{pits}x{each}" + ("-noempty" if noempty else "")
         self.rules = f"{_rules(pits, noempty)} Each pit starts with {each}."
-        self.max_moves, self.max_score = pits, 2 * pits * each
+        self.max_moves = pits
+        self.max_score = 2 * pits * each
         self.codec = WholeCodec(pits, 2 * pits * each)
         self.notation = WholeNotation(self.codec)
 
@@ -78,13 +81,15 @@ class Kalah(_KalahGame):
 
     def estimate_size(self, *, sample: bool) -> SizeEstimate:
         """A few in a hundred ways to share out the seeds can arise. This fits the solved sizes."""
-        stages, share = self.codec.last_stage + 1, max(0.026 * (self._pits - 2), 0.005)
+        stages = self.codec.last_stage + 1
+        share = max(0.026 * (self._pits - 2), 0.005)
         return SizeEstimate([math.ceil(2 * self.codec.ways * share / stages)] * stages, "fitted")
 
 
 def build(given: Sequence[str]) -> Game:
     options = Options(given)
-    noempty, seeds = options.flag("noempty"), options.pieces(most=MAX_SEEDS)
+    noempty = options.flag("noempty")
+    seeds = options.pieces(most=MAX_SEEDS)
     if seeds:
         pits, *extra = options.numbers() or [MAX_PITS]
         each = 0 if extra else 1

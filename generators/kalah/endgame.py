@@ -16,7 +16,9 @@ class EndgameCodec(SeedsCodec, BoardCodec):
     """| seeds in the pits, 6 bits | the rank of the way in which they are shared out, 57 bits |"""
 
     def build_decode(self) -> Callable[[int], Decoded]:
-        unpack, pits, length = self.unpack, self.pits, 2 * self.pits
+        unpack = self.unpack
+        pits = self.pits
+        length = 2 * self.pits
 
         @kernel
         def decode(key: int) -> Decoded:
@@ -31,7 +33,9 @@ class EndgameCodec(SeedsCodec, BoardCodec):
         return kernel(lambda own, other: seeds(own + other))
 
     def build_encode(self) -> Callable[[int, int, int, int], int]:
-        stage, rank, shift = self.build_stage(), self.shares.rank_rows, self.stage_shift
+        stage = self.build_stage()
+        rank = self.shares.rank_rows
+        shift = self.stage_shift
 
         @kernel
         def encode(own: int, other: int, turn: int, lead: int) -> int:
@@ -54,8 +58,12 @@ class EndgameIndex(SeedsIndex):
         return ranking._replace(conversions=self._build_conversions())
 
     def _build_predecessors(self) -> Callable[[int, Buffer, int], int]:
-        unpack, rank, shift = self.codec.unpack, self.codec.shares.rank, self.codec.stage_shift
-        pits, length, noempty = self.codec.pits, 2 * self.codec.pits, self._noempty
+        unpack = self.codec.unpack
+        rank = self.codec.shares.rank
+        shift = self.codec.stage_shift
+        pits = self.codec.pits
+        length = 2 * self.codec.pits
+        noempty = self._noempty
 
         @kernel
         def predecessors(key: int, keys: Buffer, at: int) -> int:
@@ -80,7 +88,9 @@ class EndgameIndex(SeedsIndex):
         return predecessors
 
     def _build_conversions(self) -> Callable[[int, Buffer, Buffer, int], tuple[int, int]]:
-        decode, encode, pits = self.codec.decode, self.codec.encode, self.codec.pits
+        decode = self.codec.decode
+        encode = self.codec.encode
+        pits = self.codec.pits
         result, legal, play, *_ = rules.logic(pits, self._noempty)
 
         @kernel

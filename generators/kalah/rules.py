@@ -33,7 +33,9 @@ def _build_sow(pits: int, noempty: bool) -> Callable[[int, int, int], tuple[int,
     @kernel
     def sow(own: int, other: int, pit: int) -> tuple[int, int, int, bool]:
         sowing = pit * _SOWN + ((own >> (8 * pit)) & 255)
-        own, other, last = own + to_own[sowing], other + to_other[sowing], lasts[sowing]
+        own = own + to_own[sowing]
+        other = other + to_other[sowing]
+        last = lasts[sowing]
         across = 8 * max(pits - 1 - last, 0)
         opposite = (other >> across) & 255
         takes = int((((own >> (8 * last)) & 255) == 1) & ((opposite > 0) | (not noempty)))
@@ -50,7 +52,8 @@ def _build_sow(pits: int, noempty: bool) -> Callable[[int, int, int], tuple[int,
 
 def logic(pits: int, noempty: bool) -> Logic:
     """A move is the lowest bit of its pit's byte."""
-    sow, seeds = _build_sow(pits, noempty), build_seeds(pits)
+    sow = _build_sow(pits, noempty)
+    seeds = build_seeds(pits)
     ones = sum(1 << (8 * pit) for pit in range(pits))
 
     @kernel

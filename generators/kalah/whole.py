@@ -43,7 +43,9 @@ class WholeCodec(BoardCodec):
 
     @cached_property
     def pack(self) -> Callable[[Buffer, int], int]:
-        rank, pits, shift = self._shares.rank, self.pits, self.stage_shift
+        rank = self._shares.rank
+        pits = self.pits
+        shift = self.stage_shift
 
         @kernel
         def pack(cells: Buffer, side: int) -> int:
@@ -56,7 +58,9 @@ class WholeCodec(BoardCodec):
 
     @cached_property
     def unpack(self) -> Callable[[int, Buffer], int]:
-        unrank, seeds, shift = self._shares.unrank, self.seeds, self.stage_shift
+        unrank = self._shares.unrank
+        seeds = self.seeds
+        shift = self.stage_shift
 
         @kernel
         def unpack(key: int, cells: Buffer) -> int:
@@ -67,21 +71,29 @@ class WholeCodec(BoardCodec):
         return unpack
 
     def build_decode(self) -> Callable[[int], Decoded]:
-        unpack, pits, stores, size = self.unpack, self.pits, 2 * self.pits, 2 * self.pits + 2
+        unpack = self.unpack
+        pits = self.pits
+        stores = 2 * self.pits
+        size = 2 * self.pits + 2
 
         @kernel
         def decode(key: int) -> Decoded:
             cells = buffer(size)
             turn = unpack(key, cells)
-            first, second = row_of(cells, 0, pits), row_of(cells, pits, stores)
+            first = row_of(cells, 0, pits)
+            second = row_of(cells, pits, stores)
             lead = cells[stores] - cells[stores + 1]
             return (second, first, turn, -lead) if turn else (first, second, turn, lead)
 
         return decode
 
     def build_encode(self) -> Callable[[int, int, int, int], int]:
-        pack, pits, stores, size = self.pack, self.pits, 2 * self.pits, 2 * self.pits + 2
-        seeds, every_seed = rules.build_seeds(pits), self.seeds
+        pack = self.pack
+        pits = self.pits
+        stores = 2 * self.pits
+        size = 2 * self.pits + 2
+        seeds = rules.build_seeds(pits)
+        every_seed = self.seeds
 
         @kernel
         def encode(own: int, other: int, turn: int, lead: int) -> int:
@@ -91,7 +103,8 @@ class WholeCodec(BoardCodec):
                 cells[pit] = (first >> (8 * pit)) & 255
                 cells[pits + pit] = (second >> (8 * pit)) & 255
             stored = every_seed - seeds(own + other)
-            cells[stores], cells[stores + 1] = (stored + lead) >> 1, (stored - lead) >> 1
+            cells[stores] = (stored + lead) >> 1
+            cells[stores + 1] = (stored - lead) >> 1
             return pack(cells, turn)
 
         return encode
@@ -106,10 +119,14 @@ class WholeNotation(StoresNotation):
 
     def __init__(self, codec: WholeCodec) -> None:
         super().__init__(codec.pits)
-        self._codec, self.max_text = codec, 6 * codec.pits + 12
+        self._codec = codec
+        self.max_text = 6 * codec.pits + 12
 
     def build_write(self) -> Writer:
-        unpack, pits, stores, size = self._codec.unpack, self.pits, 2 * self.pits, 2 * self.pits + 2
+        unpack = self._codec.unpack
+        pits = self.pits
+        stores = 2 * self.pits
+        size = 2 * self.pits + 2
 
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:

@@ -32,13 +32,18 @@ class QuartoNotation(Notation):
     )
 
     def __init__(self, codec: QuartoCodec) -> None:
-        self._codec, self._side, self._pieces = codec, codec.side, codec.pieces
-        self._grid, self._area = Grid(codec.side, codec.side), codec.side * codec.side
+        self._codec = codec
+        self._side = codec.side
+        self._pieces = codec.pieces
+        self._grid = Grid(codec.side, codec.side)
+        self._area = codec.side * codec.side
         self.max_text = self._grid.text_length + len(" -")
         self._result = rules.logic(codec.side).result
 
     def build_write(self) -> Writer:
-        piece_at, side, area = self._codec.piece_at, self._side, self._area
+        piece_at = self._codec.piece_at
+        side = self._side
+        area = self._area
         digits = ConstArray(_DIGITS.encode())
 
         @kernel
@@ -47,7 +52,8 @@ class QuartoNotation(Notation):
                 if place and not place % side:
                     out[at] = _SLASH if place < area else _SPACE
                     at += 1
-                piece, blank = piece_at(key, place), _DOT if place < area else _DASH
+                piece = piece_at(key, place)
+                blank = _DOT if place < area else _DASH
                 out[at] = blank if piece == NO_PIECE else digits[piece]
                 at += 1
             return at
@@ -66,7 +72,8 @@ class QuartoNotation(Notation):
         return "a move is an empty cell and an unused piece, as b2:1, or to end the game a cell"
 
     def parse(self, text: str) -> Parsed:
-        digits, width = _DIGITS[: self._pieces], self._area + 1
+        digits = _DIGITS[: self._pieces]
+        width = self._area + 1
         if not (found := re.fullmatch(rf"(.*\S)\s+([-{digits}])\s*", text.lower(), re.DOTALL)):
             raise PositionError("malformed", "add the piece in hand after the board, or - for none")
         marks = self._grid.read(
@@ -89,9 +96,11 @@ class QuartoNotation(Notation):
 
     def scene(self, board: str, turn: int) -> Scene:
         """The unused pieces stand to the right of the board."""
-        side, digits = self._side, [f"{piece:x}" for piece in range(self._pieces)]
+        side = self._side
+        digits = [f"{piece:x}" for piece in range(self._pieces)]
         pieces = {digit: Piece("token", digit, None, int(digit, 16)) for digit in digits}
-        scene, unused = scenes.cells(self._grid, board, pieces), set(digits) - set(board)
+        scene = scenes.cells(self._grid, board, pieces)
+        unused = set(digits) - set(board)
         tray = [
             Place(digit, side + 0.6 + at % side, at // side, "bare", pieces[digit])
             if digit in unused
@@ -105,7 +114,9 @@ class QuartoNotation(Notation):
 
 class Quarto(Game):
     def __init__(self, side: int) -> None:
-        self._side, self._area, self._pieces = side, side * side, 1 << side
+        self._side = side
+        self._area = side * side
+        self._pieces = 1 << side
         size = f"{side}x{side}"
         self.variant = "quarto" + (f"-{size}" if side != 4 else "")
         self.rules = (

@@ -20,8 +20,11 @@ class QuartoCodec(BoardCodec):
     symmetry_name = "the maps of the board that keep its lines, and renaming the attributes"
 
     def __init__(self, side: int) -> None:
-        self.side, self.pieces, self.width = side, 1 << side, side * side + 1
-        self.stage_shift, self.last_stage = (side + 1) * self.width, self.pieces + 1
+        self.side = side
+        self.pieces = 1 << side
+        self.width = side * side + 1
+        self.stage_shift = (side + 1) * self.width
+        self.last_stage = self.pieces + 1
         self.symmetry_order = build_mover(side)[1] * math.factorial(side) * self.pieces
 
     @cached_property
@@ -39,8 +42,12 @@ class QuartoCodec(BoardCodec):
         return piece_at
 
     def build_decode(self) -> Callable[[int], Decoded]:
-        piece_at, side, width, shift = self.piece_at, self.side, self.width, self.stage_shift
-        cells, every_piece = (1 << (width - 1)) - 1, (1 << self.pieces) - 1
+        piece_at = self.piece_at
+        side = self.side
+        width = self.width
+        shift = self.stage_shift
+        cells = (1 << (width - 1)) - 1
+        every_piece = (1 << self.pieces) - 1
 
         @kernel
         def decode(key: int) -> Decoded:
@@ -72,14 +79,20 @@ class QuartoCodec(BoardCodec):
         return encode
 
     def build_symmetry(self) -> Symmetry:
-        side, pieces, width, shift = self.side, self.pieces, self.width, self.stage_shift
-        places, plane, least = side * width, (1 << width) - 1, build_least(side)
+        side = self.side
+        pieces = self.pieces
+        width = self.width
+        shift = self.stage_shift
+        places = side * width
+        plane = (1 << width) - 1
+        least = build_least(side)
         move, maps = build_mover(side)
         orders = ConstArray(i for order in permutations(range(side)) for i in order)
 
         @kernel
         def image(key: int, number: int) -> int:
-            board, order = number % maps, number // maps // pieces * side
+            board = number % maps
+            order = number // maps // pieces * side
             used = move((key >> places) & plane, board)
             found = ((key >> shift) << shift) | (used << places)
             for i in range(side):

@@ -36,7 +36,9 @@ def spread_pieces(side: int) -> ConstArray:
 
 
 def logic(side: int) -> GroupedLogic:
-    area, pieces, spread = side * side, 1 << side, spread_pieces(side)
+    area = side * side
+    pieces = 1 << side
+    spread = spread_pieces(side)
     masks = ConstArray(lines_of(side))
     lines = len(masks)
 
@@ -70,7 +72,8 @@ def logic(side: int) -> GroupedLogic:
     @kernel
     def play(planes: int, stock: int, move: int) -> Child:
         used, unused, hand = parts_of(stock)
-        cell, piece = move // (pieces + 1), move % (pieces + 1)
+        cell = move // (pieces + 1)
+        piece = move % (pieces + 1)
         if cell < area:
             planes |= spread[hand] << cell
             used |= 1 << cell

@@ -11,8 +11,12 @@ _SMALL, _MIRRORED = 4, 7  # empty cells
 
 
 def lemmas(side: int) -> Lemmas:
-    area, pieces, spread, least = side * side, 1 << side, spread_pieces(side), build_least(side)
-    masks, every = ConstArray(lines_of(side)), (1 << pieces) - 1
+    area = side * side
+    pieces = 1 << side
+    spread = spread_pieces(side)
+    least = build_least(side)
+    masks = ConstArray(lines_of(side))
+    every = (1 << pieces) - 1
     having = ConstArray(sum(1 << n for n in range(pieces) if (n >> i) & 1) for i in range(side))
     lines = len(masks)
 
@@ -65,12 +69,14 @@ def lemmas(side: int) -> Lemmas:
 
 
 def heuristics(side: int) -> Heuristics:
-    area, pieces = side * side, 1 << side
+    area = side * side
+    pieces = 1 << side
 
     @kernel
     def order(board: Board, move: int, child: Child, mask: int, notes: Buffer) -> int:
         """The cell that leaves the fewest safe pieces; then the piece most like the one in hand."""
-        cell, piece = move // (pieces + 1), move % (pieces + 1)
+        cell = move // (pieces + 1)
+        piece = move % (pieces + 1)
         return 1024 * count_bits(mask) + 32 * cell + (piece ^ max(parts_of(board[1])[2], 0))
 
     @kernel

@@ -31,10 +31,13 @@ class ReversiCodec(BoardCodec):
     max_step, uneven = 7, True
 
     def __init__(self, grid: Grid) -> None:
-        self.grid, self.slot = grid, {cell: slot for slot, cell in enumerate(grid.cells())}
-        self.stage_shift, self.last_stage = 2 * grid.area, 4 * grid.area + 3
+        self.grid = grid
+        self.slot = {cell: slot for slot, cell in enumerate(grid.cells())}
+        self.stage_shift = 2 * grid.area
+        self.last_stage = 4 * grid.area + 3
         x, y = grid.width // 2, grid.height // 2
-        self.first_xs, self.first_os = {(x, y - 1), (x - 1, y)}, {(x - 1, y - 1), (x, y)}
+        self.first_xs = {(x, y - 1), (x - 1, y)}
+        self.first_os = {(x - 1, y - 1), (x, y)}
         self._images = [
             image
             for image in grid.symmetries()
@@ -49,17 +52,21 @@ class ReversiCodec(BoardCodec):
         return sum(1 << self.slot[cell] for cell in cells)
 
     def build_decode(self) -> Callable[[int], Decoded]:
-        area, full = self.grid.area, (1 << self.grid.area) - 1
+        area = self.grid.area
+        full = (1 << self.grid.area) - 1
 
         @kernel
         def decode(key: int) -> Decoded:
-            xs, os, turn = (key >> area) & full, key & full, (key >> (2 * area)) & 1
+            xs = (key >> area) & full
+            os = key & full
+            turn = (key >> (2 * area)) & 1
             return (os, xs, turn, 0) if turn else (xs, os, turn, 0)
 
         return decode
 
     def build_encode(self) -> Callable[[int, int, int, int], int]:
-        options, area = rules.build_options(self.grid), self.grid.area
+        options = rules.build_options(self.grid)
+        area = self.grid.area
 
         @kernel
         def encode(own: int, other: int, turn: int, lead: int) -> int:
@@ -70,7 +77,8 @@ class ReversiCodec(BoardCodec):
         return encode
 
     def build_symmetry(self) -> Symmetry:
-        stage, slot = {bit: bit for bit in range(self.stage_shift, self.key_bits)}, self.slot
+        stage = {bit: bit for bit in range(self.stage_shift, self.key_bits)}
+        slot = self.slot
         sides = 0, self.grid.area
         return symmetry_of(
             [
@@ -95,13 +103,15 @@ class ReversiNotation(Notation):
         self.max_text = codec.grid.text_length + len(" X")
 
     def build_write(self) -> Writer:
-        decode, write_cells = self._codec.decode, self._grid.build_writer(self._codec.slot)
+        decode = self._codec.decode
+        write_cells = self._grid.build_writer(self._codec.slot)
 
         @kernel
         def write(key: int, out: Buffer, at: int) -> int:
             own, other, turn, _ = decode(key)
             at = write_cells(other if turn else own, own if turn else other, 0, out, at)
-            out[at], out[at + 1] = _SPACE, _O if turn else _X
+            out[at] = _SPACE
+            out[at + 1] = _O if turn else _X
             return at + 2
 
         return write
@@ -137,7 +147,8 @@ class Reversi(Game):
     def __init__(self, width: int, height: int) -> None:
         self._grid = grid = Grid(width, height, row_one_on_top=True)
         self.variant = f"reversi-{grid.size}"
-        self.max_score, self.max_moves = grid.area, grid.area - 4
+        self.max_score = grid.area
+        self.max_moves = grid.area - 4
         self.rules = (
             f"Reversi on {grid.size}, from the crossed start. A disc must outflank a line of enemy "
             "discs, and turns every such line. A player with no such move passes, which is a ply, "

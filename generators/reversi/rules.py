@@ -21,7 +21,8 @@ def margin(own: int, other: int, area: int) -> int:
 
 def build_options(grid: Grid) -> Callable[[int, int], int]:
     """A kernel that gives the cells where the first side may play."""
-    cells, steps = set(grid.cells()), ConstArray(dx + dy * grid.width for dx, dy in _RISING)
+    cells = set(grid.cells())
+    steps = ConstArray(dx + dy * grid.width for dx, dy in _RISING)
     # Only a disc with a cell on either side can be turned, which also stops a run from wrapping.
     inner = ConstArray(
         _bits(grid, [(x, y) for x, y in cells if {(x + dx, y + dy), (x - dx, y - dy)} <= cells])
@@ -33,10 +34,12 @@ def build_options(grid: Grid) -> Callable[[int, int], int]:
     def options(own: int, other: int) -> int:
         found = 0
         for way in range(4):
-            step, between = steps[way], other & inner[way]
+            step = steps[way]
+            between = other & inner[way]
             up, down = between & (own << step), between & (own >> step)
             for _ in range(longest - 1):
-                up, down = up | (between & (up << step)), down | (between & (down >> step))
+                up = up | (between & (up << step))
+                down = down | (between & (down >> step))
             found |= (up << step) | (down >> step)
         return found & ~(own | other)
 
@@ -69,7 +72,9 @@ def build_flips(grid: Grid) -> Callable[[int, int, int], int]:
 
 
 def logic(grid: Grid) -> Logic:
-    options, flips, area = build_options(grid), build_flips(grid), grid.area
+    options = build_options(grid)
+    flips = build_flips(grid)
+    area = grid.area
     # A pass takes the bit of a central cell, which is never empty.
     passing = grid.width // 2 + grid.height // 2 * grid.width
 

@@ -22,7 +22,9 @@ def _where(grid: Grid, test: Callable[[int, int], bool]) -> int:
 
 
 def lemmas(grid: Grid) -> Lemmas:
-    flips, area, full = build_flips(grid), grid.area, (1 << grid.area) - 1
+    flips = build_flips(grid)
+    area = grid.area
+    full = (1 << grid.area) - 1
     images = [
         [x + y * grid.width for x, y in (image(*cell) for cell in grid.cells())]
         for image in grid.symmetries()
@@ -46,8 +48,11 @@ def lemmas(grid: Grid) -> Lemmas:
 
 
 def _build_evaluate(grid: Grid) -> Callable[[int, int], int]:
-    options, width, full = build_options(grid), grid.width, (1 << grid.area) - 1
-    corners, border = _where(grid, lambda x, y: x + y == 0), _where(grid, lambda x, y: x * y == 0)
+    options = build_options(grid)
+    width = grid.width
+    full = (1 << grid.area) - 1
+    corners = _where(grid, lambda x, y: x + y == 0)
+    border = _where(grid, lambda x, y: x * y == 0)
     not_right = sum((x < width - 1) << at for at, (x, _) in enumerate(grid.cells()))
     not_bottom = (1 << (grid.area - width)) - 1
 
@@ -67,7 +72,8 @@ def _build_evaluate(grid: Grid) -> Callable[[int, int], int]:
     @kernel
     def worth(own: int, other: int, frontier: int, risky: int) -> int:
         """The weights are a least-squares fit to solved positions of 6x6."""
-        moves, anchored = options(own, other), own & corners
+        moves = options(own, other)
+        anchored = own & corners
         for _ in range(3):
             anchored |= (beside(anchored) | upright(anchored)) & own & border
         return (
@@ -92,7 +98,9 @@ def _build_evaluate(grid: Grid) -> Callable[[int, int], int]:
 
 
 def heuristics(grid: Grid) -> Heuristics:
-    options, area, full = build_options(grid), grid.area, (1 << grid.area) - 1
+    options = build_options(grid)
+    area = grid.area
+    full = (1 << grid.area) - 1
     corners = _where(grid, lambda x, y: x + y == 0)
     quarter = [(2 * x < grid.width - 1, 2 * y < grid.height - 1) for x, y in grid.cells()]
     quarters = ConstArray(

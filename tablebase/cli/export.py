@@ -59,7 +59,8 @@ def export(
 
     output = Output(out, force)
     output.check([rules, *files_named(where or "")])
-    choices, manifest = Choices(where, expand, edges, sample, split, seed), folder.manifest
+    choices = Choices(where, expand, edges, sample, split, seed)
+    manifest = folder.manifest
     with (
         BulkProber(folder.game(), [folder], share) as table,
         Workers(threads) as workers,

@@ -65,9 +65,11 @@ def _known(family: Family, variant: str) -> str:
 
 
 def _describe_variant(target: Target, library: Library, style: Format) -> None:
-    game, family = target.game, registry.family_of(target.game)
+    game = target.game
+    family = registry.family_of(target.game)
     planner = Planner(library, None, None)
-    full, lean = planner.estimate(target, False), planner.estimate(target, True)
+    full = planner.estimate(target, False)
+    lean = planner.estimate(target, True)
     entries = {
         "pattern": family.pattern,
         "rules": game.rules,

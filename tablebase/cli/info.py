@@ -56,7 +56,8 @@ def _list_datasets(library: Library, paths: list[Path], style: Format) -> None:
 
 
 def _describe_dataset(folder: StoredDataset, style: Format) -> None:
-    manifest, views = folder.manifest, Views([folder]).columns()
+    manifest = folder.manifest
+    views = Views([folder]).columns()
     record = {**manifest.summary(), "games": manifest.games, "lean": manifest.lean}
     if style is Format.table:
         entries = {"strength": f"{manifest.strength}: {schema.STRENGTHS[manifest.strength]}"}

@@ -132,7 +132,8 @@ def _summarise(labeller: "Columns", rows: "Sheet", out: Path | None) -> None:
         return words.echo(" to ".join(rows.schema.names[i] or f"column {i + 1}" for i in ends))
 
     if labeller.renamed:
-        theirs, ours = words.listed(labeller.renamed), words.listed(labeller.renamed.values())
+        theirs = words.listed(labeller.renamed)
+        ours = words.listed(labeller.renamed.values())
         progress.say(f"note: your file has {theirs} already, so the new ones are {ours}.")
     reading = rows.reading
     said = f"Read {words.counted(labeller.rows, 'move list' if reading.moves else 'board')}"

@@ -43,7 +43,8 @@ def odds(
     style: Style = Format.table,
 ) -> None:
     """Give the chance of each result and game length, between two kinds of player."""
-    library, policies = Library(dir, rules), (Policy.named(first), Policy.named(second))
+    library = Library(dir, rules)
+    policies = (Policy.named(first), Policy.named(second))
     game, folder = library.game_and_table(variant)
     line = set_up(game, board, moves)
     if folder and board is not None:

@@ -49,7 +49,8 @@ def play(
     policy = Policy.named(against)
     folder = folder_for(Library(dir, rules), dataset, board)
     session = PlaySession(Prober(folder), board, moves, policy, seed)
-    you, proved = session.analysis.position.turn, folder.manifest.weak and folder.manifest.start
+    you = session.analysis.position.turn
+    proved = folder.manifest.weak and folder.manifest.start
     if side:
         you = PLAYERS.index(side)
     elif proved and proved.score is None and proved.winner in PLAYERS:

@@ -36,12 +36,14 @@ def prove(
     style: Style = Format.table,
 ) -> None:
     """Solve one position by search, and write the strategy as a dataset that can be checked."""
-    library, limits = Library(dir, rules), SearchLimits.of(threads, memory, time)
+    library = Library(dir, rules)
+    limits = SearchLimits.of(threads, memory, time)
     if (suffix := PROOF_SUFFIX.search(variant)) and suffix[1]:
         raise InputError(f"{words.echo(variant)} names a proof. Give its variant, and --board.")
     game = library.searched(PROOF_SUFFIX.sub("", variant))
     prover = Prover(library, set_up(game, board, moves).end, limits)
-    root, found = prover.root, prover.run(not no_certificate, force)
+    root = prover.root
+    found = prover.run(not no_certificate, force)
     record = {
         "variant": game.variant,
         "board": root.board,

@@ -25,7 +25,8 @@ def report(
     """Write one self-contained HTML file with boards and charts. A glob compares variants."""
     folders = Library(dir, rules).open_comparable(dataset)
     name = folders[0].manifest.variant if len(folders) == 1 else "comparison"
-    path, limit = out or Path(f"{name}.html"), allowed(memory)
+    path = out or Path(f"{name}.html")
+    limit = allowed(memory)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"a report is a web page: end {path} in .html.")
 

@@ -23,7 +23,9 @@ def verify(
     style: Style = Format.table,
 ) -> None:
     """Check a dataset's checksums, then every row against the rules."""
-    library, failures, records = Library(dir, rules), Failures(), []
+    library = Library(dir, rules)
+    failures = Failures()
+    records = []
     library.distrust_cache()
     for result in failures.each(
         lambda path: verification.verify(library.folder(path), quick, threads, memory),

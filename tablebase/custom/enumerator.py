@@ -53,7 +53,8 @@ class Enumerator:
             raise book.failure(error, "") from None
         if start is self:
             raise self._class_fault("needs a `start`: the first state")
-        self._numbering, self._began = Numbering(), time.monotonic()
+        self._numbering = Numbering()
+        self._began = time.monotonic()
         self._states = self._numbering.states
         try:
             self._numbering.numbers([start])
@@ -102,7 +103,8 @@ class Enumerator:
             self._repeat_calls(_ROUNDS, max(_MIN_REPEAT_SECONDS, share))
 
     def _repeat_calls(self, rounds: int, seconds: float) -> None:
-        deadline, states = time.monotonic() + seconds, range(len(self._states))
+        deadline = time.monotonic() + seconds
+        states = range(len(self._states))
         stride = len(states) // _BATCH + 1
         for turn in range(rounds * stride):
             batch = [0, *states[turn % stride :: stride]]
@@ -116,7 +118,8 @@ class Enumerator:
 
     def _repeat_runs(self, rounds: int, seconds: float) -> None:
         """A roll that is made once and then kept shows only when the file is run again."""
-        deadline, known = time.monotonic() + seconds, self._outline()
+        deadline = time.monotonic() + seconds
+        known = self._outline()
         for _ in range(rounds):
             other = Enumerator(self._book, self._book.run_again(self._kind))._outline()
             for (text, answers), again in zip(known, other, strict=False):
@@ -130,7 +133,9 @@ class Enumerator:
 
     def _outline(self) -> list[tuple[str, Any]]:
         """The positions nearest the start, in terms that do not depend on the states' classes."""
-        rules, queue, outline = self._rules, [self._states[0]], []
+        rules = self._rules
+        queue = [self._states[0]]
+        outline = []
         try:
             seen = {rules.text(queue[0])}
             for state in islice(queue, _BATCH):
@@ -148,7 +153,8 @@ class Enumerator:
         return outline
 
     def _call_twice(self, method: str, numbers: Sequence[int]) -> list[Any]:
-        first, second = self._call(method, numbers), self._call(method, numbers)
+        first = self._call(method, numbers)
+        second = self._call(method, numbers)
         for number, one, other in zip(numbers, first, second, strict=True):
             if one != other and self._as_text(one) != self._as_text(other):
                 raise self.fault(
@@ -166,7 +172,8 @@ class Enumerator:
         return answer
 
     def _visit(self, batch: range, expand: bool) -> None:
-        results, texts = self._call("result", batch), self._call("text", batch)
+        results = self._call("result", batch)
+        texts = self._call("text", batch)
         going = list(map(is_, results, repeat(None))) if expand else [False] * len(batch)
         movers = list(compress(batch, going))
         options = self._call("moves", movers)

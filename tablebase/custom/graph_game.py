@@ -24,7 +24,8 @@ from .rules import Rules, geometry_of
 
 
 def _children(graph: Graph, key: int) -> list[int]:
-    start, count = graph.starts[key & NUMBER], graph.counts[key & NUMBER]
+    start = graph.starts[key & NUMBER]
+    count = graph.counts[key & NUMBER]
     return list(map(int, graph.children[start : start + count]))
 
 
@@ -36,7 +37,8 @@ class GraphCodec(Codec):
         self._graph, self._cycles = graph, facts.cycles
         self.last_stage = (int(graph.keys.max()) >> SHIFT) | 1
         self.max_step = facts.max_step
-        self.keeps_turn, self.uneven = bool(facts.keeps_turn), bool(facts.extra_turns)
+        self.keeps_turn = bool(facts.keeps_turn)
+        self.uneven = bool(facts.extra_turns)
         self.weights = np.bincount(graph.classes)[graph.classes]
         self.symmetry_order = int(self.weights.max())
 
@@ -61,7 +63,8 @@ class GraphCodec(Codec):
 
 class GraphIndex(Index):
     def __init__(self, graph: Graph, facts: Facts) -> None:
-        self._graph, self._stages = graph, range(2 if facts.keeps_turn else 1)
+        self._graph = graph
+        self._stages = range(2 if facts.keeps_turn else 1)
 
     def groups(self) -> Sequence[Sequence[int]]:
         return [self._stages]
@@ -174,7 +177,8 @@ class GraphGame(CustomGame):
         def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
             for move, child in enumerate(sorted(_children(graph, key))):
                 again = (~(key ^ child) >> SHIFT) & effect_bits
-                keys[at + move], moves[at + move] = child, (move << effect_bits) | again
+                keys[at + move] = child
+                moves[at + move] = (move << effect_bits) | again
             return at + int(graph.counts[key & NUMBER])
 
         return KeyLogic(result, successors, effect_bits)

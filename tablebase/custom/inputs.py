@@ -38,7 +38,8 @@ def fresh_imports(folder: Path) -> Iterator[None]:
     while _imported:
         sys.modules.pop(_imported.pop(), None)
     importlib.invalidate_caches()
-    before, quiet = set(sys.modules), sys.dont_write_bytecode
+    before = set(sys.modules)
+    quiet = sys.dont_write_bytecode
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True  # it would hide an edit of the same length in the same second
     try:

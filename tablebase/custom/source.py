@@ -115,7 +115,8 @@ class RulesSource:
         lines = [frame.lineno for frame in frames if frame.filename == str(self.path)]
         detail = str(error)
         if isinstance(error, SyntaxError) and error.filename == str(self.path):
-            lines, detail = [error.lineno], error.msg
+            lines = [error.lineno]
+            detail = error.msg
         problem = type(error).__name__ + (f": {words.echo(detail)}" if detail else "")
         return self.fault(lines[-1] if lines else line, f"{problem.rstrip('.')}{place}")
 

@@ -48,11 +48,13 @@ def tabulate(enumerator: Enumerator, plies: int | None) -> Graph:
     order, texts = _sorted_texts(enumerator)
     number = np.empty(len(order), np.int32)
     number[order] = np.arange(len(order))
-    images, movers = enumerator.images(), enumerator.movers()
+    images = enumerator.images()
+    movers = enumerator.movers()
     for image in images:
         _check_symmetry(enumerator, found, movers, image)
     stages, cycles, coloured = _stages(enumerator, found, movers, plies is not None)
-    keys, passes = (stages.astype(np.int64) << SHIFT) | number, enumerator.passes()
+    keys = (stages.astype(np.int64) << SHIFT) | number
+    passes = enumerator.passes()
     longest = 0 if cycles else (stages[found.children] - np.repeat(stages, counts)).max(initial=1)
     names = pa.concat_arrays(enumerator.names)
     _, name_offsets, name_bytes = names.buffers()
@@ -94,8 +96,10 @@ def tabulate(enumerator: Enumerator, plies: int | None) -> Graph:
 
 def _endings(enumerator: Enumerator, size: int) -> tuple[Array, Array]:
     """Outcomes and scores."""
-    ended, results = list(enumerator.endings), enumerator.endings.values()
-    outcomes, scores = np.full(size, ONGOING), np.zeros(size, np.int16)
+    ended = list(enumerator.endings)
+    results = enumerator.endings.values()
+    outcomes = np.full(size, ONGOING)
+    scores = np.zeros(size, np.int16)
     scores[ended] = [VALUES.index(r) - DRAW if isinstance(r, str) else r for r in results]
     outcomes[ended] = DRAW + np.sign(scores[ended])
     return outcomes, scores
@@ -145,7 +149,8 @@ def _named_moves(enumerator: Enumerator, found: _Found, number: Array) -> Array:
 def _sorted_texts(enumerator: Enumerator) -> tuple[Array, pa.Array]:
     texts = pa.concat_arrays(enumerator.texts)
     indices = pc.array_sort_indices(texts)
-    order, texts = np.frombuffer(indices.buffers()[1], np.int64, len(texts)), texts.take(indices)
+    order = np.frombuffer(indices.buffers()[1], np.int64, len(texts))
+    texts = texts.take(indices)
     if len(repeats := pc.indices_nonzero(pc.equal(texts[1:], texts[:-1]))):
         places = np.array(repeats.to_pylist())
         one, other = order[places[order[places + 1].argmin()] :][:2].tolist()
@@ -164,7 +169,8 @@ def _scrambled(numbers: Array) -> Array:
 
 
 def _sums(by_edge: Array, found: _Found) -> Array:
-    sums, movers = np.zeros(len(found.counts), np.uint64), np.flatnonzero(found.counts)
+    sums = np.zeros(len(found.counts), np.uint64)
+    movers = np.flatnonzero(found.counts)
     sums[movers] = np.add.reduceat(by_edge, found.starts[movers])
     return sums
 
@@ -174,7 +180,8 @@ def _check_symmetry(
 ) -> None:
     """The images of a position's children must be the children of its image."""
     marks = _scrambled(np.arange(len(image) + 1))
-    own, turned = _sums(marks[found.children], found), _sums(marks[image][found.children], found)
+    own = _sums(marks[found.children], found)
+    turned = _sums(marks[image][found.children], found)
     wrong = (image < 0) | (found.outcomes[image] != found.outcomes) | (own[image] != turned)
     wrong |= found.scores[image] != found.scores
     if movers is not None:
@@ -205,11 +212,13 @@ def _classes(images: list[Array], size: int) -> Array:
 def _longest_paths(found: _Found) -> Array | None:
     """From the start to each position; None if a position can repeat."""
     waiting = np.bincount(found.children, minlength=len(found.counts))
-    stages, ready = np.full(len(waiting), -1, np.int32), np.flatnonzero(waiting == 0)
+    stages = np.full(len(waiting), -1, np.int32)
+    ready = np.flatnonzero(waiting == 0)
     stage = 0
     while len(ready):
         stages[ready] = stage
         children = found.children[found.edges_of(ready)]
         np.subtract.at(waiting, children, 1)
-        ready, stage = np.unique(children[waiting[children] == 0]), stage + 1
+        ready = np.unique(children[waiting[children] == 0])
+        stage = stage + 1
     return None if stages.min() < 0 else stages

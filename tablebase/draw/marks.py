@@ -43,7 +43,8 @@ def mark_of(game: Game, gets: Value, depth: int | None, best: bool = False) -> M
     if low < high:
         text = f">={short(low)}" if low > -top else f"<={short(high)}" if high < top else "?"
     elif depth and game.max_score is None:
-        text, said = f"{short(low)}{depth}", f"{said} in {words.plies(depth)}"
+        text = f"{short(low)}{depth}"
+        said = f"{said} in {words.plies(depth)}"
     else:
         text = short(low)
     return Mark(text, gets.name or "open", said, best)
@@ -51,7 +52,8 @@ def mark_of(game: Game, gets: Value, depth: int | None, best: bool = False) -> M
 
 def options(analysis: Analysis, scene: Scene) -> list[Option]:
     """Every legal move, the best first. A margin includes the mover's lead."""
-    game, best = analysis.game, set(analysis.best)
+    game = analysis.game
+    best = set(analysis.best)
     if len(best) == len(analysis.probe.moves) > 1:
         best = set()  # none stands out
     rated = (
@@ -63,7 +65,8 @@ def options(analysis: Analysis, scene: Scene) -> list[Option]:
 
 def overview(analysis: Analysis) -> tuple[Scene, dict[str, Mark]]:
     """Each place has the value of the best move that ends on it."""
-    scene, marks = analysis.position.scene, dict[str, Mark]()
+    scene = analysis.position.scene
+    marks = dict[str, Mark]()
     empty = {place.name for place in scene.places if not place.piece}
     for _, route, mark in options(analysis, scene):
         ends = [name for name in route if name in empty] or route

@@ -180,7 +180,8 @@ class _Painter:
         x, y, width, height = self._extent()
         size = _CAPTION if scene.places else 40
         lines = textwrap.wrap(scene.caption, max(_CAPTION_LETTERS, int(width / 14)))
-        parts, font = [], None if scene.places else "ui-monospace,Menlo,Consolas,monospace"
+        parts = []
+        font = None if scene.places else "ui-monospace,Menlo,Consolas,monospace"
         for row, line in enumerate(lines):
             centre = x, y + height / 2 + size * (1 + 1.3 * row)
             self._cover(*centre, len(line) * size * (0.62 if font else 0.55), 1.6 * size)
@@ -192,7 +193,8 @@ def badge(mark: Mark, x: float, y: float, scale: float) -> str:
     """The best moves have a ring round them."""
     text = mark.text.replace(">=", "≥").replace("<=", "≤").replace("-", "\u2212")
     size = min(28, 76 / len(text)) * scale
-    width, height = min(72, max(46, 24 + 18 * len(text))) * scale, 46 * scale
+    width = min(72, max(46, 24 + 18 * len(text))) * scale
+    height = 46 * scale
 
     def pill(grown: float, **style: str | float | None) -> str:
         wide, high = width + grown * scale, height + grown * scale

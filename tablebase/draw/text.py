@@ -75,7 +75,8 @@ def _links(ends: list[tuple[tuple[int, int], tuple[int, int]]]) -> _Canvas:
     canvas: _Canvas = {}
     for (top, start), (bottom, stop) in map(sorted, ends):
         if top == bottom:
-            spots, stroke = [(top, column) for column in range(start + 1, stop)], "-"
+            spots = [(top, column) for column in range(start + 1, stop)]
+            stroke = "-"
         else:
             slope = (stop - start) / (bottom - top)
             spots = [(row, round(start + slope * (row - top))) for row in range(top + 1, bottom)]

@@ -23,7 +23,8 @@ _TYPES = {
 class Columns:
     def __init__(self, sheet: Sheet, absent: Collection[str]) -> None:
         self.own = {name: kind for name, kind in _TYPES.items() if name not in absent}
-        taken, self.renamed = {name.strip().lower() for name in sheet.schema.names}, {}
+        taken = {name.strip().lower() for name in sheet.schema.names}
+        self.renamed = {}
         for name in self.own:
             free = name
             while free in taken:

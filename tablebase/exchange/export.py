@@ -68,8 +68,11 @@ def split_bounds(split: str) -> list[float]:
 
 class Export:
     def __init__(self, table: BulkProber, choices: Choices, workers: Workers) -> None:
-        self._table, self._choices, self._workers = table, choices, workers
-        self._manifest, self._engine = table.folders[0].manifest, table.engine
+        self._table = table
+        self._choices = choices
+        self._workers = workers
+        self._manifest = table.folders[0].manifest
+        self._engine = table.engine
         self._bounds = None if choices.split is None else split_bounds(choices.split)
         # As in the views, so that arithmetic in --where does not overflow.
         stored = [
@@ -123,7 +126,8 @@ class Export:
             yield batch
 
     def _read(self) -> Batches:
-        folder, columns = self._table.folders[0], self._manifest.columns
+        folder = self._table.folders[0]
+        columns = self._manifest.columns
         folder.check(self._manifest.files_of(POSITIONS))
         with progress.bar("Exporting", self._manifest.classes) as advance:
             for file in self._manifest.files_of(POSITIONS):
@@ -133,7 +137,8 @@ class Export:
                         advance(len(batch))
 
     def _grouped(self, batch: pa.RecordBatch) -> pa.RecordBatch:
-        count, keys = len(batch), arrays.to_numpy(batch["key"], np.int64)
+        count = len(batch)
+        keys = arrays.to_numpy(batch["key"], np.int64)
         # By the game's symmetries, even where the table ignores them.
         classes = (
             keys if self._manifest.symmetric else engine_for(self._table.game, True).classes(keys)
@@ -155,7 +160,8 @@ class Export:
                 yield batch
                 continue
             keys, weights = (arrays.to_numpy(batch[name], np.int64) for name in ("key", "weight"))
-            batch, ends = _with(batch, self._per_image(batch, weights)), np.cumsum(weights)
+            batch = _with(batch, self._per_image(batch, weights))
+            ends = np.cumsum(weights)
             # One class may have more images than fit a batch.
             for start in range(0, int(weights.sum()), _BATCH_ROWS):
                 taken = np.diff(ends.clip(start, start + _BATCH_ROWS), prepend=start)
@@ -192,7 +198,8 @@ class Export:
     def _edges(self, stored: pa.RecordBatch, keys: Array) -> pa.RecordBatch:
         ((batch, gets),) = self._table.rated(keys)
         # Copies, because naming the moves may reuse the batch.
-        children, moves = batch.children.copy(), batch.moves.copy()
+        children = batch.children.copy()
+        moves = batch.moves.copy()
         parents = np.repeat(np.arange(len(keys)), np.diff(batch.ends, prepend=0))
         order = np.argsort((parents << 16) | moves)
         results = self._engine.packing.unpack(gets[order], np.zeros(len(gets), np.bool_))
@@ -210,7 +217,8 @@ class Export:
 
     def _children(self, parents: Array, children: Array) -> pa.Array:
         """A capture can make the other colour the stronger, which a key reverses."""
-        game, boards = self._engine.game, arrays.strings(*self._engine.boards(children))
+        game = self._engine.game
+        boards = arrays.strings(*self._engine.boards(children))
         turned = np.flatnonzero((~(parents ^ children) >> game.codec.stage_shift) & 1)
         if not game.codec.keeps_turn or game.extra_turns or not len(turned):
             return boards
@@ -223,7 +231,8 @@ class Export:
         if self._choices.sample is None:
             yield from source()
             return
-        total, start = sum(int(self._firsts(batch).sum()) for batch in source()), 0
+        total = sum(int(self._firsts(batch).sum()) for batch in source())
+        start = 0
         if total < self._choices.sample:
             progress.say(f"note: there are only {words.counted(total, 'position')} to sample from.")
         bar = threshold(total, self._choices.sample, "sample", self._choices.seed)

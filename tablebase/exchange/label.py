@@ -53,7 +53,10 @@ class Labeller(Columns):
     """Plain rows are read in bulk. Any that this leaves go one by one, the way `probe` goes."""
 
     def __init__(self, table: BulkProber, grader: Grader, sheet: Sheet) -> None:
-        self._table, self._game, self._grader, self._sheet = table, table.game, grader, sheet
+        self._table = table
+        self._game = table.game
+        self._grader = grader
+        self._sheet = sheet
         played = sheet.reading.moves or bool(sheet.reading.sequel)
         wanted = dict.fromkeys(("mate_in", "warning"), bool(table.game.notation.mating))
         wanted |= {"first_mistake": played, "score": table.engine.packing.scored}
@@ -67,7 +70,8 @@ class Labeller(Columns):
                 yield self.joined(theirs, ours)
 
     def _label(self, columns: list[pa.Array]) -> tuple[list[pa.Array], list[pa.Array]]:
-        texts, sequels = self._sheet.texts(columns), self._sheet.sequels(columns)
+        texts = self._sheet.texts(columns)
+        sequels = self._sheet.sequels(columns)
         found = _Positions(len(texts))
         if self._sheet.reading.moves:
             self._play_lists(texts, found)
@@ -126,17 +130,21 @@ class Labeller(Columns):
         lengths, played = self._move_numbers(texts)
         starts = np.cumsum(lengths) - lengths
         live = np.flatnonzero((lengths > 0) & (lengths <= limits.MOVES))
-        keys, ply = np.full(len(live), game.start), 0
+        keys = np.full(len(live), game.start)
+        ply = 0
         values = np.sign(table.packed_values[table.require(keys)])  # for the side to move
         while len(live):
-            after, ply = self._after(keys, played[starts[live] + ply]), ply + 1
+            after = self._after(keys, played[starts[live] + ply])
+            ply = ply + 1
             live, keys, had = (own[after >= 0] for own in (live, after, values))
             values = np.sign(table.packed_values[table.require(keys)])
             erred = live[-values < had]
             found.mistakes[erred[found.mistakes[erred] == 0]] = ply
             done = lengths[live] == ply
             ended = live[done]
-            found.keys[ended], found.turns[ended], found.sided[ended] = keys[done], ply & 1, True
+            found.keys[ended] = keys[done]
+            found.turns[ended] = ply & 1
+            found.sided[ended] = True
             live, keys, values = (own[~done] for own in (live, keys, values))
 
     def _read_line(self, text: str, sequel: str) -> _Row:
@@ -144,7 +152,8 @@ class Labeller(Columns):
         return _Row(board, lines.play(lines.origin(self._game, board), moves))
 
     def _follow_lines(self, found: _Positions) -> None:
-        table, rows = self._table, list(found.lines)
+        table = self._table
+        rows = list(found.lines)
         origins = np.array([line.origin.key for _, line in found.lines.values()], np.int64)
         for at in np.flatnonzero(~table.holds(origins)):
             found.errors[rows[at]] = self._why_absent(found.lines.pop(rows[at]).board or "")
@@ -161,14 +170,17 @@ class Labeller(Columns):
         return str(lines.unreachable(self._game, board))
 
     def _results(self, found: _Positions) -> dict[str, pa.Array]:
-        table, game, good = self._table, self._game, found.keys >= 0
+        table = self._table
+        game = self._game
+        good = found.keys >= 0
         keys = np.where(good, found.keys, table.folders[0].manifest.files[0].first_key or 0)
         ended = table.engine.outcomes(keys) == DRAW
         packed_values = table.packed_values[table.require(keys)]
         results = table.engine.packing.unpack(packed_values, ended)
         values, depths = results.values, results.depths
         moves = np.where(good, table.best_moves(keys)[0], np.int16(-1))
-        best, turns = move_texts(table.engine, keys, moves), found.turns != self._stored_turns(keys)
+        best = move_texts(table.engine, keys, moves)
+        turns = found.turns != self._stored_turns(keys)
         if not game.notation.names and turns.any():
             named = zip(best.to_pylist(), turns, strict=True)
             turned = [
@@ -177,7 +189,8 @@ class Labeller(Columns):
             best = pl.Series(turned, dtype=pl.String).to_arrow()
         overall = DRAW + np.sign(table.engine.packing.scores(packed_values) + found.leads)
         winner = winners(found.turns, overall, found.sided if not game.codec.keeps_turn else good)
-        decided, mating = good & (values != DRAW), game.notation.mating
+        decided = good & (values != DRAW)
+        mating = game.notation.mating
         return {
             **result_columns(results, good),
             "winner": winner,

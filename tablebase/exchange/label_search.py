@@ -19,7 +19,10 @@ _BATCH_ROWS = 256
 
 class SearchLabeller(Columns):
     def __init__(self, search: Search, grader: Grader, sheet: Sheet) -> None:
-        self._search, self._game, self._grader, self._sheet = search, grader.game, grader, sheet
+        self._search = search
+        self._game = grader.game
+        self._grader = grader
+        self._sheet = sheet
         absent = [
             "mate_in",
             "warning",
@@ -31,7 +34,8 @@ class SearchLabeller(Columns):
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         for columns in self._sheet.batches():
-            texts, sequels = self._sheet.texts(columns), self._sheet.sequels(columns)
+            texts = self._sheet.texts(columns)
+            sequels = self._sheet.sequels(columns)
             results = self._results(list(zip(texts, sequels, strict=True)))
             for start in range(0, len(columns[0]), _BATCH_ROWS):
                 rows = list(islice(results, _BATCH_ROWS))
@@ -52,7 +56,8 @@ class SearchLabeller(Columns):
                 done += 1
                 yield found.pop(row)
         except UnfinishedError as stop:
-            self.stopped, self._halted = str(stop), True
+            self.stopped = str(stop)
+            self._halted = True
             self._search.halt()
         for row in range(done, len(texts)):
             yield found.get(row, {"error": f"not searched: {self.stopped}."})

@@ -74,7 +74,8 @@ def find(grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Requ
     for dialect in likely or trials:
         found = _favourites(trials[dialect], request)
         if found and WHOLE_LINES in likely and _is_plain_list(found, trials[WHOLE_LINES]):
-            dialect, found = WHOLE_LINES, _favourites(trials[WHOLE_LINES], request)
+            dialect = WHOLE_LINES
+            found = _favourites(trials[WHOLE_LINES], request)
         if len(found) > 1 and all(t.numeric and t.single_moves and not t.names for t in found):
             break  # these are only some of a row of numbers, which cannot be read whole
         if len(found) > 1:
@@ -221,7 +222,9 @@ def _columns_called(rows: Sequence[Row], column: str) -> tuple[Sequence[int], in
 
 
 def _layout(dialect: Dialect, trial: Trial, request: Request) -> Layout:
-    rows, header, first = trial.rows, trial.header, trial.first_row
+    rows = trial.rows
+    header = trial.header
+    first = trial.first_row
     top = next(index for index, row in enumerate(rows) if not is_blank(row))
     if request.header is False:
         header, first = None, top

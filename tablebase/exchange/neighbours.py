@@ -46,8 +46,11 @@ Choice = Callable[[str, Sequence[int], Sequence[int]], InputError]
 
 class Neighbours:
     def __init__(self, grader: Grader, trial: Trial, header: Row, choice: Choice) -> None:
-        self._grader, self._game, self._choice = grader, grader.game, choice
-        self._trial, self._rows = trial, trial.rows[trial.first_row :]
+        self._grader = grader
+        self._game = grader.game
+        self._choice = choice
+        self._trial = trial
+        self._rows = trial.rows[trial.first_row :]
         self._names = [name.strip().lower() for name in header]
         self._width = max(map(len, trial.rows))
         self._others = [i for i in range(self._width) if i not in trial.reading.columns]
@@ -183,7 +186,8 @@ class Neighbours:
 
     def _order(self) -> tuple[int, ...]:
         """Boards with no break between rows may run by columns. The more legal reading wins."""
-        order, texts = order_by_file(self._grader.cell_names), self._trial.texts
+        order = order_by_file(self._grader.cell_names)
+        texts = self._trial.texts
         by_rows = sum(self._grader.grade(text, False) == LEGAL for text in texts)
         by_columns = sum(
             self._grader.grade(reordered(text, order), False) == LEGAL for text in texts
@@ -211,7 +215,8 @@ class Neighbours:
         return column if all(text in SIDES for text in texts) else None
 
     def _side(self) -> int | None:
-        rows, columns = self._trial.fitting or self._rows, self._trial.reading.columns
+        rows = self._trial.fitting or self._rows
+        columns = self._trial.reading.columns
         for pattern in (_NAMES_OF_SIDE, _LOOSE_NAMES_OF_SIDE):
             for column in self._others:
                 if re.fullmatch(pattern, cell(self._names, column)) and self._is_side(column):
@@ -224,7 +229,8 @@ class Neighbours:
 
     def _is_side(self, column: int) -> bool:
         """For a column with such a name. Under `turn`, there may be a count of turns."""
-        name, texts = self._names[column], {cell(row, column) for row in self._rows} - {""}
+        name = self._names[column]
+        texts = {cell(row, column) for row in self._rows} - {""}
         if texts and all(re.fullmatch(r"[-+]?[012](\.0)?", text) for text in texts):
             raise InputError(
                 f"the column '{name}' has numbers, and people number the sides in several ways. "

@@ -278,7 +278,8 @@ class _Table:
     def _is_header(self, body: dict[int, Row], left: int) -> bool:
         """Names may be numbers, as in a game of showing fingers. Then the corner tells."""
         top, *rest = (row[left:] for row in body.values())
-        corner, firsts = cell(top, 0), [cell(row, 0) for row in rest]
+        corner = cell(top, 0)
+        firsts = [cell(row, 0) for row in rest]
         if not rest or _is_number(corner):
             return False
         return not corner or bool(re.search(r"[/\\]", corner)) or top[1:] == firsts

@@ -33,7 +33,9 @@ class Grader:
 
     def __init__(self, game: Game, base: int | None = None) -> None:
         """`base` is as for `lines.split`."""
-        self.game, self.cell_names, self.base = game, list(game.notation.cell_names()), base
+        self.game = game
+        self.cell_names = list(game.notation.cell_names())
+        self.base = base
         self.grade = lru_cache(1 << 16)(self._grade)
         self.resembles_moves = lru_cache(1 << 16)(self._resembles_moves)
         self._numbers: set[str] = set()
@@ -57,7 +59,8 @@ class Grader:
     def is_list(self, text: str) -> bool:
         """A list with a move off the board is still a list, and gets an error of its own."""
         text = self.without_result(text)
-        played, parts = self.game.notation.split_moves(text), re.findall(r"[^\s,;]+", text)
+        played = self.game.notation.split_moves(text)
+        parts = re.findall(r"[^\s,;]+", text)
         if len(played) > len(parts):
             # `4453 2` is a list and a score, not five moves.
             return len(parts) == 1 and all(map(self._is_move, played))
@@ -243,7 +246,8 @@ class Trial:
     def _is_data(self, row: Row) -> bool:
         """A bad position is still spelt much as the good ones are, or has a number beside it."""
         letters = [c for i in self.reading.columns for c in cell(row, i).lower()]
-        usual, text = set("".join(self.texts).lower()), self.reading.text(row)
+        usual = set("".join(self.texts).lower())
+        text = self.reading.text(row)
         if self.reading.moves and not self._is_series(row) and self._grader.resembles_moves(text):
             return True
         if self.reading.moves and usual & set("123456789"):
@@ -314,7 +318,8 @@ def order_by_file(names: Sequence[str]) -> tuple[int, ...]:
 
 def every_trial(grader: Grader, rows: Sequence[Row]) -> Iterator[Trial]:
     filled = [i for row in rows for i in range(len(row))[:_SEARCHED_COLUMNS] if cell(row, i)]
-    columns, names = range(max(filled, default=-1) + 1), grader.cell_names
+    columns = range(max(filled, default=-1) + 1)
+    names = grader.cell_names
     for row in rows if len(names) > 1 else ():
         header = [text.strip().lower() for text in row]
         if set(names) <= set(header):

@@ -17,8 +17,11 @@ from .layout import Layout, Request
 from .reading import GAP, LEGAL, Grader, Reading, cell, reordered, with_side
 from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank
 
-_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 1 << 18
-_BATCH_ROWS, _BATCH_CELLS, _BATCH_CHARACTERS = 1 << 15, 1 << 18, 1 << 23
+_SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 1 << 18
+_BATCH_ROWS = 1 << 15
+_BATCH_CELLS = 1 << 18
+_BATCH_CHARACTERS = 1 << 23
 
 
 class Sheet(NamedTuple):
@@ -153,7 +156,8 @@ def _delimited(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
     names[: len(found.header)] = found.header[:width]
 
     def batches() -> Iterator[list[pa.Array]]:
-        source, size = rows(), min(_BATCH_ROWS, _BATCH_CELLS // width + 1)
+        source = rows()
+        size = min(_BATCH_ROWS, _BATCH_CELLS // width + 1)
         while batch := _batch(text, source, size):
             cells = [*islice(zip_longest(*batch), width)]
             cells += [(None,) * len(batch)] * (width - len(cells))
@@ -166,7 +170,8 @@ def _refuse_spill(grader: Grader, found: Layout, row: Row, request: Request) -> 
     """In a row that is wider than its header, a delimiter may have cut the position in two."""
     reading, mark = found.reading, found.dialect.delimiter
     columns = reading.move_columns or reading.columns
-    own, following = cell(row, columns[0]), cell(row, columns[0] + 1)
+    own = cell(row, columns[0])
+    following = cell(row, columns[0] + 1)
     if len(columns) > 1 or not following:
         return
     if reading.move_columns:

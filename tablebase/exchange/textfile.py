@@ -49,7 +49,8 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}. Check the name.") from None
         if not file.seekable():
-            pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
+            pipe = file
+            file = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(pipe, file)
         yield file
 
@@ -71,7 +72,8 @@ class Text:
 
     def _checked(self, label: str) -> str:
         """The codec that reads the whole file. No other is tried: a guess would garble names."""
-        line, chunks = 1, iter(partial(self._file.read, 1 << 20), b"")
+        line = 1
+        chunks = iter(partial(self._file.read, 1 << 20), b"")
         try:
             parts, found = webencodings.iter_decode(chunks, label, errors="strict")
             for part in parts:

@@ -57,15 +57,19 @@ def build(served: ServedDatasets, queries: Queries) -> Starlette:
 
     def position(request: Request) -> Response:
         given = request.query_params
-        board, moves, picked = given.get("board"), given.get("moves", ""), given.getlist("picked")
-        values, policy = given.get("values") != "no", Policy.named(given.get("policy", "perfect"))
+        board = given.get("board")
+        moves = given.get("moves", "")
+        picked = given.getlist("picked")
+        values = given.get("values") != "no"
+        policy = Policy.named(given.get("policy", "perfect"))
         with served.prober(given.get("dataset", "")) as prober:
             return _json(view(prober, board, moves, picked, values, policy))
 
     async def sql(request: Request) -> Response:
         dataset, text, style = await _query_of(request)
         paths = await run_in_threadpool(served.comparable, dataset)
-        dropped, leaving = threading.Event(), asyncio.ensure_future(request.receive())
+        dropped = threading.Event()
+        leaving = asyncio.ensure_future(request.receive())
         leaving.add_done_callback(lambda _: dropped.set())  # all that is left is a disconnect
         try:
             answer = await run_in_threadpool(queries.run, paths, text, style == "csv", dropped)

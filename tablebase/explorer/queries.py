@@ -27,7 +27,8 @@ _PROGRAM = (
 class Queries:
     def __init__(self, seconds: float, memory: int) -> None:
         self._seconds, self._memory = seconds, memory
-        self._slots, self.closing = threading.Semaphore(_AT_ONCE), threading.Event()
+        self._slots = threading.Semaphore(_AT_ONCE)
+        self.closing = threading.Event()
 
     def run(
         self, paths: Sequence[Path], sql: str, csv: bool, dropped: threading.Event
@@ -51,7 +52,8 @@ class Queries:
 
     def _watch(self, request: bytes, dropped: threading.Event) -> bytes:
         command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).parents[2])]
-        pipe, deadline = subprocess.PIPE, time.monotonic() + self._seconds
+        pipe = subprocess.PIPE
+        deadline = time.monotonic() + self._seconds
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as own:
             printed: list[bytes] = []
             talk = threading.Thread(target=lambda: printed.append(own.communicate(request)[0]))

@@ -23,7 +23,8 @@ _KEPT = 4  # probers, each with the row groups that it read last
 class ServedDatasets:
     def __init__(self, library: Library, only: Sequence[Path] | None = None) -> None:
         self._library, self._only = library, only
-        self._kept, self._opening = lru_cache(_KEPT)(self._open), threading.Lock()
+        self._kept = lru_cache(_KEPT)(self._open)
+        self._opening = threading.Lock()
 
     def paths(self) -> dict[str, Path]:
         """Read anew each time: datasets may come and go."""

@@ -23,7 +23,8 @@ def view(
     policy: Policy,
 ) -> dict[str, Any]:
     """`picked` are the clicks so far of a move that takes several."""
-    game, board = prober.game, board or prober.example
+    game = prober.game
+    board = board or prober.example
     if len(split(game, moves)) > _MAX_PLIES:
         raise InputError(f"that is over {_MAX_PLIES:,} moves. Give the board that they lead to.")
     analysis = prober.analyse(board, moves)

@@ -51,7 +51,9 @@ def answer(paths: Sequence[str], sql: str, csv: bool, memory: int) -> dict[str, 
 
 def _shown(names: Sequence[str], rows: Iterator[Sequence[Any]]) -> dict[str, Any]:
     shown: list[list[str | None]] = []
-    numeric, characters, truncated = [False] * len(names), 0, False
+    numeric = [False] * len(names)
+    characters = 0
+    truncated = False
     for row in rows:
         cells = [None if cell is None else _clipped(tables.plain(cell)) for cell in row]
         characters += sum(map(len, filter(None, cells)))

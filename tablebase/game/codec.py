@@ -97,7 +97,8 @@ class BoardCodec(Codec, ABC):
 
     def build_stage(self) -> Callable[[int, int], int]:
         """A board's stage in an endgame table. Override it where that needs less than the key."""
-        encode, shift = self.build_encode(), self.stage_shift
+        encode = self.build_encode()
+        shift = self.stage_shift
         return kernel(lambda own, other: encode(own, other, 0, 0) >> shift)
 
     @cached_property

@@ -14,7 +14,8 @@ def on_keys(logic: AnyLogic, codec: Codec) -> KeyLogic:
     if not isinstance(codec, BoardCodec):
         raise TypeError("rules over boards need a BoardCodec")
     result, legal, play, groups, group_size, number, _, effect_bits = grouped(logic)
-    decode, encode_child = codec.decode, codec.build_encode_child()
+    decode = codec.decode
+    encode_child = codec.build_encode_child()
     keeps_lead = codec.keeps_lead
 
     @kernel

@@ -42,7 +42,8 @@ def _may_mean_black(board: str) -> bool:
 
 def line_symmetries(side: int, axes: int) -> list[dict[tuple[int, ...], tuple[int, ...]]]:
     """The maps of a square or a cube that keep its full-length lines, the identity first."""
-    last, points = side - 1, list(product(range(side), repeat=axes))
+    last = side - 1
+    points = list(product(range(side), repeat=axes))
     mirrored = [p for p in permutations(range(side)) if p[::-1] == tuple(last - at for at in p)]
     images = dict.fromkeys(
         tuple(tuple(abs(last * flips[i] - p[point[i]]) for i in order) for point in points)
@@ -153,7 +154,9 @@ class Grid:
         layout = ConstArray(
             [bit for row in self.rows() for bit in (-1, *map(slot.__getitem__, row))][1:]
         )
-        length, marks, slash = len(layout), ConstArray(b".XON"), ord("/")
+        length = len(layout)
+        marks = ConstArray(b".XON")
+        slash = ord("/")
 
         @kernel
         def write(xs: int, os: int, neutral: int, out: Buffer, at: int) -> int:
@@ -173,14 +176,17 @@ class Grid:
         `marks` numbers what people type from 0, and `worth` takes a cell and such a number.
         """
         unknown, padding, row_break = -1, -2, -3
-        height, area, kinds = self.height, self.area, max(marks.values()) + 1
+        height = self.height
+        area = self.area
+        kinds = max(marks.values()) + 1
         row_ends = ConstArray([*accumulate(map(len, self.rows())), -1])
         worths = ConstArray(worth(cell, kind) for cell in self.cells() for kind in range(kinds))
         meanings = {**dict.fromkeys(" ,", padding), **marks, "/": row_break}
         # Any board with a B, or with a b beside another blank, is left to `read`.
         typed = (chr(code).lower() * (chr(code) != "B") for code in range(128))
         meaning = ConstArray(meanings.get(letter, unknown) for letter in typed)
-        blank, letter_b = marks["."], ord("b")
+        blank = marks["."]
+        letter_b = ord("b")
 
         @kernel
         def read(characters: Buffer, start: int, end: int) -> int:

@@ -135,7 +135,9 @@ class Index(ABC):
 
     def sampled(self, counts: Callable[[int], int]) -> SizeEstimate:
         """By the share of random ranks whose keys count."""
-        bounds, chance, found = self.upper_bound().positions, random.Random(0), 0
+        bounds = self.upper_bound().positions
+        chance = random.Random(0)
+        found = 0
         for stage in chance.choices(sorted(self.stages), bounds, k=_SAMPLES):
             block, offset = map(chance.randrange, self.extent(stage))
             first = self.ranking.first_key(stage, block)

@@ -81,7 +81,8 @@ def _moves(position: Position) -> Mapping[str, Position]:
     if position.is_over:
         return {}
     game, key, turn, lead, sided = position
-    keys, numbers = [0] * (game.move_limit + 1), [0] * (game.move_limit + 1)
+    keys = [0] * (game.move_limit + 1)
+    numbers = [0] * (game.move_limit + 1)
     end = game.key_logic.successors(key, keys, numbers, 0)
     effect_mask = (1 << game.key_logic.effect_bits) - 1
     moves = {}

@@ -67,12 +67,16 @@ def figures(grid: Grid, fen: str) -> Scene:
 
 def pits(rows: Sequence[Sequence[int]], stores: Sequence[int] = (), turn: int = 0) -> Scene:
     """First's row is at the bottom, and sowing runs anticlockwise."""
-    count, places, labels = len(rows[0]), [], []
+    count = len(rows[0])
+    places = []
+    labels = []
     for side, row in enumerate(rows):
         outwards = 1 - 2 * side
         for pit, seeds in enumerate(row):
-            x, y = (count - 1 - pit if side else pit), 1 - side
-            name, piece = str(pit + 1) * (side == turn), Piece("seeds", f"({seeds})", None, seeds)
+            x = count - 1 - pit if side else pit
+            y = 1 - side
+            name = str(pit + 1) * (side == turn)
+            piece = Piece("seeds", f"({seeds})", None, seeds)
             places.append(Place(name, x, y, "pit", piece, (0, 1.32 * outwards)))
             labels.append(Label(str(pit + 1), x, y + _MARGIN * outwards))
     for x, seeds in zip((count, -1), stores, strict=False):

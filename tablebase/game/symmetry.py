@@ -105,7 +105,8 @@ def _image_count(symmetries: Iterable[BitMap]) -> Callable[[int], int]:
 
 def _by_table(symmetries: Sequence[BitMap]) -> Symmetry:
     """For a group too large to write out."""
-    width, order = max(symmetries[0]) + 1, len(symmetries)
+    width = max(symmetries[0]) + 1
+    order = len(symmetries)
     targets = ConstArray(bits.get(bit, bit) for bits in symmetries for bit in range(width))
 
     @kernel

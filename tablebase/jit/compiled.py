@@ -52,7 +52,9 @@ class Compiled(Generic[Arguments, Result]):
         bits: int | None = None,
     ) -> None:
         """`bits` is the width of the kernels' integers, if not that of the game's keys."""
-        self._function, self._game, self._rules = function, game, rules or {}
+        self._function = function
+        self._game = game
+        self._rules = rules or {}
         self._bits = bits or (8 * key_type(game).itemsize if game else 64)
         self._dispatcher: Any = None
 
@@ -74,7 +76,9 @@ class Compiled(Generic[Arguments, Result]):
         return self._dispatcher
 
     def _build(self, arguments: tuple[Any, ...]) -> Any:
-        game, template, bits = self._game, self._function, self._bits
+        game = self._game
+        template = self._function
+        bits = self._bits
         stamp = stamp_for(game, template.__module__)
         rules = ModuleType("rules")
         vars(rules).update(self._rules)
@@ -83,9 +87,11 @@ class Compiled(Generic[Arguments, Result]):
         for called in (*self._rules.values(), *_references(function)):
             _register(called, stamp, bits)
         signature = tuple(map(_type_of, arguments))
-        dispatcher, kept = numba.njit(function, nogil=True, **_OPTIONS), False
+        dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+        kept = False
         with suppress(RuntimeError, OSError):  # no folder can be written
-            dispatcher._cache, kept = Cache(function), True
+            dispatcher._cache = Cache(function)
+            kept = True
         notice = _Notice(game, kept)
         with event.install_listener("numba:compile", notice), warnings.catch_warnings():
             warnings.simplefilter("ignore", numba.NumbaWarning)

@@ -52,7 +52,8 @@ def _pointer(kind: Any) -> Callable[[int], Any]:
 def _call(context: Any, address: Any, arguments: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         values = cgutils.unpack_tuple(builder, given[1])
-        convention, kinds = context.call_conv, [types.int64] * len(values)
+        convention = context.call_conv
+        kinds = [types.int64] * len(values)
         pointer = convention.get_function_type(types.int64, kinds).as_pointer()
         callee = builder.inttoptr(given[0], pointer)
         status, result = convention.call_function(builder, callee, types.int64, kinds, values)

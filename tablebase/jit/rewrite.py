@@ -47,7 +47,8 @@ class _Kernel(Rewrite):  # type: ignore[misc]
         return block
 
     def _rewritten(self, statement: Any, bits: int) -> Iterator[Any]:
-        value, place = getattr(statement, "value", None), statement.loc
+        value = getattr(statement, "value", None)
+        place = statement.loc
         if isinstance(value, ir.Const | ir.FreeVar | ir.Global):
             if (constant := _constant(value.value, bits)) is not value.value:
                 statement.value = ir.Global("constant", constant, place)

@@ -51,7 +51,8 @@ class _Writer:
     def __init__(
         self, folder: Path, table: Solved, columns: Sequence[schema.Column], counted: bool
     ) -> None:
-        self._folder, self._source = folder, Rows(table, columns, counted)
+        self._folder = folder
+        self._source = Rows(table, columns, counted)
 
     def __call__(self, task: tuple[str, range]) -> tuple[range, Checksum, dict[str, Any]]:
         (path, rows), tally = task, Tally()
@@ -60,7 +61,8 @@ class _Writer:
             first_key = parquet.write_positions(draft, groups)
         file = entry(self._folder, path, len(rows), first_key)
         checksum = Column(self._folder / path, np.uint8).checksum(range(file.bytes), Workers(1))
-        totals, results = tally.by_value.tolist(), tally.results.hexdigest()
+        totals = tally.by_value.tolist()
+        results = tally.results.hexdigest()
         return rows, checksum, {"file": asdict(file), "totals": totals, "results": results}
 
 
@@ -70,29 +72,36 @@ class Build:
     def __init__(
         self, target: Target, lean: bool, work: Path, journal: Journal, workers: Workers
     ) -> None:
-        self._target, self._lean, self._journal, self._workers = target, lean, journal, workers
-        self._work, self.staged = work, work / "dataset"
+        self._target = target
+        self._lean = lean
+        self._journal = journal
+        self._workers = workers
+        self._work = work
+        self.staged = work / "dataset"
         (self.staged / POSITIONS).mkdir(parents=True, exist_ok=True)
 
     def run(
         self, others: Sequence[StoredDataset], smaller: Sequence[StoredDataset], likely: int
     ) -> Manifest:
         """`others` are the tables that this one leads into, and `smaller` has part of it."""
-        game, engine = self._target.game, engine_for(*self._target)
+        game = self._target.game
+        engine = engine_for(*self._target)
         plies: Plies = []
         setting = likely, self._work, self._journal, self._workers
         if game.index:
             table = with_cycles(engine, [*others, *smaller], *setting)
         else:
             table, plies = without_cycles(engine, not self._lean, *setting)
-        games, counts = total_games(plies), count_type(plies)
+        games = total_games(plies)
+        counts = count_type(plies)
         own = own_columns(game, self._lean)
         layout = (
             table,
             columns_of(self._lean, game.index is not None, own, counts),
             games is not None,
         )
-        source, written = Rows(*layout), self._write_positions(*layout)
+        source = Rows(*layout)
+        written = self._write_positions(*layout)
         ply_columns = schema.with_counts(schema.PLIES, counts)
         small = [self._write_rows(PLIES, ply_columns, plies)] if plies else []
         if not game.endgame:

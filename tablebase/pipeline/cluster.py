@@ -25,7 +25,8 @@ LOCAL = "local"
 
 _PATIENCE = 60  # seconds without any worker
 _CONNECT_SECONDS = 10
-_BATCH_SECONDS, _BATCH_BYTES = 0.4, 1 << 23
+_BATCH_SECONDS = 0.4
+_BATCH_BYTES = 1 << 23
 _DASK_SHARE = 0.75  # Dask pauses a worker at 80% of its limit
 _RESUME = "then run the command again to resume"
 
@@ -224,10 +225,12 @@ class Cluster(Workers):
 
     def _count_workers(self) -> int:
         """They may come and go."""
-        threads, self._counted = self._client.nthreads(), time.monotonic()
+        threads = self._client.nthreads()
+        self._counted = time.monotonic()
         if not self._known.issuperset(threads):
             self._welcome()
-        self.hosts, self._slots = max(len(threads), 1), max(sum(threads.values()), 1)
+        self.hosts = max(len(threads), 1)
+        self._slots = max(sum(threads.values()), 1)
         return len(threads)
 
     def _welcome(self) -> None:

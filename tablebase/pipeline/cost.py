@@ -27,7 +27,8 @@ _MOVE_TIME = {True: 14, False: 26}
 _WINDOW_TIME = {True: 5, False: 20}  # for a move, in each further pass
 _CELL_TIME, _UNEVEN_SPREAD = 3, 30
 _CYCLIC_TIME = {True: 500, False: 1200}
-_MAX_WINDOWS, _MIN_ROOM = 32, 1 << 24
+_MAX_WINDOWS = 32
+_MIN_ROOM = 1 << 24
 _BLOCK_BYTES = 48
 _SNAPSHOT_INDICES = 3 * 10**8
 
@@ -57,8 +58,12 @@ class Cost(NamedTuple):
 
 def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -> Cost:
     rows = {stage: count for stage, count in enumerate(sizes) if count}
-    plies, classes, step = ply_ranges(rows, game.codec.max_step), sum(sizes), game.codec.max_step
-    time, again, counters = classes * _ROW_TIME[lean], 0, [0] * len(sizes)
+    plies = ply_ranges(rows, game.codec.max_step)
+    classes = sum(sizes)
+    step = game.codec.max_step
+    time = classes * _ROW_TIME[lean]
+    again = 0
+    counters = [0] * len(sizes)
     for stage, count in rows.items():
         spread = _UNEVEN_SPREAD if game.codec.uneven else len(plies[stage])
         moves = count * min(game.max_moves, game.codec.last_stage - stage)
@@ -77,7 +82,8 @@ def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -
         # The runs of several stages wait at once, and share few keys.
         disk = max(disk, 8 * classes + 2 * _heaviest(sizes, STALE_STAGES + 1) * game.max_moves)
     if game.codec.uneven and not lean:
-        least, disk = max(least, classes * BY_PLY_BYTES), disk + 2 * classes * COUNTER_BYTES
+        least = max(least, classes * BY_PLY_BYTES)
+        disk = disk + 2 * classes * COUNTER_BYTES
     return Cost(disk, least, max(least, most), scaled(time, game.costs.relative_time), again)
 
 
@@ -94,7 +100,9 @@ def with_cycles(
     game: Game, index: Index, symmetric: bool, classes: int, lean: bool, checking: bool
 ) -> Cost:
     """An index takes two bytes each for its value and ply, and four while its group is solved."""
-    order, indices, all_blocks = game.codec.symmetry_order if symmetric else 1, {}, 0
+    order = game.codec.symmetry_order if symmetric else 1
+    indices = {}
+    all_blocks = 0
     for stage in (*game.dependencies, *index.stages):
         blocks, offsets = index.extent(stage)
         # A block that is its own mirror image is kept whole. About the root of their number are.

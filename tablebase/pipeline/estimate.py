@@ -78,7 +78,8 @@ class Planner:
 
     def list_if_cheap(self, target: Target) -> None:
         """Spend some seconds to have an exact count in place of a loose one."""
-        game, size_estimate = target.game, _estimate_size(target.game, True)
+        game = target.game
+        size_estimate = _estimate_size(target.game, True)
         loose = size_estimate.method in ("upper bound", "fitted") or (
             game.index and not game.endgame
         )
@@ -104,7 +105,8 @@ class Planner:
             sizes = size_estimate.classes or [
                 -(-count // game.codec.symmetry_order) for count in sizes
             ]
-        classes, cores = sum(sizes), machine.cores()
+        classes = sum(sizes)
+        cores = machine.cores()
         threads = self.cluster.threads if self.cluster else self._threads or cores
         if game.index:
             needs = cost.with_cycles(game, game.index, target.symmetric, classes, lean, checking)
@@ -122,7 +124,8 @@ class Planner:
         room = max(limit - base, needs.least)
         row_bytes = game.costs.lean_row_bytes if lean else game.costs.full_row_bytes
         dataset = cost.scaled(classes, row_bytes) + _SMALL_FILES[lean]
-        disk, memory = needs.disk + dataset, base + min(room, needs.most)
+        disk = needs.disk + dataset
+        memory = base + min(room, needs.most)
         if checking:
             shortage = _lack_of_disk(Path(tempfile.gettempdir()), needs.disk, memory)
         else:
@@ -178,7 +181,8 @@ class Planner:
         """The memory of each process, and where the figure comes from."""
         sharers = self.cluster.sharers if self.cluster else 1
         if self._allowed is None:
-            limit, source = machine.safe_memory(), "are safely free"
+            limit = machine.safe_memory()
+            source = "are safely free"
         else:
             limit, source = self._allowed, "are allowed by --memory"
         if self.cluster and self.cluster.memory < limit // sharers:

@@ -39,11 +39,15 @@ class Generator:
         force: bool,
         cluster: str | None = None,
     ) -> None:
-        self._library, self._lean, self._threads, self._force = library, lean, threads, force
+        self._library = library
+        self._lean = lean
+        self._threads = threads
+        self._force = force
         self.planner = Planner(library, threads, memory)
         if force:
             library.distrust_cache()
-        self._address, self._stack = cluster, ExitStack()
+        self._address = cluster
+        self._stack = ExitStack()
         self._client: Any = None
         self._solved: set[Target] = set()
 

@@ -29,7 +29,8 @@ def exclusive(work: Path, name: str) -> Iterator[None]:
         raise InputError(f"{who} is generating {name}. Wait for it, or stop it.") from None
     try:
         with lock:
-            since, host = time.strftime("%Y-%m-%d %H:%M"), socket.gethostname()[:24]
+            since = time.strftime("%Y-%m-%d %H:%M")
+            host = socket.gethostname()[:24]
             try:
                 holder.write_text(f"process {os.getpid()} on {host}, since {since}")
                 yield

@@ -23,7 +23,8 @@ def start_row(game: Game, look_up: LookUp) -> dict[str, Any]:
 
 
 def opening_rows(game: Game, look_up: LookUp) -> list[dict[str, Any]]:
-    start, classes = Position.start(game), dict[int, int]()
+    start = Position.start(game)
+    classes = dict[int, int]()
     return [
         {
             "move": move,

@@ -90,12 +90,15 @@ def with_cycles(
     workers: Workers,
 ) -> Solved:
     table = CyclicTable(engine, work)
-    game, index, groups = engine.game, table.indexer.index, table.indexer.groups
+    game = engine.game
+    index = table.indexer.index
+    groups = table.indexer.groups
     if not game.endgame and not journal.kept("find"):
         with progress.bar("Finding", likely) as advance:
             reach(table, workers, advance)
         journal.keep("find", table.indexer.own, [table.ply])
-    borrowed, stages = borrow(table, others, workers), index.groups()
+    borrowed = borrow(table, others, workers)
+    stages = index.groups()
     done = {rows for rows, _ in journal.kept("solve")}
     due = {n for n, own in enumerate(groups) if own not in done and stages[n][0] not in borrowed}
     with progress.bar("Solving", 2 * sum(len(groups[n]) for n in due), " steps") as advance:

@@ -42,7 +42,9 @@ class Proved:
 
 class Prover:
     def __init__(self, library: Library, position: Position, limits: SearchLimits) -> None:
-        self._library, self._game, self._limits = library, position.game, limits
+        self._library = library
+        self._game = position.game
+        self._limits = limits
         self.root = as_root(position)
         self.name = proof.proof_name(self.root)
         self._work = library.work_folder(self.name)
@@ -59,7 +61,8 @@ class Prover:
             return self._search(tables, certificate)
 
     def _recalled(self, folder: StoredDataset) -> Proved:
-        root, start = folder.root(), folder.manifest.start
+        root = folder.root()
+        start = folder.manifest.start
         assert start
         first = next((row.move for row in proof.read(folder) if not row.ply and row.move), None)
         move = proof.as_played(folder, root, first) if first else next(iter(root.moves()), None)
@@ -68,7 +71,8 @@ class Prover:
     def _search(self, tables: Sequence[StoredDataset], certificate: bool) -> Proved:
         from ..prove.claims import narrowing, securing
 
-        root, reserved = self.root, self._limits.room // _ROWS_SHARE if certificate else 0
+        root = self.root
+        reserved = self._limits.room // _ROWS_SHARE if certificate else 0
         search = self._limits.search(self._game, tables, reserved)
         found = Proved(Value.by_rules(root))
         wanted = self._restore(search) or certificate

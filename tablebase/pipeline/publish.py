@@ -98,7 +98,8 @@ def _manifest_in(folder: Path) -> Manifest | None:
 def _place_card(staged: Path, folder: Path, earlier: Manifest | None) -> None:
     """Any card that its owner has edited stays, and the new one takes the next free name."""
     generated = {file.sha256 for file in earlier.files if file.path == CARD} if earlier else set()
-    new, old = files.sha256(staged / CARD), folder / CARD
+    new = files.sha256(staged / CARD)
+    old = folder / CARD
 
     def is_free(path: Path) -> bool:
         is_ours = path.is_file() and files.sha256(path) in {new, *generated}

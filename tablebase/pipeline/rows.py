@@ -98,10 +98,13 @@ class Rows:
 
     def __init__(self, table: Solved, columns: Sequence[Column], counted: bool) -> None:
         """`counted` is False where there are no path counts, or they are too large to store."""
-        self._table, self._counted, self._columns = table, counted, columns
+        self._table = table
+        self._counted = counted
+        self._columns = columns
         self._engine, self._game = table.engine, table.engine.game
         self._full = any(column.name == "board" for column in columns)
-        self._values, self._players = arrays.texts(VALUES), arrays.texts(PLAYERS)
+        self._values = arrays.texts(VALUES)
+        self._players = arrays.texts(PLAYERS)
         self._types = {field.name: field.type for field in parquet.arrow_schema(columns)}
 
     def look_up(self, position: Position) -> Value:

@@ -15,7 +15,9 @@ from .estimate import parse_size
 if TYPE_CHECKING:
     from ..prove.search import Search
 
-_BASE_MEMORY, _THREAD_MEMORY, _MIN_ROOM = 450_000_000, 25_000_000, 40_000_000
+_BASE_MEMORY = 450_000_000
+_THREAD_MEMORY = 25_000_000
+_MIN_ROOM = 40_000_000
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1, "": 1}
 _SPAN = (
     r"(\d{1,9}(?:\.\d{1,9})?) ?"
@@ -80,7 +82,8 @@ def tables_for(game: Game, library: Library, room: int) -> list[StoredDataset]:
                 progress.say(f"note: {name} would help the search, but needs more --memory.")
                 continue
             found.append(folder)
-            stages, room = stages | own, room - memory_for(folder)
+            stages = stages | own
+            room = room - memory_for(folder)
     if found:
         progress.say(f"Using {words.listed(folder.manifest.variant for folder in found)}.")
     return found

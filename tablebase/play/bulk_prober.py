@@ -84,7 +84,8 @@ class BulkProber:
 
     def _find(self, keys: Keys) -> Array:
         """The row of each position's class, or -1."""
-        classes, game = self.engine.classes(keys), self.game
+        classes = self.engine.classes(keys)
+        game = self.game
         if not game.endgame:
             return self._search(classes, self._files_of[game.variant])
         rows = np.full(len(keys), -1)
@@ -104,7 +105,8 @@ class BulkProber:
         files = np.maximum(firsts.searchsorted(classes, "right") - 1, 0) + among.start
         wanted = np.flatnonzero(np.bincount(files))
         if len(wanted) > self._max_mapped:
-            rows, lower = np.empty(len(classes), np.int64), files < wanted[len(wanted) // 2]
+            rows = np.empty(len(classes), np.int64)
+            lower = files < wanted[len(wanted) // 2]
             for half in (lower, ~lower):
                 rows[half] = self._search(classes[half], among)
             return rows
@@ -133,7 +135,8 @@ class BulkProber:
 
     def best_moves(self, keys: Keys) -> tuple[Array, Array]:
         """The move that `best_move` would hold for each position as given, and its child; or -1."""
-        best, children = np.full(len(keys), -1, np.int16), np.full(len(keys), -1)
+        best = np.full(len(keys), -1, np.int16)
+        children = np.full(len(keys), -1)
         for batch, gets in self.rated(keys):
             picks = choice.preferred(batch, gets)
             best[batch.rows][picks >= 0] = batch.moves[picks[picks >= 0]]
@@ -145,7 +148,8 @@ class BulkProber:
             if self._loaded[number]:
                 return
             folder, file = self._files[number]
-            packing, start = self.engine.packing, int(self._starts[number])
+            packing = self.engine.packing
+            start = int(self._starts[number])
             for _, keys, scores, depths in stored.scan(folder, lambda own: own, Workers(1), [file]):
                 self._scratch["key"].write(start, keys)
                 self._scratch["packed"].write(start, packing.pack(scores, depths))

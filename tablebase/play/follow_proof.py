@@ -25,7 +25,8 @@ _Owed = dict[int, int]
 
 class ProofFollower:
     def __init__(self, folder: StoredDataset) -> None:
-        self.folder, self.game = folder, folder.game()
+        self.folder = folder
+        self.game = folder.game()
         self._rows: dict[tuple[str, str], list[proof.Row]] = defaultdict(list)
         self._endgames: EndgameTables | None = None
         for row in proof.read(folder):
@@ -33,7 +34,8 @@ class ProofFollower:
 
     def rate(self, played: Line) -> tuple[ProofProbe, str | None]:
         """With the strategy's move. Outside the proof, the bounds are the widest."""
-        position, children = played.end, played.end.moves()
+        position = played.end
+        children = played.end.moves()
         value, chosen = self._advise(position, self._owed_after(played))
         widest = Value.by_rules(position)
         written = {
@@ -42,7 +44,8 @@ class ProofFollower:
         # Another order of moves may lead back into the proof.
         for move, gets in written.items():
             if gets.low > max(value.low, widest.low + position.gain(children[move])):
-                value, chosen = value._replace(low=gets.low), move
+                value = value._replace(low=gets.low)
+                chosen = move
 
         def rate(move: str, child: Position) -> ProofMove:
             floor = value.low if move == chosen else widest.low
@@ -115,7 +118,8 @@ class ProofFollower:
 
     def _advise(self, position: Position, owed: _Owed) -> tuple[Value, str | None]:
         """What the proof shows of a position, and any move of the mover's strategy."""
-        value, move = self._written(position), self._written_move(position)
+        value = self._written(position)
+        move = self._written_move(position)
         if position.is_over:
             return value, None
         if not move and (position.turn in owed or (owed and value == Value.by_rules(position))):

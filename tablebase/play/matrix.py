@@ -14,7 +14,9 @@ from ..errors import InputError
 Floats = NDArray[np.float64]
 
 _EXACT_WORK = 10**8  # products of two words: a second or two
-_SOLVER_TOLERANCE, _CHECK_TOLERANCE, _ROUNDING = 1e-10, 1e-9, 1e-15
+_SOLVER_TOLERANCE = 1e-10
+_CHECK_TOLERANCE = 1e-9
+_ROUNDING = 1e-15
 
 
 class Payoffs(NamedTuple):
@@ -57,7 +59,8 @@ def solve(payoffs: Payoffs) -> Equilibrium:
 def _solve_exactly(gains: Sequence[Sequence[Fraction | float]]) -> _Answer | None:
     """None if the numbers would grow too long."""
     height, width = len(gains), len(gains[0])
-    cells, unit = [Fraction(gain) for row in gains for gain in row], 1
+    cells = [Fraction(gain) for row in gains for gain in row]
+    unit = 1
     largest = math.ceil(max(map(abs, cells)))
     for denominator in {cell.denominator for cell in cells}:
         unit = math.lcm(unit, denominator)
@@ -78,7 +81,10 @@ def _simplex(gains: NDArray[Any]) -> tuple[Fraction, list[Fraction], list[Fracti
         [[gains, np.full((height, 1), 1, object)], [np.full(width, -1, object), 0]]
     )
     # Each side's strategies have labels, the rows' negative. A pivot swaps two of them.
-    beside, above, divisor, stalled = [~row for row in range(height)], list(range(width)), 1, False
+    beside = [~row for row in range(height)]
+    above = list(range(width))
+    divisor = 1
+    stalled = False
     while improving := [column for column in range(width) if table[height, column] < 0]:
         # After a pivot that gains nothing, Bland's rule of the least label prevents cycling.
         column = min(improving, key=lambda at: above[at] if stalled else table[height, at])
@@ -86,11 +92,16 @@ def _simplex(gains: NDArray[Any]) -> tuple[Fraction, list[Fraction], list[Fracti
             (row for row in range(height) if table[row, column] > 0),
             key=lambda at: (Fraction(table[at, width], table[at, column]), beside[at]),
         )
-        pivot, old_row, old_column = table[row, column], table[row].copy(), table[:, column].copy()
+        pivot = table[row, column]
+        old_row = table[row].copy()
+        old_column = table[:, column].copy()
         table = (pivot * table - np.outer(old_column, old_row)) // divisor
-        table[row], table[:, column], table[row, column] = old_row, -old_column, divisor
+        table[row] = old_row
+        table[:, column] = -old_column
+        table[row, column] = divisor
         beside[row], above[column] = above[column], beside[row]
-        divisor, stalled = pivot, old_row[width] == 0
+        divisor = pivot
+        stalled = old_row[width] == 0
     total = table[height, width]
     weights = dict(zip(above, table[height, :width], strict=True))
     rows = [Fraction(weights.get(~row, 0), total) for row in range(height)]

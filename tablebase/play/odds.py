@@ -100,7 +100,10 @@ class Experiment:
     def __init__(
         self, match: Match, folder: StoredDataset | None, games: int, seed: int, threads: int | None
     ) -> None:
-        self._match, self._folder, self._seed, self._threads = match, folder, seed, threads
+        self._match = match
+        self._folder = folder
+        self._seed = seed
+        self._threads = threads
         self.odds = Odds(games)
 
     def run(self) -> Odds:

@@ -35,7 +35,9 @@ class PlaySession:
         self, prober: Prober, board: str | None, moves: Moves, policy: Policy, seed: int | None
     ) -> None:
         board, moves = separate(prober.game, board, moves)
-        self._prober, self._board, self._policy = prober, board or prober.example, policy
+        self._prober = prober
+        self._board = board or prober.example
+        self._policy = policy
         self._random = random.Random(seed)
         self.analyses = [prober.analyse(self._board, moves)]
 

@@ -92,7 +92,8 @@ def sample(
     def play(numbers: range) -> Games:
         played = Games(np.empty(len(numbers), np.int64), np.empty(len(numbers), np.int64), [])
         live = np.arange(len(numbers))
-        keys, ply = engine.pack([match.origin.key]).repeat(len(numbers)), 0
+        keys = engine.pack([match.origin.key]).repeat(len(numbers))
+        ply = 0
         turn, lead = match.origin.turn, match.origin.lead
         movers = np.full(len(live), turn, np.int8)
         leads = np.full(len(live), -lead if turn else lead)  # the first player's
@@ -100,7 +101,8 @@ def sample(
             if table and not match.random:
                 batch, gets = next(table.rated(keys))
             else:
-                batch, gets = next(engine.batches(keys, as_played=True)), np.empty(0, np.int16)
+                batch = next(engine.batches(keys, as_played=True))
+                gets = np.empty(0, np.int16)
             draws = uniform(live + numbers.start, seed, ply)
             picks = _by_mover(match, movers, partial(choice.drawn, batch, gets, draws))
             if (over := (picks < 0) | (ply == match.max_plies)).any():
@@ -110,18 +112,25 @@ def sample(
                     outcomes = np.where(outcomes == ONGOING, ONGOING, DRAW + np.sign(margins))
                 played.plies[live[over]] = ply
                 played.endings[live[over]] = _ENDINGS[ended, outcomes]
-                live, picks, movers, leads = live[~over], picks[~over], movers[~over], leads[~over]
+                live = live[~over]
+                picks = picks[~over]
+                movers = movers[~over]
+                leads = leads[~over]
             if moves:
                 played.moves.append(np.zeros(len(numbers), np.int16))
                 played.moves[-1][live] = batch.moves[picks]
             if mask := (1 << match.game.key_logic.effect_bits) - 1:
                 effects = batch.moves[picks] & mask
-                leads, movers = leads + (effects >> 1) * (1 - 2 * movers), movers ^ (effects & 1)
-            keys, movers, ply = batch.children[picks], movers ^ 1, ply + 1
+                leads = leads + (effects >> 1) * (1 - 2 * movers)
+                movers = movers ^ (effects & 1)
+            keys = batch.children[picks]
+            movers = movers ^ 1
+            ply = ply + 1
         return played
 
     with progress.bar("Playing", games, " games") as advance:
-        numbers, size = range(games), engine.batch_rows
+        numbers = range(games)
+        size = engine.batch_rows
         for played in workers.map(play, (numbers[i : i + size] for i in range(0, games, size))):
             advance(len(played.plies))
             yield played

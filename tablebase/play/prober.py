@@ -55,7 +55,8 @@ class Prober:
     """It keeps what it has read, so one that answers many questions costs less than many."""
 
     def __init__(self, folder: StoredDataset) -> None:
-        self.folder, self.game = folder, folder.game()
+        self.folder = folder
+        self.game = folder.game()
 
     @cached_property
     def _reader(self) -> "Reader":
@@ -104,9 +105,12 @@ class Prober:
         return Analysis(played, found, best)
 
     def _rate(self, played: Line, board: str | None, with_line: bool) -> Probe:
-        game, position, mating = self.game, played.end, self.game.notation.mating
+        game = self.game
+        position = played.end
+        mating = self.game.notation.mating
         value = self._reader.require(position)
-        decided, depth = value.low != 0, value.depth or 0
+        decided = value.low != 0
+        depth = value.depth or 0
         if mating and board and decided:  # only the line tells if the clock runs out
             with_line |= mating.read_clock(board) + len(played.moves) + depth > mating.clock_plies
         line = self._best_line(position, value) if with_line else []

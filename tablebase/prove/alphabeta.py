@@ -38,7 +38,8 @@ def _seems_to_get(
     me: Context, board: int, effect: int, low: int, high: int, top: int, plies: int
 ) -> int:
     """What a move seems to get, in UNITs. A move that keeps the turn costs no ply."""
-    gain, again = UNIT * (effect >> 1), effect & 1
+    gain = UNIT * (effect >> 1)
+    again = effect & 1
     low, high = (low - gain, high - gain) if again else (gain - high, gain - low)
     value = call(me.helper, (me.address, board, low, high, top, plies - 1 + again))
     return gain + (value if again else -value)
@@ -54,7 +55,8 @@ def shallow_search(context: int, board: int, low: int, high: int, top: int, plie
     least, _, count = expanded(call(me.expand, (board, ANY, top, me.endgames)))
     width = (me.stride - NODE_BYTES) // (2 * WORD)
     size, best = FIELDS * width, UNIT * least
-    moves, above = int64_at(top), top + count * size * WORD
+    moves = int64_at(top)
+    above = top + count * size * WORD
     for _ in range(count):
         at = 0
         for other in range(size, count * size, size):
@@ -70,9 +72,11 @@ def shallow_search(context: int, board: int, low: int, high: int, top: int, plie
 
 @kernel
 def _look_ahead(me: Context, top: int, count: int, plies: int) -> None:
-    best, above = -_FAR, top + count * me.stride
+    best = -_FAR
+    above = top + count * me.stride
     for address in range(top, above, me.stride):
-        child, board = node_at(address), address + NODE_BYTES
+        child = node_at(address)
+        board = address + NODE_BYTES
         if child.cost != DONE:
             seems = _seems_to_get(me, board, child.effect, best - _MARGIN, _FAR, above, plies)
             best = max(best, seems)
@@ -81,7 +85,8 @@ def _look_ahead(me: Context, top: int, count: int, plies: int) -> None:
 
 @Compiled
 def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
-    me, node = context_at(context), node_at(address)
+    me = context_at(context)
+    node = node_at(address)
     data = known(me, node)
     low, high = bounds_of(data)
     if not low < bound <= high:
@@ -99,7 +104,8 @@ def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
         for at in range(count):
             child = node_at(top + at * stride)
             ends = bounds_of(known(me, child))
-            one, other = gets(ends[0], child.effect), gets(ends[1], child.effect)
+            one = gets(ends[0], child.effect)
+            other = gets(ends[1], child.effect)
             if min(one, other) >= bound:
                 work = 1 << work_of(known(me, child))
                 return conclude(me, node, bound, min(one, other), at, work)

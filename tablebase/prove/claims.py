@@ -12,13 +12,16 @@ from .search import Searcher
 
 def narrowing(position: Position, decide: Callable[[Claim], int | None]) -> Iterator[Value]:
     """Ever closer bounds, until they meet or `decide` gives up. The first test is for a win."""
-    value, bound = Value.by_rules(position), 1
+    value = Value.by_rules(position)
+    bound = 1
     yield value
     while not value.is_exact and (found := decide(Claim(position.key, bound))) is not None:
         if found >= bound:
-            value, bound = value._replace(low=found), found + 1
+            value = value._replace(low=found)
+            bound = found + 1
         else:
-            value, bound = value._replace(high=found), found
+            value = value._replace(high=found)
+            bound = found
         yield value
 
 
@@ -27,7 +30,8 @@ def securing(searcher: Searcher, position: Position, bound: int, within: int = -
 
     With cycles, `within` is the plies that an attacker may take after the move.
     """
-    game, children = position.game, position.moves()
+    game = position.game
+    children = position.moves()
     if bound <= -(game.max_score or 1):
         return list(children)
     claims = {}

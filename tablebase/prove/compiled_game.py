@@ -49,7 +49,8 @@ rules: Any = None  # `Compiled` binds this name to each game's SearchRules
 
 def _expand(board: int, wanted: int, out: int, endgames: int) -> int:
     """The bounds; and if they leave `wanted` open and there is an `out`, the moves."""
-    own, other = rules.integers_at(board)[OWN], rules.integers_at(board)[OTHER]
+    own = rules.integers_at(board)[OWN]
+    other = rules.integers_at(board)[OTHER]
     low, high = rules.bounds(own, other)
     count = 0
     if low < high and (wanted == ANY or low < wanted <= high):
@@ -78,8 +79,10 @@ def _mix(total: int, word: int, mixer: int) -> int:
 def _make_nodes(out: int, count: int, top: int, endgames: int) -> int:
     """Turn listed moves into nodes, each with two independent hashes."""
     for i in range(count):
-        move, address = out + i * FIELDS * rules.width * WORD, top + i * rules.stride
-        listed, board = rules.integers_at(move), rules.integers_at(address + NODE_BYTES)
+        move = out + i * FIELDS * rules.width * WORD
+        address = top + i * rules.stride
+        listed = rules.integers_at(move)
+        board = rules.integers_at(address + NODE_BYTES)
         own, other = listed[OWN], listed[OTHER]
         board[OWN], board[OTHER] = own, other
         node = node_at(address)
@@ -93,7 +96,8 @@ def _make_nodes(out: int, count: int, top: int, endgames: int) -> int:
             for word in range(2 * rules.width):
                 check = _mix(check, int64_at(move)[word], _MIXERS[0])
                 tag = _mix(tag, int64_at(move)[word], _MIXERS[1])
-        node.check, node.tag = check, tag & ((1 << TAG_BITS) - 1)
+        node.check = check
+        node.tag = tag & ((1 << TAG_BITS) - 1)
     return count
 
 
@@ -110,7 +114,9 @@ class Claim(NamedTuple):
 
 class CompiledGame:
     def __init__(self, game: Game) -> None:
-        self.game, self.lemmas, self.heuristics = game, game.build_lemmas(), game.build_heuristics()
+        self.game = game
+        self.lemmas = game.build_lemmas()
+        self.heuristics = game.build_heuristics()
         self.method = method_for(game, self.lemmas, self.heuristics)
         if isinstance(game, GraphGame):
             self.rules = from_graph(game)

@@ -74,7 +74,8 @@ class PathStep(ctypes.Structure):
     bound: int
 
 
-context_at, _step_at = pointer_to_struct(Context), pointer_to_struct(PathStep)
+context_at = pointer_to_struct(Context)
+_step_at = pointer_to_struct(PathStep)
 STEP_BYTES = ctypes.sizeof(PathStep)
 
 TOO_DEEP, TOO_WIDE = 1, 2
@@ -191,7 +192,9 @@ def must_stop(me: Context, address: int, bound: int, top: int, depth: int) -> bo
         me.fault = TOO_DEEP
         return True
     step = _step_at(me.path + depth * STEP_BYTES)
-    step.check, step.node, step.bound = node_at(address).check, address, bound
+    step.check = node_at(address).check
+    step.node = address
+    step.bound = bound
     return me.nodes > me.next_poll and _poll(me, depth)
 
 

@@ -58,7 +58,8 @@ def fact(me: Context, node: Node, bound: int) -> int:
 @kernel
 def _slot_of(me: Context, node: Node, bound: int) -> int:
     """The address of the slot that has the address of a node's mark, or 0."""
-    tag, count = variant_of(node.tag, _KIND, bound), 2 * me.max_marks
+    tag = variant_of(node.tag, _KIND, bound)
+    count = 2 * me.max_marks
     at = ((node.check + bound) & ((1 << 62) - 1)) % count
     while int64_at(me.slots)[at]:
         mark = _mark_at(int64_at(me.slots)[at])
@@ -85,14 +86,17 @@ def _follow(
         return call(me.helper, (context, child, wanted, top, depth + 1, plies - 1))
     # A gain has swapped the roles. No cycle has a gain, so the rest is a game of its own.
     within, me.within = me.within, -1
-    value, me.within = call(me.method, (context, child, wanted, top, depth + 1)), within
+    value = call(me.method, (context, child, wanted, top, depth + 1))
+    me.within = within
     return STOPPED if value == STOPPED else _result((value >= wanted) == (effect & 1), bound, 0)
 
 
 @Compiled
 def visit(context: int, address: int, bound: int, top: int, depth: int, plies: int) -> int:
-    me, node = context_at(context), node_at(address)
-    result, slot = fact(me, node, bound), _slot_of(me, node, bound)
+    me = context_at(context)
+    node = node_at(address)
+    result = fact(me, node, bound)
+    slot = _slot_of(me, node, bound)
     if result != UNKNOWN and (result <= plies or me.within < 0):
         return result
     if int64_at(slot)[0] and _mark_at(int64_at(slot)[0]).plies >= plies:
@@ -112,11 +116,14 @@ def visit(context: int, address: int, bound: int, top: int, depth: int, plies: i
         return STOPPED
     else:
         int64_at(slot)[0] = me.marks + MARK_BYTES * me.mark_count
-        new, me.mark_count = _mark_at(int64_at(slot)[0]), me.mark_count + 1
+        new = _mark_at(int64_at(slot)[0])
+        me.mark_count = me.mark_count + 1
         new.check, new.tag = node.check, variant_of(node.tag, _KIND, bound)
         new.slot, new.relied_on = slot, 0
-    mark, above = _mark_at(int64_at(slot)[0]), top + count * me.stride
-    mark.plies, me.unexplored = plies, me.unexplored + (plies == 0)
+    mark = _mark_at(int64_at(slot)[0])
+    above = top + count * me.stride
+    mark.plies = plies
+    me.unexplored = me.unexplored + (plies == 0)
 
     # Known results come first, and the defender keeps to marked ground, which keeps it small.
     for at in range(top, above, me.stride):
@@ -142,7 +149,8 @@ def visit(context: int, address: int, bound: int, top: int, depth: int, plies: i
     if result == HELD:
         mark.relied_on = 1
     else:
-        mark.plies, me.doubt = _FALLEN, me.doubt | mark.relied_on
+        mark.plies = _FALLEN
+        me.doubt = me.doubt | mark.relied_on
         store(me.transpositions, mark.check, mark.tag, result + 1, me.nodes - began, 0)
     return result
 
@@ -150,8 +158,11 @@ def visit(context: int, address: int, bound: int, top: int, depth: int, plies: i
 @Compiled
 def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
     me = context_at(context)
-    base, outer, hurried = me.mark_count, (me.first_mark, me.unexplored, me.doubt), me.within >= 0
-    me.first_mark, plies = base, me.within if hurried else me.horizon
+    base = me.mark_count
+    outer = (me.first_mark, me.unexplored, me.doubt)
+    hurried = me.within >= 0
+    me.first_mark = base
+    plies = me.within if hurried else me.horizon
     while True:
         me.unexplored = me.doubt = 0
         began = me.nodes

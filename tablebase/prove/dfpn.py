@@ -71,7 +71,8 @@ def _first_look(me: Context, address: int, bound: int) -> int:
 def _take(child: Node, numbers: int) -> None:
     """What the child's mover needs, its parent's must deny."""
     if numbers:
-        child.disproof, child.proof = numbers >> _BITS, numbers & _NEVER
+        child.disproof = numbers >> _BITS
+        child.proof = numbers & _NEVER
 
 
 @Compiled
@@ -79,14 +80,16 @@ def deepen(
     context: int, address: int, bound: int, top: int, depth: int, max_proof: int, max_disproof: int
 ) -> int:
     """Work on a node until one of its numbers reaches its limit."""
-    me, node = context_at(context), node_at(address)
+    me = context_at(context)
+    node = node_at(address)
     began, stride = me.nodes, me.stride
     if must_stop(me, address, bound, top, depth):
         return STOPPED
     low, _, count = expand(me, address, bound, top)
     if not count:
         return _keep(me, node, bound, int(low < bound), int(low >= bound), 1)
-    above, theirs = top + count * stride, 1 - bound
+    above = top + count * stride
+    theirs = 1 - bound
     for at in range(top, above, stride):
         _take(node_at(at), _numbers(me, node_at(at), theirs) or _first_look(me, at, theirs))
         if not node_at(at).proof:

@@ -43,18 +43,21 @@ def entry_of(directory: int, stage: int) -> int:
 @kernel
 def look_up(entry: int, key: int) -> int:
     stage = _entry_at(entry)
-    row, rows = key - stage.first_key, stage.rows
+    row = key - stage.first_key
+    rows = stage.rows
     if stage.keys:
         keys, row = int64_at(stage.keys), 0
         while rows > 1:
             half = rows >> 1
-            row, rows = row + half * (keys[row + half] <= key), rows - half
+            row = row + half * (keys[row + half] <= key)
+            rows = rows - half
         row = row if keys[row] == key else -1
     return int8_at(stage.scores)[row] if 0 <= row < stage.rows else NOT_FOUND
 
 
 def memory_for(folder: StoredDataset) -> int:
-    index, rows = folder.index(), folder.manifest.classes
+    index = folder.index()
+    rows = folder.manifest.classes
     gapless = all(index.extent(stage)[0] == 1 for stage in index.stages)
     return rows if gapless and rows == sum(map(index.ranks, index.stages)) else rows * (1 + WORD)
 
@@ -78,7 +81,8 @@ class _Stage:
 class EndgameTables:
     def __init__(self, folders: Sequence[StoredDataset] = (), threads: int | None = None) -> None:
         """No two of the tables have a stage in common."""
-        self.folders, self.bytes = folders, sum(map(memory_for, folders))
+        self.folders = folders
+        self.bytes = sum(map(memory_for, folders))
         self._stages: dict[int, _Stage] = {}
         total = sum(folder.manifest.classes for folder in folders)
         with Workers(threads) as workers, progress.bar("Reading", total) as advance:
@@ -94,7 +98,9 @@ class EndgameTables:
         self.address = address_of(self._directory)
 
     def _read(self, folder: StoredDataset, workers: Workers) -> Iterator[int]:
-        index, shift, manifest = folder.index(), folder.game().codec.stage_shift, folder.manifest
+        index = folder.index()
+        shift = folder.game().codec.stage_shift
+        manifest = folder.manifest
 
         def cut(results: stored.Results) -> tuple[Keys, Array, Integers]:
             _, keys, scores, _ = results

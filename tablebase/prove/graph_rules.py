@@ -35,7 +35,8 @@ _directory_at = pointer_to_struct(_Directory)
 
 @kernel
 def _bounds(key: int, address: int) -> Bounds:
-    graph, number = _directory_at(address), key & NUMBER
+    graph = _directory_at(address)
+    number = key & NUMBER
     if int64_at(graph.counts)[number]:
         return -graph.max_score, graph.max_score
     result = int64_at(graph.results)[number]
@@ -44,8 +45,10 @@ def _bounds(key: int, address: int) -> Bounds:
 
 @kernel
 def _moves(key: int, address: int, out: Buffer) -> int:
-    graph, number = _directory_at(address), key & NUMBER
-    start, count = int64_at(graph.starts)[number], int64_at(graph.counts)[number]
+    graph = _directory_at(address)
+    number = key & NUMBER
+    start = int64_at(graph.starts)[number]
+    count = int64_at(graph.counts)[number]
     for at in range(count):
         child = int64_at(graph.children)[start + at]
         again = (~(key ^ child) >> SHIFT) & graph.extra_turns

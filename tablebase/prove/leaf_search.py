@@ -44,7 +44,8 @@ _SCATTER = 0x2545F4914F6CDD1D
 @Compiled
 def _holds(context: int, board: int, bound: int, top: int, depth: int) -> int:
     """1 if the side to move can get `bound`, 0 if it cannot, or _UNSETTLED."""
-    me, own = _context_at(context), int64_at(board)
+    me = _context_at(context)
+    own = int64_at(board)
     width, scattered = me.width, bound
     for word in range(2 * width):
         scattered = (scattered ^ (scattered >> 29) ^ own[word]) * _SCATTER
@@ -62,14 +63,18 @@ def _holds(context: int, board: int, bound: int, top: int, depth: int) -> int:
     if before <= 0 or depth > _DEEPEST or top > me.stack_end:
         return _UNSETTLED
     low, _, count = expanded(call(me.expand, (board, bound, top, me.endgames)))
-    moves, size, holds = int64_at(top), FIELDS * width, int(low >= bound)
+    moves = int64_at(top)
+    size = FIELDS * width
+    holds = int(low >= bound)
     for _ in range(count):
         at = 0
         for other in range(size, count * size, size):
             at = other if moves[other + COST * width] < moves[at + COST * width] else at
         moves[at + COST * width] = _TRIED
-        gain, again = moves[at + EFFECT * width] >> 1, moves[at + EFFECT * width] & 1
-        wanted, above = bound - gain if again else gain - bound + 1, top + count * size * WORD
+        gain = moves[at + EFFECT * width] >> 1
+        again = moves[at + EFFECT * width] & 1
+        wanted = bound - gain if again else gain - bound + 1
+        above = top + count * size * WORD
         reached = call(me.search, (context, top + at * WORD, wanted, above, depth + 1))
         if reached == _UNSETTLED:
             return _UNSETTLED
@@ -87,9 +92,12 @@ class LeafSearch:
     """Threads may share one."""
 
     def __init__(self, compiled: CompiledGame, endgames: EndgameTables) -> None:
-        self._compiled, self._endgames, self._local = compiled, endgames, threading.local()
+        self._compiled = compiled
+        self._endgames = endgames
+        self._local = threading.local()
         self.leaf_nodes = compiled.heuristics.leaf_nodes
-        self._search, self._expand = _holds.address(), compiled.expand.address()
+        self._search = _holds.address()
+        self._expand = compiled.expand.address()
 
     def _workspace(self) -> tuple[_Context, Integers]:
         """This thread's context and stack."""
@@ -98,7 +106,9 @@ class LeafSearch:
             own.stack = allocate(_STACK_BYTES + compiled.listing)
             own.cache = allocate((WORD * (2 * compiled.width + 1)) << _CACHE_BITS)
             own.context = me = _Context.from_buffer(allocate(ctypes.sizeof(_Context)).data)
-            me.search, me.expand, me.endgames = self._search, self._expand, self._endgames.address
+            me.search = self._search
+            me.expand = self._expand
+            me.endgames = self._endgames.address
             me.width, me.cache = compiled.width, address_of(own.cache)
             me.stack_end = address_of(own.stack) + _STACK_BYTES
         return own.context, own.stack
@@ -106,8 +116,10 @@ class LeafSearch:
     def holds(self, claim: Claim, limit: int) -> bool | None:
         """None if that takes more than so many positions."""
         me, stack = self._workspace()
-        me.leaf, me.nodes_left = me.leaf + 1, limit
-        bound, board = claim.bound - self._compiled.load(claim.key, stack), address_of(stack)
+        me.leaf = me.leaf + 1
+        me.nodes_left = limit
+        bound = claim.bound - self._compiled.load(claim.key, stack)
+        board = address_of(stack)
         answer = _holds(ctypes.addressof(me), board, bound, board + 2 * me.width * WORD, 0)
         return None if answer == _UNSETTLED else bool(answer)
 

@@ -48,7 +48,8 @@ _FAULTS = {
 
 @Compiled
 def _inspect(context: int, address: int, bound: int, salt: int) -> tuple[int, int, int]:
-    me, node = context_at(context), node_at(address)
+    me = context_at(context)
+    node = node_at(address)
     note = probe(me.transpositions, node.check ^ salt, variant_of(node.tag, _NOTE, bound))
     return work_of(known(me, node)), fact(me, node, bound), (note & 3) * (node.lookahead >= 0)
 
@@ -80,9 +81,11 @@ class Searcher:
         self._compiled = compiled
         self._method, helper = _METHODS[compiled.method]
         spare = compiled.stride * (compiled.game.move_limit + 1) + compiled.listing
-        self._stack, self._out = allocate(_STACK_BYTES + spare), allocate(compiled.listing)
+        self._stack = allocate(_STACK_BYTES + spare)
+        self._out = allocate(compiled.listing)
         self._path = allocate(STEP_BYTES * (DEEPEST + 2))
-        self._marks, self._slots = allocate(marks * MARK_BYTES), allocate(2 * marks * WORD)
+        self._marks = allocate(marks * MARK_BYTES)
+        self._slots = allocate(2 * marks * WORD)
         self._root = address_of(self._stack)
         # A note holds only for the tables that it was made with.
         tables = [table.manifest.variant for table in endgames.folders]
@@ -96,7 +99,8 @@ class Searcher:
         me.endgames, me.stride = endgames.address, compiled.stride
         me.out, me.path = address_of(self._out), address_of(self._path)
         me.stack_end = self._root + _STACK_BYTES
-        me.no_draws, me.horizon = not compiled.lemmas.draws, compiled.heuristics.horizon
+        me.no_draws = not compiled.lemmas.draws
+        me.horizon = compiled.heuristics.horizon
         me.marks, me.slots, me.max_marks = address_of(self._marks), address_of(self._slots), marks
 
     def _enter(self, claim: Claim) -> int:
@@ -110,8 +114,10 @@ class Searcher:
 
         With cycles, `within` asks instead what the attacker can get in so many plies.
         """
-        me, lead = self.context, self._enter(claim)
-        me.next_poll, me.node_limit = 0, me.nodes + limit
+        me = self.context
+        lead = self._enter(claim)
+        me.next_poll = 0
+        me.node_limit = me.nodes + limit
         me.settled_depth, me.fault, me.within = -1, 0, within
         top = self._root + self._compiled.stride
         try:
@@ -147,7 +153,9 @@ class Search:
         seconds: float | None = None,
     ) -> None:
         """`memory` is for the transposition table, and for each thread's marks."""
-        self.compiled, self.endgames, self.threads = compiled, endgames, threads
+        self.compiled = compiled
+        self.endgames = endgames
+        self.threads = threads
         cyclic = compiled.method is Method.CYCLIC
         marks = cyclic * memory // (2 * threads * (MARK_BYTES + 2 * WORD))
         if cyclic:
@@ -156,7 +164,8 @@ class Search:
             )
         self.transpositions = TranspositionTable(memory // 2 if cyclic else memory)
         self._searchers = [Searcher(compiled, endgames, marks) for _ in range(threads)]
-        self._idle, self._stack = self._searchers.copy(), ExitStack()
+        self._idle = self._searchers.copy()
+        self._stack = ExitStack()
         self._peers = np.array([own.context.path for own in self._searchers], np.int64)
         self._set("peers", address_of(self._peers))
         self._seconds, self._shown = seconds, 0
@@ -196,7 +205,8 @@ class Search:
             (value,) = self.each(lambda searcher, claim: searcher.test(claim, limit), [claim])
             if value is not None:
                 return value
-        cyclic, horizon = self.compiled.method is Method.CYCLIC, self.compiled.heuristics.horizon
+        cyclic = self.compiled.method is Method.CYCLIC
+        horizon = self.compiled.heuristics.horizon
         self._set("threads", 0 if cyclic else self.threads)
         for number, searcher in enumerate(self._searchers):
             searcher.context.horizon = horizon + number
@@ -241,7 +251,9 @@ class Search:
                 return done.pop()
 
     def _keep_house(self) -> None:
-        now, shown, self._shown = time.monotonic(), self._shown, self.nodes
+        now = time.monotonic()
+        shown = self._shown
+        self._shown = self.nodes
         self._advance(self._shown - shown)
         if self._seconds is not None and now > self.began + self._seconds:
             raise UnfinishedError(OUT_OF_TIME)

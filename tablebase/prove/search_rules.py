@@ -132,9 +132,12 @@ def _over_boards(
     game: Game, logic: Logic | GroupedLogic, lemmas: Lemmas, heuristics: Heuristics
 ) -> SearchRules:
     result, _, play, groups, group_size, _, bits, _ = grouped(logic)
-    kept, room = _build_kept(logic, lemmas), heuristics.notes
-    prepare, order = heuristics.prepare or _no_notes, heuristics.order or _as_listed
-    codec, tables = game.codec, game.endgame_codec()
+    kept = _build_kept(logic, lemmas)
+    room = heuristics.notes
+    prepare = heuristics.prepare or _no_notes
+    order = heuristics.order or _as_listed
+    codec = game.codec
+    tables = game.endgame_codec()
     assert isinstance(codec, BoardCodec)
 
     def board_of(key: int) -> tuple[int, int, int]:
@@ -174,18 +177,23 @@ def _over_boards(
 
 def _over_keys(game: Game, logic: KeyLogic, lemmas: Lemmas, heuristics: Heuristics) -> SearchRules:
     result, successors, effect_bits = logic
-    codec, tables = game.codec, game.endgame_codec() or game.codec
+    codec = game.codec
+    tables = game.endgame_codec() or game.codec
     shift, table_shift = codec.stage_shift, tables.stage_shift
-    canonical, table_canonical = codec.symmetry.canonical, tables.symmetry.canonical
-    move_room, note_room = max(game.move_limit + 1, _MIN_MOVE_ROOM), heuristics.notes
-    effect_mask, stages_rise = (1 << effect_bits) - 1, game.index is None
+    canonical = codec.symmetry.canonical
+    table_canonical = tables.symmetry.canonical
+    move_room = max(game.move_limit + 1, _MIN_MOVE_ROOM)
+    note_room = heuristics.notes
+    effect_mask = (1 << effect_bits) - 1
+    stages_rise = game.index is None
 
     @kernel
     def furthest_first(board: Board, move: int, child: Child, mask: int, notes: Buffer) -> int:
         key, _, gain, _ = child
         return -gain - (key >> shift if stages_rise else 0)
 
-    prepare, order = heuristics.prepare or _no_notes, heuristics.order or furthest_first
+    prepare = heuristics.prepare or _no_notes
+    order = heuristics.order or furthest_first
 
     @kernel
     def moves(key: int, _: int, out: Buffer) -> int:

@@ -44,7 +44,9 @@ class Strategy:
     """A win among cycles must get nearer with each move, so its nodes have a limit on plies."""
 
     def __init__(self, search: Search, player: int, max_rows: int) -> None:
-        self._search, self._player, self._max_rows = search, player, max_rows
+        self._search = search
+        self._player = player
+        self._max_rows = max_rows
         self._game = search.compiled.game
         self._leaf_search = LeafSearch(search.compiled, search.endgames)
         self._alone, self._has_leaves = search.is_small, False
@@ -54,7 +56,8 @@ class Strategy:
     def rows(self, position: Position, bound: int, advance: Advance) -> Iterator[Row]:
         root = _Node(position.canonical(), bound)
         self._explore(root, advance)
-        layer, places = [root], set[RowKey]()
+        layer = [root]
+        places = set[RowKey]()
         for ply in count():
             if not layer:
                 return
@@ -74,7 +77,8 @@ class Strategy:
         while layer:
             size = len(limits) + len(layer) * self._game.max_moves
             self._has_leaves |= size > _WRITTEN_OUT and bool(self._plans)
-            tasks, due = [(node, limits[node]) for node in layer], dict[_Node, None]()
+            tasks = [(node, limits[node]) for node in layer]
+            due = dict[_Node, None]()
             plans = self._search.each(self._plan, tasks, self._alone)
             for node, plan in zip(layer, plans, strict=True):
                 if node.position.turn == self._player:

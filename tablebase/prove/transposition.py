@@ -44,7 +44,8 @@ def variant_of(tag: int, kind: int, bound: int) -> int:
 @kernel
 def probe(table: int, check: int, tag: int) -> int:
     """An entry's data, or 0."""
-    bucket, found = int64_at(bucket_of(table, check)), 0
+    bucket = int64_at(bucket_of(table, check))
+    found = 0
     for slot in range(0, _BUCKET, 2):
         data = bucket[slot]
         matches = ((bucket[slot + 1] ^ data ^ check) | ((data ^ (tag << _TAG)) >> _TAG)) == 0
@@ -60,12 +61,14 @@ def work_of(data: int) -> int:
 @kernel
 def _put(table: int, check: int, data: int) -> None:
     """In place of the position's own entry, or else of the least work."""
-    bucket, least = int64_at(bucket_of(table, check)), 1 << 16
+    bucket = int64_at(bucket_of(table, check))
+    least = 1 << 16
     for slot in range(0, _BUCKET, 2):
         old = bucket[slot]
         own = ((bucket[slot + 1] ^ old ^ check) | ((old ^ data) >> _TAG)) == 0
         least = min(least, slot if own else ((work_of(old) + 1 + (old != 0)) << 3) | slot)
-    bucket[least & 7], bucket[(least & 7) + 1] = data, check ^ data
+    bucket[least & 7] = data
+    bucket[(least & 7) + 1] = check ^ data
 
 
 @kernel
@@ -126,7 +129,8 @@ class TranspositionTable:
 
     def save(self, file: BinaryIO) -> None:
         """The entries that took much work. A damaged one, like a torn one, matches nothing."""
-        pairs, step = self._entries[_BUCKET:].reshape(-1, 2), _PIECE // (2 * WORD)
+        pairs = self._entries[_BUCKET:].reshape(-1, 2)
+        step = _PIECE // (2 * WORD)
         for part in (pairs[start : start + step] for start in range(0, len(pairs), step)):
             file.write(part[((part[:, 0] >> _WORK) & 31) >= _KEPT_WORK].tobytes())
 

@@ -51,7 +51,8 @@ class Question:
     def bind(self, given: Mapping[str, object]) -> dict[str, int | str]:
         values: dict[str, int | str] = {}
         for name, value in given.items():
-            takes, text = self.parameters.get(name), str(value).strip().lower()
+            takes = self.parameters.get(name)
+            text = str(value).strip().lower()
             if takes is None:
                 known = ", ".join(f"{own}={kind}" for own, kind in self.parameters.items())
                 raise InputError(

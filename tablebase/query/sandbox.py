@@ -69,7 +69,8 @@ def _screen(sql: str) -> None:
 
 
 def _allow(part: dict[str, Any], internal: set[str]) -> None:
-    kind, refused = str(part.get("type")), None
+    kind = str(part.get("type"))
+    refused = None
     if kind.endswith("_NODE") and kind not in _NODES:
         raise InputError(_ONLY_SELECT)
     if kind == "TABLE_FUNCTION":

@@ -35,7 +35,9 @@ _NOT_IN_ARROW = re.compile(
     r"\b(UHUGEINT|BIGNUM|BIT|INTERVAL|VARIANT|TIME WITH TIME ZONE)(?=$|[\[,)])"
 )
 
-_OWN_MEMORY, _THREAD_MEMORY, _DUCKDB_SHARE = 200_000_000, 125_000_000, 0.7
+_OWN_MEMORY = 200_000_000
+_THREAD_MEMORY = 125_000_000
+_DUCKDB_SHARE = 0.7
 _SMALL_CLASSES = 10**6
 
 
@@ -52,7 +54,9 @@ class Answer:
     def __init__(
         self, connection: duckdb.DuckDBPyConnection, sql: str, folders: Sequence[StoredDataset]
     ) -> None:
-        self._connection, self._sql, self._folders = connection, sql, folders
+        self._connection = connection
+        self._sql = sql
+        self._folders = folders
 
     def confine(self, paths: Sequence[str]) -> None:
         """From here on it can open no other file, spill nothing and change no setting."""
@@ -121,7 +125,9 @@ class Filter:
     """A condition in SQL, for batches of rows. It may consult the views."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, condition: str, views: Views) -> None:
-        self._connection, self._condition, self._views = connection, condition, views
+        self._connection = connection
+        self._condition = condition
+        self._views = views
 
     def binds(self, schema: "pa.Schema") -> bool:
         try:

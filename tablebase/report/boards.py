@@ -27,7 +27,8 @@ def valued(analysis: Analysis, width: int, label: str = "") -> Figure:
 
 
 def openings(source: Source, prober: Prober) -> Section:
-    analysis, weak = prober.analyse(None, None), prober.folder.manifest.weak
+    analysis = prober.analyse(None, None)
+    weak = prober.folder.manifest.weak
     scene, game = analysis.position.scene, prober.game
     shared = 0 < len(marks.overview(analysis)[1]) < len(analysis.probe.moves)
     text = f"{caption.sides(game, scene)} {caption.key(game)}"
@@ -46,7 +47,8 @@ def openings(source: Source, prober: Prober) -> Section:
 
 def longest_win(source: Source, prober: Prober) -> tuple[Section, str | None]:
     """With the board that it begins at."""
-    game, data = prober.game, source.run(_LONGEST_WIN)
+    game = prober.game
+    data = source.run(_LONGEST_WIN)
     title = "The longest wait for a gain" if not game.codec.keeps_lead else "The longest win"
     if not data.rows:
         return Section(title, "No position is a win.", (), data), None

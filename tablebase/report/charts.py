@@ -68,7 +68,8 @@ def columns(
 
     `scale` is `count`, `share` for amounts up to 1, or `whole` to make each column 100%.
     """
-    low, high = min(row["at"] for row in rows), max(row["at"] for row in rows)
+    low = min(row["at"] for row in rows)
+    high = max(row["at"] for row in rows)
     most = _MAX_TICKS * width // WIDE
     steps = (base * 10**power for power in range(6) for base in (1, 2, 5))
     step = next(step for step in steps if (high - low) // step <= most)

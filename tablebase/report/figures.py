@@ -71,7 +71,8 @@ def lengths(source: Source) -> Section:
 
 
 def depths(source: Source) -> Section:
-    data, gains = source.ask("depth-histogram"), source.folders[0].manifest.scores == "to gain"
+    data = source.ask("depth-histogram")
+    gains = source.folders[0].manifest.scores == "to gain"
     rows = [
         r for r in _picked(data.rows, "depth_plies", "value", "positions") if r["kind"] != "draw"
     ]

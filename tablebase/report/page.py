@@ -42,14 +42,16 @@ def render(folders: Sequence[StoredDataset], asked: str, memory: int | None) -> 
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    pages.filters["cell"], pages.tests["numeric"] = parts.cell, is_number
+    pages.filters["cell"] = parts.cell
+    pages.tests["numeric"] = is_number
     # A stranger's manifest may hold halves of characters, which no file can.
     return pages.get_template("page.html").render(content).encode(errors="replace").decode()
 
 
 def _single(source: Source) -> dict[str, Any]:
     folder = source.folders[0]
-    manifest, left_out = folder.manifest, list[str]()
+    manifest = folder.manifest
+    left_out = list[str]()
     prober = _prober(folder, left_out)
     sections = [boards.openings(source, prober)] if prober and manifest.start else []
     if manifest.weak:
@@ -104,7 +106,8 @@ def _why_no_lengths(manifest: Manifest) -> list[str]:
 
 
 def _endgame(manifest: Manifest) -> str:
-    counts, total = manifest.positions_by_value, manifest.positions or 1
+    counts = manifest.positions_by_value
+    total = manifest.positions or 1
     win, draw, loss = (f"{counts.get(value, 0) / total:.1%}" for value in ("win", "draw", "loss"))
     return f"The side to move wins {win} of these positions, draws {draw} and loses {loss}."
 
@@ -122,7 +125,8 @@ def _facts(manifest: Manifest) -> dict[str, str]:
 
 
 def _compared(source: Source) -> dict[str, Any]:
-    manifests, left_out = [folder.manifest for folder in source.folders], list[str]()
+    manifests = [folder.manifest for folder in source.folders]
+    left_out = list[str]()
     sections = figures.summary(source)
     started = [folder for folder in source.folders if folder.manifest.start][:_MAX_BOARDS]
     probers = filter(None, (_prober(folder, left_out) for folder in started))

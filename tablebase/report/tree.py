@@ -12,7 +12,10 @@ from ..game.position import Position
 from ..play.prober import Prober
 from .parts import Figure, Section
 
-_WIDTH, _NODE, _GAP, _DROP = 860, 120, 12, 110
+_WIDTH = 860
+_NODE = 120
+_GAP = 12
+_DROP = 110
 _MIN_NODE, _MAX_PLIES = 58, 3
 _EDGES = {**TONES, "draw": "#9aa0a8", "open": "#c9ccd1"}
 
@@ -34,7 +37,8 @@ def tree(prober: Prober, board: str | None) -> Section:
     shape = svg.draw(root.position.scene, svg.Dress(labelled=False))
     # A large board needs more room to be legible.
     least = min(2 * _NODE, max(_MIN_NODE, shape.width / 6.5))
-    most, levels = int(_WIDTH // (least + _GAP)), [[_Node([], root.position)]]
+    most = int(_WIDTH // (least + _GAP))
+    levels = [[_Node([], root.position)]]
     left_out = 0
     while len(levels) <= _MAX_PLIES and not left_out:
         level = _children(prober, board, levels[-1], root.position.turn)
@@ -60,7 +64,8 @@ def tree(prober: Prober, board: str | None) -> Section:
 
 
 def _children(prober: Prober, board: str | None, parents: list[_Node], player: int) -> list[_Node]:
-    game, found = prober.game, dict[tuple[Position, tuple[int, int]], _Node]()
+    game = prober.game
+    found = dict[tuple[Position, tuple[int, int]], _Node]()
     for parent in parents:
         if parent.mark and parent.mark.text == "?":
             continue
@@ -68,7 +73,8 @@ def _children(prober: Prober, board: str | None, parents: list[_Node], player: i
         # Past its own move, a strategy says nothing.
         followed = prober.folder.manifest.weak and analysis.best
         for move in (m for m in analysis.probe.moves if not followed or m.move in analysis.best):
-            child, gets = parent.position.moves()[move.move], analysis.standing(move)
+            child = parent.position.moves()[move.move]
+            gets = analysis.standing(move)
             if parent.position.turn != player:
                 gets = gets.for_opponent()
             # Two ways to one position differ in their result only if they captured differently.
@@ -101,7 +107,8 @@ def _paint(levels: list[list[_Node]], step: float, scale: float, height: float) 
             nodes.append(lettering(label, node.x, top + height + 10, size, fill=FAINT))
             nodes.append(svg.badge(node.mark, node.x, top - 14, 0.46))
             for parent in node.edges:
-                start, end = top - _DROP + (22 if ply > 1 else 3), top - 25
+                start = top - _DROP + (22 if ply > 1 else 3)
+                end = top - 25
                 points = (parent.x, start, parent.x, end - 20, node.x, start + 20, node.x, end)
                 path = "M{} {}C{} {} {} {} {} {}".format(*map(number, points))
                 colour = _EDGES[node.mark.tone]

@@ -14,7 +14,8 @@ _NAMED_MOVES = 4
 
 def introduction(session: PlaySession, you: int, policy: Policy) -> str:
     analysis = session.analysis
-    scene, side = analysis.position.scene, analysis.game.notation.players[you]
+    scene = analysis.position.scene
+    side = analysis.game.notation.players[you]
     if scene.sides:  # a board of text has letters where the picture has colours
         side += f" ({'XO'[you] if scene.sides == scene.colours else scene.sides[you]})"
     return f"{analysis.probe.variant}: you are {side}, against {policy.name} play."

@@ -15,7 +15,8 @@ def write(
     out: TextIO, names: Sequence[str], batches: Iterable[Sequence[Any]], delimiter: str = ","
 ) -> None:
     """A batch has a list of texts, or an Arrow array of a simple type, for each column."""
-    text, rest = pl.col(pl.String), iter(batches)
+    text = pl.col(pl.String)
+    rest = iter(batches)
     is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_SIGNED_NUMBER)
     guarded = pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
     # A row that is one NULL would be an empty line, which readers skip.

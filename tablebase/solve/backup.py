@@ -43,13 +43,17 @@ def _rate_moves(
 ) -> None:
     start = 0
     for i in range(len(ends)):
-        good, best, keeps = 0, (MATE << 16) | 0xFFFF, -score_of(values[i], bits)
+        good = 0
+        best = (MATE << 16) | 0xFFFF
+        keeps = -score_of(values[i], bits)
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             packed = child_values[np.uint64(found[edge])]
             good += score_of(packed, bits) == keeps
             best = min(best, (packed << 16) | moves[edge])
         # With no move, the low 16 bits of `best` stay -1.
-        ratings[0, i], ratings[1, i], ratings[2, i] = ends[i] - start, good, best
+        ratings[0, i] = ends[i] - start
+        ratings[1, i] = good
+        ratings[2, i] = best
         start = ends[i]
 
 
@@ -64,7 +68,8 @@ def rate(
     values = np.empty(len(keys), np.int16)
     ratings = []
     for batch in map(find, engine.batches(keys)):
-        own, packing = values[batch.rows], engine.packing
+        own = values[batch.rows]
+        packing = engine.packing
         found, theirs = packing.children(batch.found, batch.moves, child_values)
         _back_up(batch.outcomes, batch.ends, found, theirs, own)
         if packing.scored:

@@ -31,10 +31,12 @@ def _expand(
 ) -> int:
     (starts, counts, edges, effects), at = graph, 0
     for i in range(len(parents)):
-        first, number = at, parents[i] & NUMBER
+        first = at
+        number = parents[i] & NUMBER
         for move in range(counts[number]):
             # An insertion sort: the rules may list their moves in any order.
-            child, place = edges[starts[number] + move], at
+            child = edges[starts[number] + move]
+            place = at
             while place > first and children[place - 1] > child:
                 children[place] = children[place - 1]
                 place -= 1
@@ -65,7 +67,9 @@ def _find_names(
 ) -> None:
     """Narrow each position's span of characters to the name of one move to the child `wanted`."""
     for i in range(len(wanted)):
-        at, stop, skip = spans[0, i], spans[1, i], repeats[i]
+        at = spans[0, i]
+        stop = spans[1, i]
+        skip = repeats[i]
         spans[1, i] = at
         for edge in range(starts[i], starts[i] + counts[i]):
             end = at
@@ -119,13 +123,17 @@ class GraphEngine(Engine):
         keys[:] = self._canonical[keys & NUMBER]
 
     def boards(self, keys: Keys) -> tuple[Array, Array]:
-        offsets, numbers = self.graph.text_offsets, keys & NUMBER
+        offsets = self.graph.text_offsets
+        numbers = keys & NUMBER
         return _texts(_frozen(self.graph.text_bytes), offsets[numbers], offsets[numbers + 1])
 
     def names(self, keys: Keys, moves: MoveNumbers) -> tuple[Array, Array]:
-        graph, numbers, characters = self.graph, keys & NUMBER, _frozen(self.graph.name_bytes)
+        graph = self.graph
+        numbers = keys & NUMBER
+        characters = _frozen(self.graph.name_bytes)
         bits = self.game.key_logic.effect_bits
-        wanted, repeats = np.full(len(keys), -1), np.zeros(len(keys), np.int64)
+        wanted = np.full(len(keys), -1)
+        repeats = np.zeros(len(keys), np.int64)
         for batch in self.batches(keys, as_played=True):
             own = np.flatnonzero(moves[batch.rows] >= 0)
             picks = np.append(0, batch.ends)[own] + (moves[batch.rows][own] >> bits)
@@ -148,8 +156,10 @@ class GraphEngine(Engine):
 
     def images(self, keys: Keys, counts: Array) -> Array:
         members, places = self._by_class
-        firsts, weights = places[self.classes(keys) & NUMBER], self.weights(keys)
-        done, owners = places[keys & NUMBER] - firsts, np.repeat(np.arange(len(keys)), counts)
+        firsts = places[self.classes(keys) & NUMBER]
+        weights = self.weights(keys)
+        done = places[keys & NUMBER] - firsts
+        owners = np.repeat(np.arange(len(keys)), counts)
         steps = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
         keys[:] = members[firsts + (done + counts) % weights]
         images: Array = members[firsts[owners] + done[owners] + steps]

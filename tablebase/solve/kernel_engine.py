@@ -43,11 +43,13 @@ def _by_stage(game: Game) -> dict[str, Any]:
     A loop that puts those bits back into each key lets the compiler work out once whatever depends
     on the stage alone. That pays where the stage is a material.
     """
-    shift, pays = game.codec.stage_shift, game.index is not None and game.codec.fits_key
+    shift = game.codec.stage_shift
+    pays = game.index is not None and game.codec.fits_key
 
     @kernel
     def run(keys: Keys, start: int) -> tuple[int, int]:
-        stage, stop = keys[start] >> shift, start + 1
+        stage = keys[start] >> shift
+        stop = start + 1
         while stop < len(keys) and keys[np.uint64(stop)] >> shift == stage:
             stop += 1
         return stage << shift, stop

@@ -55,7 +55,8 @@ def _absorb(
     for edge in range(len(out)):
         out[edge] = packed_values[np.uint64(found[edge])]
     for edge in range(len(out)):
-        packed, effect = out[edge], moves[edge] & mask
+        packed = out[edge]
+        effect = moves[edge] & mask
         theirs = -packed if effect & 1 else packed
         score = score_of(theirs, bits) - (effect >> 1)
         ended = sign(score) * ((abs(score) << bits) - 1)

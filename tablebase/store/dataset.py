@@ -131,7 +131,8 @@ class StoredDataset:
         """Where a proof begins."""
         start = self.manifest.start
         assert start
-        game, turn = self.game(), PLAYERS.index(start.to_move)
+        game = self.game()
+        turn = PLAYERS.index(start.to_move)
         with suppress(PositionError):
             position = Position.parse(game, start.board)
             if turn == position.turn or not game.codec.keeps_turn:
@@ -214,7 +215,8 @@ def as_root(position: Position) -> Position:
 def _own_file(folder: Path, name: str) -> os.stat_result:
     """A stranger's archive may hold a link to anywhere, or a device that never ends."""
     path = folder / name
-    stat, inner = path.lstat(), name.rpartition("/")[0]
+    stat = path.lstat()
+    inner = name.rpartition("/")[0]
     if S_ISLNK(stat.st_mode) or (inner and path.parent.is_symlink()):
         if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
             raise DamagedDatasetError(

@@ -158,7 +158,8 @@ class Library:
         if _is_dataset(self.path / f"{meant}-{PROOF}"):
             raise InputError(f"{meant} has no table in {self.path}. Its proof is {meant}-{PROOF}.")
         if not self._own_name(name) and not (game := Target.named(name).game).codec.fits_key:
-            small, command = registry.family_of(game).ladder[:1], self.command("prove", meant)
+            small = registry.family_of(game).ladder[:1]
+            command = self.command("prove", meant)
             raise InputError(
                 f"{meant} is too large to have a table. Name a smaller one"
                 f"{''.join(f', as in {name}' for name in small)}, or try `{command}`."

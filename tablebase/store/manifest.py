@@ -202,7 +202,8 @@ class Manifest:
             raise ValueError("its strength does not fit its name or its start")
         if self.count_type not in (schema.COUNT, schema.SMALL_COUNT):
             raise ValueError("its type of counts is malformed")
-        start, winners = self.start, (*PLAYERS, "draw", None)
+        start = self.start
+        winners = (*PLAYERS, "draw", None)
         if start and (start.to_move not in PLAYERS or start.winner not in winners):
             raise ValueError("its start is malformed")
         for column in self.own_columns:

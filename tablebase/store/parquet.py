@@ -48,7 +48,8 @@ def write_positions(path: Path, groups: Iterable[pa.RecordBatch]) -> int:
     """One row group per batch; returns the first key. The caller syncs the file."""
     groups = iter(groups)
     group = next(groups)
-    names, first_key = group.schema.names, int(group["key"][0].as_py())
+    names = group.schema.names
+    first_key = int(group["key"][0].as_py())
     with (
         path.open("wb") as file,
         pq.ParquetWriter(
@@ -79,7 +80,8 @@ def write_rows(path: Path, columns: Sequence[Column], rows: Sequence[Mapping[str
 
 def _small_table(columns: Sequence[Column], rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     # By way of text, which holds every type exactly and spares the import of pandas.
-    schema, converted = arrow_schema(columns), []
+    schema = arrow_schema(columns)
+    converted = []
     for field in schema:
         values = [row[field.name] for row in rows]
         valid = np.array([value is not None for value in values], np.bool_)

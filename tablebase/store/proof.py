@@ -53,7 +53,8 @@ def write(folder: Path, rows: Sequence[Row]) -> dict[str, int]:
     (folder / PROOF).mkdir(parents=True, exist_ok=True)
     written = {}
     for number, start in enumerate(range(0, len(rows), parquet.FILE_ROWS)):
-        path, own = f"{PROOF}/part-{number:05}.parquet", rows[start : start + parquet.FILE_ROWS]
+        path = f"{PROOF}/part-{number:05}.parquet"
+        own = rows[start : start + parquet.FILE_ROWS]
         parquet.write_rows(folder / path, schema.PROOF, [row._asdict() for row in own])
         written[path] = len(own)
     return written

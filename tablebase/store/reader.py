@@ -20,7 +20,8 @@ class Reader:
     """A file is checked before its first read, and again if it changes. One thread at a time."""
 
     def __init__(self, folder: StoredDataset) -> None:
-        self.folder, self.game = folder, folder.game()
+        self.folder = folder
+        self.game = folder.game()
         self._needs = {other.variant for other in registry.needs(self.game)}
         self._files = folder.manifest.files_of(POSITIONS)
         # No cache refers back to this reader, so its row groups are freed as soon as it is.

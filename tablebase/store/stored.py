@@ -25,7 +25,8 @@ def opened(
 ) -> Iterator[pq.ParquetFile]:
     """Text of few values is read as dictionaries."""
     try:
-        found, due = pq.read_schema(folder.place(path)), parquet.arrow_schema(columns)
+        found = pq.read_schema(folder.place(path))
+        due = parquet.arrow_schema(columns)
         if (found.names, found.types) != (due.names, due.types):
             raise folder.damaged(path, "does not have the columns of its table")
         few_values = [

@@ -76,8 +76,11 @@ def _verify_proof(folder: StoredDataset, limits: SearchLimits) -> Verified:
     from ..prove.strategy import ROW_BYTES
     from .proof import Checker, Flaw
 
-    manifest, game, root = folder.manifest, folder.game(), folder.root()
-    start, tables = manifest.start, folder.tables()
+    manifest = folder.manifest
+    game = folder.game()
+    root = folder.root()
+    start = manifest.start
+    tables = folder.tables()
     assert start
     claimed = Value.exact(start.margin)
     stated = start.value, start.winner, start.score, start.depth, manifest.variant
@@ -95,7 +98,8 @@ def _verify_proof(folder: StoredDataset, limits: SearchLimits) -> Verified:
             f"verifying {manifest.variant} needs {words.size(lack)} more memory. "
             "Allow more --memory, or use --quick."
         )
-    rows, compiled = proof.read(folder), compiled_game_for(game)
+    rows = proof.read(folder)
+    compiled = compiled_game_for(game)
     try:
         with Workers(limits.threads) as workers:
             checker = Checker(rows, LeafSearch(compiled, EndgameTables(tables, limits.threads)))

@@ -44,7 +44,8 @@ class Checker:
         """Raises Flaw unless the rows show that the side to move gets exactly `value`."""
         for player, bound in strategies(root, value):
             self._reach(_Visit(root, player, bound, 0), "the start")
-        leaves, must_end = [], TopologicalSorter[RowKey]()
+        leaves = []
+        must_end = TopologicalSorter[RowKey]()
         with progress.bar("Checking", len(self._rows), " rows") as advance:
             while self._due:
                 visit, row = self._due.popleft()
@@ -83,7 +84,8 @@ class Checker:
 
     def _follow(self, visit: _Visit, row: Row) -> list[RowKey]:
         position, player, bound, ply = visit
-        children, own = position.moves(), position.turn == player
+        children = position.moves()
+        own = position.turn == player
         if not children:
             raise Flaw(f"the game is over at {row.board}, which is no leaf")
         if row.move not in (children if own else [None]):
@@ -96,7 +98,8 @@ class Checker:
         return reached
 
     def _settle(self, visit: _Visit, row: Row) -> None:
-        own, value = visit.position.turn == visit.player, visit.position.result
+        own = visit.position.turn == visit.player
+        value = visit.position.result
         wanted = visit.bound if own else 1 - visit.bound
         if row.move or (row.leaf == TERMINAL) != (value is not None):
             holds = None

@@ -41,7 +41,8 @@ class TableCheck:
     workers: Workers
 
     def run(self, engine: Engine, work: Path) -> tuple[Solved, Plies]:
-        table, manifest = AcyclicTable(engine, work, []), self.folder.manifest
+        table = AcyclicTable(engine, work, [])
+        manifest = self.folder.manifest
         self._load(table)
         self._check_values(table)
         self.workers.forget()
@@ -61,7 +62,9 @@ class TableCheck:
                 previous = last
                 advance(file.rows or 0)
         table["key"].write(classes, PADDING)
-        key_at, shift, start = table["key"].at, game.codec.stage_shift, 0
+        key_at = table["key"].at
+        shift = game.codec.stage_shift
+        start = 0
         if key_at(0) != game.start:
             raise self._fault(0, "does not begin with the start")
         while start < classes:
@@ -101,7 +104,9 @@ class CyclicTableCheck(TableCheck):
     """The rules say which rows there must be. Their results are checked as they are read back."""
 
     def run(self, engine: Engine, work: Path) -> tuple[Solved, Plies]:
-        table, game, manifest = CyclicTable(engine, work), engine.game, self.folder.manifest
+        table = CyclicTable(engine, work)
+        game = engine.game
+        manifest = self.folder.manifest
         borrow(table, list(map(self.folder.needed, set(game.dependencies.values()))), self.workers)
         if not game.endgame:
             with progress.bar("Finding", manifest.classes) as advance:

@@ -34,9 +34,12 @@ _TOLERANCE = 1e-9  # the order of a sum of doubles is not part of the format
 
 class RowCheck:
     def __init__(self, folder: StoredDataset, work: Path, workers: Workers) -> None:
-        self._folder, self._workers, self._game = folder, workers, folder.game()
+        self._folder = folder
+        self._workers = workers
+        self._game = folder.game()
         self._manifest = folder.manifest
-        self._engine, self._work = engine_for(self._game, self._manifest.symmetric), work
+        self._engine = engine_for(self._game, self._manifest.symmetric)
+        self._work = work
         files = self._manifest.files_of(POSITIONS)
         starts = accumulate((file.rows or 0 for file in files), initial=0)
         self._rows = {f: range(*ends) for f, ends in zip(files, pairwise(starts), strict=True)}
@@ -44,7 +47,8 @@ class RowCheck:
     def run(self) -> None:
         """Raises DamagedDatasetError."""
         manifest, game = self._manifest, self._game
-        cycles, is_endgame = game.index is not None, game.endgame is not None
+        cycles = game.index is not None
+        is_endgame = game.endgame is not None
         kind = (cycles, is_endgame, own_columns(game, manifest.lean), scores_of(game))
         if (manifest.cycles, manifest.start is None, manifest.own_columns, manifest.scores) != kind:
             raise self._folder.damaged(MANIFEST, "is wrong about the kind of table")
@@ -76,7 +80,8 @@ class RowCheck:
         names = [column.name for column in columns if column.name != "key"]
 
         def compare(file: File) -> Tally:
-            start, tally = self._rows[file].start, Tally()
+            start = self._rows[file].start
+            tally = Tally()
             with stored.opened(self._folder, file.path, columns) as rows:
                 for found in rows.iter_batches(
                     parquet.GROUP_ROWS, columns=names, use_threads=False

@@ -42,16 +42,16 @@ class BackwardPass:
     def __init__(
         self, table: AcyclicTable, window: range, first: bool, last: bool, full: bool
     ) -> None:
-        self.index = StaticBTree(table, window)
+        self.tree = StaticBTree(table, window)
         self._table, self._first, self._full = table, first, full
-        self._child_values = table[self.values].view(self.index.rows)
+        self._child_values = table[self.values].view(self.tree.rows)
         low = -1 if first else table["key"].at(window.start)
         high = LAST_KEY if last else table["key"].at(window.stop) - 1
         self._bounds = None if first and last else (low, high)
 
     def find(self, batch: Batch) -> Batch:
         batch = within(batch, *self._bounds) if self._bounds else batch
-        self.index.find(batch)
+        self.tree.find(batch)
         return batch
 
     def __call__(self, rows: range) -> tuple[range, dict[str, Array]]:
@@ -101,7 +101,8 @@ def backward_induction(
     done = [rows for rows, _ in journal.kept(step)]
     table["packed"].blank(len(table.rows))
     for part in reversed(table.layers):
-        children, left = child_windows(table, part, workers), gaps(part.rows, done)
+        children = child_windows(table, part, workers)
+        left = gaps(part.rows, done)
         advance(len(part.rows) - sum(map(len, left)))
         # Each span reads every window anew, so with several it should be as long as one.
         span = max(_KEPT_ROWS, len(children[0]) * (len(children) > 1))

@@ -19,7 +19,8 @@ _BATCH = 256
 def _descend(tree: Keys, levels: Integers, leaves: Keys, keys: Keys, rows: Integers) -> None:
     # A batch goes down one level at a time, so that no load waits for the one before it.
     for start in range(0, len(keys), _BATCH):
-        wanted, at = keys[start : start + _BATCH], rows[start : start + _BATCH]
+        wanted = keys[start : start + _BATCH]
+        at = rows[start : start + _BATCH]
         for i in range(len(wanted)):
             at[i] = 0
         for level in levels:
@@ -32,7 +33,8 @@ def _descend(tree: Keys, levels: Integers, leaves: Keys, keys: Keys, rows: Integ
 @Compiled
 def _bisect(keys: Keys, starts: Integers, parts: Integers, wanted: Keys, rows: Integers) -> None:
     for first in range(0, len(wanted), _BATCH):
-        span, longest = range(first, min(first + _BATCH, len(wanted))), 1
+        span = range(first, min(first + _BATCH, len(wanted)))
+        longest = 1
         for i in span:
             rows[i] = starts[parts[i]]
             longest = max(longest, starts[parts[i] + 1] - rows[i])

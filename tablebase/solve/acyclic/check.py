@@ -46,12 +46,12 @@ class _Check(BackwardPass):
         self, table: AcyclicTable, window: range, first: bool, last: bool, full: bool
     ) -> None:
         super().__init__(table, window, first, last, full)
-        self._reached = table["reached"].view(self.index.rows)
+        self._reached = table["reached"].view(self.tree.rows)
 
     def find(self, batch: Batch) -> Batch:
         batch = super().find(batch)
-        if (edge := _mark(batch.children, batch.found, self.index.keys, self._reached)) >= 0:
-            row = self.index.rows.start + int(batch.found[edge])
+        if (edge := _mark(batch.children, batch.found, self.tree.keys, self._reached)) >= 0:
+            row = self.tree.rows.start + int(batch.found[edge])
             raise MissingChild(int(batch.children[edge]), row)
         return batch
 

@@ -51,7 +51,8 @@ class _Expand:
 
     def _children(self, parents: Keys) -> Array:
         recent = np.full(1 << _RECENT_BITS, -1, np.int64)
-        out, count = np.empty(len(parents) * self._game.max_moves, np.int64), 0
+        out = np.empty(len(parents) * self._game.max_moves, np.int64)
+        count = 0
         for batch in self._table.engine.batches(parents):
             count = _append_unseen(batch.children, recent, out, count)
         return distinct(out[:count])
@@ -61,8 +62,12 @@ class _Enumeration:
     def __init__(
         self, table: AcyclicTable, journal: Journal, workers: Workers, advance: Advance
     ) -> None:
-        self._table, self._journal, self._workers, self._advance = table, journal, workers, advance
-        self._game, self._folder = table.engine.game, table.folder / _RUNS
+        self._table = table
+        self._journal = journal
+        self._workers = workers
+        self._advance = advance
+        self._game = table.engine.game
+        self._folder = table.folder / _RUNS
         self._runs: list[Run] = []
         self._folded = 0
 
@@ -109,7 +114,8 @@ class _Enumeration:
         return True
 
     def _expand(self, parents: list[Layer]) -> None:
-        most, done = self._game.max_moves, [run.parents for run in self._runs]
+        most = self._game.max_moves
+        done = [run.parents for run in self._runs]
         least = _RUN_BATCHES * self._table.engine.batch_rows
         tasks = (
             rows
@@ -128,7 +134,8 @@ class _Enumeration:
     def _merge(self, after: int) -> None:
         """Complete the last stage, with the keys beyond this one."""
         column, (stage, start, stop) = self._table["key"], self._table.layers[-1]
-        runs, kept = [run for run in self._runs if stage in run.stages], stop
+        runs = [run for run in self._runs if stage in run.stages]
+        kept = stop
         for keys in merged(
             runs, after, last_key(stage, self._game.codec.stage_shift), self._workers
         ):

@@ -63,7 +63,9 @@ class Run(NamedTuple):
 
     @classmethod
     def of(cls, path: Path, parents: range, shift: int, parts: Iterable[Array]) -> Self:
-        length, fences, stages = 0, [np.empty(0, np.int64)], set()
+        length = 0
+        fences = [np.empty(0, np.int64)]
+        stages = set()
         for keys in filter(len, parts):
             fences.append(keys[-length % FENCE :: FENCE].copy())
             span = np.arange(keys[0] >> shift, (keys[-1] >> shift) + 1)
@@ -97,7 +99,8 @@ class _Merge:
 
     def __call__(self, task: _Range) -> Array:
         parts = list(map(range, task.starts.tolist(), task.stops.tolist()))
-        keys, count = np.empty(sum(map(len, parts)), np.int64), 0
+        keys = np.empty(sum(map(len, parts)), np.int64)
+        count = 0
         for column, rows in zip(self._columns, parts, strict=True):
             count += len(column.read(rows, keys[count:])) if rows else 0
         keys = distinct(keys)
@@ -109,7 +112,8 @@ def merged(runs: Sequence[Run], after: int, last: int, workers: Workers) -> Iter
     if not runs:
         return
     inside = [run.fences[slice(*run.fences.searchsorted((after + 1, last)))] for run in runs]
-    fences, step = np.concatenate(inside), max(_MERGE_KEYS // FENCE, MERGE_FENCES * len(runs))
+    fences = np.concatenate(inside)
+    step = max(_MERGE_KEYS // FENCE, MERGE_FENCES * len(runs))
     fences.sort()
     cuts = np.array([*dict.fromkeys([after, *fences[step::step].tolist(), last])])
     del fences

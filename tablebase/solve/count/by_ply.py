@@ -34,7 +34,9 @@ class _Visited(NamedTuple):
 
 class CountByPly:
     def __init__(self, table: AcyclicTable, workers: Workers) -> None:
-        self._table, self._engine, self._workers = table, table.engine, workers
+        self._table = table
+        self._engine = table.engine
+        self._workers = workers
         self._keys = table["key"].view(table.rows)
         self._starts = np.array([*(part.start for part in table.layers), len(table.rows)])
         self._layers = np.zeros(table.engine.game.codec.last_stage + 1, np.int64)
@@ -51,13 +53,17 @@ class CountByPly:
         return rows if total < COUNT_LIMIT else [row | dict.fromkeys(counts) for row in rows]
 
     def _plies(self, walk: PlyWalk[_Visited], advance: Advance) -> Iterator[dict[str, Any]]:
-        table, size = self._table, len(self._table.rows)
+        table = self._table
+        size = len(self._table.rows)
         all_paths = table["paths"].zeros(size).view(PATHS)
-        all_chances, first_ply = table["probability"].zeros(size), table["ply"].zeros(size)
+        all_chances = table["probability"].zeros(size)
+        first_ply = table["ply"].zeros(size)
         ply, exact = 0, True
         while not walk.is_over:
-            positions, sums = np.zeros(ONGOING + 1, np.int64), np.zeros(ONGOING + 1, PATHS)
-            chances, classes = np.zeros(ONGOING + 1), 0
+            positions = np.zeros(ONGOING + 1, np.int64)
+            sums = np.zeros(ONGOING + 1, PATHS)
+            chances = np.zeros(ONGOING + 1)
+            classes = 0
             for rows, outcomes, weights, paths, odds in walk.step(self._share, self._workers):
                 fresh = rows[(first_ply[rows] == 0) & (rows > 0)]
                 first_ply[fresh] = ply
@@ -82,7 +88,9 @@ class CountByPly:
 
     def _share(self, rows: Integers, amounts: Sequence[Array]) -> tuple[Shares, _Visited]:
         """Each child gets all its parent's paths, and an equal part of its chance."""
-        engine, keys, parts = self._engine, self._keys[rows], []
+        engine = self._engine
+        keys = self._keys[rows]
+        parts = []
         for batch in engine.batches(keys):
             layers = self._layers[batch.children >> engine.game.codec.stage_shift]
             found = search(self._keys, self._starts, layers, batch.children)

@@ -22,14 +22,17 @@ class CountByStage:
     """One run of the pass."""
 
     def __init__(self, table: AcyclicTable, journal: Journal, workers: Workers) -> None:
-        self._table, self._journal, self._workers = table, journal, workers
+        self._table = table
+        self._journal = journal
+        self._workers = workers
         self._counters = Counters(table)
         kinds = 4 * max(plies.stop for plies in self._counters.plies.values())
         self._totals = Tally(*(np.zeros(kinds, t) for t in (np.int64, np.int64, object, float)))
 
     def run(self, advance: Advance) -> list[dict[str, Any]]:
         """Fill the COUNT_COLUMNS, and return the rows of `plies`. This needs the column `moves`."""
-        table, start = self._table, self._resume()
+        table = self._table
+        start = self._resume()
         advance(start)
         (table.folder / COUNTERS).mkdir(exist_ok=True)
         held = deque(table.layers)
@@ -44,7 +47,8 @@ class CountByStage:
 
     def _resume(self) -> int:
         """The first row to fill: the rows before it are sound, and so are its parents'."""
-        table, counters = self._table, [rows for rows, _ in self._journal.kept("cells")]
+        table = self._table
+        counters = [rows for rows, _ in self._journal.kept("cells")]
         for rows, totals in reversed(unbroken(self._journal.kept("count"))):
             part = next((part for part in table.layers if rows.stop in part.rows), None)
             if not part or not gaps(
@@ -57,7 +61,9 @@ class CountByStage:
 
     def _waves(self, start: int) -> Iterator[list[list[Task]]]:
         """Windows that fit memory. Those of one wave do not depend on each other."""
-        table, room, hosts = self._table, self._workers.room, self._workers.hosts
+        table = self._table
+        room = self._workers.room
+        hosts = self._workers.hosts
         window: list[Task] = []
         for part in table.layers:
             tasks = [Task(part, rows) for rows in table.tasks(part.rows) if rows.start >= start]
@@ -68,7 +74,8 @@ class CountByStage:
                 yield [window]
                 window, room = [], self._workers.room
             if needed <= room and (hosts == 1 or len(tasks) < 4 * hosts):
-                window, room = window + tasks, room - needed
+                window = window + tasks
+                room = room - needed
                 continue
             yield from [[window]] if window else []
             window, room = [], self._workers.room
@@ -78,7 +85,8 @@ class CountByStage:
 
     def _keep(self, tasks: list[Task], tallies: list[Tally]) -> None:
         for (part, _), tally in zip(tasks, tallies, strict=True):
-            words, plies = tally.paths.astype(object), self._counters.plies[part.stage]
+            words = tally.paths.astype(object)
+            plies = self._counters.plies[part.stage]
             exact = tally._replace(paths=words[0::2] + (words[1::2] << 64))
             for total, more in zip(self._totals, exact, strict=True):
                 total[4 * plies.start : 4 * plies.stop] += more

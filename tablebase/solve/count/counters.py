@@ -60,7 +60,8 @@ def _settle(
         paths[2 * i] = paths[2 * i + 1] = 0
         probability = 0.0
         for step in range(span - 1, -1, -1):
-            counter, kind = (i * span + step) * _WORDS, 4 * step + outcomes[i]
+            counter = (i * span + step) * _WORDS
+            kind = 4 * step + outcomes[i]
             low = words[counter + _LOW]
             high = words[counter + _HIGH]
             chance = chances[counter + _CHANCE]
@@ -97,7 +98,8 @@ def _route(
     start = 0
     for i in range(len(ends)):
         for edge in range(np.uint64(start), np.uint64(ends[i])):
-            row, stage = found[edge], np.uint64(children[edge] >> shift)
+            row = found[edge]
+            stage = np.uint64(children[edge] >> shift)
             cursor = np.uint64(((row >> _STRIPE_BITS) & (lanes - 1)) + 1)
             at = np.uint64(bounds[cursor])
             bounds[cursor] += 1
@@ -118,7 +120,8 @@ def _push(
     counts, shares = source
     for edge in range(len(parents)):
         prefetch(words, targets[np.uint64(min(edge + _AHEAD, len(parents) - 1))] * _WORDS)
-        at, target = parents[edge] * span * _WORDS, targets[edge] * _WORDS
+        at = parents[edge] * span * _WORDS
+        target = targets[edge] * _WORDS
         for step in range(0, span * _WORDS, _WORDS):
             _add(words, target + step, counts[at + step + _LOW], counts[at + step + _HIGH])
             chances[target + step + _CHANCE] += shares[at + step + _CHANCE]
@@ -146,7 +149,8 @@ class Counters:
     """The finished counters of each stage, on disk for as long as a child may need them."""
 
     def __init__(self, table: AcyclicTable) -> None:
-        self.table, stages = table, dict.fromkeys(part.stage for part in table.layers)
+        self.table = table
+        stages = dict.fromkeys(part.stage for part in table.layers)
         self.plies = ply_ranges(stages, table.engine.game.codec.max_step)
 
     def column(self, part: Layer) -> Column:
@@ -166,21 +170,27 @@ class _Window:
     """Fills the COUNT_COLUMNS of some tasks' rows, with every thread."""
 
     def __init__(self, table: AcyclicTable, tasks: Sequence[Task], workers: Workers) -> None:
-        self._table, self._tasks, self._workers = table, tasks, workers
-        self._counters, self._lanes = Counters(table), 1 << (workers.threads - 1).bit_length()
+        self._table = table
+        self._tasks = tasks
+        self._workers = workers
+        self._counters = Counters(table)
+        self._lanes = 1 << (workers.threads - 1).bit_length()
         rows = range(tasks[0].rows.start, tasks[-1].rows.stop)
-        self._index = StaticBTree(table, rows)
+        self._tree = StaticBTree(table, rows)
         self._bounds = table["key"].at(rows.start), table["key"].at(rows.stop - 1)
         self._spans, self._origins = np.zeros((2, table.engine.game.codec.last_stage + 1), np.int64)
-        self._plies, counters = np.zeros_like(self._spans), 0
+        self._plies = np.zeros_like(self._spans)
+        counters = 0
         for part, own in tasks:
             plies = self._counters.plies[part.stage]
-            self._spans[part.stage], self._plies[part.stage] = len(plies), plies.start
+            self._spans[part.stage] = len(plies)
+            self._plies[part.stage] = plies.start
             self._origins[part.stage] = counters - own.start * len(plies)
             counters += len(own) * len(plies)
         self._words = np.zeros(counters * _WORDS, np.uint64)
         if not rows.start:
-            self._words[_LOW], self._words.view(np.float64)[_CHANCE] = 1, 1.0
+            self._words[_LOW] = 1
+            self._words.view(np.float64)[_CHANCE] = 1.0
 
     def run(self, advance: Advance) -> list[Tally]:
         """One tally for each task."""
@@ -198,9 +208,11 @@ class _Window:
 
     def _settle(self, task: Task) -> Tally:
         table, (part, rows) = self._table, task
-        keys, plies = table["key"].read(rows), self._counters.plies[part.stage]
+        keys = table["key"].read(rows)
+        plies = self._counters.plies[part.stage]
         ply, paths, probability = (np.empty(len(rows), COLUMNS[name]) for name in COUNT_COLUMNS)
-        kinds, place = 4 * len(plies), self._counters.words(part, rows)
+        kinds = 4 * len(plies)
+        place = self._counters.words(part, rows)
         classes, positions = np.zeros((2, kinds), np.int64)
         tally = Tally(classes, positions, np.zeros(2 * kinds, np.uint64), np.zeros(kinds))
         first = (self._origins[part.stage] + rows.start * len(plies)) * _WORDS
@@ -224,9 +236,10 @@ class _Window:
 
     def _push_layer(self, part: Layer) -> None:
         plies = self._counters.plies[part.stage]
-        origins = self._origins + self._index.rows.start * self._spans - self._plies
+        origins = self._origins + self._tree.rows.start * self._spans - self._plies
         route = partial(self._route, part, origins + plies.start + 1)
-        tasks, size = self._table.tasks(part.rows), 2 * self._workers.threads
+        tasks = self._table.tasks(part.rows)
+        size = 2 * self._workers.threads
         pushes: list[Callable[[], list[_Moves]]] = []
         # Some tasks are pushed while the next are routed, so no thread waits for the slowest lane.
         for start in range(0, len(tasks) + size, size):
@@ -248,13 +261,15 @@ class _Window:
                 np.empty(len(batch.children), np.int32),
                 np.empty(len(batch.children), np.int64),
             )
-            found, shift = self._index.find(batch), engine.game.codec.stage_shift
+            found = self._tree.find(batch)
+            shift = engine.game.codec.stage_shift
             _route(batch.ends, batch.children, found, shift, origins, self._spans, *moves[1:])
             pending.append(moves)
         return pending
 
     def _push(self, pending: list[_Moves], span: int, lane: int) -> list[_Moves]:
-        words, chances = self._words, self._words.view(np.float64)
+        words = self._words
+        chances = self._words.view(np.float64)
         for counters, bounds, parents, targets in pending:
             own = slice(bounds[lane], bounds[lane + 1])
             source = (counters, counters.view(np.float64))

@@ -106,8 +106,11 @@ class _Buckets:
 
 class Perft:
     def __init__(self, engine: Engine, folder: Path, workers: Workers) -> None:
-        self._engine, self._folder, self._workers = engine, folder, workers
-        self._merge, self._deal = Compiled(_merge, engine.game), Compiled(_deal, engine.game)
+        self._engine = engine
+        self._folder = folder
+        self._workers = workers
+        self._merge = Compiled(_merge, engine.game)
+        self._deal = Compiled(_deal, engine.game)
         self._now = self._next = _Buckets(folder, 0, 1, engine.key_type)
         self._ply, self._exact = 0, True
         self._add([engine.pack([engine.game.start])], [np.array([1, 0], np.uint64).view(_PATHS)])
@@ -139,7 +142,8 @@ class Perft:
         records = len(keys)
         classes = self._merge(keys, paths, np.full(2 << records.bit_length(), -1, np.int32))
         keys, paths = keys[:classes], paths[:classes]
-        positions, totals = np.zeros(ONGOING + 1, np.int64), np.zeros(ONGOING + 1, _PATHS)
+        positions = np.zeros(ONGOING + 1, np.int64)
+        totals = np.zeros(ONGOING + 1, _PATHS)
         outcomes = self._engine.by_parity(self._engine.outcomes(keys), keys, self._ply)
         _total(outcomes, self._engine.weights(keys), paths, positions, totals)
         onward = sum(self._expand(keys, paths)) if self._next.files else 0.0
@@ -159,7 +163,8 @@ class Perft:
                 children, inherited = [], []
 
     def _add(self, key_parts: list[Array], path_parts: list[Array]) -> None:
-        keys, paths = np.concatenate(key_parts), np.concatenate(path_parts)
+        keys = np.concatenate(key_parts)
+        paths = np.concatenate(path_parts)
         bounds = np.zeros(len(self._next.files) + 2, np.int64)
         dealt = np.empty_like(keys), np.empty_like(paths)
         self._deal(keys, paths, bounds, *dealt)

@@ -61,7 +61,8 @@ class PlyWalk(Generic[Report]):
         self._now, self._next = views[: len(first)], views[len(first) :]
         for view, amount in zip(self._now, first, strict=True):
             view[row : row + 1] = amount
-        self._size, self._span = size, range(row, row + 1)
+        self._size = size
+        self._span = range(row, row + 1)
 
     @property
     def is_over(self) -> bool:
@@ -79,7 +80,8 @@ class PlyWalk(Generic[Report]):
             for amount, total in zip(amounts, totals, strict=True):
                 deposit(children, amount, total)
             reached[children] = True
-            low, high = children.min(initial=low), children.max(initial=high)
+            low = children.min(initial=low)
+            high = children.max(initial=high)
             yield report
         self._now, self._next, self._span = self._next, self._now, range(low, high + 1)
 

@@ -20,7 +20,8 @@ def _retract(
     for i in range(len(keys)):
         if at + most > len(parents):
             return i
-        start, stop = starts[keys[i] & NUMBER], starts[(keys[i] & NUMBER) + 1]
+        start = starts[keys[i] & NUMBER]
+        stop = starts[(keys[i] & NUMBER) + 1]
         at = ends[i] = copy_run(edges, start, stop - start, parents, at)
     return len(keys)
 
@@ -75,7 +76,8 @@ class GraphIndexer(Indexer):
                 yield batch
                 continue
             owners = np.repeat(np.arange(len(batch.ends)), np.diff(batch.ends, prepend=0))
-            places, movers = batch.indices[: len(owners)], self.engine.movers(classes[batch.rows])
+            places = batch.indices[: len(owners)]
+            movers = self.engine.movers(classes[batch.rows])
             same = (places >= self.stages[1].start) == movers[owners]
             for again in (False, True):
                 ends = np.bincount(owners[same == again], minlength=len(movers)).cumsum()

@@ -27,7 +27,8 @@ def _first_keys(stage: int, first_keys: Keys) -> None:
 
 def _locate(keys: Keys, first_blocks: Integers, directory: Integers, indices: Integers) -> int:
     """Returns how many keys are of no stage in use. Their indices are -1."""
-    strays, last = 0, np.uint64(len(directory) - 1)
+    strays = 0
+    last = np.uint64(len(directory) - 1)
     for i in range(len(keys)):
         first_block = first_blocks[np.uint64(keys[i] >> rules.shift)]
         if first_block:
@@ -98,7 +99,9 @@ class Indexer(ABC):
     def __init__(self, engine: Engine, kernels: Mapping[str, Any]) -> None:
         game = engine.game
         assert game.index
-        self.engine, self.game, self.index = engine, game, game.index
+        self.engine = engine
+        self.game = game
+        self.index = game.index
         kernels = {**kernels, **game.index.ranking._asdict(), "shift": game.codec.stage_shift}
         self._compiled = cache(partial(Compiled, game=game, rules=kernels))
         self._local = threading.local()
@@ -113,7 +116,9 @@ class Indexer(ABC):
     def _lay_out(self) -> None:
         """Give each block in use a range of indices."""
         self._first_blocks = np.zeros(self.game.codec.last_stage + 1, np.int64)
-        directory, starts, first_keys = [np.zeros(1, np.int64)], [], []
+        directory = [np.zeros(1, np.int64)]
+        starts = []
+        first_keys = []
         first_block, end = 1, ONGOING + 1
         own_stages = [stage for group in self.index.groups() for stage in group]
         for stage in (*self.game.dependencies, *own_stages):
@@ -126,8 +131,10 @@ class Indexer(ABC):
             first_keys.append(firsts[live])
             self.stages[stage] = range(end, end + len(first_keys[-1]) * offsets)
             self._first_blocks[stage] = first_block
-            first_block, end = first_block + blocks, self.stages[stage].stop
-        self._directory, self._first_keys = np.concatenate(directory), np.concatenate(first_keys)
+            first_block = first_block + blocks
+            end = self.stages[stage].stop
+        self._directory = np.concatenate(directory)
+        self._first_keys = np.concatenate(first_keys)
         self._starts = np.append(np.concatenate(starts), end)
 
     @abstractmethod
@@ -174,7 +181,8 @@ class Indexer(ABC):
 
     def conversions(self, keys: Keys, inside: Flags) -> Iterator[Conversions]:
         """`inside` says which stages are of the keys' own group."""
-        counts, shift = np.empty(len(keys), np.int64), self.game.codec.stage_shift
+        counts = np.empty(len(keys), np.int64)
+        shift = self.game.codec.stage_shift
         for batch in self.engine.batches(keys, as_played=True):
             own = counts[batch.rows]
             kept = _sift(batch.ends, batch.children, batch.moves, shift, inside, own)
@@ -196,7 +204,8 @@ class Indexer(ABC):
             edges = (1 << 16) + self.max_predecessors
             self._local.buffers = [np.empty(edges + extra, np.int64) for extra in (0, AHEAD)]
         keys, indices = self._local.buffers
-        ends, start = np.empty(len(classes), np.int32), 0
+        ends = np.empty(len(classes), np.int32)
+        start = 0
         while start < len(classes):
             stop = start + self._retract(classes[start:], ends[start:], keys)
             found = keys[: ends[stop - 1]]

@@ -32,8 +32,11 @@ def _list(
     """Store the index and the key of each legal class, from these blocks on."""
     count = block = 0
     while starts[block] < stop:
-        first, stage = max(start, starts[block]), first_keys[block] & ~rules.low
-        offset, keys, kept = first - starts[block], out[1, first - start :], out[0, first - start :]
+        first = max(start, starts[block])
+        stage = first_keys[block] & ~rules.low
+        offset = first - starts[block]
+        keys = out[1, first - start :]
+        kept = out[0, first - start :]
         size = min(stop, starts[block + 1]) - first
         for i in range(size):
             keys[i] = key = stage | (rules.unrank(first_keys[block], offset + i) & rules.low)
@@ -109,8 +112,10 @@ class KernelIndexer(Indexer):
             yield from super().conversions(keys, inside)
             return
         children = np.empty(_EXIT_ROWS * self.game.max_moves + 1, np.int64)
-        moves, counts = np.empty(len(children), np.int16), np.empty(len(keys), np.int64)
-        outcomes, ends = np.empty(len(keys), np.int8), np.empty(len(keys), np.int32)
+        moves = np.empty(len(children), np.int16)
+        counts = np.empty(len(keys), np.int64)
+        outcomes = np.empty(len(keys), np.int8)
+        ends = np.empty(len(keys), np.int32)
         for start in range(0, len(keys), _EXIT_ROWS):
             rows = slice(start, start + _EXIT_ROWS)
             judged = outcomes[rows], ends[rows]

@@ -53,7 +53,8 @@ def _begin(
         best = -MATE if outcomes[i] == ONGOING else (outcomes[i] - DRAW) * MATE
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             packed = values[np.uint64(found[edge])]
-            best, whole = max(best, sign(packed) - packed), whole & (packed != ABSENT)
+            best = max(best, sign(packed) - packed)
+            whole = whole & (packed != ABSENT)
         words[at[i]], start = (best << 16) | counts[i], ends[i]
     return whole
 
@@ -70,7 +71,9 @@ def _collect(words: Array, chunks: Integers, level: int, due: Array, at: Integer
     """Find the classes of this level, and the next level at which each chunk has any."""
     found, now = 0, np.int32(level)
     for chunk in chunks:
-        own, hits, later = words[chunk * CHUNK : chunk * CHUNK + CHUNK], np.int32(0), np.int32(0)
+        own = words[chunk * CHUNK : chunk * CHUNK + CHUNK]
+        hits = np.int32(0)
+        later = np.int32(0)
         for i in range(CHUNK):
             its = _level(own[i])
             hits = np.int32(hits + (its == now))
@@ -79,7 +82,9 @@ def _collect(words: Array, chunks: Integers, level: int, due: Array, at: Integer
         while hits:
             hit = _level(own[np.uint64(i)]) == now
             at[np.uint64(found)] = chunk * CHUNK + i
-            found, hits, i = found + hit, np.int32(hits - hit), i + 1
+            found = found + hit
+            hits = np.int32(hits - hit)
+            i = i + 1
     return found
 
 
@@ -95,7 +100,8 @@ def _pass_back(
 ) -> None:
     (ends, indices, again), start, won = parents, 0, (level - 1) << 16
     for i in range(len(ends)):
-        lost, share = (words[at[i]] < 0) != again, shares[i]
+        lost = (words[at[i]] < 0) != again
+        share = shares[i]
         for edge in range(np.uint64(start), np.uint64(ends[i])):
             prefetch(words, indices[edge + np.uint64(AHEAD)] - base)
             parent = indices[edge] - base
@@ -128,7 +134,9 @@ class Retrograde:
     """Fills the packed values of one group. Those of the groups before it must be there."""
 
     def __init__(self, table: CyclicTable, number: int, workers: Workers) -> None:
-        self._table, self._indexer, self._workers = table, table.indexer, workers
+        self._table = table
+        self._indexer = table.indexer
+        self._workers = workers
         self._indices = table.indexer.groups[number]
         self._inside = np.zeros(table.engine.game.codec.last_stage + 1, np.bool_)
         self._inside[list(table.indexer.index.groups()[number])] = True
@@ -151,7 +159,8 @@ class Retrograde:
             for indices, some in zip(
                 tasks, self._workers.map(partial(self._open, earlier), tasks), strict=True
             ):
-                opened, any_open = opened + len(indices), any_open | some
+                opened = opened + len(indices)
+                any_open = any_open | some
                 advance(len(indices))
             self._pause(opened, any_open, settled)
         del earlier
@@ -163,7 +172,8 @@ class Retrograde:
             for count in self._workers.map(partial(self._settle, level), chunk_batches(chunks)):
                 settled += count
                 advance(count)
-            self._due[self._touched], self._touched[:] = level - 1, False
+            self._due[self._touched] = level - 1
+            self._touched[:] = False
             self._pause(opened, any_open, settled)
         self._workers.run(self._store, pieces(self._indices, 16 * TASK_INDICES))
         self._snapshot.discard()
@@ -178,10 +188,14 @@ class Retrograde:
 
     def _open(self, earlier: PackedValues, indices: range) -> bool:
         """Returns whether any class has a move within the group."""
-        indexer, engine, words = self._indexer, self._indexer.engine, self._own(indices)
+        indexer = self._indexer
+        engine = self._indexer.engine
+        words = self._own(indices)
         words.fill(ABSENT << 16)
         members, keys = self._table.members(indices)
-        at, shares, opened = members - indices.start, indexer.shares(keys), False
+        at = members - indices.start
+        shares = indexer.shares(keys)
+        opened = False
         conversions = indexer.conversions(keys, self._inside)
         for rows, outcomes, ends, found, moves, inside in conversions:
             found, theirs = engine.packing.children(found, moves, earlier)

@@ -36,7 +36,9 @@ def indexer_for(engine: Engine) -> Indexer:
 
 class CyclicTable:
     def __init__(self, engine: Engine, folder: Path) -> None:
-        self.engine, self.indexer, self.folder = engine, indexer_for(engine), folder
+        self.engine = engine
+        self.indexer = indexer_for(engine)
+        self.folder = folder
         self.packed, self.ply = (Column(folder / name, np.int16) for name in ("packed", "ply"))
         self.layers: list[Layer] = []
         self.checking = False
@@ -44,7 +46,8 @@ class CyclicTable:
         self._numbering = np.empty((3, 0), np.int64)
         """The first row of each span of indices, and where the span starts and stops."""
         self._stored: Array | None = None
-        self._stage, self._lock = -1, threading.Lock()
+        self._stage = -1
+        self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         rows = {"layers": self.layers, "_numbering": self._numbering}
@@ -64,7 +67,8 @@ class CyclicTable:
         view = self.packed.view(range(self.indexer.own.stop))
         for stage in stages:
             rows = slice(*keys.searchsorted([stage << shift, (stage + 1) << shift]))
-            indices, room = self.indexer.locate(keys[rows]), self.indexer.stages[stage]
+            indices = self.indexer.locate(keys[rows])
+            room = self.indexer.stages[stage]
             view[indices.clip(room.start, room.stop - 1)] = values[rows]
 
     def members(self, indices: range) -> tuple[Array, Array]:
@@ -81,9 +85,12 @@ class CyclicTable:
         counts = workers.map(lambda s: int(np.count_nonzero(self.packed.read(s) != ABSENT)), spans)
         firsts = list(accumulate(counts, initial=0))
         ends = [[*(span.start for span in spans), 0], [*(span.stop for span in spans), 0]]
-        self._numbering, at, self.layers = np.array([firsts, *ends]), 0, []
+        self._numbering = np.array([firsts, *ends])
+        at = 0
+        self.layers = []
         for stage, own in by_stage.items():
-            start, at = firsts[at], at + len(own)
+            start = firsts[at]
+            at = at + len(own)
             if firsts[at] > start:
                 self.layers.append(Layer(stage, start, firsts[at]))
 

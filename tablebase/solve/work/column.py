@@ -45,7 +45,8 @@ class Column:
     """Threads and processes may write to different parts of one at once."""
 
     def __init__(self, path: Path, dtype: DTypeLike) -> None:
-        self.path, self.dtype = path, np.dtype(dtype)
+        self.path = path
+        self.dtype = np.dtype(dtype)
 
     def write(self, start: int, values: Array) -> None:
         with self._editing() as file:

@@ -20,7 +20,8 @@ class Snapshot:
     """The file holds the arrays end to end, and then their checksums."""
 
     def __init__(self, path: Path, arrays: Sequence[Array]) -> None:
-        self._file, self._arrays = Column(path, np.uint8), [a.view(np.uint8) for a in arrays]
+        self._file = Column(path, np.uint8)
+        self._arrays = [a.view(np.uint8) for a in arrays]
         ends = list(accumulate(map(len, self._arrays), initial=0))
         self._spans = list(map(range, ends, ends[1:]))
         self._sums = range(ends[-1], ends[-1] + 8 * len(arrays))
