@@ -156,3 +156,19 @@ def test_gains_that_swap_the_attacker_back_and_forth(solved):
 
     with SearchLimits.of(1, "1G", "10m").search(game, []) as search:
         assert list(search.each(solve, rows)) == [row["score"] for row in rows]
+
+
+@slow
+@pytest.mark.xdist_group("go-3x3")
+def test_a_search_ends_where_one_position_has_facts_about_many_bounds(solved):
+    """Which facts meet depends on the threads, so it takes many rounds to be sure."""
+    game = registry.resolve("go-3x3")
+    rows = sample(solved("go-3x3"), 12)
+
+    def solve(searcher, row):
+        *_, bounds = narrowing(Position.parse(game, row["board"]), searcher.test)
+        return bounds.low
+
+    for _ in range(30):
+        with SearchLimits.of(2, "1G", "2m").search(game, []) as search:
+            assert list(search.each(solve, rows)) == [row["score"] for row in rows]

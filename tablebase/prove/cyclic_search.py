@@ -47,11 +47,18 @@ MARK_BYTES = ctypes.sizeof(_Mark)
 _KIND = 2
 _FALLEN = -1
 _FAMILIAR = 1 << 30
+_SCATTER = 0x2545F4914F6CDD1D
+
+
+@kernel
+def _check_of(node: Node, bound: int) -> int:
+    """Each bound has its own bucket. In one, facts would evict each other, and passes not end."""
+    return node.check ^ (bound * _SCATTER)
 
 
 @kernel
 def fact(me: Context, node: Node, bound: int) -> int:
-    data = probe(me.transpositions, node.check, variant_of(node.tag, _KIND, bound))
+    data = probe(me.transpositions, _check_of(node, bound), variant_of(node.tag, _KIND, bound))
     return (data & (FOUND - 1)) - 1 if data else UNKNOWN
 
 
@@ -64,7 +71,7 @@ def _slot_of(me: Context, node: Node, bound: int) -> int:
     while int64_at(me.slots)[at]:
         mark = _mark_at(int64_at(me.slots)[at])
         ours = int64_at(me.slots)[at] >= me.marks + MARK_BYTES * me.first_mark
-        if ours and mark.check == node.check and mark.tag == tag:
+        if ours and mark.check == _check_of(node, bound) and mark.tag == tag:
             break
         at = (at + 1) % count
     return int(me.slots + WORD * at)
@@ -117,13 +124,14 @@ def visit(context: int, address: int, bound: int, top: int, depth: int, plies: i
     else:
         int64_at(slot)[0] = me.marks + MARK_BYTES * me.mark_count
         new = _mark_at(int64_at(slot)[0])
-        me.mark_count = me.mark_count + 1
-        new.check, new.tag = node.check, variant_of(node.tag, _KIND, bound)
+        me.mark_count += 1
+        new.check = _check_of(node, bound)
+        new.tag = variant_of(node.tag, _KIND, bound)
         new.slot, new.relied_on = slot, 0
     mark = _mark_at(int64_at(slot)[0])
     above = top + count * me.stride
     mark.plies = plies
-    me.unexplored = me.unexplored + (plies == 0)
+    me.unexplored += plies == 0
 
     # Known results come first, and the defender keeps to marked ground, which keeps it small.
     for at in range(top, above, me.stride):
@@ -150,7 +158,7 @@ def visit(context: int, address: int, bound: int, top: int, depth: int, plies: i
         mark.relied_on = 1
     else:
         mark.plies = _FALLEN
-        me.doubt = me.doubt | mark.relied_on
+        me.doubt |= mark.relied_on
         store(me.transpositions, mark.check, mark.tag, result + 1, me.nodes - began, 0)
     return result
 
