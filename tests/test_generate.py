@@ -112,7 +112,7 @@ def test_dry_run_is_near_the_truth_and_writes_nothing(cli, solved, library, vari
 
 @pytest.mark.slow
 def test_a_solve_that_cannot_fit_is_refused_with_one_that_can(cli, library, monkeypatch):
-    monkeypatch.setattr(machine, "free_disk", lambda folder: 10**9)
+    monkeypatch.setattr(machine, "free_disk", lambda *asked: 10**9)
     cli("generate", "connect4").refused("trillion classes", "TB", "1 GB are free", "6x4 --lean")
     cli("generate", "connect4-5x5").refused("connect4-5x5 --lean")
     cli("generate", "connect4-5x5", "--lean", "--memory", "100M").refused("memory", "--memory")
@@ -132,6 +132,6 @@ def test_the_first_run_says_that_it_compiles_and_the_second_does_not(library, tm
     first = process("generate", "nim-2-3", "--lean", env=environment)
     assert "Compiling the rules of nim-2-3" in first.err
     compiled = {path.name for path in (tmp_path / "numba").rglob("*.nbi")}
-    assert not [name for name in compiled if "spell" in name or name.startswith("flow")]
+    assert not [name for name in compiled if "spell" in name or name.startswith("counters")]
     second = process("generate", "nim-2-3", "--lean", "--force", env=environment)
     assert (second.out, second.err) == (first.out, "")
