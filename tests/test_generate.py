@@ -132,6 +132,6 @@ def test_the_first_run_says_that_it_compiles_and_the_second_does_not(library, tm
     first = process("generate", "nim-2-3", "--lean", env=environment)
     assert "Compiling the rules of nim-2-3" in first.err
     compiled = {path.name for path in (tmp_path / "numba").rglob("*.nbi")}
-    assert not [name for name in compiled if "spell" in name or name.startswith("counters")]
+    assert not [name for name in compiled if "._boards_" in name or name.startswith("counters")]
     second = process("generate", "nim-2-3", "--lean", "--force", env=environment)
     assert (second.out, second.err) == (first.out, "")
