@@ -7,12 +7,14 @@ from tablebase.game import scenes
 from tablebase.game.family import Family, Options
 from tablebase.game.grid import Grid
 from tablebase.game.logic import Logic
+from tablebase.game.placement import Placement
 from tablebase.game.scene import Scene
 from tablebase.game.search import Heuristics, Lemmas
 from tablebase.game.symmetry import least_pair
 
 from .common.line_search import LineSearch
 from .common.lines import line_goal, line_logic
+from .common.placement import placement_of
 from .common.placing import STRATEGY_STEALING, PlacingGame, PlacingNotation, rectangle_codec
 from .common.stones import line_rule
 
@@ -49,6 +51,9 @@ class Mnk(PlacingGame):
 
     def build_logic(self) -> Logic:
         return line_logic(self.codec.grid.area, self._lines, self._misere)
+
+    def build_placement(self) -> Placement:
+        return placement_of(self.codec, lambda side: self._lines, goal_loses=self._misere)
 
     @cached_property
     def _search(self) -> LineSearch | None:
@@ -114,7 +119,7 @@ FAMILY = Family(
     pattern="mnk-WxH-kK[-misere]",
     example="mnk-4x4-k3",
     build=build,
-    solves="tables of up to about 20 cells, and proofs of up to about 30",
+    solves="tables of up to 25 cells, and proofs of up to about 30",
     known="the second player never wins, misere aside (theorem: strategy stealing)",
     aliases=dict.fromkeys(
         ("tictactoe", "noughts-and-crosses", "naughts-and-crosses", "xs-and-os", "ttt"),

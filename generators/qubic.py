@@ -10,11 +10,13 @@ from tablebase.game.grid import Cell, CellMap, Grid, column_name, line_symmetrie
 from tablebase.game.kernel import Buffer, ConstArray, kernel
 from tablebase.game.logic import Logic
 from tablebase.game.notation import Writer
+from tablebase.game.placement import Placement
 from tablebase.game.scene import Label, Scene
 from tablebase.game.search import Heuristics, Lemmas
 
 from .common.line_search import LineSearch
 from .common.lines import line_goal, line_logic
+from .common.placement import placement_of
 from .common.placing import STRATEGY_STEALING, PlacingCodec, PlacingGame, PlacingNotation
 from .common.stones import Goal
 
@@ -118,6 +120,9 @@ class Qubic(PlacingGame):
 
     def build_logic(self) -> Logic:
         return line_logic(self.codec.grid.area, self._lines)
+
+    def build_placement(self) -> Placement:
+        return placement_of(self.codec, lambda side: self._lines)
 
     @cached_property
     def _search(self) -> LineSearch:

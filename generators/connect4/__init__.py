@@ -7,8 +7,10 @@ from functools import cache
 from tablebase.game.family import Family, Options
 from tablebase.game.grid import Cell, Grid
 from tablebase.game.logic import Logic
+from tablebase.game.placement import Placement
 from tablebase.game.search import Heuristics, Lemmas
 
+from ..common.placement import placement_of
 from ..common.stones import Goal, StoneGame, line_rule
 from . import rules, search
 from .codec import Connect4Codec
@@ -32,6 +34,9 @@ class Connect4(StoneGame):
 
     def build_logic(self) -> Logic:
         return rules.logic(self._grid, self._length)
+
+    def build_placement(self) -> Placement:
+        return placement_of(self.codec, lambda side: self._grid.lines(self._length), falling=True)
 
     def build_lemmas(self) -> Lemmas:
         return search.lemmas(self._grid, self._length)

@@ -1,19 +1,21 @@
 """Hex: join your two sides of a rhombus of hexagons."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from tablebase.game.family import Family, NameProblem, Options
 from tablebase.game.grid import Grid
 from tablebase.game.logic import Logic
+from tablebase.game.placement import Placement
 from tablebase.game.search import Heuristics, Lemmas
 from tablebase.game.size import SizeEstimate
 
+from ..common.placement import placement_of
 from ..common.placing import STRATEGY_STEALING, PlacingGame
 from ..common.stones import Goal
 from .codec import HexCodec
 from .notation import HexNotation, SwapNotation
-from .rules import build_is_joined, logic
+from .rules import build_is_joined, logic, minimal_chains
 from .search import MAX_CELLS, HexSearch
 
 
@@ -38,6 +40,11 @@ class Hex(PlacingGame):
 
     def build_logic(self) -> Logic:
         return logic(self._grid, self._swap)
+
+    def build_placement(self) -> Placement:
+        # On a board of one cell, the game is over before O could swap.
+        swap = self._swap and self._grid.area > 1
+        return placement_of(self.codec, partial(minimal_chains, self._grid), swap=swap)
 
     @cached_property
     def _search(self) -> HexSearch | None:
@@ -90,7 +97,7 @@ FAMILY = Family(
     pattern="hex-WxH[-swap]",
     example="hex-4x4",
     build=build,
-    solves="tables of up to about 20 cells, and proofs up to 6x6",
+    solves="tables of up to 25 cells, and proofs up to 6x6",
     known="the first player wins on a square board, swap aside (theorem: strategy stealing)",
     ladder=("hex-3x3", "hex-4x4", "hex-5x4"),
 )

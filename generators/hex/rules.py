@@ -3,19 +3,40 @@
 So a board must say whose move it is: `other` has the bit above the cells set if it is O's.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from tablebase.game.grid import Grid
 from tablebase.game.kernel import kernel, lowest_bit
 from tablebase.game.logic import LOST, OPEN, Child, Logic
 
 
+def _edges(grid: Grid) -> tuple[int, int, int, int]:
+    """Bitboards of the top, the bottom, the left and the right."""
+    top = (1 << grid.width) - 1
+    left = sum(1 << (y * grid.width) for y in range(grid.height))
+    return top, top << (grid.area - grid.width), left, left << (grid.width - 1)
+
+
+def _build_neighbours(grid: Grid) -> Callable[[int], int]:
+    """A kernel that gives the cells which touch any of some. It may set bits above the board."""
+    width = grid.width
+    _, _, left, right = _edges(grid)
+
+    @kernel
+    def neighbours(cells: int) -> int:
+        # To the right, a cell touches its own row and the one above. To the left, it touches its
+        # own row and the one below.
+        onward = (cells & ~right) << 1
+        back = (cells & ~left) >> 1
+        return onward | back | ((cells | onward) >> width) | ((cells | back) << width)
+
+    return neighbours
+
+
 def build_is_joined(grid: Grid) -> Callable[[int, int], bool]:
     """A kernel that tells whether a side's stones join its two edges."""
-    width = grid.width
-    top = (1 << width) - 1
-    left = sum(1 << (y * width) for y in range(grid.height))
-    bottom, right = top << (grid.area - width), left << (width - 1)
+    top, bottom, left, right = _edges(grid)
+    neighbours = _build_neighbours(grid)
 
     @kernel
     def is_joined(stones: int, side: int) -> bool:
@@ -23,15 +44,30 @@ def build_is_joined(grid: Grid) -> Callable[[int, int], bool]:
         before = 0
         while chain != before:
             before = chain
-            # To the right, a cell touches its own row and the one above. To the left, it touches
-            # its own row and the one below.
-            onward = (chain & ~right) << 1
-            back = (chain & ~left) >> 1
-            near = onward | back | ((chain | onward) >> width) | ((chain | back) << width)
-            chain |= near & stones
+            chain |= neighbours(chain) & stones
         return (chain & (right if side else bottom)) != 0
 
     return is_joined
+
+
+def minimal_chains(grid: Grid, side: int) -> Iterator[list[int]]:
+    """The cells of every winning chain that has no stone to spare."""
+    top, bottom, left, right = _edges(grid)
+    start, end = (left, right) if side else (top, bottom)
+    neighbours = _build_neighbours(grid)
+
+    def extended(chain: list[int], choices: int, passed: int) -> Iterator[list[int]]:
+        """A cell that could have been chosen earlier is `passed`: it would make a detour."""
+        for cell in range(grid.area):
+            if not (choices >> cell) & 1:
+                continue
+            if (end >> cell) & 1:
+                yield [*chain, cell]
+            else:
+                onward = neighbours(1 << cell) & ~passed
+                yield from extended([*chain, cell], onward, passed | onward)
+
+    return extended([], start, start)
 
 
 def logic(grid: Grid, swap: bool) -> Logic:

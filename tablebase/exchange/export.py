@@ -136,15 +136,22 @@ class Export:
                         yield self._grouped(batch)
                         advance(len(batch))
 
+    def _keys_of(self, batch: pa.RecordBatch) -> Array:
+        """The game's own."""
+        return self._table.folders[0].game_keys(arrays.to_numpy(batch["key"], np.int64))
+
+    def _key_column(self, keys: Array) -> pa.Array:
+        return arrays.numbers(pa.int64(), self._table.folders[0].stored_keys(keys))
+
     def _grouped(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         count = len(batch)
-        keys = arrays.to_numpy(batch["key"], np.int64)
+        keys = self._keys_of(batch)
         # By the game's symmetries, even where the table ignores them.
         classes = (
             keys if self._manifest.symmetric else engine_for(self._table.game, True).classes(keys)
         )
         variant = arrays.named(arrays.texts([self._manifest.variant]), np.zeros(count, np.int8))
-        added = {"variant": variant, "class": arrays.numbers(pa.int64(), classes)}
+        added = {"variant": variant, "class": self._key_column(classes)}
         if self._manifest.lean:
             added["terminal"] = arrays.flags(arrays.to_numpy(batch["depth"], np.int16, -1) == 0)
         else:
@@ -159,13 +166,14 @@ class Export:
             if not self._choices.expand:
                 yield batch
                 continue
-            keys, weights = (arrays.to_numpy(batch[name], np.int64) for name in ("key", "weight"))
+            keys = self._keys_of(batch)
+            weights = arrays.to_numpy(batch["weight"], np.int64)
             batch = _with(batch, self._per_image(batch, weights))
             ends = np.cumsum(weights)
             # One class may have more images than fit a batch.
             for start in range(0, int(weights.sum()), _BATCH_ROWS):
                 taken = np.diff(ends.clip(start, start + _BATCH_ROWS), prepend=start)
-                images = arrays.numbers(pa.int64(), self._engine.images(keys, taken))
+                images = self._key_column(self._engine.images(keys, taken))
                 rows = arrays.numbers(pa.int64(), np.repeat(np.arange(len(keys)), taken))
                 yield _with(batch.take(rows), {"key": images})
 
@@ -183,7 +191,7 @@ class Export:
         return (batch.slice(i, size) for batch in batches for i in range(0, len(batch), size))
 
     def _finish(self, batch: pa.RecordBatch) -> pa.RecordBatch:
-        keys = arrays.to_numpy(batch["key"], np.int64)
+        keys = self._keys_of(batch)
         lean = self._manifest.lean
         expand = self._choices.expand
         if lean or expand:

@@ -173,7 +173,7 @@ class Labeller(Columns):
         table = self._table
         game = self._game
         good = found.keys >= 0
-        keys = np.where(good, found.keys, table.folders[0].manifest.files[0].first_key or 0)
+        keys = np.where(good, found.keys, table.first_keys[0])
         ended = table.engine.outcomes(keys) == DRAW
         packed_values = table.packed_values[table.require(keys)]
         results = table.engine.packing.unpack(packed_values, ended)

@@ -10,6 +10,7 @@ from .derive import on_keys
 from .index import Endgame, Index
 from .logic import AnyLogic, KeyLogic
 from .notation import Notation
+from .placement import Placement
 from .search import Heuristics, Lemmas
 from .size import Costs, SizeEstimate
 
@@ -61,6 +62,12 @@ class Game(ABC):
     """If a position can repeat, or the table is an Endgame."""
     endgame: Endgame | None = None
 
+    # Optional: for the word-parallel solver, and for counting with no table.
+
+    def build_placement(self) -> Placement | None:
+        """If stones are only ever added, and the game ends when a side holds some set of cells."""
+        return None
+
     # Optional: for the prover.
 
     def build_lemmas(self) -> Lemmas:
@@ -106,6 +113,12 @@ class Game(ABC):
     @cached_property
     def key_logic(self) -> KeyLogic:
         return on_keys(self.build_logic(), self.codec)
+
+    @cached_property
+    def placement(self) -> Placement | None:
+        """None also where the board is too large to make use of one."""
+        placement = self.build_placement() if self.codec.fits_key else None
+        return placement if placement and placement.has_small_halves else None
 
     @property
     def extra_turns(self) -> bool:

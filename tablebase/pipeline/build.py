@@ -20,6 +20,7 @@ from ..store import files, parquet, schema
 from ..store.dataset import StoredDataset
 from ..store.library import Target
 from ..store.manifest import (
+    MAX_FILE_ROWS,
     OPENINGS,
     PLIES,
     POSITIONS,
@@ -30,9 +31,11 @@ from ..store.manifest import (
     own_columns,
 )
 from .openings import opening_rows, start_row
-from .passes import Plies, with_cycles, without_cycles
-from .publish import described, entry, with_card
+from .passes import Plies, Solution, solve
+from .publish import described, entry, key_encoding, with_card
 from .rows import Rows, Tally, results_hash
+
+_MANY_FILES = 4096
 
 
 def total_games(plies: Plies) -> int | None:
@@ -43,6 +46,15 @@ def total_games(plies: Plies) -> int | None:
 def count_type(plies: Plies) -> str:
     counts = [row["paths"] for row in plies]
     return schema.count_type(None if None in counts else sum(counts))
+
+
+def _file_rows(table: Solved) -> int:
+    """Every command reads the list of files, so a huge table has longer ones.
+
+    An endgame table never has, since its `results_sha256` rests on their length.
+    """
+    is_huge = len(table.rows) > _MANY_FILES * parquet.FILE_ROWS and not table.engine.game.endgame
+    return MAX_FILE_ROWS if is_huge else parquet.FILE_ROWS
 
 
 class _Writer:
@@ -86,22 +98,15 @@ class Build:
         """`others` are the tables that this one leads into, and `smaller` has part of it."""
         game = self._target.game
         engine = engine_for(*self._target)
-        plies: Plies = []
         setting = likely, self._work, self._journal, self._workers
-        if game.index:
-            table = with_cycles(engine, [*others, *smaller], *setting)
-        else:
-            table, plies = without_cycles(engine, not self._lean, *setting)
+        solution = solve(engine, not self._lean, [*others, *smaller], *setting)
+        table, plies, _ = solution
         games = total_games(plies)
         counts = count_type(plies)
         own = own_columns(game, self._lean)
-        layout = (
-            table,
-            columns_of(self._lean, game.index is not None, own, counts),
-            games is not None,
-        )
-        source = Rows(*layout)
-        written = self._write_positions(*layout)
+        columns = columns_of(self._lean, game.index is not None, own, counts)
+        source = Rows(table, columns, games is not None)
+        written = self._write_positions(solution, columns, games is not None)
         ply_columns = schema.with_counts(schema.PLIES, counts)
         small = [self._write_rows(PLIES, ply_columns, plies)] if plies else []
         if not game.endgame:
@@ -110,7 +115,7 @@ class Build:
         totals = [sum(done["totals"][value] for done in written) for value in range(len(VALUES))]
         manifest = Manifest(
             variant=self._target.name,
-            **described(game),
+            **described(game) | {"key_encoding": key_encoding(game)},
             symmetry=game.codec.symmetry_name if table.engine.reduces else None,
             strength="endgame" if game.endgame else "strong",
             lean=self._lean,
@@ -128,25 +133,28 @@ class Build:
         return with_card(self.staged, manifest)
 
     def _write_positions(
-        self, table: Solved, columns: Sequence[schema.Column], counted: bool
+        self, solution: Solution, columns: Sequence[schema.Column], counted: bool
     ) -> list[dict[str, Any]]:
         """Each file's note in the journal."""
-        ranges = pieces(table.rows, parquet.FILE_ROWS)
+        table = solution.table
+        ranges = pieces(table.rows, _file_rows(table))
         digits = max(5, len(str(len(ranges))))
         step = f"write {'lean' if self._lean else 'full'} by pyarrow {pa.__version__}"
         written = dict(self._journal.kept(step))
-        due = [
-            (f"{POSITIONS}/part-{number:0{digits}}.parquet", rows)
+        due = {
+            rows: f"{POSITIONS}/part-{number:0{digits}}.parquet"
             for number, rows in enumerate(ranges)
             if rows not in written
-        ]
+        }
         setting = self.staged, table, columns, counted
-        with progress.bar("Writing", sum(len(rows) for _, rows in due)) as advance:
-            for rows, checksum, note in self._workers.spread(_Writer, setting, due):
-                files.sync(Path(checksum.path))
-                self._journal.keep(step, rows, [checksum], note)
-                written[rows] = note
-                advance(len(rows))
+        with progress.bar("Writing", sum(map(len, due))) as advance:
+            for batch in solution.batches(list(due)):
+                tasks = [(due[rows], rows) for rows in batch]
+                for rows, checksum, note in self._workers.spread(_Writer, setting, tasks):
+                    files.sync(Path(checksum.path))
+                    self._journal.keep(step, rows, [checksum], note)
+                    written[rows] = note
+                    advance(len(rows))
         return [written[rows] for rows in ranges]
 
     def _write_rows(

@@ -16,7 +16,7 @@ from ..store.library import Library, Target
 from ..store.manifest import FORMAT, MANIFEST, POSITIONS
 from .estimate import Plan, Planner
 from .lock import exclusive
-from .publish import publish, refuse_if_in_the_way, working_in
+from .publish import key_encoding, publish, refuse_if_in_the_way, working_in
 
 _SOLVE = "solve"
 
@@ -181,7 +181,7 @@ class Generator:
             "variant": target.name,
             "rules": game.rules,
             "rules file": game.fingerprint.rules_sha256,
-            "key_encoding": game.fingerprint.key_encoding,
+            "key_encoding": key_encoding(game),
             "moves": game.fingerprint.moves_checksum,
             "needs": [other.manifest.results_sha256 for other in others],
         }

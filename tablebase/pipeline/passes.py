@@ -1,9 +1,9 @@
 """Which passes solve a game, and in which order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import progress, words
 from ..errors import InputError
@@ -17,11 +17,54 @@ from ..solve.cyclic.reachable import reach
 from ..solve.cyclic.retrograde import solve_group
 from ..solve.cyclic.table import CyclicTable
 from ..solve.engine import Engine
+from ..solve.planes import size
+from ..solve.planes.find import Finder
+from ..solve.planes.solver import PlaneSolver
+from ..solve.planes.store import Planes
+from ..solve.planes.table import PlaneTable
 from ..solve.solved import Solved
 from ..solve.work.journal import Journal
 from ..store.dataset import StoredDataset
 
 Plies = list[dict[str, Any]]
+
+
+def _all_at_once(files: Sequence[range]) -> Iterator[Sequence[range]]:
+    yield files
+
+
+class Solution(NamedTuple):
+    table: Solved
+    plies: Plies
+    batches: Callable[[Sequence[range]], Iterator[Sequence[range]]] = _all_at_once
+    """From the rows of the files that are due: those that can be written, as the solve goes on."""
+
+
+def solve(
+    engine: Engine,
+    full: bool,
+    others: Sequence[StoredDataset],
+    likely: int,
+    work: Path,
+    journal: Journal,
+    workers: Workers,
+) -> Solution:
+    """`others` hold results that this table needs, and `likely` is the estimate of its classes."""
+    if engine.game.index:
+        return Solution(with_cycles(engine, others, likely, work, journal, workers), [])
+    if size.suits(engine.game):
+        return by_planes(engine, full, likely, work, journal, workers)
+    return Solution(*without_cycles(engine, full, likely, work, journal, workers))
+
+
+def by_planes(
+    engine: Engine, full: bool, likely: int, work: Path, journal: Journal, workers: Workers
+) -> Solution:
+    table = PlaneTable(Planes(engine, work), [])
+    finder = Finder(table, full, journal, workers)
+    with progress.bar("Finding", likely) as advance:
+        plies = finder.run(advance)
+    return Solution(table, plies, PlaneSolver(table, finder, full, journal, workers).batches)
 
 
 def borrow(table: CyclicTable, others: Sequence[StoredDataset], workers: Workers) -> set[int]:
@@ -59,7 +102,6 @@ def _load(
 def without_cycles(
     engine: Engine, full: bool, likely: int, work: Path, journal: Journal, workers: Workers
 ) -> tuple[Solved, Plies]:
-    """`likely` is the estimate of the classes."""
     table = AcyclicTable(engine, work, [])
     with progress.bar("Finding", likely) as advance:
         enumerate_classes(table, journal, workers, advance)

@@ -14,6 +14,8 @@ from .. import progress
 from ..errors import InputError, TablebaseError
 from ..game import registry
 from ..game.interface import Game
+from ..game.placement import RANKED_KEYS
+from ..solve.planes import size
 from ..store import files
 from ..store.card import card
 from ..store.dataset import StoredDataset, read_manifest
@@ -54,6 +56,11 @@ def described(game: Game) -> dict[str, Any]:
         "scores": scores_of(game),
         **game.fingerprint._asdict(),
     }
+
+
+def key_encoding(game: Game) -> int:
+    """Of a table that is solved now."""
+    return RANKED_KEYS if size.suits(game) else game.fingerprint.key_encoding
 
 
 def with_card(staged: Path, manifest: Manifest) -> Manifest:

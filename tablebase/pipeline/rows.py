@@ -109,28 +109,30 @@ class Rows:
 
     def look_up(self, position: Position) -> Value:
         """For any position of the table."""
-        stored = int(self._engine.classes(self._engine.pack([position.key]))[0])
-        packed = np.array([self._table.packed_value_of(stored)], np.int16)
+        packed = np.array([self._table.packed_value_of(position.key)], np.int16)
         _, depths, known, _ = self._engine.packing.unpack(packed, np.array([position.is_over]))
         margin = int(self._engine.packing.scores(packed)[0])
         return Value.exact(margin, int(depths[0]) if known[0] else None)
 
     def build(self, rows: range, tally: Tally) -> pa.RecordBatch:
         found = self._table.read(rows, self._full)
-        keys = found["key"]
-        results = self._engine.packing.unpack(found["packed"], self._drawn(keys, found["packed"]))
+        if "stored_key" not in found:
+            found["stored_key"] = found["key"]
+            found["weight"] = self._engine.weights(found["key"])
+            found["drawn"] = self._drawn(found["key"], found["packed"])
+        results = self._engine.packing.unpack(found["packed"], found["drawn"])
         values = results.values
-        weights = self._engine.weights(keys)
-        _sum_by_value(values, weights, tally.by_value)
+        _sum_by_value(values, found["weight"], tally.by_value)
         if self._game.endgame:
             tally.results.update(found["packed"].data)
         columns = {
             "slice": self._slice_names(rows),
-            "key": arrays.numbers(pa.int64(), keys),
+            "key": arrays.numbers(pa.int64(), found["stored_key"]),
             **result_columns(results),
-            "weight": arrays.numbers(pa.int64(), weights),
+            "weight": arrays.numbers(pa.int64(), found["weight"]),
         }
         if self._full:
+            keys = found["key"]
             columns |= (
                 self._players_of(keys, values) | self._rest(found) | details(self._engine, keys)
             )

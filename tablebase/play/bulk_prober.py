@@ -23,7 +23,7 @@ from ..store.dataset import StoredDataset
 from ..store.manifest import POSITIONS, File
 from ..temporary import work_folder
 
-_FILE_BYTES = 10 * parquet.FILE_ROWS
+_ROW_BYTES = 10
 
 
 class BulkProber:
@@ -52,12 +52,13 @@ class BulkProber:
             first = len(self._files)
             self._files += [(source, file) for file in source.manifest.files_of(POSITIONS)]
             self._files_of[source.manifest.game_variant] = range(first, len(self._files))
-        self._firsts = np.array([file.first_key for _, file in self._files], np.int64)
+        self.first_keys = np.concatenate(list(map(stored.first_keys, sources.values())))
         self._starts = np.cumsum([0, *(file.rows or 0 for _, file in self._files)])
         self._locks = [threading.Lock() for _ in self._files]
         self._loaded = np.zeros(len(self._files), np.bool_)
         self._mapped = np.zeros(len(self._files), np.bool_)
-        self._max_mapped = max(1, (room or machine.safe_memory() // 2) // _FILE_BYTES)
+        file_bytes = _ROW_BYTES * max(int(np.diff(self._starts).max()), parquet.FILE_ROWS)
+        self._max_mapped = max(1, (room or machine.safe_memory() // 2) // file_bytes)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -101,7 +102,7 @@ class BulkProber:
         return rows
 
     def _search(self, classes: Keys, among: range) -> Array:
-        firsts = self._firsts[among.start : among.stop]
+        firsts = self.first_keys[among.start : among.stop]
         files = np.maximum(firsts.searchsorted(classes, "right") - 1, 0) + among.start
         wanted = np.flatnonzero(np.bincount(files))
         if len(wanted) > self._max_mapped:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from markupsafe import Markup
 
 from .. import words
@@ -52,7 +53,8 @@ def longest_win(source: Source, prober: Prober) -> tuple[Section, str | None]:
     title = "The longest wait for a gain" if not game.codec.keeps_lead else "The longest win"
     if not data.rows:
         return Section(title, "No position is a win.", (), data), None
-    board = game.notation.board(data.rows[0]["key"])
+    (key,) = prober.folder.game_keys(np.array([data.rows[0]["key"]])).tolist()
+    board = game.notation.board(key)
     analysis = prober.analyse(board, None, line=True)
     line = analysis.probe.line[: analysis.probe.depth]
     said = " ".join(caption.sentences(analysis, named=True))

@@ -1,4 +1,4 @@
-"""What both solvers leave for the writer: a finished table, as rows in the order of their keys."""
+"""What each solver leaves for the writer: a finished table, as rows in the order of their keys."""
 
 from typing import NamedTuple, Protocol
 
@@ -42,7 +42,11 @@ class Solved(Protocol):
     def rows(self) -> range: ...
 
     def read(self, rows: range, full: bool) -> dict[str, Array]:
-        """`key` and `packed`, and for a full table whichever other COLUMNS its game has."""
+        """`key` and `packed`, and for a full table whichever other COLUMNS its game has.
+
+        A solver that has no need of the rules also gives `stored_key`, `weight`, and `drawn` for
+        the games that have ended so. Its lean rows then lack `key`.
+        """
 
     def packed_value_of(self, key: int) -> int:
-        """Of a class in the table."""
+        """Of any position in the table."""

@@ -7,9 +7,10 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from stat import S_ISLNK, S_ISREG
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from .. import limits, progress, words
 from ..custom.rulebook import Rulebook
@@ -19,11 +20,25 @@ from ..game.index import Index
 from ..game.interface import Game
 from ..game.notation import PositionError
 from ..game.outcome import PLAYERS
+from ..game.placement import RANKED_KEYS
 from ..game.position import Position
 from ..machine import Workers
 from . import files
-from .manifest import FORMAT, MANIFEST, NO_SYMMETRY, PROOF_SUFFIX, File, Manifest, NewerFormat
+from .manifest import (
+    FORMAT,
+    MANIFEST,
+    NO_SYMMETRY,
+    POSITIONS,
+    PROOF_SUFFIX,
+    File,
+    Manifest,
+    NewerFormat,
+)
 from .swap import has_manifest, wait_for_swap
+
+if TYPE_CHECKING:
+    from ..array_types import Keys
+    from ..game.ranked_keys import RankedKeys
 
 
 @dataclass(frozen=True)
@@ -68,13 +83,33 @@ class StoredDataset:
         if self.manifest.rules_sha256:
             return self._own_game()
         game = registry.resolve(self.manifest.game_variant)
-        if game.codec.version != self.manifest.key_encoding:
+        is_ranked = self.manifest.key_encoding == RANKED_KEYS and game.placement
+        if game.codec.version != self.manifest.key_encoding and not is_ranked:
             raise InputError(
                 f"{self.path} uses key encoding {self.manifest.key_encoding}, and this tablebase "
                 f"uses {game.codec.version}. SQL still works; for more, upgrade tablebase or run "
                 f"`{self.generate_command('--force')}`."
             )
         return game
+
+    @cached_property
+    def _ranked_keys(self) -> "RankedKeys | None":
+        if self.manifest.key_encoding != RANKED_KEYS or not self.game().placement:
+            return None
+        from ..game.ranked_keys import RankedKeys  # numpy is slow to import
+
+        return RankedKeys(self.game())
+
+    def stored_keys(self, keys: "Keys") -> "Keys":
+        """From the game's own keys to those of the column `key`. Both sort alike."""
+        return self._ranked_keys.encode(keys) if self._ranked_keys else keys
+
+    def game_keys(self, stored: "Keys", path: str = POSITIONS) -> "Keys":
+        """The reverse. `path` is where they were read."""
+        try:
+            return self._ranked_keys.decode(stored) if self._ranked_keys else stored
+        except ValueError:
+            raise self.damaged(path, "has a key that stands for no board") from None
 
     def _own_game(self) -> Game:
         book, name = self.rulebook, self.manifest.game_variant

@@ -25,7 +25,7 @@ OPENINGS = "openings.parquet"
 PART = re.compile(r"part-[0-9]{1,12}\.parquet")
 NO_SYMMETRY = "-nosym"
 PROOF_SUFFIX = re.compile(r"-proof(-[0-9a-f]{12})?$", re.IGNORECASE)
-_MAX_FILE_ROWS = 1 << 22
+MAX_FILE_ROWS = 1 << 22
 _OWN_TYPES = ("VARCHAR", "BOOLEAN")
 
 
@@ -218,7 +218,7 @@ class Manifest:
             )
             if not part and file.path not in (CARD, PLIES, OPENINGS):
                 raise ValueError("it lists a file that is no part of a dataset")
-            if (file.rows or 0) not in range(_MAX_FILE_ROWS + 1):
+            if (file.rows or 0) not in range(MAX_FILE_ROWS + 1):
                 raise ValueError("it gives a file an impossible number of rows")
         if len({file.path for file in self.files}) < len(self.files):
             raise ValueError("it lists a file twice")

@@ -3,6 +3,7 @@
 import bisect
 from functools import lru_cache, partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -31,13 +32,13 @@ class Reader:
 
     def find(self, key: int) -> Value | None:
         """The value of any position, or None if its class is not in the table."""
-        key = self._stored(key)
-        file = self._file_of(key)
+        stored = self._stored(key)
+        file = self._file_of(stored)
         try:
             source, firsts = self._open_file(file)
-            keys, results = self._group(source, max(bisect.bisect_right(firsts, key) - 1, 0))
-            row = bisect.bisect_left(keys, key)
-            if row == len(keys) or keys[row] != key:
+            keys, results = self._group(source, max(bisect.bisect_right(firsts, stored) - 1, 0))
+            row = bisect.bisect_left(keys, stored)
+            if row == len(keys) or keys[row] != stored:
                 return None
             value, depth, score = (results[name][row].as_py() for name in _COLUMNS)
         except (pa.ArrowException, OSError, KeyError, AttributeError, TypeError):
@@ -65,9 +66,9 @@ class Reader:
         return self.folder.damaged(path, f"{verb} the position {self.game.notation.board(key)}")
 
     def _stored(self, key: int) -> int:
-        return (
-            int(self.game.codec.symmetry.canonical(key)) if self.folder.manifest.symmetric else key
-        )
+        if self.folder.manifest.symmetric:
+            key = self.game.codec.symmetry.canonical(key)
+        return int(self.folder.stored_keys(np.array([key], np.int64))[0])
 
     def _file_of(self, key: int) -> File:
         after = bisect.bisect_right(self._files, key, key=lambda file: file.first_key or 0)

@@ -14,7 +14,7 @@ from ..game.outcome import DRAW, VALUES
 from ..machine import Workers
 from . import arrays, parquet, schema
 from .dataset import StoredDataset
-from .manifest import PLIES, POSITIONS, File
+from .manifest import MANIFEST, PLIES, POSITIONS, File
 
 Used = TypeVar("Used")
 
@@ -49,6 +49,7 @@ class Results(NamedTuple):
 
     file: File
     keys: Keys
+    """The game's own."""
     scores: Array
     """In a game with no scores, a win is 1 and a loss is -1."""
     depths: Array
@@ -84,7 +85,13 @@ def _results(folder: StoredDataset, file: File) -> Results:
         depths = arrays.to_numpy(rows["depth"], np.int16)
     if np.any(keys[1:] <= keys[:-1]):
         raise folder.damaged(file.path, "has its keys out of order")
-    return Results(file, keys, scores, depths)
+    return Results(file, folder.game_keys(keys, file.path), scores, depths)
+
+
+def first_keys(folder: StoredDataset) -> Keys:
+    """The game's own key for the first row of each file, by the manifest."""
+    firsts = [file.first_key or 0 for file in folder.manifest.files_of(POSITIONS)]
+    return folder.game_keys(np.array(firsts, np.int64), MANIFEST)
 
 
 def count_type(folder: StoredDataset) -> str:

@@ -56,8 +56,9 @@ class TableCheck:
         previous = -1
         with progress.bar("Reading", classes) as advance:
             loaded = stored.scan(self.folder, partial(self._load_file, table), self.workers)
-            for file, (first, last) in zip(self.rows, loaded, strict=True):
-                if first <= previous or first != file.first_key:
+            listed = stored.first_keys(self.folder).tolist()
+            for file, due, (first, last) in zip(self.rows, listed, loaded, strict=True):
+                if first <= previous or first != due:
                     raise self.folder.damaged(file.path, "has its keys out of order")
                 previous = last
                 advance(file.rows or 0)

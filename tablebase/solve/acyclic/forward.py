@@ -47,7 +47,7 @@ class _Expand:
         keys = self._children(self._table["key"].read(rows))
         path = self._table.folder / _RUNS / f"{rows.start}-{rows.stop}"
         run = Run.of(path, rows, self._game.codec.stage_shift, [keys])
-        return run, Column(path, np.int64).fill(keys)
+        return run, Column(path, np.int64).put(0, keys)
 
     def _children(self, parents: Keys) -> Array:
         recent = np.full(1 << _RECENT_BITS, -1, np.int64)

@@ -36,7 +36,8 @@ class AcyclicTable:
         return {name: self[name].read(rows) for name in names}
 
     def packed_value_of(self, key: int) -> int:
-        return self["packed"].at(bisect.bisect_left(self.rows, key, key=self["key"].at))
+        least = self.engine.classes(self.engine.pack([key]))[0]
+        return self["packed"].at(bisect.bisect_left(self.rows, least, key=self["key"].at))
 
     def parents_of(self, stage: int) -> list[Layer]:
         """Every stage from which one move can reach a stage."""

@@ -139,4 +139,5 @@ class CyclicTable:
         return columns
 
     def packed_value_of(self, key: int) -> int:
-        return self.packed.at(int(self.indexer.locate(self.engine.pack([key]))[0]))
+        least = self.engine.classes(self.engine.pack([key]))
+        return self.packed.at(int(self.indexer.locate(least)[0]))

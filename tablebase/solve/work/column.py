@@ -56,12 +56,13 @@ class Column:
                 os.lockf(file.fileno(), os.F_LOCK, max(values.nbytes, 1))
             file.write(values.view(np.uint8).data)
 
-    def fill(self, values: Array) -> Checksum:
-        """Write from the first row on, and give its checksum without reading it back."""
-        self.write(0, values)
+    def put(self, start: int, values: Array) -> Checksum:
+        """Write, and give the checksum without reading it back."""
+        self.write(start, values)
         raw = values.view(np.uint8)
         total = checksum(lambda part: raw[part.start : part.stop], range(len(raw)))
-        return Checksum(str(self.path), 0, len(raw), total)
+        offset = start * self.dtype.itemsize
+        return Checksum(str(self.path), offset, offset + len(raw), total)
 
     def read(self, rows: range, out: Array | None = None) -> Array:
         values = np.empty(len(rows), self.dtype) if out is None else out[: len(rows)]

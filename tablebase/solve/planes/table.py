@@ -1,0 +1,55 @@
+"""Planes as a finished table, for the writer."""
+
+from typing import Any
+
+import numpy as np
+
+from ...array_types import Array
+from ...game.position import Position
+from ..solved import Layer
+from .opening import Opening, what_moves_get
+from .rows import read_rows
+from .store import Planes
+from .values import packed_by_code
+
+
+class PlaneTable:
+    """Rows can be read as soon as their ply is solved, and until its planes are deleted."""
+
+    def __init__(self, planes: Planes, layers: list[Layer]) -> None:
+        self.planes = planes
+        self.engine = planes.engine
+        self.layers = layers
+        self.opening = Opening(planes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PlaneTable, (self.planes, self.layers)
+
+    @property
+    def rows(self) -> range:
+        return range(self.layers[-1].stop)
+
+    def layers_of(self, rows: range) -> list[Layer]:
+        """Those that have any of these rows."""
+        return [part for part in self.layers if part.start < rows.stop and rows.start < part.stop]
+
+    def read(self, rows: range, full: bool) -> dict[str, Array]:
+        parts = []
+        for ply, start, stop in self.layers_of(rows):
+            own = range(max(rows.start, start) - start, min(rows.stop, stop) - start)
+            if ply < self.opening.first_plane:
+                parts.append(self.opening.rows(ply, own, self.packed_value_of))
+            else:
+                parts.append(read_rows(self.planes, ply, own, full))
+        if len(parts) == 1:
+            return parts[0]
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[-1]}
+
+    def packed_value_of(self, key: int) -> int:
+        game = self.engine.game
+        ply = key >> game.codec.stage_shift
+        if ply < self.opening.first_plane:
+            return max(what_moves_get(Position(game, key, ply & 1), self.packed_value_of).values())
+        place = self.planes.locate(key) or self.planes.locate(game.codec.symmetry.canonical(key))
+        assert place
+        return int(packed_by_code(ply)[self.planes.column("codes", ply).at(place[0])])
