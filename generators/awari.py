@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from tablebase.game.family import Family, Options
 from tablebase.game.index import Ranking
 from tablebase.game.kernel import Buffer, buffer, kernel
-from tablebase.game.logic import OPEN, KeyLogic
+from tablebase.game.logic import EFFECT_BITS, OPEN, KeyLogic
 from tablebase.game.size import Costs
 
 from .common.seed_endgames import SeedsCodec, SeedsEndgame, SeedsIndex
-from .common.seeds import EFFECT_BITS, move_number, total
+from .common.seeds import move_number, total
 
 _PITS, _LENGTH, _SEEDS = 6, 12, 48
 

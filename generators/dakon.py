@@ -8,12 +8,11 @@ from tablebase.game.codec import Codec
 from tablebase.game.family import Family, NameProblem, Options
 from tablebase.game.interface import Game
 from tablebase.game.kernel import Buffer, buffer, kernel
-from tablebase.game.logic import DRAWN, LOST, OPEN, KeyLogic
+from tablebase.game.logic import DRAWN, EFFECT_BITS, LOST, OPEN, KeyLogic
 from tablebase.game.notation import Parsed, PositionError, Writer
 from tablebase.game.size import SizeEstimate
 
 from .common.seeds import (
-    EFFECT_BITS,
     StoresNotation,
     move_number,
     total,

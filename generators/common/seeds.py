@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from tablebase.game import scenes
 from tablebase.game.kernel import Buffer, ConstArray, kernel
+from tablebase.game.logic import EFFECT_BITS
 from tablebase.game.notation import MoveWriter, Notation, PositionError
 from tablebase.game.scene import Scene
-
-EFFECT_BITS = 7
 
 _LISTED = 3
 _ZERO, _COMMA, _COLON, _SLASH, _SPACE, _X, _O = b"0,:/ XO"

@@ -6,8 +6,6 @@ from itertools import product
 from tablebase.game.kernel import ConstArray, kernel
 from tablebase.game.logic import OPEN, Child, Logic
 
-from ..common.seeds import EFFECT_BITS
-
 MAX_PITS, MAX_IN_ALL = 6, 72
 _SOWN = MAX_IN_ALL + 1
 
@@ -70,4 +68,4 @@ def logic(pits: int, noempty: bool) -> Logic:
         own, other, gain, again = sow(own, other, move >> 3)
         return own if again else other, other if again else own, gain, again
 
-    return Logic(result, legal, play, kernel(lambda move: move >> 3), effect_bits=EFFECT_BITS)
+    return Logic(result, legal, play, kernel(lambda move: move >> 3), moves_again=True)

@@ -4,16 +4,26 @@ from collections.abc import Callable
 
 from .codec import BoardCodec, Codec
 from .kernel import Buffer, kernel, lowest_bit
-from .logic import OPEN, AnyLogic, KeyLogic, grouped
+from .logic import EFFECT_BITS, MAX_GAIN, OPEN, AnyLogic, KeyLogic, grouped
 from .outcome import DRAW, ONGOING
 
 
-def on_keys(logic: AnyLogic, codec: Codec) -> KeyLogic:
+def _effect_bits(codec: Codec, max_score: int | None, moves_again: bool) -> int:
+    """A move's number must carry any extra turn, and any gain that the key leaves out."""
+    if codec.keeps_lead:
+        return EFFECT_BITS if moves_again else 0
+    if max_score is None or max_score > MAX_GAIN:
+        raise ValueError(f"keys that leave out the lead need a max_score of at most {MAX_GAIN}")
+    return EFFECT_BITS
+
+
+def on_keys(logic: AnyLogic, codec: Codec, max_score: int | None) -> KeyLogic:
     if isinstance(logic, KeyLogic):
         return logic
     if not isinstance(codec, BoardCodec):
         raise TypeError("rules over boards need a BoardCodec")
-    result, legal, play, groups, group_size, number, _, effect_bits = grouped(logic)
+    result, legal, play, groups, group_size, number, _, moves_again = grouped(logic)
+    effect_bits = _effect_bits(codec, max_score, moves_again)
     decode = codec.decode
     encode_child = codec.build_encode_child()
     keeps_lead = codec.keeps_lead

@@ -105,7 +105,7 @@ class Game(ABC):
 
     @cached_property
     def key_logic(self) -> KeyLogic:
-        return on_keys(self.build_logic(), self.codec)
+        return on_keys(self.build_logic(), self.codec, self.max_score)
 
     @property
     def extra_turns(self) -> bool:

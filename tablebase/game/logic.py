@@ -15,6 +15,10 @@ LOST, DRAWN, WON = -1, 0, 1
 OPEN = 1 << 14
 """The result of a game that goes on."""
 
+EFFECT_BITS = 7
+"""The room for a move's effect (see KeyLogic), where rules over boards have any effects."""
+MAX_GAIN = (1 << (EFFECT_BITS - 1)) - 1
+
 Board = tuple[int, int]
 Child = tuple[int, int, int, bool]
 """The board after a move, the points that it gains, and whether its player moves again."""
@@ -43,8 +47,8 @@ class Logic(NamedTuple):
     bits: int = 64
     """The width of `own`, `other` and the masks."""
 
-    effect_bits: int = 0
-    """The room that a move's effect needs: see KeyLogic."""
+    moves_again: bool = False
+    """Whether `play` ever gives its player an extra turn."""
 
 
 class GroupedLogic(NamedTuple):
@@ -58,7 +62,7 @@ class GroupedLogic(NamedTuple):
     group_size: int
     number: Callable[[int], int] = _same_number
     bits: int = 64
-    effect_bits: int = 0
+    moves_again: bool = False
 
 
 class KeyLogic(NamedTuple):
@@ -86,6 +90,6 @@ def grouped(logic: Logic | GroupedLogic) -> GroupedLogic:
     """A Logic is a GroupedLogic with one group."""
     if isinstance(logic, GroupedLogic):
         return logic
-    result, legal, play, number, bits, effect_bits = logic
+    result, legal, play, number, bits, moves_again = logic
     only_group = kernel(lambda own, other, group: legal(own, other))
-    return GroupedLogic(result, only_group, play, 1, 0, number, bits, effect_bits)
+    return GroupedLogic(result, only_group, play, 1, 0, number, bits, moves_again)
