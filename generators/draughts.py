@@ -246,6 +246,7 @@ def _write_side(colour: int, men: int, kings: int, out: Buffer, at: int) -> int:
 
 
 class DraughtsNotation(ArmyNotation):
+    results = (*ArmyNotation.results, "2-0", "0-2", "0-0")
     description = (
         "A board is a PDN FEN, such as B:W21,K30:B1,2; a table has Black to move, and turns the "
         "board round for White. A move is 11-15, or 9x18x27 with every landing square."
@@ -278,11 +279,13 @@ class DraughtsNotation(ArmyNotation):
 
     def split_moves(self, text: str) -> list[str]:
         """Move numbers, comments, variations and a result are no moves."""
-        noise = r"(?<![-x\d])\d+\.+|[!?*]|\s(1/2-1/2|[012]-0|0-[12])\s*$"
-        return re.findall(r"""[^\s,;\[\]'"]+""", re.sub(noise, " ", main_line(text.lower())))
+        noise = r"(?<![-x\d])\d+\.+|[!?*]"
+        moves = self.without_result(re.sub(noise, " ", main_line(text.lower())))
+        return re.findall(r"""[^\s,;\[\]'"]+""", moves)
 
     def is_move(self, word: str) -> bool:
-        return bool(re.fullmatch(r"\d\d?([-x]\d\d?)+", word))
+        square = r"(?:[1-9]|\d\d)"  # none is 0, so 2-0 is a result
+        return bool(re.fullmatch(rf"{square}(?:[-x]{square})+", word))
 
     def find_move(self, key: int, flipped: bool, typed: str, legal: Collection[str]) -> str | None:
         """A jump may be written with a dash, and by its ends alone if they are enough."""

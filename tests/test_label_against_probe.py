@@ -118,3 +118,39 @@ def test_each_row_gets_probes_answer_or_an_error(cli, solved, tmp_path, variant)
             assert not (row["error"] and row["value"]), text
             labelled += not row["error"]
     assert labelled > 0.8 * good_rows
+
+
+@pytest.mark.parametrize("variant", STRAYS)
+def test_both_leave_out_a_closing_result(cli, solved, tmp_path, variant):
+    table, path = solved(variant), tmp_path / "rows.csv"
+    prober, game = Prober(StoredDataset.open(table.path)), registry.resolve(variant)
+    board = BOARDS[variant][0] if variant in BOARDS else Position.start(game).board
+    moves = " ".join(random_line(random.Random(variant), variant, board, spoil=0)[0])
+    lists = [f"{moves}{gap}{result}" for result in game.notation.results for gap in (" ", ",")]
+    due = probed(prober, board, moves)
+    assert due
+    assert [probed(prober, board, text) for text in lists] == [due] * len(lists)
+
+    path.write_text(as_csv([["board", "moves"], *([board, text] for text in lists)], ","))
+    rows = cli("label", table.path, path, "--format", "json").json()
+    names = ("value", "winner", "depth", "score", "best_move", "warning")
+    assert [tuple(map(row.get, names)) for row in rows] == [due] * len(lists)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "moves"),
+    [
+        ("connect4-5x4", "332 0-1 ", ["3", "3", "2"]),
+        ("tictactoe", "b2 1-0 a1", ["b2", "1-0", "a1"]),
+        ("tictactoe", "b2 2-0", ["b2", "2-0"]),
+        ("chopsticks", "1x1 0-1", ["1x1", "0-1"]),
+        ("chopsticks", "0-2 1/2-1/2", ["0-2"]),
+        ("draughts-n2", "22-18 2-0 {resigns}", ["22-18"]),
+        ("draughts-n2", "22-18 11-0", ["22-18", "11-0"]),
+        ("chess-kpvk", "1. e8=Q#1-0 {mate}", ["e8=Q#"]),
+        ("chess-kpvk", "Kd3 0-0", ["Kd3", "0-0"]),
+        ("maharajah", "e1-e2 1-0", ["e1e2"]),
+    ],
+)
+def test_a_result_is_a_last_word_that_is_no_move(name, text, moves):
+    assert registry.resolve(name).notation.split_moves(text) == moves

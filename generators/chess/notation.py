@@ -187,10 +187,10 @@ class ChessNotation(Notation):
 
     def split_moves(self, text: str) -> list[str]:
         """Letters keep their case: bxc3 is not Bxc3."""
-        noise = r"(?<![a-h\d])\d+\.+|\.\.+|\$\d+|e\.p\.|1/2-1/2|1-0|0-1|[!?*,]"
+        noise = r"(?<![a-h\d])\d+\.+|\.\.+|\$\d+|e\.p\.|[!?*,]|(?<=[+#])(?=\d)"
         figures = str.maketrans("♔♕♖♗♘♚♛♜♝♞", "KQRBN" * 2)
         moves = main_line(without_line_comments(text)).translate(figures)
-        return re.sub(noise, " ", moves).split()
+        return self.without_result(re.sub(noise, " ", moves)).split()
 
     def explain_illegal(self, key: int, move: str) -> str:
         if ";" in move:

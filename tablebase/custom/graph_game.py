@@ -122,7 +122,7 @@ class GraphNotation(Notation):
     def split_moves(self, text: str) -> list[str]:
         """Commas and numbering are left out, unless they are part of a move's name."""
         moves: list[str] = []
-        for word in text.split():
+        for word in self.without_result(text).split():
             whole = [own for own in (word, word.rstrip(",;")) if self.is_move(own.lower())]
             moves += whole[:1] or re.findall(r"[^,;]+", re.sub(r"^\d+\.+$", "", word))
         return moves

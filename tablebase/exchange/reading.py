@@ -21,7 +21,6 @@ NAMES_OF_MOVES = rf"(?:{_PLAYED}.?)?moves(?:.?{_PLAYED})?|move.?(?:list|sequence
 _USUAL_NAMES = rf"(?:boards?|positions?|states?|fen|epd|line|{NAMES_OF_MOVES})"
 _PLAYER = r"[xobw]|first|second|black|white|red|yellow|p(?:layer)? ?[12]"
 _NUMBERED = r"[A-Za-z_ ]+\d+"
-_RESULT = re.compile(r"(?<=[\s,;])(?:1-0|0-1|1/2-1/2|½-½)$")
 _ENDS_IN_SIDE = re.compile(r"\s[xo]$", re.IGNORECASE)
 _SEARCHED_COLUMNS = 1000
 
@@ -58,24 +57,18 @@ class Grader:
 
     def is_list(self, text: str) -> bool:
         """A list with a move off the board is still a list, and gets an error of its own."""
-        text = self.without_result(text)
         played = self.game.notation.split_moves(text)
-        parts = re.findall(r"[^\s,;]+", text)
+        parts = re.findall(r"[^\s,;]+", self.game.notation.without_result(text))
         if len(played) > len(parts):
             # `4453 2` is a list and a score, not five moves.
             return len(parts) == 1 and all(map(self._is_move, played))
         return any(map(self._is_move, played)) and all(map(self.resembles_a_move, played))
 
-    def without_result(self, text: str) -> str:
-        """A list may end as a game in PGN does."""
-        found = _RESULT.search(text)
-        return text[: found.start()] if found and not self._is_move(found[0]) else text
-
     def has_several_moves(self, text: str) -> bool:
         return len(self.game.notation.split_moves(text)) > 1
 
     def _resembles_moves(self, text: str) -> bool:
-        opening = self.without_result(f" {text[: limits.NAME_CHARACTERS]}").strip()
+        opening = text[: limits.NAME_CHARACTERS].strip()
         played = self.game.notation.split_moves(opening)
         return bool(played) and self.resembles_a_move(played[0])
 
@@ -100,10 +93,10 @@ class Grader:
         if re.match(r"#+ \w", text) and not self.grade(text, moves):
             raise InputError("this row is a comment, and only those above the table are left out.")
         if moves:
-            return lines.separate(self.game, None, self.without_result(text), self.base)
+            return lines.separate(self.game, None, text, self.base)
         if text.endswith(f" {GAP}"):
             raise InputError("there is no side to move in this row.")
-        return lines.separate(self.game, text, self.without_result(sequel), self.base)
+        return lines.separate(self.game, text, sequel, self.base)
 
 
 def _shape(move: str) -> str:

@@ -87,7 +87,7 @@ def _refuse_zero(sheet: Sheet, grader: Grader, request: Request) -> None:
     for columns in sheet.batches():
         lists = sheet.texts(columns) if reading.moves else sheet.sequels(columns)
         for text in lists.filter(lists.str.contains("0", literal=True)):
-            moves = game.notation.split_moves(grader.without_result(text))
+            moves = game.notation.split_moves(text)
             by_name = any(game.notation.is_move(move) for move in moves if not move.isdecimal())
             if "0" in moves and not by_name:
                 raise InputError(

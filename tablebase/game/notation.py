@@ -1,6 +1,7 @@
 """How a game's boards and moves are written, read and drawn."""
 
 import re
+import string
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
@@ -100,6 +101,9 @@ class Notation(ABC):
     move_pattern = WORD
     """Matches one move, or one word that is no move. Polars reads it too: no look-around."""
 
+    results: Sequence[str] = ("1-0", "0-1", "1/2-1/2", "½-½")
+    """What may close a list of moves, as it closes a game in PGN."""
+
     def build_read(self) -> BoardReader | None:
         """A quick `parse`, for files of many boards."""
         return None
@@ -114,7 +118,20 @@ class Notation(ABC):
 
     def split_moves(self, text: str) -> list[str]:
         """A list of moves as people type it, cut into single moves in our notation."""
-        return re.findall(self.move_pattern, re.sub(_MOVE_NUMBER, " ", text.lower()))
+        moves = self.without_result(text).lower()
+        return re.findall(self.move_pattern, re.sub(_MOVE_NUMBER, " ", moves))
+
+    def without_result(self, text: str) -> str:
+        """A list without its closing result. Every `split_moves` leaves that out by this rule."""
+        trimmed = text.rstrip(f"{string.whitespace},;")
+        if not trimmed.endswith(tuple(self.results)):
+            return text
+        word = trimmed.split()[-1]
+        last = re.split("[,;]", word)[-1]
+        # In some games 0-1 is a move, and a move of a user's game may have a comma in it.
+        if last not in self.results or self.is_move(last) or self.is_move(word.lower()):
+            return text
+        return trimmed.removesuffix(last)
 
     def is_move(self, word: str) -> bool:
         """Whether a word in lower case could be a move in some position."""
