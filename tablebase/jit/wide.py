@@ -20,6 +20,9 @@ from numba.extending import intrinsic, overload, register_model, typeof_impl
 
 from ..game import kernel
 
+HASH_MULTIPLIER = 0x2545F4914F6CDD1D
+"""Odd, so that a product loses no bits; and small enough for a signed word."""
+
 _WORD = ir.IntType(64)
 _INTEGERS = (types.Integer, types.Boolean)
 
@@ -162,7 +165,7 @@ def _fold(context: Any, key: Any) -> Any:
         if not isinstance(key, Wide):
             return value
         for shift in range(0, key.bits, 64):
-            mixed = builder.mul(total, _WORD(0x2545F4914F6CDD1D))
+            mixed = builder.mul(total, _WORD(HASH_MULTIPLIER))
             word = builder.trunc(builder.lshr(value, value.type(shift)), _WORD)
             total = builder.add(builder.xor(mixed, builder.lshr(mixed, _WORD(29))), word)
         return total

@@ -11,6 +11,7 @@ import ctypes
 from ..game.kernel import kernel
 from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, call, int64_at, pointer_to_struct, struct
+from ..jit.wide import HASH_MULTIPLIER
 from .compiled_game import Node, node_at
 from .context import (
     DONE,
@@ -47,13 +48,12 @@ MARK_BYTES = ctypes.sizeof(_Mark)
 _KIND = 2
 _FALLEN = -1
 _FAMILIAR = 1 << 30
-_SCATTER = 0x2545F4914F6CDD1D
 
 
 @kernel
 def _check_of(node: Node, bound: int) -> int:
     """Each bound has its own bucket. In one, facts would evict each other, and passes not end."""
-    return node.check ^ (bound * _SCATTER)
+    return node.check ^ (bound * HASH_MULTIPLIER)
 
 
 @kernel
