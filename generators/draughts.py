@@ -330,7 +330,7 @@ class DraughtsNotation(ArmyNotation):
         for field in board.split(":")[1:]:
             side = int(field[0] == "W")
             for king, square in re.findall(r"(K?)(\d+)", field):
-                letter = "xoXO"[side + 2 * bool(king)]
+                letter = ("XO" if king else "xo")[side]
                 pieces[square] = Piece("king" if king else "stone", letter, side)
         squares = {cell: str(number) for number, cell in enumerate(self._rules.cells, 1)}
         width, height = (max(axis) + 1 for axis in zip(*self._rules.cells, strict=True))

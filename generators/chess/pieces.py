@@ -63,7 +63,8 @@ def geometry(width: int, height: int) -> Geometry:
                 pair = square * 64 + bit.bit_length() - 1
                 between[pair], shadow[pair] = sum(ray[:n]), sum(ray[n + 1 :])
         for code, letter in enumerate(LETTERS):
-            takes = [(dx, 1 - 2 * colour(code)) for dx in (-1, 1)] * (code >= BLACK_PAWN)
+            forward = 1 - 2 * colour(code)
+            takes = [(-1, forward), (1, forward)] if code >= BLACK_PAWN else []
             steps = sum(sum(rays[way][:1]) for way in _STEPS.get(letter.upper(), takes))
             slides = sum(sum(rays[way]) for way in _SLIDES.get(letter.upper(), ()))
             reach[code * 64 + square] = steps + slides

@@ -56,7 +56,8 @@ def _list_games(library: Library, style: Format) -> None:
         tables.write(sys.stdout, style, names, rows)
         return
     for _, pattern, example, solves, known in rows:
-        entries = {"example": example * (example != pattern), "we solve": solves, "known": known}
+        shown = example if example != pattern else ""
+        entries = {"example": shown, "we solve": solves, "known": known}
         print(f"{pattern}\n{prose.facts(entries)}")
 
 

@@ -252,7 +252,8 @@ class Enumerator:
         labels: list[Any] = []
         movers = np.empty(len(self._states), np.int16)
         for number, label in enumerate(self._call("player", range(len(movers)))):
-            labels += [label] * (label not in labels)
+            if label not in labels:
+                labels.append(label)
             if len(labels) > 2:
                 raise self.fault("player", number, f"has a third player, {_brief(label)}")
             movers[number] = labels.index(label)

@@ -114,7 +114,9 @@ def _tile(own: Piece, x: float, y: float, fill: str) -> str:
     if own.side is not None:
         return box(x, y, 88, 88, rx=8, fill=fill, stroke=INK, stroke_width=2.5)
     slab = box(x, y, 94, 94, rx=8, fill="#5d3a24") + box(x, y, 70, 70, rx=5, fill="#74492e")
-    return slab + lettering(own.text, x, y, 60, fill=PAPER, font_weight="700") * own.number
+    if not own.number:
+        return slab
+    return slab + lettering(own.text, x, y, 60, fill=PAPER, font_weight="700")
 
 
 def _seeds(count: int, x: float, y: float) -> str:
@@ -144,5 +146,5 @@ def _token(own: Piece, x: float, y: float) -> str:
     size, fill, ink = 58 if small else 84, *(("#5d3a24", PAPER) if dark else ("#f0d9ae", INK))
     rounding = 0.08 if square else 0.5
     body = box(x, y, size, size, rx=size * rounding, fill=fill, stroke=INK, stroke_width=2.5)
-    hole = disc(x, y, 19, fill=PAPER, stroke=INK, stroke_width=2.5) * hollow
+    hole = disc(x, y, 19, fill=PAPER, stroke=INK, stroke_width=2.5) if hollow else ""
     return body + hole + lettering(own.text, x, y, 26, fill=INK if hollow else ink)

@@ -129,7 +129,7 @@ class _Painter:
             case "dark":
                 return box(x, y, 100, 100, fill="#b58863")
             case "hole":
-                return disc(x, y, 40, fill=PAPER) * (not place.piece)
+                return "" if place.piece else disc(x, y, 40, fill=PAPER)
             case "hexagon":
                 turns = (math.pi * corner / 3 for corner in range(6))
                 corners = ((x + 57.7 * math.sin(t), y + 57.7 * math.cos(t)) for t in turns)

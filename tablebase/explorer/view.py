@@ -49,13 +49,14 @@ def view(
     shown = analysis.probe.board
     if position.lead:
         shown = game.notation.with_lead(shown, position.lead)
+    key = caption.key(game) if values else ""
     return {
         "board": shown,
         "players": game.notation.players,
         "turn": position.turn,
         "terminal": analysis.probe.terminal,
         "headline": " ".join(_headline(analysis, values)),
-        "legend": f"{caption.sides(game, scene)} {caption.key(game) * values}".strip(),
+        "legend": f"{caption.sides(game, scene)} {key}".strip(),
         "svg": drawing.svg(f"The board {analysis.probe.board}", 1.3, "group"),
         "clicks": {name: click.move for name, click in clicks.items()},
         "moves": [

@@ -98,7 +98,7 @@ class Grid:
             lambda x, y: (y, top - x),
             lambda x, y: (right - y, top - x),
         ]
-        return of_any + of_square * (right == top)
+        return of_any + of_square if right == top else of_any
 
     def lines(self, length: int) -> list[list[int]]:
         """Every row, column and diagonal of so many cells, by their places in reading order."""
@@ -183,7 +183,7 @@ class Grid:
         worths = ConstArray(worth(cell, kind) for cell in self.cells() for kind in range(kinds))
         meanings = {**dict.fromkeys(" ,", padding), **marks, "/": row_break}
         # Any board with a B, or with a b beside another blank, is left to `read`.
-        typed = (chr(code).lower() * (chr(code) != "B") for code in range(128))
+        typed = ("" if chr(code) == "B" else chr(code).lower() for code in range(128))
         meaning = ConstArray(meanings.get(letter, unknown) for letter in typed)
         blank = marks["."]
         letter_b = ord("b")

@@ -75,7 +75,7 @@ def pits(rows: Sequence[Sequence[int]], stores: Sequence[int] = (), turn: int = 
         for pit, seeds in enumerate(row):
             x = count - 1 - pit if side else pit
             y = 1 - side
-            name = str(pit + 1) * (side == turn)
+            name = str(pit + 1) if side == turn else ""
             piece = Piece("seeds", f"({seeds})", None, seeds)
             places.append(Place(name, x, y, "pit", piece, (0, 1.32 * outwards)))
             labels.append(Label(str(pit + 1), x, y + _MARGIN * outwards))
@@ -97,7 +97,7 @@ def _lettered(letter: str) -> Piece | None:
 
 def _rest(text: str) -> str:
     """One last letter is the side to move, which is said elsewhere."""
-    return text * (len(text) > 1)
+    return text if len(text) > 1 else ""
 
 
 def guessed(board: str) -> Scene:

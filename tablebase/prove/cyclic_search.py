@@ -186,7 +186,8 @@ def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
         if closed or result != HELD:
             me.first_mark, me.unexplored, me.doubt = outer
             return STOPPED if result == STOPPED else bound - ((result == HELD) == (bound > 0))
-        plies += (2 + plies // 8) * (me.unexplored > 0 and not hurried)
+        if me.unexplored > 0 and not hurried:
+            plies += 2 + plies // 8
 
 
 def abandon(me: Context) -> None:

@@ -63,7 +63,7 @@ def _equivalent(key: int, address: int) -> Board:
 
 def from_graph(game: GraphGame) -> SearchRules:
     graph = game.graph
-    counts = graph.counts * (graph.outcomes == ONGOING)
+    counts = np.where(graph.outcomes == ONGOING, graph.counts, 0)
     parts = (graph.scores, graph.classes, graph.starts, counts, graph.children)
     arrays = [np.ascontiguousarray(part, np.int64) for part in parts]
     directory = _Directory(*map(address_of, arrays), game.max_score or 1, game.extra_turns)

@@ -51,7 +51,8 @@ def _inspect(context: int, address: int, bound: int, salt: int) -> tuple[int, in
     me = context_at(context)
     node = node_at(address)
     note = probe(me.transpositions, node.check ^ salt, variant_of(node.tag, _NOTE, bound))
-    return work_of(known(me, node)), fact(me, node, bound), (note & 3) * (node.lookahead >= 0)
+    noted = note & 3 if node.lookahead >= 0 else 0
+    return work_of(known(me, node)), fact(me, node, bound), noted
 
 
 @Compiled
@@ -157,11 +158,11 @@ class Search:
         self.endgames = endgames
         self.threads = threads
         cyclic = compiled.method is Method.CYCLIC
-        marks = cyclic * memory // (2 * threads * (MARK_BYTES + 2 * WORD))
+        marks = 0
         if cyclic:
-            marks = min(
-                marks, 16 * sum(compiled.game.estimate_size(sample=False).positions), _MAX_MARKS
-            )
+            room = memory // (2 * threads * (MARK_BYTES + 2 * WORD))
+            positions = sum(compiled.game.estimate_size(sample=False).positions)
+            marks = min(room, 16 * positions, _MAX_MARKS)
         self.transpositions = TranspositionTable(memory // 2 if cyclic else memory)
         self._searchers = [Searcher(compiled, endgames, marks) for _ in range(threads)]
         self._idle = self._searchers.copy()
