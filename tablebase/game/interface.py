@@ -112,7 +112,7 @@ class Game(ABC):
 
     @cached_property
     def key_logic(self) -> KeyLogic:
-        return on_keys(self.build_logic(), self.codec)
+        return on_keys(self.build_logic(), self.codec, self.max_score)
 
     @cached_property
     def placement(self) -> Placement | None:
