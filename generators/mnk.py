@@ -10,6 +10,7 @@ from tablebase.game.logic import Logic
 from tablebase.game.placement import Placement
 from tablebase.game.scene import Scene
 from tablebase.game.search import Heuristics, Lemmas
+from tablebase.game.size import Costs
 from tablebase.game.symmetry import least_pair
 
 from .common.line_search import LineSearch
@@ -35,6 +36,8 @@ class MnkNotation(PlacingNotation):
 
 
 class Mnk(PlacingGame):
+    costs = Costs(0.4, 4.5)
+
     def __init__(self, grid: Grid, length: int, misere: bool) -> None:
         self._length = length
         self._misere = misere

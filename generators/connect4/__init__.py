@@ -9,6 +9,7 @@ from tablebase.game.grid import Cell, Grid
 from tablebase.game.logic import Logic
 from tablebase.game.placement import Placement
 from tablebase.game.search import Heuristics, Lemmas
+from tablebase.game.size import Costs
 
 from ..common.placement import placement_of
 from ..common.stones import Goal, StoneGame, line_rule
@@ -18,6 +19,8 @@ from .notation import Connect4Notation
 
 
 class Connect4(StoneGame):
+    costs = Costs(0.58, 10.0)
+
     def __init__(self, grid: Grid, length: int) -> None:
         self._grid = grid
         self._length = length

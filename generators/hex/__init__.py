@@ -8,7 +8,7 @@ from tablebase.game.grid import Grid
 from tablebase.game.logic import Logic
 from tablebase.game.placement import Placement
 from tablebase.game.search import Heuristics, Lemmas
-from tablebase.game.size import SizeEstimate
+from tablebase.game.size import Costs, SizeEstimate
 
 from ..common.placement import placement_of
 from ..common.placing import STRATEGY_STEALING, PlacingGame
@@ -20,6 +20,8 @@ from .search import MAX_CELLS, HexSearch
 
 
 class Hex(PlacingGame):
+    costs = Costs(0.4, 4.5)
+
     def __init__(self, grid: Grid, swap: bool) -> None:
         self._grid = grid
         self._swap = swap

@@ -126,8 +126,8 @@ def _to_columns(context: Any, rows: Any, at: Any, stride: Any, columns: Any, to:
         vectors = []
         for row in range(BAND):
             pieces = [builder.load(source, align=1) for source in sources[row::BAND]]
-            left = _shuffle(builder, *pieces[:2], picks=range(2 * BAND))
-            right = _shuffle(builder, *pieces[2:], picks=range(2 * BAND))
+            left = _shuffle(builder, pieces[0], pieces[1], range(2 * BAND))
+            right = _shuffle(builder, pieces[2], pieces[3], range(2 * BAND))
             vectors.append(_shuffle(builder, left, right, range(LANES)))
         for vector, target in zip(_transposed(builder, vectors), targets, strict=True):
             builder.store(vector, target, align=1)

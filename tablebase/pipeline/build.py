@@ -68,9 +68,8 @@ class _Writer:
 
     def __call__(self, task: tuple[str, range]) -> tuple[range, Checksum, dict[str, Any]]:
         (path, rows), tally = task, Tally()
-        groups = (self._source.build(group, tally) for group in pieces(rows, parquet.GROUP_ROWS))
         with files.atomic_path(self._folder / path) as draft:
-            first_key = parquet.write_positions(draft, groups)
+            first_key = parquet.write_positions(draft, self._source.groups(rows, tally))
         file = entry(self._folder, path, len(rows), first_key)
         checksum = Column(self._folder / path, np.uint8).checksum(range(file.bytes), Workers(1))
         totals = tally.by_value.tolist()
@@ -113,9 +112,11 @@ class Build:
             openings = opening_rows(game, source.look_up)
             small.append(self._write_rows(OPENINGS, schema.OPENINGS, openings))
         totals = [sum(done["totals"][value] for done in written) for value in range(len(VALUES))]
+        description = described(game)
+        description["key_encoding"] = key_encoding(game)
         manifest = Manifest(
             variant=self._target.name,
-            **described(game) | {"key_encoding": key_encoding(game)},
+            **description,
             symmetry=game.codec.symmetry_name if table.engine.reduces else None,
             strength="endgame" if game.endgame else "strong",
             lean=self._lean,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..game.index import Index
 from ..game.interface import Game
+from ..game.placement import Placement
 from ..solve.budget import (
     BY_PLY_BYTES,
     COUNTER_BYTES,
@@ -15,6 +16,7 @@ from ..solve.budget import (
     ply_ranges,
     run_keys,
 )
+from ..solve.planes.size import slots_by_ply
 
 BASE_MEMORY = {False: 340_000_000, True: 480_000_000}
 """The libraries, and the compiler on a first run; without cycles and with them."""
@@ -27,6 +29,11 @@ _MOVE_TIME = {True: 14, False: 26}
 _WINDOW_TIME = {True: 5, False: 20}  # for a move, in each further pass
 _CELL_TIME, _UNEVEN_SPREAD = 3, 30
 _CYCLIC_TIME = {True: 500, False: 1200}
+_PLANE_ROW_TIME = {True: 50, False: 400}
+_SLOT_TIME, _STRIP_TIME = 3, 150
+_HIGH_BYTES, _LOW_BYTES = 36, 60  # for each way to fill a half, while the tables are made
+_MAPPED_BYTES = {True: 100_000_000, False: 200_000_000}
+_WAITING_SLOTS = 1 << 28
 _MAX_WINDOWS = 32
 _MIN_ROOM = 1 << 24
 _BLOCK_BYTES = 48
@@ -85,6 +92,35 @@ def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -
         least = max(least, classes * BY_PLY_BYTES)
         disk = disk + 2 * classes * COUNTER_BYTES
     return Cost(disk, least, max(least, most), scaled(time, game.costs.relative_time), again)
+
+
+def by_planes(
+    placement: Placement, order: int, sizes: Sequence[int], row_bytes: float, lean: bool
+) -> Cost:
+    """Planes are deleted as the dataset grows, so `disk` is what the peak adds to the dataset."""
+    slots = [-(-count // order) for count in slots_by_ply(placement)]
+    rows = [*sizes, *[0] * len(slots)][: len(slots)]
+    high = placement.stack_states**placement.high_stacks
+    low = placement.stack_states**placement.low_stacks * (2 if placement.swap else 1)
+    strips = high // order * (placement.low_stacks * placement.height + 1)
+
+    # Strips begin on a word, and one that is its own mirror image is kept whole.
+    bits = [count // 7 + 8 * strips * count // sum(slots) for count in slots]
+    found = bits if lean else [2 * b + COUNTER_BYTES * r for b, r in zip(bits, rows, strict=True)]
+    at_once = 2 if lean else 3
+    peaks = (
+        sum(found[: ply + 2]) + sum(slots[ply : ply + at_once]) - scaled(sum(rows[:ply]), row_bytes)
+        for ply in range(len(slots))
+    )
+    waiting = min(sum(slots), _WAITING_SLOTS)
+    tables = high * _HIGH_BYTES + low * (_LOW_BYTES + 4 * order)
+    time = sum(rows) * _PLANE_ROW_TIME[lean] + sum(slots) * _SLOT_TIME + strips * _STRIP_TIME
+    return Cost(max(peaks) + waiting, tables, tables, time)
+
+
+def planes_per_thread(placement: Placement, lean: bool) -> int:
+    """The pages that a task may touch, beyond THREAD_MEMORY."""
+    return min(_MAPPED_BYTES[lean], 2 * max(slots_by_ply(placement)) * (1 if lean else 12))
 
 
 def _heaviest(sizes: Sequence[int], count: int) -> int:

@@ -16,6 +16,7 @@ from ..game.codec import KEY_BITS
 from ..game.interface import CustomGame, Game
 from ..game.size import SizeEstimate
 from ..machine import Resources
+from ..solve.planes.size import suits
 from ..store.library import Library, Target
 from . import cost
 
@@ -108,21 +109,23 @@ class Planner:
         classes = sum(sizes)
         cores = machine.cores()
         threads = self.cluster.threads if self.cluster else self._threads or cores
+        row_bytes = game.costs.lean_row_bytes if lean else game.costs.full_row_bytes
+        each = min(cost.THREAD_MEMORY[lean and not checking], classes * 1000)
         if game.index:
             needs = cost.with_cycles(game, game.index, target.symmetric, classes, lean, checking)
+        elif game.placement and suits(game) and not checking:
+            order = game.codec.symmetry_order if target.symmetric else 1
+            needs = cost.by_planes(game.placement, order, sizes, row_bytes, lean)
+            each += cost.planes_per_thread(game.placement, lean)
         else:
             needs = cost.without_cycles(game, sizes, lean, threads)
-        base = (
-            cost.BASE_MEMORY[game.index is not None]
-            + game.costs.held_bytes
-            + _DASK_MEMORY * bool(self.cluster)
-        )
-        each = min(cost.THREAD_MEMORY[lean and not checking], classes * 1000)
+        base = cost.BASE_MEMORY[game.index is not None] + game.costs.held_bytes
+        if self.cluster:
+            base += _DASK_MEMORY
         if not self.cluster and not self._threads:
             threads = max(1, min(threads, (limit - base - needs.least) // each))
         base += threads * each
         room = max(limit - base, needs.least)
-        row_bytes = game.costs.lean_row_bytes if lean else game.costs.full_row_bytes
         dataset = cost.scaled(classes, row_bytes) + _SMALL_FILES[lean]
         disk = needs.disk + dataset
         memory = base + min(room, needs.most)
@@ -157,7 +160,7 @@ class Planner:
         if plan.shortage and checking:
             raise InputError(
                 f"verifying {target.name} {plan.shortage}. Allow more --memory, set TMPDIR to a "
-                "folder with more room, or use --quick."
+                "folder with more room, or use --sample 1000."
             )
         if plan.shortage:
             raise InputError(self.refusal(target, lean))

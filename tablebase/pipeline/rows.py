@@ -2,7 +2,7 @@
 
 import bisect
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -10,11 +10,12 @@ import pyarrow as pa
 
 from ..array_types import Array, Integers, Keys, MoveNumbers, PackedValues
 from ..game.interface import Game
-from ..game.outcome import DRAW, PLAYERS, VALUES
+from ..game.outcome import DRAW, LOSS, PLAYERS, VALUES, WIN
 from ..game.position import Position
 from ..game.value import Value
 from ..jit.compiled import Compiled
 from ..solve import packing
+from ..solve.budget import pieces
 from ..solve.engine import Engine
 from ..solve.solved import Solved
 from ..store import arrays, parquet
@@ -25,16 +26,19 @@ _WINNERS = (*PLAYERS, "draw")
 
 @Compiled
 def _sum_by_value(values: Array, weights: Integers, totals: Array) -> None:
-    for value in range(len(totals)):
-        total = 0
-        for i in range(len(values)):
-            total += weights[i] if values[i] == value else 0
-        totals[value] += total
+    lost = won = total = 0
+    for i in range(len(values)):
+        lost += weights[i] if values[i] == LOSS else 0
+        won += weights[i] if values[i] == WIN else 0
+        total += weights[i]
+    totals[LOSS] += lost
+    totals[DRAW] += total - lost - won
+    totals[WIN] += won
 
 
 def winners(movers: Array, values: Array, valid: Array | None = None) -> pa.Array:
     # By mover, then by value: loss, draw, win.
-    codes = np.array([1, 2, 0, 0, 2, 1], np.int8)[3 * movers + values]
+    codes = np.array([1, 2, 0, 0, 2, 1], np.int8).take(3 * movers + values)
     return arrays.named(arrays.texts(_WINNERS), codes, valid)
 
 
@@ -114,8 +118,13 @@ class Rows:
         margin = int(self._engine.packing.scores(packed)[0])
         return Value.exact(margin, int(depths[0]) if known[0] else None)
 
-    def build(self, rows: range, tally: Tally) -> pa.RecordBatch:
-        found = self._table.read(rows, self._full)
+    def groups(self, rows: range, tally: Tally) -> Iterator[pa.RecordBatch]:
+        """The row groups of one file."""
+        groups = pieces(rows, parquet.GROUP_ROWS)
+        for group, found in zip(groups, self._table.read(groups, self._full), strict=True):
+            yield self._build(group, found, tally)
+
+    def _build(self, rows: range, found: dict[str, Array], tally: Tally) -> pa.RecordBatch:
         if "stored_key" not in found:
             found["stored_key"] = found["key"]
             found["weight"] = self._engine.weights(found["key"])
@@ -160,7 +169,9 @@ class Rows:
             )
         # Arrow's statistics are quicker on bytes. Every group of a file must have the same type.
         kind = np.int8 if len(layers) < 128 else np.int32
-        numbers = np.repeat(np.arange(len(sizes), dtype=kind), list(sizes.values()))
+        numbers = np.concatenate(
+            [np.full(size, at, kind) for at, size in enumerate(sizes.values())]
+        )
         return arrays.named(arrays.texts(list(sizes)), numbers)
 
     def _players_of(self, keys: Keys, values: Array) -> dict[str, pa.Array]:

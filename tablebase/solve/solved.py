@@ -1,5 +1,6 @@
 """What each solver leaves for the writer: a finished table, as rows in the order of their keys."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -41,8 +42,8 @@ class Solved(Protocol):
     @property
     def rows(self) -> range: ...
 
-    def read(self, rows: range, full: bool) -> dict[str, Array]:
-        """`key` and `packed`, and for a full table whichever other COLUMNS its game has.
+    def read(self, groups: Iterable[range], full: bool) -> Iterator[dict[str, Array]]:
+        """For each group of rows: `key`, `packed`, and in a full table its game's other COLUMNS.
 
         A solver that has no need of the rules also gives `stored_key`, `weight`, and `drawn` for
         the games that have ended so. Its lean rows then lack `key`.

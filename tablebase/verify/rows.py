@@ -83,10 +83,8 @@ class RowCheck:
             start = self._rows[file].start
             tally = Tally()
             with stored.opened(self._folder, file.path, columns) as rows:
-                for found in rows.iter_batches(
-                    parquet.GROUP_ROWS, columns=names, use_threads=False
-                ):
-                    right = source.build(range(start, start + len(found)), tally)
+                held = rows.iter_batches(parquet.GROUP_ROWS, columns=names, use_threads=False)
+                for found, right in zip(held, source.groups(self._rows[file], tally), strict=True):
                     for name in names:
                         self._compare_column(name, found[name], right[name], start)
                     start += len(found)
@@ -130,9 +128,8 @@ class RowCheck:
                 raise self._folder.damaged(path, f"has a wrong `{wrong[0]}` in row {number}")
 
     def _board(self, row: int) -> str:
-        return self._game.notation.board(
-            int(self._table.read(range(row, row + 1), False)["key"][0])
-        )
+        (found,) = self._table.read([range(row, row + 1)], False)
+        return self._game.notation.board(int(found["key"][0]))
 
 
 def _same(held: object, due: object) -> bool:

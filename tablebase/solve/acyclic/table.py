@@ -1,6 +1,7 @@
 """The table while it is being solved: one raw file per column, in key order."""
 
 import bisect
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,9 +32,9 @@ class AcyclicTable:
     def rows(self) -> range:
         return range(self.layers[-1].stop)
 
-    def read(self, rows: range, full: bool) -> dict[str, Array]:
+    def read(self, groups: Iterable[range], full: bool) -> Iterator[dict[str, Array]]:
         names = COLUMNS if full else ("key", "packed")
-        return {name: self[name].read(rows) for name in names}
+        return ({name: self[name].read(rows) for name in names} for rows in groups)
 
     def packed_value_of(self, key: int) -> int:
         least = self.engine.classes(self.engine.pack([key]))[0]

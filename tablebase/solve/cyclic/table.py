@@ -1,7 +1,7 @@
 """The table of a game with cycles while it is solved: columns with an entry for every index."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -123,7 +123,10 @@ class CyclicTable:
         self.indexer.locate(batch.children, batch.found)
         return batch
 
-    def read(self, rows: range, full: bool) -> dict[str, Array]:
+    def read(self, groups: Iterable[range], full: bool) -> Iterator[dict[str, Array]]:
+        return (self._read(rows, full) for rows in groups)
+
+    def _read(self, rows: range, full: bool) -> dict[str, Array]:
         indexer = self.indexer
         indices, values = self.indices(rows)
         keys = indexer.keys(indices)

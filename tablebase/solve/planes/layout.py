@@ -19,7 +19,7 @@ import numpy as np
 
 from ...array_types import Integers
 from ...game.halves import MATERIALS, SYMMETRY_BITS, low_materials
-from ...game.kernel import kernel
+from ...game.kernel import Buffer, kernel
 from ...jit.lanes import LANES
 from .board import Board, cells_for, place_after, words_for
 
@@ -125,7 +125,7 @@ def first_word(layout: Layout, material: int, place: int) -> int:
 
 
 @kernel
-def list_links(board: Board, tile: Tile, side: int, direction: int, links: Integers) -> int:
+def list_links(board: Board, tile: Tile, side: int, direction: int, links: Buffer) -> int:
     """Each step in the high half from a tile's strips: the place it leads to, above its lane."""
     count = 0
     for lane in range(tile.lanes):

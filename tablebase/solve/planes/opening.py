@@ -49,7 +49,7 @@ class Opening:
         return sorted(least, key=lambda position: position.key)
 
     def totals(self, ply: int) -> Totals:
-        totals = Totals(*([0] * (ONGOING + 1) for _ in Totals._fields))
+        totals = Totals([0] * 4, [0] * 4, [0] * 4, [0.0] * 4)
         classes = set(self.classes(ply))
         for position, (paths, chance) in self._plies[ply].items():
             outcome = ONGOING if position.result is None else DRAW + position.result

@@ -1,5 +1,7 @@
 """From planes to a table's rows, in the order of their keys."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...array_types import Array, Integers, Keys, PackedValues, Probabilities
@@ -18,6 +20,16 @@ from .values import WON, packed_by_code
 CHUNK = 64
 """Rows are counted for each so many high entries, in key order."""
 _MOVE_BITS = 8
+
+
+class _Listed(NamedTuple):
+    """An entry for each row."""
+
+    ranked_keys: Keys
+    packed: PackedValues
+    weights: Integers
+    strips: Array
+    """Where the row's high entry is in `Board.by_key`."""
 
 
 @kernel
@@ -60,15 +72,10 @@ def _list_rows(
     stage: int,
     chunk: int,
     skipped: int,
-    ranked_keys: Keys,
-    packed: PackedValues,
-    weights: Integers,
-    strips: Array,
+    listed: _Listed,
 ) -> None:
-    """Fill the last four arrays, from a chunk's first row that is not skipped.
-
-    `strips` says where each row's high entry is in `by_key`.
-    """
+    """Fill `listed`, from a chunk's first row that is not skipped."""
+    ranked_keys, packed, weights, strips = listed
     row = -skipped
     for at in range(CHUNK * chunk, len(board.by_key)):
         material = board.materials_by_key[at]
@@ -122,25 +129,22 @@ def _describe(
     chances: Probabilities,
     codes_after: Array,
     move_numbers: Integers,
-    ranked_keys: Keys,
-    packed: PackedValues,
-    weights: Integers,
-    strips: Array,
+    listed: _Listed,
     keys: Keys,
     ratings: Array,
     row_paths: Array,
     row_chances: Probabilities,
 ) -> None:
-    """Fill the last four arrays. `move_numbers` is by cell, and `keys` lack the start's bits."""
+    """Fill the last four arrays. `move_numbers` is by cell, and `keys` hold the start's key."""
+    ranked_keys, packed, weights, strips = listed
     side = layout.ply & 1
     for row in range(len(keys)):
         material, entry = board.materials_by_key[strips[row]], board.by_key[strips[row]]
         place = entry - board.high.firsts[material]
         slot = ranked_keys[row] & ((1 << board.low_bits) - 1)
         low = board.low.firsts[layout.low_materials[material]] + slot
-        keys[row] = (
-            ranked_keys[row] - slot + board.low.stones[0, low] + 2 * board.low.stones[1, low]
-        )
+        stones = board.low.stones[0, low] + 2 * board.low.stones[1, low]
+        keys[row] += ranked_keys[row] - slot + stones
 
         word = first_word(layout, material, place) + (slot >> 6)
         rank = rank_of(reached, ranks, word, slot & (LANES - 1))
@@ -185,34 +189,76 @@ class CountRows:
         return counts
 
 
-def read_rows(planes: Planes, ply: int, rows: range, full: bool) -> dict[str, Array]:
-    """Some rows of one ply, which are counted from its first."""
-    game, board, layout = planes.engine.game, planes.board, planes.layout(ply)
-    firsts = planes.view("rows", ply)
-    chunk = int(firsts.searchsorted(rows.start, "right")) - 1
-    skipped = rows.start - int(firsts[chunk])
-    reached, codes = planes.view("reached", ply), planes.view("codes", ply)
-    stage = ply << game.codec.stage_shift
-    listed = [np.empty(len(rows), kind) for kind in (np.int64, np.int16, np.int64, np.int32)]
-    _list_rows(board, layout, reached, codes, packed_by_code(ply), stage, chunk, skipped, *listed)
-    found = dict(zip(("stored_key", "packed", "weight"), listed, strict=False))
-    found["drawn"] = (found["packed"] == 0) & (ply == planes.placement.cells)
-    if not full:
-        return found
+class PlyRows:
+    """Reads one ply's rows. It keeps that ply's files mapped, so it should not live long."""
 
-    keys = np.empty(len(rows), np.int64)
-    ratings = np.empty((len(MOVE_COLUMNS), len(rows)), np.int16)
-    paths = np.empty(len(rows), WIDE_COUNT)
-    chances = np.empty(len(rows))
-    counts = [planes.view(kind, ply) for kind in ("ranks", "paths", "chances")]
-    after, codes_after = planes.layout(ply + 1), planes.view("codes", ply + 1)
-    move_numbers = np.repeat(planes.placement.move_numbers, planes.placement.stack_bits)
-    sources = board, layout, after, reached, *counts, codes_after, move_numbers
-    _describe(*sources, *listed, keys, ratings, paths, chances)
-    return found | {
-        "key": keys + game.start,
-        **dict(zip(MOVE_COLUMNS, ratings, strict=True)),
-        "ply": np.full(len(rows), ply, np.int16),
-        "paths": paths.view(PATHS),
-        "probability": chances,
-    }
+    def __init__(self, planes: Planes, ply: int, full: bool) -> None:
+        self._planes = planes
+        self._ply = ply
+        self._full = full
+        kinds = ("rows", "reached", "codes", *(("ranks", "paths", "chances") if full else ()))
+        self._views = {kind: planes.view(kind, ply) for kind in kinds}
+        if full:
+            self._views["codes after"] = planes.view("codes", ply + 1)
+        self._packed_of = packed_by_code(ply)
+
+    def read(self, rows: range) -> dict[str, Array]:
+        """They are counted from the ply's first."""
+        planes, views = self._planes, self._views
+        chunk = int(views["rows"].searchsorted(rows.start, "right")) - 1
+        listed = _Listed(
+            np.empty(len(rows), np.int64),
+            np.empty(len(rows), np.int16),
+            np.empty(len(rows), np.int64),
+            np.empty(len(rows), np.int32),
+        )
+        _list_rows(
+            planes.board,
+            planes.layout(self._ply),
+            views["reached"],
+            views["codes"],
+            self._packed_of,
+            self._ply << planes.engine.game.codec.stage_shift,
+            chunk,
+            rows.start - int(views["rows"][chunk]),
+            listed,
+        )
+        is_last = self._ply == planes.placement.cells
+        found = {
+            "stored_key": listed.ranked_keys,
+            "packed": listed.packed,
+            "weight": listed.weights,
+            "drawn": listed.packed == 0 if is_last else np.zeros(len(rows), np.bool_),
+        }
+        return found | self._described(listed) if self._full else found
+
+    def _described(self, listed: _Listed) -> dict[str, Array]:
+        planes, views = self._planes, self._views
+        count = len(listed.packed)
+        keys = np.full(count, planes.engine.game.start)
+        ratings = np.empty((len(MOVE_COLUMNS), count), np.int16)
+        paths = np.empty(count, WIDE_COUNT)
+        chances = np.empty(count)
+        _describe(
+            planes.board,
+            planes.layout(self._ply),
+            planes.layout(self._ply + 1),
+            views["reached"],
+            views["ranks"],
+            views["paths"],
+            views["chances"],
+            views["codes after"],
+            np.repeat(planes.placement.move_numbers, planes.placement.stack_bits),
+            listed,
+            keys,
+            ratings,
+            paths,
+            chances,
+        )
+        return {
+            "key": keys,
+            **dict(zip(MOVE_COLUMNS, ratings, strict=True)),
+            "ply": np.full(count, self._ply, np.int16),
+            "paths": paths.view(PATHS),
+            "probability": chances,
+        }

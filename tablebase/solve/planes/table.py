@@ -1,5 +1,7 @@
 """Planes as a finished table, for the writer."""
 
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ from ...array_types import Array
 from ...game.position import Position
 from ..solved import Layer
 from .opening import Opening, what_moves_get
-from .rows import read_rows
+from .rows import PlyRows
 from .store import Planes
 from .values import packed_by_code
 
@@ -33,17 +35,20 @@ class PlaneTable:
         """Those that have any of these rows."""
         return [part for part in self.layers if part.start < rows.stop and rows.start < part.stop]
 
-    def read(self, rows: range, full: bool) -> dict[str, Array]:
-        parts = []
-        for ply, start, stop in self.layers_of(rows):
-            own = range(max(rows.start, start) - start, min(rows.stop, stop) - start)
-            if ply < self.opening.first_plane:
-                parts.append(self.opening.rows(ply, own, self.packed_value_of))
+    def read(self, groups: Iterable[range], full: bool) -> Iterator[dict[str, Array]]:
+        rows_of = cache(partial(PlyRows, self.planes, full=full))
+        for rows in groups:
+            parts = []
+            for ply, start, stop in self.layers_of(rows):
+                own = range(max(rows.start, start) - start, min(rows.stop, stop) - start)
+                if ply < self.opening.first_plane:
+                    parts.append(self.opening.rows(ply, own, self.packed_value_of))
+                else:
+                    parts.append(rows_of(ply).read(own))
+            if len(parts) == 1:
+                yield parts[0]
             else:
-                parts.append(read_rows(self.planes, ply, own, full))
-        if len(parts) == 1:
-            return parts[0]
-        return {name: np.concatenate([part[name] for part in parts]) for name in parts[-1]}
+                yield {name: np.concatenate([part[name] for part in parts]) for name in parts[-1]}
 
     def packed_value_of(self, key: int) -> int:
         game = self.engine.game

@@ -80,7 +80,7 @@ class Column:
         if not rows:
             return np.empty(0, self.dtype)
         offset = rows.start * self.dtype.itemsize
-        return np.asarray(np.memmap(self.path, self.dtype, "r+", offset, len(rows)))
+        return np.asarray(np.memmap(os.fspath(self.path), self.dtype, "r+", offset, len(rows)))
 
     def blank(self, length: int) -> Array:
         """A view of rows that take no room until `write` fills them."""
