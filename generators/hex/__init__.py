@@ -20,7 +20,7 @@ from .search import MAX_CELLS, HexSearch
 
 
 class Hex(PlacingGame):
-    costs = Costs(0.4, 4.5)
+    costs = Costs(0.25, 4.5)
 
     def __init__(self, grid: Grid, swap: bool) -> None:
         self._grid = grid
