@@ -8,6 +8,7 @@ import typer
 from .. import progress, words
 from ..errors import InputError
 from ..play import odds as matches
+from ..play.formula import formula_for
 from ..play.lines import set_up, unreachable
 from ..play.policy import Match, Policy
 from ..show import chances, tables
@@ -68,11 +69,16 @@ def odds(
     if not folder and not match.random:
         raise InputError(f"perfect play needs the table of {game.variant}. Run `{solve}`.")
     theory = None
-    if folder and exactly and not games and not listed:
+    is_sampled = games or listed
+    is_stored = folder and matches.is_stored(match, folder)
+    formula = formula_for(line.end, threads) if match.random and not is_stored else None
+    if formula and not is_sampled:
+        result = matches.by_formula(match, formula)
+    elif folder and exactly and not is_sampled:
         result = matches.exact(match, folder, threads)
     else:
         size = games or (_LISTED_GAMES if listed else _SAMPLED_GAMES // (10 if game.index else 1))
-        if not games and not listed:
+        if not is_sampled:
             why, way = ("cycles", "--max-plies") if folder else ("no table", f"`{solve}`")
             sampling = f"this samples {words.counted(size, 'game')}."
             progress.say(
@@ -85,7 +91,7 @@ def odds(
         if listed:
             names = ("game", "plies", "winner", "moves")
             tables.write(sys.stdout, style, names, experiment.listing())
-        if folder and (small or matches.is_stored(match, folder)):
+        if folder and (small or is_stored):
             theory = matches.exact(match, folder, threads)
     if not listed:
         chances.write_rows(sys.stdout, style, result.rows(max_plies is not None))

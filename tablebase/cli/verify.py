@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..errors import InputError
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
@@ -16,6 +17,10 @@ from .options import Datasets, Dir, Failures, Memory, RulesFile, Style, Threads
 def verify(
     dataset: Datasets,
     quick: Annotated[bool, typer.Option("--quick", help="Check the checksums alone.")] = False,
+    sample: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**7, metavar="N", help="Check only so many random rows."),
+    ] = None,
     threads: Threads = None,
     memory: Memory = None,
     rules: RulesFile = None,
@@ -23,12 +28,14 @@ def verify(
     style: Style = Format.table,
 ) -> None:
     """Check a dataset's checksums, then every row against the rules."""
+    if quick and sample:
+        raise InputError("--quick checks no row, and --sample checks some. Give one of them.")
     library = Library(dir, rules)
     failures = Failures()
     records = []
     library.distrust_cache()
     for result in failures.each(
-        lambda path: verification.verify(library.folder(path), quick, threads, memory),
+        lambda path: verification.verify(library.folder(path), quick, threads, memory, sample),
         library.glob(dataset) or [library.open(dataset).path],
     ):
         records.append(asdict(result))

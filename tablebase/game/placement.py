@@ -33,7 +33,8 @@ class Placement:
     """For a side, the sets of cells that end the game once it holds one. A full board draws."""
     goal_loses: bool = False
     swap: bool = False
-    """Ply 2 may turn X's stone into one of O's, as the Logic says. No game may then be drawn."""
+    """Ply 2 may turn X's stone into one of O's. That move is numbered after the stacks', and the
+    Logic says where the stone goes. Such a game has no draws."""
 
     @property
     def stacks(self) -> int:

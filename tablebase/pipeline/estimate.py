@@ -160,7 +160,7 @@ class Planner:
         if plan.shortage and checking:
             raise InputError(
                 f"verifying {target.name} {plan.shortage}. Allow more --memory, set TMPDIR to a "
-                "folder with more room, or use --sample 1000."
+                "folder with more room, or use --sample 1000 or --quick."
             )
         if plan.shortage:
             raise InputError(self.refusal(target, lean))

@@ -8,14 +8,37 @@ from typing import Any
 from .. import machine, progress, words
 from ..errors import InputError
 from ..game.interface import Game
+from ..game.placement import Placement
+from ..game.position import Position
 from ..machine import Workers
+from ..solve.planes.size import slots_by_ply
 from ..temporary import work_folder
+from .formula import formula_for
+
+_FEW_SETS = 1 << 22
 
 
 def count(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any]]:
     """Rows from ply 0 on, until `plies` or the end of the longest game."""
     if game.endgame:
         raise InputError(f"{game.variant} has no start to count from. Name the whole game.")
+    start = Position.start(game)
+    if (formula := formula_for(start, threads)) and not _is_shallow(formula.placement, plies):
+        from ..solve.count import by_formula  # numba is slow to import
+
+        with Workers(formula.threads) as workers:
+            yield from by_formula.plies(formula.placement, start, plies, workers)
+    else:
+        yield from _by_perft(game, plies, threads)
+
+
+def _is_shallow(placement: Placement, plies: int) -> bool:
+    """Whether listing the positions is the quicker way. Both give the same rows."""
+    sets = 1 << placement.cells
+    return sets > _FEW_SETS and sum(slots_by_ply(placement)[: plies + 1]) < sets
+
+
+def _by_perft(game: Game, plies: int, threads: int | None) -> Iterator[dict[str, Any]]:
     _admit(game, plies)
 
     from ..solve.count.perft import Perft  # numba is slow to import

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..machine import Workers
 from ..store.dataset import StoredDataset
+from .formula import Formula
 from .policy import Match
 
 if TYPE_CHECKING:
@@ -92,6 +93,15 @@ def exact(match: Match, folder: StoredDataset, threads: int | None) -> Odds:
 
     with _table(folder) as table, Workers(threads) as workers:
         return Odds(None, dict(enumerate(r.tolist() for r in playout.exact(match, table, workers))))
+
+
+def by_formula(match: Match, formula: Formula) -> Odds:
+    """For two random players."""
+    from ..solve.count.by_formula import random_odds  # numba is slow to import
+
+    with Workers(formula.threads) as workers:
+        rows = random_odds(formula.placement, match.origin, match.max_plies, workers)
+    return Odds(None, dict(enumerate(rows)))
 
 
 class Experiment:

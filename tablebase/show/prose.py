@@ -127,6 +127,18 @@ def picture(scene: Scene, marks: Mapping[str, Mark]) -> str:
     return lettering.draw(scene, marks, shutil.get_terminal_size((200, 0)).columns, coloured)
 
 
+def _sampled(rows: int, total: int) -> str:
+    checked = (
+        f"It checked {rows:,} of the {words.counted(total, 'row')}, at random. Each is a legal "
+        "position with the right weight, whose value, depth and any score follow from its "
+        "children's."
+    )
+    # The rule of three: a fault in 3 of every so many rows escapes with a chance of under 5%.
+    if rows >= 6:
+        checked += f" So, with 95% confidence, under 1 row in {rows // 3:,} fails that test."
+    return f"{checked} A sample proves no value, and does not show that a row can be reached."
+
+
 def verified(result: "Verified") -> str:
     checksums = f"{result.variant}: the checksums of {result.files:,} files match"
     if result.files == 1:
@@ -134,6 +146,8 @@ def verified(result: "Verified") -> str:
     if not result.classes:
         return f"{checksums}. No row was checked against the rules."
     given = f", given the results in {words.listed(result.given)}" if result.given else ""
+    if result.sampled_from:
+        return wrap(f"{checksums}. {_sampled(result.classes, result.sampled_from)}")
     if result.lemmas is not None:
         lemmas = (
             f" Its leaves rest on these lemmas: {', '.join(result.lemmas)}."

@@ -20,13 +20,14 @@ _COLUMNS = ("value", "depth", "score")
 class Reader:
     """A file is checked before its first read, and again if it changes. One thread at a time."""
 
-    def __init__(self, folder: StoredDataset) -> None:
+    def __init__(self, folder: StoredDataset, *, checked: bool = False) -> None:
+        """`checked` says that the caller has just checked every file."""
         self.folder = folder
         self.game = folder.game()
         self._needs = {other.variant for other in registry.needs(self.game)}
         self._files = folder.manifest.files_of(POSITIONS)
         # No cache refers back to this reader, so its row groups are freed as soon as it is.
-        self._open = lru_cache(64)(partial(_open_checked, folder))
+        self._open = lru_cache(64)(partial(_open, folder, checked))
         self._other = lru_cache(None)(lambda variant: Reader(folder.needed(variant)))
         self._group = lru_cache(64)(_read_group)
 
@@ -80,10 +81,11 @@ class Reader:
         return self._open(file, (stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns))
 
 
-def _open_checked(
-    folder: StoredDataset, file: File, state: object
+def _open(
+    folder: StoredDataset, checked: bool, file: File, state: object
 ) -> tuple[pq.ParquetFile, list[int]]:
-    folder.check([file])
+    if not checked:
+        folder.check([file])
     source = pq.ParquetFile(folder.place(file.path), read_dictionary=["value"])
     column = source.schema_arrow.get_field_index("key")
     groups = map(source.metadata.row_group, range(source.num_row_groups))

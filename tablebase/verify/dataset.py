@@ -30,13 +30,21 @@ class Verified:
     """The datasets whose results it takes on trust."""
     lemmas: list[str] | None = None
     """In a proof: those that the search at its leaves may use."""
+    sampled_from: int | None = None
+    """The table's rows, if only a sample of them was checked. A sample proves no column."""
 
 
 def verify(
-    folder: StoredDataset, quick: bool, threads: int | None, memory: str | None = None
+    folder: StoredDataset,
+    quick: bool,
+    threads: int | None,
+    memory: str | None = None,
+    sample: int | None = None,
 ) -> Verified:
     """Raises DamagedDatasetError, which names the file, at the first kind of fault."""
     manifest = folder.manifest
+    if sample:
+        folder.require_table()
     folder.check(manifest.data_files, afresh=True, threads=threads)
     listed = {folder.path / file.path for file in manifest.files}
     for path in sorted((folder.path / manifest.table).iterdir()):
@@ -50,6 +58,13 @@ def verify(
     if quick:
         return Verified(manifest.variant, len(manifest.data_files), 0, [], [], [])
 
+    if sample:
+        from .sample import check_sample
+
+        with Workers(threads) as workers:
+            checked = check_sample(folder, sample, workers)
+        files, given = len(manifest.data_files), list(manifest.needs)
+        return Verified(manifest.variant, files, checked, [], [], given, None, manifest.classes)
     if manifest.weak:
         return _verify_proof(folder, SearchLimits.of(threads, memory, None))
 

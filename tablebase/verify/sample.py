@@ -1,0 +1,89 @@
+"""Random rows against their children, for a table that is too large to check whole.
+
+This runs the rules as plain Python, one position at a time, and shares nothing with any solver.
+"""
+
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from .. import progress
+from ..game.notation import PositionError
+from ..game.position import Position
+from ..game.value import Value
+from ..machine import Workers
+from ..store import stored
+from ..store.dataset import StoredDataset
+from ..store.manifest import POSITIONS, File
+from ..store.reader import Reader
+
+COLUMNS = ["slice", "value", "depth", "score", "weight"]
+
+
+def check_sample(folder: StoredDataset, size: int, workers: Workers) -> int:
+    """For files whose checksums match. Returns how many rows it checked, which differ each time."""
+    size = min(size, folder.manifest.classes)
+    rows = np.sort(random.sample(range(folder.manifest.classes), size))
+    files = folder.manifest.files_of(POSITIONS)
+    starts = list(accumulate((file.rows or 0 for file in files), initial=0))
+    by_file = zip(files, starts, np.split(rows, rows.searchsorted(starts[1:-1])), strict=False)
+    tasks = [(file, (own - start).tolist()) for file, start, own in by_file if len(own)]
+    with progress.bar("Checking", size) as advance:
+        for count in workers.map(lambda task: _FileCheck(folder, task[0]).run(task[1]), tasks):
+            advance(count)
+    return size
+
+
+class _FileCheck:
+    def __init__(self, folder: StoredDataset, file: File) -> None:
+        self._folder = folder
+        self._file = file
+        self._reader = Reader(folder, checked=True)
+        self._game = self._reader.game
+
+    def run(self, rows: list[int]) -> int:
+        for held in self._read(rows):
+            position = self._position(held["key"])
+            for name, due in self._by_the_rules(position).items():
+                if held[name] != due:
+                    problem = f"has a `{name}` at {position.board} that the rules contradict"
+                    raise self._folder.damaged(self._file.path, problem)
+        return len(rows)
+
+    def _read(self, rows: list[int]) -> Iterator[dict[str, Any]]:
+        with stored.opened(self._folder, self._file.path, self._folder.manifest.columns) as source:
+            start = 0
+            for group in range(source.num_row_groups):
+                stop = start + source.metadata.row_group(group).num_rows
+                if own := [row - start for row in rows if start <= row < stop]:
+                    table = source.read_row_group(group, ["key", *COLUMNS], use_threads=False)
+                    for row in own:
+                        yield from table.slice(row, 1).to_pylist()
+                start = stop
+
+    def _position(self, stored_key: int | None) -> Position:
+        game = self._game
+        # A key that the rules never made may trip them up.
+        with suppress(PositionError, LookupError, ValueError, TypeError):
+            (key,) = self._folder.game_keys(np.array([stored_key], np.int64)).tolist()
+            position = Position(game, key, game.codec.turn_of(key))
+            least = position.canonical().key
+            is_legal = Position.parse(game, position.board).canonical().key == least
+            if is_legal and (key == least or not self._folder.manifest.symmetric):
+                return position
+        raise self._folder.damaged(self._file.path, "has a row that is no position of this table")
+
+    def _by_the_rules(self, position: Position) -> dict[str, Any]:
+        game, key = self._game, position.key
+        children = position.moves().values()
+        gets = [self._reader.require(child).of_move(position, child) for child in children]
+        value = min(gets, key=Value.preference) if gets else Value.by_rules(position)
+        return {
+            "slice": game.codec.slice_name(key >> game.codec.stage_shift),
+            **value.columns(game),
+            "weight": game.codec.symmetry.weight(key) if self._folder.manifest.symmetric else 1,
+        }
