@@ -11,7 +11,7 @@ from tablebase.cli.app import run
 from tablebase.solve.engines import forget_engines
 
 from .helpers import Outcome
-from .small import shrink
+from .small import shrink, use_general_solver
 
 gc.set_threshold(200_000)  # as the command line does: compiling makes many objects
 
@@ -24,9 +24,9 @@ settings.load_profile("seeded")
 QUICK = {
     *("tictactoe", "connect4-3x3-k3", "connect4-5x4", "hex-3x3", "chomp-4x4", "chomp-8x9"),
     *("nim-3-4-5", "chopsticks", "achi", "draughts-n2", "chess-kpvk", "kalah-2x4", "awari-n2"),
-    "go-2x2",
+    *("go-2x2", "hex-3x3-swap"),
 }
-EVERY_VARIANT = ("test_conformance", "test_cycles", "test_prover")
+EVERY_VARIANT = ("test_conformance", "test_cycles", "test_planes", "test_prover")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -86,6 +86,12 @@ def cli(capsys):
         return Outcome(code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def general_solver(monkeypatch):
+    """Ask `solved` for nothing after this: its library is shared."""
+    return partial(use_general_solver, monkeypatch)
 
 
 @pytest.fixture

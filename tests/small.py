@@ -12,6 +12,7 @@ from tablebase.pipeline import estimate
 from tablebase.solve import engine, engines
 from tablebase.solve.acyclic import backward, forward, runs
 from tablebase.solve.cyclic import retrograde
+from tablebase.solve.planes import find, layout, size, solver
 from tablebase.solve.work import snapshot
 from tablebase.store import parquet
 
@@ -28,6 +29,10 @@ def shrink(patch, edges, room=None):
     patch.setattr(runs, "MERGE_FENCES", 2)
     patch.setattr(backward, "_KEPT_ROWS", 2 * edges)
     patch.setattr(retrograde, "_OPENING_INDICES", 16 * edges)
+    patch.setattr(size, "_TINY_SLOTS", 0)
+    patch.setattr(solver, "FILES_PER_THREAD", 0)
+    patch.setattr(layout, "_MIN_TASK_SLOTS", 16 * edges)
+    patch.setattr(find, "_TASK_WORDS", edges)
     patch.setattr(snapshot, "INTERVAL", 0)
     patch.setattr(parquet, "FILE_ROWS", 4 * edges)
     patch.setattr(parquet, "GROUP_ROWS", edges)
@@ -35,6 +40,11 @@ def shrink(patch, edges, room=None):
         plan = estimate.Planner.plan
         patch.setattr(estimate.Planner, "plan", lambda *a, **k: plan(*a, **k)._replace(room=room))
     engines.forget_engines()
+
+
+def use_general_solver(patch):
+    """Even for a game whose stones stay put."""
+    patch.setattr(size, "suits", lambda game: False)
 
 
 if __name__ == "__main__":

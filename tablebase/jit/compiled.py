@@ -23,6 +23,7 @@ from .. import progress
 from ..game import kernel
 from ..game.interface import Game
 from . import intrinsics  # noqa: F401 (it teaches numba the primitives of kernels)
+from .bare import BareArray, bare
 from .cache import Cache, processor_mark
 from .rewrite import WIDTHS
 from .stamp import stamp_of
@@ -32,7 +33,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 # Kernels allocate nothing, so reference counts and checks for division by zero are dead weight.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _lock = threading.RLock()
 _announced: set[str] = set()
@@ -86,7 +87,7 @@ class Compiled(Generic[Arguments, Result]):
         function.__qualname__ = f"{template.__name__}_{stamp}_{processor_mark()}"
         for called in (*self._rules.values(), *_references(function)):
             _register(called, stamp, bits)
-        signature = tuple(map(_type_of, arguments))
+        signature = tuple(map(self._type_of, arguments))
         dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
         kept = False
         with suppress(RuntimeError, OSError):  # no folder can be written
@@ -97,9 +98,24 @@ class Compiled(Generic[Arguments, Result]):
             warnings.simplefilter("ignore", numba.NumbaWarning)
             dispatcher.compile(signature)
         dispatcher.disable_compile()
-        # The dispatcher cannot tell an array of wide keys by its dtype.
-        wide = any(isinstance(getattr(kind, "dtype", None), Wide) for kind in signature)
-        return dispatcher.get_overload(signature) if wide else dispatcher
+        # The dispatcher cannot tell our own types from the arguments.
+        is_ours = any(
+            isinstance(kind, BareArray) or isinstance(getattr(kind, "dtype", None), Wide)
+            for kind in signature
+        )
+        return dispatcher.get_overload(signature) if is_ours else dispatcher
+
+    def _type_of(self, argument: Any) -> Any:
+        if isinstance(argument, np.ndarray) and argument.dtype.kind == "V":
+            return numba.types.Array(Wide(8 * argument.itemsize), 1, "C")
+        return numba.typeof(argument)
+
+
+class BareCompiled(Compiled[Arguments, Result]):
+    """All its arrays are bare. Every call must give the types that the first one gave."""
+
+    def _type_of(self, argument: Any) -> Any:
+        return bare(super()._type_of(argument))
 
 
 def key_type(game: Game) -> np.dtype[Any]:
@@ -107,12 +123,6 @@ def key_type(game: Game) -> np.dtype[Any]:
     return np.dtype(
         np.int64 if game.codec.fits_key else f"V{16 * (game.codec.key_bits // 128 + 1)}"
     )
-
-
-def _type_of(argument: Any) -> Any:
-    if isinstance(argument, np.ndarray) and argument.dtype.kind == "V":
-        return numba.types.Array(Wide(8 * argument.itemsize), 1, "C")
-    return numba.typeof(argument)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

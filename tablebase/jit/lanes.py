@@ -1,6 +1,6 @@
 """Vectors of 64 signed bytes in compiled code. LLVM lowers them to whatever the processor has.
 
-Nothing here checks an index, so arrays need room for a whole vector past their last value.
+Arrays must be bare. Nothing checks an index, so they need room for a vector past their last value.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,6 +12,7 @@ from numba.core.datamodel import models
 from numba.extending import intrinsic, register_model
 
 from ..array_types import Array
+from .bare import address_in
 
 LANES = 64
 BAND = 16
@@ -30,10 +31,6 @@ _LANES = Lanes("lanes")
 register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:
-    return builder.gep(context.make_array(kind)(context, builder, array).data, [at])
-
-
 def _vector_at(builder: Any, address: Any, length: int = LANES) -> Any:
     return builder.bitcast(address, ir.VectorType(_BYTE, length).as_pointer())
 
@@ -44,7 +41,7 @@ def _shuffle(builder: Any, left: Any, right: Any, picks: Sequence[int]) -> Any:
 
 def _load(context: Any, values: Any, at: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, values, *arguments)
+        address = address_in(builder, *arguments)
         return builder.load(_vector_at(builder, address), align=1)
 
     return _LANES(values, types.int64), build
@@ -52,7 +49,7 @@ def _load(context: Any, values: Any, at: Any) -> Any:
 
 def _store(context: Any, values: Any, at: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, values, *arguments[:2])
+        address = address_in(builder, *arguments[:2])
         builder.store(arguments[2], _vector_at(builder, address), align=1)
 
     return types.void(values, types.int64, _LANES), build
@@ -107,11 +104,11 @@ def _transposed(builder: Any, vectors: list[Any]) -> list[Any]:
     return vectors
 
 
-def _band(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, Any]:
+def _band(builder: Any, arguments: Any) -> tuple[Any, Any]:
     """Pointers to the 64 pieces of rows, and to the 16 columns."""
     rows, at, stride, columns, column_at = arguments
-    first_row = _address(context, builder, signature.args[0], rows, at)
-    first_column = _address(context, builder, signature.args[3], columns, column_at)
+    first_row = address_in(builder, rows, at)
+    first_column = address_in(builder, columns, column_at)
     row_starts = (builder.gep(first_row, [builder.mul(stride, at.type(n))]) for n in range(LANES))
     column_starts = (builder.gep(first_column, [at.type(n * LANES)]) for n in range(BAND))
     return (
@@ -122,7 +119,7 @@ def _band(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[A
 
 def _to_columns(context: Any, rows: Any, at: Any, stride: Any, columns: Any, to: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        sources, targets = _band(context, builder, signature, arguments)
+        sources, targets = _band(builder, arguments)
         vectors = []
         for row in range(BAND):
             pieces = [builder.load(source, align=1) for source in sources[row::BAND]]
@@ -137,7 +134,7 @@ def _to_columns(context: Any, rows: Any, at: Any, stride: Any, columns: Any, to:
 
 def _to_rows(context: Any, rows: Any, at: Any, stride: Any, columns: Any, to: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        targets, sources = _band(context, builder, signature, arguments)
+        targets, sources = _band(builder, arguments)
         vectors = _transposed(builder, [builder.load(source, align=1) for source in sources])
         for row, target in enumerate(targets):
             square, number = divmod(row, BAND)

@@ -16,7 +16,7 @@ from ..game.codec import KEY_BITS
 from ..game.interface import CustomGame, Game
 from ..game.size import SizeEstimate
 from ..machine import Resources
-from ..solve.planes.size import suits
+from ..solve.planes import size as planes
 from ..store.library import Library, Target
 from . import cost
 
@@ -113,7 +113,7 @@ class Planner:
         each = min(cost.THREAD_MEMORY[lean and not checking], classes * 1000)
         if game.index:
             needs = cost.with_cycles(game, game.index, target.symmetric, classes, lean, checking)
-        elif game.placement and suits(game) and not checking:
+        elif game.placement and planes.suits(game) and not checking:
             order = game.codec.symmetry_order if target.symmetric else 1
             needs = cost.by_planes(game.placement, order, sizes, row_bytes, lean)
             each += cost.planes_per_thread(game.placement, lean)

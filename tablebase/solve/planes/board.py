@@ -20,9 +20,9 @@ class Goals(NamedTuple):
     """Goals that need the same cells of the high half make one group."""
 
     high_cells: Integers
-    """By side and group."""
+    """By group and side."""
     masks: Integers
-    """By side and group: a bit for each low entry that completes one of the group's goals."""
+    """A row for each of those, with a bit for each low entry that completes one of its goals."""
     firsts: Integers
     """By low material: its first word in a mask."""
 
@@ -73,16 +73,16 @@ def _goals(placement: Placement, low: Half) -> Goals:
             groups[high_cells].append(low_cells)
 
     # A side with fewer groups has spare ones, whose masks are empty.
-    needs = np.zeros((2, max(map(len, sides))), np.int64)
-    masks = np.zeros((*needs.shape, firsts[-1]), np.int64)
+    needs = np.zeros((max(map(len, sides)), 2), np.int64)
+    masks = np.zeros((needs.size, firsts[-1]), np.int64)
     stones = np.zeros(LANES * firsts[-1], np.int32)
     for side, groups in enumerate(sides):
         stones[bits] = low.stones[side]
         for group, (high_cells, rests) in enumerate(groups.items()):
-            needs[side, group] = high_cells
+            needs[group, side] = high_cells
             for rest in rests:
                 completes = np.packbits((stones & rest) == rest, bitorder="little")
-                masks[side, group] |= completes.view(np.int64)
+                masks[2 * group + side] |= completes.view(np.int64)
     return Goals(needs, masks, firsts)
 
 
@@ -109,7 +109,7 @@ def cells_for(half: Half, entry: int, side: int, direction: int) -> int:
 def place_after(half: Half, entry: int, side: int, direction: int, cells: int) -> int:
     """Of the filling that a step on the lowest of some cells leads to."""
     step = direction * (half.steps[lowest_bit(cells)] << side)
-    place: int = half.places[np.uint64(half.numbers[entry] + step)]
+    place: int = half.places[half.numbers[entry] + step]
     return place
 
 
@@ -118,14 +118,14 @@ def mark_ended(board: Board, entry: int, low_material: int, side: int, ended: In
     """Set a bit for each slot of a strip where a side holds a goal."""
     goals = board.goals
     first = goals.firsts[low_material]
-    words = np.uint64(goals.firsts[low_material + 1] - first)
+    words = goals.firsts[low_material + 1] - first
     lacking = ~board.high.stones[side, entry]
     for word in range(words):
         ended[word] = 0
-    for group in range(goals.high_cells.shape[1]):
-        if goals.high_cells[side, group] & lacking == 0:
+    for group in range(len(goals.high_cells)):
+        if goals.high_cells[group, side] & lacking == 0:
             for word in range(words):
-                ended[word] |= goals.masks[side, group, np.uint64(first) + word]
+                ended[word] |= goals.masks[2 * group + side, first + word]
 
 
 @kernel

@@ -8,7 +8,7 @@ from ...array_types import Array, Integers, Probabilities
 from ...game.kernel import Buffer, buffer, count_bits, kernel, lowest_bit
 from ...game.outcome import DRAW, LOSS, ONGOING, WIN
 from ...game.placement import MAX_HALF_BITS
-from ...jit.compiled import Compiled
+from ...jit.compiled import BareCompiled
 from ...jit.lanes import LANES
 from ..work.column import Checksum
 from .board import BACK, FORWARD, Board, cells_for, material_of, place_after, weight_of, words_for
@@ -37,7 +37,7 @@ class _Plane(NamedTuple):
 @kernel
 def rank_of(reached: Integers, ranks: Integers, word: int, bit: int) -> int:
     """How many reached slots come before one."""
-    rank: int = ranks[np.uint64(word)] + count_bits(reached[np.uint64(word)] & ~(-1 << bit))
+    rank: int = ranks[word] + count_bits(reached[word] & ~(-1 << bit))
     return rank
 
 
@@ -45,7 +45,7 @@ def rank_of(reached: Integers, ranks: Integers, word: int, bit: int) -> int:
 def _live_rank(plane: _Plane, strip: int, slot: int) -> int:
     """-1 if the slot is not live. `strip` is its strip's first word."""
     word, bit = strip + (slot >> 6), slot & (LANES - 1)
-    is_live = (plane.live[np.uint64(word)] >> bit) & 1
+    is_live = (plane.live[word] >> bit) & 1
     return rank_of(plane.reached, plane.ranks, word, bit) if is_live else -1
 
 
@@ -80,7 +80,7 @@ def _add_exactly(sums: Probabilities, outcome: int, chance: float) -> None:
     sums[0, outcome] = total
 
 
-@Compiled
+@BareCompiled
 def _count(
     board: Board,
     plane: _Plane,

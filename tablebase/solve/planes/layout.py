@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...array_types import Integers
+from ...array_types import Array, Integers
 from ...game.halves import MATERIALS, SYMMETRY_BITS, low_materials
 from ...game.kernel import Buffer, kernel
 from ...jit.lanes import LANES
@@ -89,6 +89,15 @@ def tasks_of(board: Board, layout: Layout) -> list[Task]:
         Task(tiles[start:stop], range(slots[start], slots[stop]), range(words[start], words[stop]))
         for start, stop in pairwise(cuts)
     ]
+
+
+class Scratch(NamedTuple):
+    """Room for one tile, three times over."""
+
+    strips: Array
+    columns: Array
+    result: Array
+    """As columns."""
 
 
 class Tile(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...array_types import Integers
 from ...game.kernel import Buffer, buffer, kernel, large_kernel
-from ...jit.compiled import Compiled
+from ...jit.compiled import BareCompiled
 from ...jit.lanes import LANES
 from ..work.column import Checksum
 from .board import BACK, Board, cells_for, mark_ended, material_of, place_after, words_for
@@ -12,6 +12,7 @@ from .layout import (
     LANE_BITS,
     MAX_LINKS,
     Layout,
+    Scratch,
     Task,
     Tile,
     first_word,
@@ -48,10 +49,10 @@ def _to_columns(strips: Integers, at: int, words: int, lanes: int, columns: Inte
     square = buffer(LANES)
     for word in range(words):
         for lane in range(LANES):
-            square[lane] = strips[np.uint64(at + lane * words + word)] if lane < lanes else 0
+            square[lane] = strips[at + lane * words + word] if lane < lanes else 0
         _transpose(square)
         for bit in range(LANES):
-            columns[np.uint64(LANES * word + bit)] = square[bit]
+            columns[LANES * word + bit] = square[bit]
 
 
 @large_kernel
@@ -59,16 +60,17 @@ def _to_strips(strips: Integers, at: int, words: int, lanes: int, columns: Integ
     square = buffer(LANES)
     for word in range(words):
         for bit in range(LANES):
-            square[bit] = columns[np.uint64(LANES * word + bit)]
+            square[bit] = columns[LANES * word + bit]
         _transpose(square)
         for lane in range(lanes):
-            strips[np.uint64(at + lane * words + word)] = square[lane]
+            strips[at + lane * words + word] = square[lane]
 
 
 @kernel
 def _by_low_moves(
-    board: Board, before: Layout, live: Integers, tile: Tile, columns: Integers, found: Integers
+    board: Board, before: Layout, live: Integers, tile: Tile, scratch: Scratch
 ) -> None:
+    _, columns, found = scratch
     side = before.ply & 1
     at = first_word(before, tile.material, tile.place)
     _to_columns(live, at, words_for(before.widths[tile.material]), tile.lanes, columns)
@@ -77,7 +79,7 @@ def _by_low_moves(
         reached = 0
         cells = cells_for(board.low, entry, side, BACK)
         while cells:
-            reached |= columns[np.uint64(place_after(board.low, entry, side, BACK, cells))]
+            reached |= columns[place_after(board.low, entry, side, BACK, cells)]
             cells &= cells - 1
         found[slot] = reached
     for slot in range(tile.width, LANES * words_for(tile.width)):
@@ -86,10 +88,10 @@ def _by_low_moves(
 
 @kernel
 def _by_high_moves(
-    board: Board, before: Layout, live: Integers, tile: Tile, scratch: Integers, found: Integers
+    board: Board, before: Layout, live: Integers, tile: Tile, scratch: Scratch
 ) -> None:
     """A predecessor may be stored as a mirror image. Those of each symmetry are taken together."""
-    strips, columns = scratch[0], scratch[1]
+    strips, columns, found = scratch
     side = before.ply & 1
     words = words_for(tile.width)
     links = buffer(MAX_LINKS)
@@ -101,37 +103,38 @@ def _by_high_moves(
             if leading != symmetry:
                 continue
             if not is_used:
-                strips[: LANES * words] = 0
+                for word in range(LANES * words):
+                    strips[word] = 0
                 is_used = True
-            source = np.uint64(first_word(before, tile.material - material_of(side), place))
-            target = np.uint64((links[link] & (LANES - 1)) * words)
-            for word in range(np.uint64(words)):
+            source = first_word(before, tile.material - material_of(side), place)
+            target = (links[link] & (LANES - 1)) * words
+            for word in range(words):
                 strips[target + word] |= live[source + word]
         if is_used:
             _to_columns(strips, 0, words, tile.lanes, columns)
-            images = board.images[symmetry, tile.first_low :]
             for slot in range(tile.width):
-                found[slot] |= columns[np.uint64(images[slot])]
+                image = board.images[symmetry, tile.first_low + slot]
+                found[slot] |= columns[image]
 
 
-@Compiled
+@BareCompiled
 def _reach(
     board: Board,
     layout: Layout,
     before: Layout,
     live_before: Integers,
     tiles: Integers,
-    scratch: Integers,
+    scratch: Scratch,
     reached: Integers,
     live: Integers,
 ) -> None:
-    found, ended = scratch[2], scratch[0]
+    ended, _, found = scratch
     at = 0
     for number in range(len(tiles)):
         tile = tile_at(board, layout, tiles[number, 0], tiles[number, 1])
         words = words_for(tile.width)
-        _by_low_moves(board, before, live_before, tile, scratch[1], found)
-        _by_high_moves(board, before, live_before, tile, scratch, found)
+        _by_low_moves(board, before, live_before, tile, scratch)
+        _by_high_moves(board, before, live_before, tile, scratch)
         _to_strips(reached, at, words, tile.lanes, found)
         for entry in range(tile.entry, tile.entry + tile.lanes):
             mark_ended(board, entry, layout.low_materials[tile.material], before.ply & 1, ended)
@@ -149,7 +152,7 @@ class Reach:
 
     def __call__(self, task: Task) -> tuple[Checksum, Checksum]:
         planes, ply = self._planes, self._ply
-        scratch = np.empty((3, planes.widest), np.int64)
+        scratch = Scratch(*np.empty((3, planes.widest), np.int64))
         reached, live = np.empty((2, len(task.words)), np.int64)
         live_before = planes.view("live", ply - 1)
         layouts = planes.layout(ply), planes.layout(ply - 1)

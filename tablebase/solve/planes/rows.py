@@ -6,7 +6,7 @@ import numpy as np
 
 from ...array_types import Array, Integers, Keys, PackedValues, Probabilities
 from ...game.kernel import count_bits, kernel, lowest_bit
-from ...jit.compiled import Compiled
+from ...jit.compiled import BareCompiled
 from ...jit.lanes import LANES
 from ..backup import MOVE_COLUMNS
 from ..packing import MATE, sign
@@ -44,7 +44,7 @@ def _classes(board: Board, entry: int, first_low: int, word: int, reached: int) 
     return reached
 
 
-@Compiled
+@BareCompiled
 def _count_rows(
     board: Board, layout: Layout, reached: Integers, first_chunk: int, counts: Integers
 ) -> None:
@@ -62,7 +62,7 @@ def _count_rows(
         counts[at // CHUNK - first_chunk] += count
 
 
-@Compiled
+@BareCompiled
 def _list_rows(
     board: Board,
     layout: Layout,
@@ -97,11 +97,11 @@ def _list_rows(
                 rest &= rest - 1
                 row += 1
             stop = min(row + count_bits(rest), len(packed))
-            for out in range(np.uint64(row), np.uint64(stop)):
+            for out in range(row, stop):
                 slot = LANES * word + lowest_bit(rest)
                 rest &= rest - 1
                 ranked_keys[out] = head | slot
-                packed[out] = packed_of[np.uint8(codes[np.uint64(first_code + slot)])]
+                packed[out] = packed_of[codes[first_code + slot] & 255]
                 weights[out] = (
                     weight_of(board, entry, first_low, slot) if is_mirrored else len(board.images)
                 )
@@ -118,7 +118,7 @@ def _rated(ratings: tuple[int, int], code: int, packed: int, move: int) -> tuple
     return good + (sign(code) == sign(packed)), max(best, (code << _MOVE_BITS) - move)
 
 
-@Compiled
+@BareCompiled
 def _describe(
     board: Board,
     layout: Layout,
@@ -159,14 +159,14 @@ def _describe(
         while high_cells:
             child, symmetry = split_place(place_after(board.high, entry, side, FORWARD, high_cells))
             strip = first_slot(after, material + material_of(side), child)
-            code = codes_after[np.uint64(strip + board.images[symmetry, low])]
+            code = codes_after[strip + board.images[symmetry, low]]
             move = move_numbers[board.low_bits + lowest_bit(high_cells)]
             rating = _rated(rating, code, packed[row], move)
             high_cells &= high_cells - 1
         strip = first_slot(after, material, place)
         while low_cells:
             child = place_after(board.low, low, side, FORWARD, low_cells)
-            code = codes_after[np.uint64(strip + child)]
+            code = codes_after[strip + child]
             rating = _rated(rating, code, packed[row], move_numbers[lowest_bit(low_cells)])
             low_cells &= low_cells - 1
         ratings[0, row] = moves

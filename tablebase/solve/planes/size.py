@@ -9,12 +9,20 @@ from ...game.placement import Placement
 FILES_PER_THREAD = 8
 """Rows wait until there are so many files of them, so that all threads finish together."""
 
+_TINY_SLOTS = 10_000
 _FEW_SLOTS = 1 << 30  # they take seconds, however few are reached
 _MAX_SLOTS_PER_POSITION = 40
 
 
 def first_ply(placement: Placement) -> int:
-    """Earlier plies have no plane, since a swap is not a move from one slot to another."""
+    """The first that has planes. Those before it are solved in plain Python.
+
+    For a tiny game that is every ply, which takes far less time than compiling. And a swap must lie
+    before the planes, since it is no move of one stone.
+    """
+    slots = slots_by_ply(placement)
+    if sum(slots) <= _TINY_SLOTS:
+        return len(slots)
     return 2 if placement.swap else 0
 
 

@@ -9,10 +9,9 @@ import numpy as np
 from ...array_types import Array
 from ...game.position import Position
 from ..solved import Layer
-from .opening import Opening, what_moves_get
+from .opening import Opening
 from .rows import PlyRows
 from .store import Planes
-from .values import packed_by_code
 
 
 class PlaneTable:
@@ -42,7 +41,7 @@ class PlaneTable:
             for ply, start, stop in self.layers_of(rows):
                 own = range(max(rows.start, start) - start, min(rows.stop, stop) - start)
                 if ply < self.opening.first_plane:
-                    parts.append(self.opening.rows(ply, own, self.packed_value_of))
+                    parts.append(self.opening.rows(ply, own))
                 else:
                     parts.append(rows_of(ply).read(own))
             if len(parts) == 1:
@@ -52,9 +51,4 @@ class PlaneTable:
 
     def packed_value_of(self, key: int) -> int:
         game = self.engine.game
-        ply = key >> game.codec.stage_shift
-        if ply < self.opening.first_plane:
-            return max(what_moves_get(Position(game, key, ply & 1), self.packed_value_of).values())
-        place = self.planes.locate(key) or self.planes.locate(game.codec.symmetry.canonical(key))
-        assert place
-        return int(packed_by_code(ply)[self.planes.column("codes", ply).at(place[0])])
+        return self.opening.packed_value_of(Position(game, key, game.codec.turn_of(key)))

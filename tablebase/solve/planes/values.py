@@ -9,7 +9,7 @@ import numpy as np
 
 from ...array_types import Array, Integers, PackedValues
 from ...game.kernel import buffer, kernel, large_kernel
-from ...jit.compiled import Compiled
+from ...jit.compiled import BareCompiled
 from ...jit.lanes import (
     BAND,
     LANES,
@@ -30,6 +30,7 @@ from .layout import (
     LANE_BITS,
     MAX_LINKS,
     Layout,
+    Scratch,
     Task,
     Tile,
     first_slot,
@@ -57,9 +58,8 @@ def _to_columns(strips: Array, at: int, stride: int, width: int, columns: Array)
 
 
 @kernel
-def _by_low_moves(
-    board: Board, after: Layout, codes: Array, tile: Tile, columns: Array, best: Array
-) -> None:
+def _by_low_moves(board: Board, after: Layout, codes: Array, tile: Tile, scratch: Scratch) -> None:
+    _, columns, best = scratch
     side = 1 - (after.ply & 1)
     width = after.widths[tile.material]
     _to_columns(codes, first_slot(after, tile.material, tile.place), width, width, columns)
@@ -78,11 +78,9 @@ def _by_low_moves(
 
 
 @kernel
-def _by_high_moves(
-    board: Board, after: Layout, codes: Array, tile: Tile, scratch: Array, best: Array
-) -> None:
+def _by_high_moves(board: Board, after: Layout, codes: Array, tile: Tile, scratch: Scratch) -> None:
     """A child may be stored as a mirror image. Those of each symmetry are taken together."""
-    strips, columns = scratch[0], scratch[1]
+    strips, columns, best = scratch
     side = 1 - (after.ply & 1)
     stride = LANES * words_for(tile.width)
     links = buffer(MAX_LINKS)
@@ -104,13 +102,13 @@ def _by_high_moves(
                 store(strips, target + slot, greatest)
         if is_used:
             _to_columns(strips, 0, stride, tile.width, columns)
-            images = board.images[symmetry, tile.first_low :]
             for slot in range(tile.width):
-                greatest = maximum(load(best, LANES * slot), load(columns, LANES * images[slot]))
+                image = board.images[symmetry, tile.first_low + slot]
+                greatest = maximum(load(best, LANES * slot), load(columns, LANES * image))
                 store(best, LANES * slot, greatest)
 
 
-@Compiled
+@BareCompiled
 def _back_up(
     board: Board,
     layout: Layout,
@@ -118,17 +116,17 @@ def _back_up(
     codes_after: Array,
     goal_code: int,
     tiles: Integers,
-    scratch: Array,
+    scratch: Scratch,
     ended: Integers,
     codes: Array,
 ) -> None:
-    strips, best = scratch[0], scratch[2]
+    strips, _, best = scratch
     at = 0
     for number in range(len(tiles)):
         tile = tile_at(board, layout, tiles[number, 0], tiles[number, 1])
         words = words_for(tile.width)
-        _by_low_moves(board, after, codes_after, tile, scratch[1], best)
-        _by_high_moves(board, after, codes_after, tile, scratch, best)
+        _by_low_moves(board, after, codes_after, tile, scratch)
+        _by_high_moves(board, after, codes_after, tile, scratch)
         for slot in range(0, tile.width, BAND):
             band_to_rows(strips, slot, LANES * words, best, LANES * slot)
         for lane in range(tile.lanes):
@@ -151,7 +149,7 @@ class BackUp:
 
     def __call__(self, task: Task) -> Checksum:
         planes, ply = self._planes, self._ply
-        scratch = allocate(3 * LANES * planes.widest).view(np.int8)[: 3 * LANES * planes.widest]
+        scratch = Scratch(*(allocate(LANES * planes.widest).view(np.int8) for _ in Scratch._fields))
         ended = np.empty(planes.widest // LANES, np.int64)
         codes = np.empty(len(task.slots) + LANES, np.int8)
         _back_up(
@@ -161,7 +159,7 @@ class BackUp:
             planes.view("codes", ply + 1),
             self._goal_code,
             task.tiles,
-            scratch.reshape(3, -1),
+            scratch,
             ended,
             codes,
         )
