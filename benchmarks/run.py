@@ -24,6 +24,7 @@ from typing import NamedTuple
 from urllib.request import urlopen
 
 TABLEBASE = [str(Path(sys.executable).with_name("tablebase"))]
+FLOOR = str(Path(__file__).with_name("floor.py"))
 HEADER = "| what | measured | against | measured | ratio |\n|---|---|---|---|---|"
 GAVIOTA_MB = 27.4
 BITBULLY = "import bitbully as b; assert b.BitBully(opening_book=None).mtdf(b.Board()) > 0"
@@ -61,7 +62,10 @@ def measure(command: Sequence[str]) -> Cost:
 
 def side_by_side(commands: Sequence[Sequence[str]], runs: int) -> list[Cost]:
     """Each command's median. They take turns, so a drift in the machine's speed hits all alike."""
-    rounds = [[measure(command) for command in commands] for _ in range(runs)]
+    return medians([[measure(command) for command in commands] for _ in range(runs)])
+
+
+def medians(rounds: Sequence[Sequence[Cost]]) -> list[Cost]:
     return [
         Cost(*map(statistics.median, zip(*costs, strict=True)))
         for costs in zip(*rounds, strict=True)
@@ -91,22 +95,35 @@ def bytes_per_row(variant: str) -> float:
     return details(variant)["bytes"] / details(variant)["classes"]
 
 
+def against_baseline(
+    what: str, command: Sequence[str], variant: str, baseline: str, runs: int
+) -> Iterator[Row]:
+    """A solve, the C baseline, and pyarrow alone on the solve's rows. They take turns."""
+    floor = [sys.executable, FLOOR, str(Path(os.environ["TABLEBASE_DIR"], variant))]
+    measure(command)  # fills the compile cache
+    rounds = [
+        (measure(command), measure([baseline]), Cost(float(subprocess.check_output(floor)), 0))
+        for _ in range(runs)
+    ]
+    ours, theirs, writer = medians(rounds)
+    yield time_row(what, ours, "the C baseline", theirs)
+    yield time_row("the same", ours, "pyarrow alone, writing its rows", writer)
+    yield memory_row("its peak memory", ours, "the C baseline", theirs)
+
+
 def lean_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
     lean = generate(variant, "--lean")
-    measure(lean)  # fills the compile cache
-    ours, one, theirs = side_by_side([lean, [*lean, "--threads", "1"], [baseline]], runs)
-    what = f"`generate {variant} --lean`"
-    yield time_row(what, ours, "the C baseline", theirs)
-    yield memory_row("its peak memory", ours, "the C baseline", theirs)
-    yield time_row("the same on one thread", one, "every core", ours)
+    yield from against_baseline(f"`generate {variant} --lean`", lean, variant, baseline, runs)
+    ours, one = side_by_side([lean, [*lean, "--threads", "1"]], runs)
+    yield time_row("on one thread", one, "every core", ours)
     yield Row("its size", f"{8 * bytes_per_row(variant):.1f} bits a row")
 
 
 def full_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
     full, verify = generate(variant), [*TABLEBASE, "verify", variant]
-    side_by_side([full, verify], 1)
-    ours, verified, theirs = side_by_side([full, verify, [baseline]], runs)
-    yield time_row(f"`generate {variant}`, full", ours, "the C baseline", theirs)
+    yield from against_baseline(f"`generate {variant}`, full", full, variant, baseline, runs)
+    measure(verify)
+    ours, verified = side_by_side([full, verify], runs)
     yield Row("its size", f"{bytes_per_row(variant):.1f} bytes a row")
     yield time_row(f"`verify {variant}`", verified, "that `generate`", ours)
 
@@ -269,12 +286,17 @@ def tableless_rows(runs: int) -> Iterator[Row]:
     (cost,) = side_by_side([[*TABLEBASE, "odds", "mnk-5x5-k5", "--games", str(games)]], runs)
     rate = f"{games / cost.seconds / 1e6:.1f} million games a second"
     yield Row(f"`odds mnk-5x5-k5 --games {games}`", rate)
-    for variant, plies in (("connect4-7x6", "14"), ("mnk-5x5-k5", "8")):
-        measure([*TABLEBASE, "count", variant, "--plies", "2"])
-        (cost,) = side_by_side([[*TABLEBASE, "count", variant, "--plies", plies]], runs)
-        yield Row(
-            f"`count {variant} --plies {plies}`", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB"
-        )
+    for warm in ("connect4-7x6", "tictactoe"):
+        measure([*TABLEBASE, "count", warm, "--plies", "2"])
+    for command in (
+        "count connect4-7x6 --plies 14",
+        "count mnk-5x5-k5 --plies 25",
+        "odds mnk-5x5-k5",
+        "odds mnk-5x5-k4",
+        "odds mnk-7x4-k4",
+    ):
+        (cost,) = side_by_side([[*TABLEBASE, *command.split()]], runs)
+        yield Row(f"`{command}`", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
 
 
 def proof_rows(runs: int) -> Iterator[Row]:
@@ -324,7 +346,7 @@ def main() -> None:
         "Games with cycles or scores": [
             partial(rows, *pair) for pair in first for rows in (cyclic_rows, score_rows)
         ],
-        "Chess": [partial(chess_rows, options.rtbgen)] * bool(options.rtbgen),
+        "Chess": [partial(chess_rows, options.rtbgen)] if options.rtbgen else [],
         "A game in plain Python": [partial(own_game_rows)],
         "Questions and files": [
             partial(query_rows, list(baselines)),

@@ -65,7 +65,7 @@ def test_one_cluster_serves_every_solver_and_outlives_a_worker(
         for variant in (*others, "connect4-5x4"):
             whole = digests(solved(variant).path)
             if variant == "connect4-5x4":
-                kill_at(monkeypatch, "solve full", workers[:1])
+                kill_at(monkeypatch, "codes", workers[:1])
             assert digests(tablebase.generate(variant, cluster=address).path) == whole
         assert [worker.poll() for worker in workers] == [-9, None]
 
@@ -74,8 +74,9 @@ def test_one_cluster_serves_every_solver_and_outlives_a_worker(
 @pytest.mark.parametrize(
     ("variant", "step"),
     [
-        ("connect4-5x4", "run"),
-        ("connect4-5x4", "count"),
+        ("connect4-5x4", "find full"),
+        ("chomp-8x9", "run"),
+        ("chomp-8x9", "count"),
         ("mnk-4x4-k4", "write full"),
         ("kalah-3x3", "find"),
         ("draughts-n4", "solve"),
@@ -91,26 +92,26 @@ def test_a_worker_may_die_in_any_pass(solved, library, monkeypatch, variant, ste
 
 @pytest.mark.slow
 def test_a_local_cluster(solved, library):
-    whole = digests(solved("tictactoe").path)
-    outcome = process("generate", "tictactoe", "--cluster", "local", "--threads", 2)
+    whole = digests(solved("hex-3x3-swap").path)
+    outcome = process("generate", "hex-3x3-swap", "--cluster", "local", "--threads", 2)
     assert (outcome.code, outcome.err) == (0, "")
-    assert digests(library) == {f"tictactoe/{path}": digest for path, digest in whole.items()}
+    assert digests(library) == {f"hex-3x3-swap/{path}": digest for path, digest in whole.items()}
 
 
 @pytest.mark.slow
 def test_a_worker_without_the_folder_and_then_none_at_all(cli, solved, library, monkeypatch):
-    whole = digests(solved("tictactoe").path)
+    whole = digests(solved("connect4-4x4").path)
     with started("far") as (address, workers):
         # This path names another folder in each process.
         monkeypatch.chdir(library.parent)
         flags = ["--cluster", address, "--dir", "/proc/self/cwd/library"]
         if os.path.exists("/proc/self/cwd"):  # noqa: PTH110
-            cli("generate", "tictactoe", *flags).refused("worker far", "Mount it")
+            cli("generate", "connect4-4x4", *flags).refused("worker far", "Mount it")
         monkeypatch.setattr(cluster, "_PATIENCE", 0)
-        kill_at(monkeypatch, "find", workers)
-        cli("generate", "tictactoe", *flags[:2]).refused("no worker left", "resume")
-    assert "Resuming" in cli("generate", "tictactoe").err
-    assert digests(library / "tictactoe") == whole
+        kill_at(monkeypatch, "find full", workers)
+        cli("generate", "connect4-4x4", *flags[:2]).refused("no worker left", "resume")
+    assert "Resuming" in cli("generate", "connect4-4x4").err
+    assert digests(library / "connect4-4x4") == whole
 
 
 def test_a_worker_with_another_version_is_refused_by_name(cli, library, tmp_path):

@@ -27,8 +27,8 @@ def test_published_counts(count, library):
 @pytest.mark.slow
 def test_deep_counts(count):
     assert [row["positions"] for row in count("connect4", 14)][:13] == CONNECT4
-    last = count("mnk-5x5-k5", 8)[-1]
-    assert (last["positions"], last["paths"]) == (math.comb(25, 8) * 70, math.perm(25, 8))
+    last = count("mnk-6x5-k5", 7)[-1]
+    assert (last["positions"], last["paths"]) == (math.comb(30, 7) * 35, math.perm(30, 7))
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,6 @@ def test_positions_wider_than_a_word(count, variant, plies):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_wide_games_from_the_movers_side(count):
     heaps, bar = "nim-" + "-".join(map(str, range(16, 30))), "chomp-33x33"
     assert not any(registry.resolve(variant).codec.fits_key for variant in (heaps, bar))
@@ -65,6 +64,7 @@ def test_wide_games_from_the_movers_side(count):
 
 def test_buckets_and_threads_change_nothing(cli, count, monkeypatch):
     whole = count("tictactoe", 50)
+    monkeypatch.setattr("tablebase.play.count.formula_for", lambda *given: None)
     monkeypatch.setattr(perft, "_BUCKET_RECORDS", 100)
     assert cli("count", "ttt", "--plies=9", "--threads=3", "--format=json").json() == whole
 

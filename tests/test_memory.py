@@ -29,9 +29,10 @@ ROOMS = {"tictactoe": 600, "nim-3-4-5": 1500, "chomp-4x4": 200, "kalah-2x4": 500
 
 @pytest.mark.parametrize("variant", ROOMS)
 def test_windows_and_tiny_tasks_give_the_same_rows(
-    variant, solved, cli, tmp_path, shrunk, monkeypatch
+    variant, general_solver, cli, tmp_path, shrunk, monkeypatch
 ):
-    whole = solved(variant)
+    general_solver()
+    whole = tablebase.generate(variant, tmp_path / "whole")
     shrunk(16)
     roomy = tablebase.generate(variant, tmp_path / "roomy", threads=1)
     shrunk(16, ROOMS[variant])
@@ -55,7 +56,11 @@ def test_verify_finds_faults_in_any_window(cli, copy_of, shrunk, row):
     cli("verify", folder).refused("lacks the reachable position", code=1)
 
 
-def test_less_memory_means_more_windows_and_then_a_refusal(cli, library, monkeypatch):
+def test_less_memory_means_more_windows_and_then_a_refusal(
+    cli, library, general_solver, monkeypatch
+):
+    general_solver()
+
     def estimate(memory):
         return tablebase.generate("connect4-6x5", lean=True, threads=2, memory=memory, dry_run=True)
 
@@ -107,7 +112,7 @@ def test_a_log_gets_lines_in_place_of_a_bar(cli, library, monkeypatch):
 
     monkeypatch.setattr(progress, "_LOG_SECONDS", 0.02)
     monkeypatch.setattr(backward, "solve_rows", slowly)
-    lines = cli("generate", "tictactoe", "--lean").err.splitlines()
+    lines = cli("generate", "nim-3-4-5", "--lean").err.splitlines()
     timed = [line for line in lines if line.startswith("Solving: ") and "classes/s" in line]
     assert timed and all(line.endswith(" left") and "\r" not in line for line in timed)
 
@@ -118,6 +123,8 @@ def test_a_log_gets_lines_in_place_of_a_bar(cli, library, monkeypatch):
     [
         ("connect4-5x5", 700),
         ("connect4-6x4 --lean --threads 2", 500),
+        ("connect4-6x5 --lean", None),
+        ("hex-5x4 --lean", None),
         ("chomp-11x11", 700),
         ("kalah-4x3", 1000),
         ("draughts-n4", None),
@@ -151,7 +158,7 @@ def test_readers_take_a_limit(cli, solved, tmp_path):
 def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypatch):
     assert cli("export", solved("tictactoe").path, tmp_path / "whole.csv", "--edges").code == 0
     shrunk(16)
-    monkeypatch.setattr(bulk_prober, "_FILE_BYTES", 10**15)
+    monkeypatch.setattr(bulk_prober, "_ROW_BYTES", 10**15)
     split = tablebase.generate("tictactoe", tmp_path)
     assert cli("export", split.path, tmp_path / "split.csv", "--edges").code == 0
     assert (tmp_path / "split.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()

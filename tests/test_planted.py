@@ -43,6 +43,18 @@ BUGS = {
         "np.uint64(0)",
         "test_figures and beyond_64_bits",
     ),
+    "play goes on after a goal": (
+        f"{SOLVE}/planes/reach.py",
+        " & ~ended[word]",
+        "",
+        "test_planes and both_solvers and connect4",
+    ),
+    "a mirrored child is read unmirrored": (
+        f"{SOLVE}/planes/values.py",
+        "board.images[symmetry, ",
+        "board.images[0, ",
+        "test_planes and both_solvers and tictactoe",
+    ),
     "a move that just meets the bound is cut off": (
         "tablebase/prove/alphabeta.py",
         "if max(one, other) < bound:",

@@ -21,6 +21,7 @@ from tablebase.pipeline import lock, publish
 from tablebase.solve.acyclic import backward, forward
 from tablebase.solve.count import by_stage
 from tablebase.solve.cyclic import retrograde
+from tablebase.solve.planes import reach, solver
 from tablebase.solve.work import journal, snapshot
 from tablebase.store import parquet
 
@@ -28,7 +29,7 @@ from .helpers import COMMAND, PART, ROOT, digests, process
 
 # One for each solver: the moves of a batch, and the room.
 KINDS = {
-    "connect4-4x4": (256, 60_000),
+    "connect4-4x4": (256, 0),
     "chomp-8x9": (2048, 400_000),
     "kalah-3x3": (32, 2_200_000),
     "go-3x3": (256, 0),
@@ -53,8 +54,7 @@ def fail_in(monkeypatch, owner, name, error, after=0):
 @pytest.mark.parametrize(
     ("owner", "name"),
     [
-        (backward, "solve_rows"),
-        (by_stage.CountByStage, "run"),
+        (solver.PlaneSolver, "_solve"),
         (parquet, "write_positions"),
         (publish, "card"),
         (publish.os, "link"),
@@ -63,20 +63,39 @@ def fail_in(monkeypatch, owner, name, error, after=0):
 def test_an_interrupted_solve_is_no_dataset_and_resumes(
     cli, solved, library, monkeypatch, owner, name
 ):
-    whole = digests(solved("tictactoe").path)
+    stop_and_resume(cli, solved, library, monkeypatch, "connect4-4x4", owner, name)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name"), [(backward, "solve_rows"), (by_stage.CountByStage, "run")]
+)
+def test_the_general_solver_resumes_too(cli, solved, library, monkeypatch, owner, name):
+    stop_and_resume(cli, solved, library, monkeypatch, "nim-3-4-5", owner, name)
+
+
+def stop_and_resume(cli, solved, library, monkeypatch, variant, owner, name):
+    whole = digests(solved(variant).path)
     with monkeypatch.context() as patch:
         fail_in(patch, owner, name, KeyboardInterrupt)
-        assert cli("generate", "tictactoe").code == 130
-    cli("sql", "tictactoe", "FROM plies").refused("unfinished", "tablebase generate tictactoe")
+        assert cli("generate", variant).code == 130
+    cli("sql", variant, "FROM plies").refused("unfinished", f"tablebase generate {variant}")
     assert "unfinished" in cli("info").err
-    fail_in(monkeypatch, forward._Expand, "__call__", AssertionError("this was already done"))
-    assert "Resuming" in cli("generate", "tictactoe").err
-    assert digests(library) == {f"tictactoe/{path}": digest for path, digest in whole.items()}
+    for first_pass in (forward._Expand, reach.Reach):
+        fail_in(monkeypatch, first_pass, "__call__", AssertionError("this was already done"))
+    assert "Resuming" in cli("generate", variant).err
+    assert digests(library) == {f"{variant}/{path}": digest for path, digest in whole.items()}
 
 
 @pytest.mark.parametrize(
     ("variant", "room"),
-    [("tictactoe", 900), ("nim-3-4-5", 1500), ("kalah-2x4", 15_000), ("achi", 0), ("awari-n3", 0)],
+    [
+        ("tictactoe", 0),
+        ("hex-3x3-swap", 0),
+        ("nim-3-4-5", 1500),
+        ("kalah-2x4", 15_000),
+        ("achi", 0),
+        ("awari-n3", 0),
+    ],
 )
 def test_a_solve_that_is_stopped_again_and_again_gets_there(
     cli, library, tmp_path, shrunk, monkeypatch, variant, room
@@ -198,7 +217,7 @@ def test_a_real_signal_loses_nothing(solved, library, stop, code):
     whole = digests(solved("connect4-5x4").path)
     path = library / ".connect4-5x4.partial" / "solve" / "journal.txt"
     with subprocess.Popen([*COMMAND, "generate", "connect4-5x4"], stderr=subprocess.PIPE) as run:
-        while run.poll() is None and not (path.exists() and "found" in path.read_text()):
+        while run.poll() is None and not (path.exists() and "codes" in path.read_text()):
             time.sleep(0.005)
         run.send_signal(stop)
         assert b"Traceback" not in run.stderr.read()
