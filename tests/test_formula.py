@@ -13,6 +13,8 @@ from tablebase.play.formula import formula_for
 from tablebase.play.policy import Match, Policy
 from tablebase.store.dataset import StoredDataset
 
+from .helpers import ROOT
+
 VARIANTS = [
     *("tictactoe", "tictactoe-misere", "mnk-1x1-k1", "mnk-3x2-k1", "mnk-4x3-k2", "mnk-9x1-k3"),
     *("mnk-5x2-k9", "mnk-4x4-k3", "mnk-4x4-k4", "qubic-2"),
@@ -49,6 +51,19 @@ def test_five_by_five(cli, library):
     # X fills one of 12 lines in 5! orders, and O's four stones go anywhere else.
     assert rows[9]["games"] == 12 * math.factorial(5) * math.perm(20, 4)
     assert not library.exists()
+
+
+@pytest.mark.slow
+def test_the_table_in_the_manual(cli, library):
+    page = (ROOT / "docs" / "chances.md").read_text()
+    for name in [f"mnk-{side}x{side}-k{k}" for side in (4, 5) for k in range(1, side + 1)]:
+        counts = cli("count", name, "--plies", 25, "--format", "json").json()
+        rows = cli("odds", name, "--format", "json").json()
+        columns = ("p_first", "p_second", "p_draw")
+        chances = " | ".join(f"{sum(row[column] for row in rows):.4f}" for column in columns)
+        length = sum(row["ply"] * row[column] for row in rows for column in columns)
+        games = sum(row["games"] for row in counts)
+        assert f"| `{name}` | {games:,} | {chances} | {length:.2f} |" in page
 
 
 @pytest.mark.slow

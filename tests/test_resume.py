@@ -89,7 +89,7 @@ def stop_and_resume(cli, solved, library, monkeypatch, variant, owner, name):
 @pytest.mark.parametrize(
     ("variant", "room"),
     [
-        ("tictactoe", 0),
+        ("connect4-4x3", 0),
         ("hex-3x3-swap", 0),
         ("nim-3-4-5", 1500),
         ("kalah-2x4", 15_000),
