@@ -164,6 +164,12 @@ def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypa
     assert (tmp_path / "split.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
 
 
+def test_look_ups_do_not_fill_the_disk(cli, solved, monkeypatch):
+    path = solved("tictactoe").path
+    monkeypatch.setattr(machine, "free_disk", lambda *asked: 5000)
+    cli("odds", path, "--first", "perfect").refused("unpacked", "TMPDIR")
+
+
 @pytest.mark.parametrize("span", [2**32 - 1, 2**32, 2**62])
 def test_distinct_keys_near_and_far(span):
     for least in (0, 7, 2**32 - 1, 2**61):

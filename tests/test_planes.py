@@ -73,12 +73,10 @@ def test_a_processor_with_no_wide_vectors_gives_the_same_bytes(solved, tmp_path,
     assert digests(tmp_path / "connect4-5x4") == whole
 
 
-def test_a_game_that_ends_early_goes_to_the_general_solver():
-    suited = {
-        variant: size.suits(registry.resolve(variant))
-        for variant in ("mnk-5x5-k4", "connect4-6x5", "mnk-5x5-k2", "connect4-7x6-k2", "renju-7x1")
-    }
-    assert [variant for variant in suited if suited[variant]] == ["mnk-5x5-k4", "connect4-6x5"]
+def test_a_sparse_or_narrow_game_goes_to_the_general_solver():
+    by_planes = ["mnk-5x5-k4", "hex-5x5", "connect4-6x5", "connect4-7x4"]
+    others = ["mnk-5x5-k2", "connect4-6x5-k2", "connect4-1x26", "connect4-2x12", "renju-7x1"]
+    assert [name for name in by_planes + others if size.suits(registry.resolve(name))] == by_planes
 
 
 def test_a_tiny_game_compiles_no_solver(tmp_path, monkeypatch):

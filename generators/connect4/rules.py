@@ -20,8 +20,12 @@ def build_has_line(grid: Grid, length: int) -> Callable[[int], bool]:
 
     @kernel
     def runs(stones: int, step: int) -> int:
-        for _ in range(length - 1):
-            stones &= stones >> step
+        """The first cell of each line. Two runs side by side make one that is twice as long."""
+        run = 1
+        while run < length:
+            more = min(run, length - run)
+            stones &= stones >> (more * step)
+            run += more
         return stones
 
     @kernel

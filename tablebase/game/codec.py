@@ -34,7 +34,7 @@ class Codec:
     uneven = False
     """One position arises at few plies, and its stage says little about which."""
     version = 1
-    """Raise this when the meaning of a key changes."""
+    """Raise this by 2 when the meaning of a key changes. The next number is `ranked_version`."""
 
     symmetry_order = 1
     symmetry_name = "nothing"
@@ -52,6 +52,11 @@ class Codec:
     @cached_property
     def symmetry(self) -> Symmetry:
         return self.build_symmetry()
+
+    @property
+    def ranked_version(self) -> int:
+        """The `key_encoding` of a table whose files hold the keys of `ranked_keys.py`."""
+        return self.version + 1
 
     @property
     def key_bits(self) -> int:

@@ -29,7 +29,7 @@ class Half(NamedTuple):
     firsts: Integers
     """By material: its first entry."""
     places: Array
-    """By number: where the filling is among those of its material."""
+    """By number: where the filling is among those of its material. See also `high_half`."""
     steps: Integers
     """By cell: what a stone of X adds to a number. One of O adds twice that."""
     feet: int

@@ -14,8 +14,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-RANKED_KEYS = 2
-"""The `key_encoding` of a table whose files hold the keys of `ranked_keys.py`."""
 MAX_HALF_BITS = 31
 MAX_SYMMETRIES = 63
 

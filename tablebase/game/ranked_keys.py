@@ -1,4 +1,4 @@
-"""Key encoding 2, for a game with a Placement. It sorts as the game's own keys do.
+"""The keys that a table's files hold, if it was solved by planes. They sort as the game's own do.
 
     | ply | high half | slot |
 

@@ -68,8 +68,9 @@ class _Writer:
 
     def __call__(self, task: tuple[str, range]) -> tuple[range, Checksum, dict[str, Any]]:
         (path, rows), tally = task, Tally()
+        groups = self._source.batches(pieces(rows, parquet.GROUP_ROWS), tally)
         with files.atomic_path(self._folder / path) as draft:
-            first_key = parquet.write_positions(draft, self._source.groups(rows, tally))
+            first_key = parquet.write_positions(draft, groups)
         file = entry(self._folder, path, len(rows), first_key)
         checksum = Column(self._folder / path, np.uint8).checksum(range(file.bytes), Workers(1))
         totals = tally.by_value.tolist()

@@ -16,7 +16,7 @@ from ..solve.budget import (
     ply_ranges,
     run_keys,
 )
-from ..solve.planes.size import slots_by_ply
+from ..solve.planes.size import slots_by_ply, widest_strip
 
 BASE_MEMORY = {False: 340_000_000, True: 480_000_000}
 """The libraries, and the compiler on a first run; without cycles and with them."""
@@ -33,6 +33,7 @@ _PLANE_ROW_TIME = {True: 50, False: 400}
 _SLOT_TIME, _STRIP_TIME = 3, 150
 _HIGH_BYTES, _LOW_BYTES = 36, 60  # for each way to fill a half, while the tables are made
 _MAPPED_BYTES = {True: 100_000_000, False: 200_000_000}
+_TILE_BYTES = 4 * 64  # for each slot of a strip
 _WAITING_SLOTS = 1 << 28
 _MAX_WINDOWS = 32
 _MIN_ROOM = 1 << 24
@@ -104,8 +105,8 @@ def by_planes(
     low = placement.stack_states**placement.low_stacks * (2 if placement.swap else 1)
     strips = high // order * (placement.low_stacks * placement.height + 1)
 
-    # Strips begin on a word, and one that is its own mirror image is kept whole.
-    bits = [count // 7 + 8 * strips * count // sum(slots) for count in slots]
+    # A bit for each slot, and a word of padding for each strip.
+    bits = [count // 8 + 8 * strips * count // sum(slots) for count in slots]
     found = bits if lean else [2 * b + COUNTER_BYTES * r for b, r in zip(bits, rows, strict=True)]
     at_once = 2 if lean else 3
     peaks = (
@@ -119,8 +120,9 @@ def by_planes(
 
 
 def planes_per_thread(placement: Placement, lean: bool) -> int:
-    """The pages that a task may touch, beyond THREAD_MEMORY."""
-    return min(_MAPPED_BYTES[lean], 2 * max(slots_by_ply(placement)) * (1 if lean else 12))
+    """The pages that a task may touch, and its room for a tile, beyond THREAD_MEMORY."""
+    largest_ply = max(slots_by_ply(placement)) * (2 if lean else COUNTER_BYTES)
+    return min(_MAPPED_BYTES[lean], largest_ply) + _TILE_BYTES * widest_strip(placement)
 
 
 def _heaviest(sizes: Sequence[int], count: int) -> int:

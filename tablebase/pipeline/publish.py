@@ -14,7 +14,6 @@ from .. import progress
 from ..errors import InputError, TablebaseError
 from ..game import registry
 from ..game.interface import Game
-from ..game.placement import RANKED_KEYS
 from ..solve.planes import size
 from ..store import files
 from ..store.card import card
@@ -60,7 +59,7 @@ def described(game: Game) -> dict[str, Any]:
 
 def key_encoding(game: Game) -> int:
     """Of a table that is solved now."""
-    return RANKED_KEYS if size.suits(game) else game.fingerprint.key_encoding
+    return game.codec.ranked_version if size.suits(game) else game.fingerprint.key_encoding
 
 
 def with_card(staged: Path, manifest: Manifest) -> Manifest:

@@ -15,7 +15,6 @@ from ..game.position import Position
 from ..game.value import Value
 from ..jit.compiled import Compiled
 from ..solve import packing
-from ..solve.budget import pieces
 from ..solve.engine import Engine
 from ..solve.solved import Solved
 from ..store import arrays, parquet
@@ -118,9 +117,8 @@ class Rows:
         margin = int(self._engine.packing.scores(packed)[0])
         return Value.exact(margin, int(depths[0]) if known[0] else None)
 
-    def groups(self, rows: range, tally: Tally) -> Iterator[pa.RecordBatch]:
-        """The row groups of one file."""
-        groups = pieces(rows, parquet.GROUP_ROWS)
+    def batches(self, groups: Sequence[range], tally: Tally) -> Iterator[pa.RecordBatch]:
+        """One for each group of a file's rows."""
         for group, found in zip(groups, self._table.read(groups, self._full), strict=True):
             yield self._build(group, found, tally)
 

@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import machine
+from .. import machine, words
 from ..array_types import Array, Keys
+from ..errors import InputError
 from ..game import registry
 from ..game.interface import Game
 from ..machine import Workers
@@ -105,13 +106,16 @@ class BulkProber:
         firsts = self.first_keys[among.start : among.stop]
         files = np.maximum(firsts.searchsorted(classes, "right") - 1, 0) + among.start
         wanted = np.flatnonzero(np.bincount(files))
+        absent = wanted[~self._loaded[wanted]]
+        if len(absent):
+            self._admit(absent)
         if len(wanted) > self._max_mapped:
             rows = np.empty(len(classes), np.int64)
             lower = files < wanted[len(wanted) // 2]
             for half in (lower, ~lower):
                 rows[half] = self._search(classes[half], among)
             return rows
-        for number in wanted[~self._loaded[wanted]].tolist():
+        for number in absent.tolist():
             self._load(number)
         if self._mapped.sum() + np.sum(~self._mapped[wanted]) > self._max_mapped:
             self._mapped[:] = False
@@ -119,6 +123,17 @@ class BulkProber:
             release(self.packed_values)
         self._mapped[wanted] = True
         return search(self.keys, self._starts, files, classes)
+
+    def _admit(self, files: Array) -> None:
+        """Refuse to fill the disk with unpacked files."""
+        need = _ROW_BYTES * int(np.diff(self._starts)[files].sum())
+        if need > (free := machine.free_disk(self.work)):
+            raise InputError(
+                f"these positions lie in {words.counted(len(files), 'more file')} of "
+                f"{self.folders[0].manifest.variant}, which take {words.size(need)} unpacked, where "
+                f"{words.size(free)} are free. Ask for fewer, or set TMPDIR to a folder with more "
+                "room."
+            )
 
     def require(self, keys: Keys) -> Array:
         """The rows of positions that play can reach from the datasets."""

@@ -7,7 +7,7 @@ from ..game.placement import Placement
 from ..game.position import Position
 
 _MAX_EMPTY_CELLS = 28  # each doubles the time, and this many take under a minute
-_MAX_CELLS = 49  # a larger board may have too many goals to list
+_MAX_CELLS = 36  # a larger board may have too many goals to list
 _SHARED_BYTES, _THREAD_BYTES = 2, 4  # for each set of cells
 
 

@@ -20,7 +20,6 @@ from ..game.index import Index
 from ..game.interface import Game
 from ..game.notation import PositionError
 from ..game.outcome import PLAYERS
-from ..game.placement import RANKED_KEYS
 from ..game.position import Position
 from ..machine import Workers
 from . import files
@@ -83,8 +82,7 @@ class StoredDataset:
         if self.manifest.rules_sha256:
             return self._own_game()
         game = registry.resolve(self.manifest.game_variant)
-        is_ranked = self.manifest.key_encoding == RANKED_KEYS and game.placement
-        if game.codec.version != self.manifest.key_encoding and not is_ranked:
+        if game.codec.version != self.manifest.key_encoding and not self._is_ranked(game):
             raise InputError(
                 f"{self.path} uses key encoding {self.manifest.key_encoding}, and this tablebase "
                 f"uses {game.codec.version}. SQL still works; for more, upgrade tablebase or run "
@@ -92,9 +90,12 @@ class StoredDataset:
             )
         return game
 
+    def _is_ranked(self, game: Game) -> bool:
+        return self.manifest.key_encoding == game.codec.ranked_version and bool(game.placement)
+
     @cached_property
     def _ranked_keys(self) -> "RankedKeys | None":
-        if self.manifest.key_encoding != RANKED_KEYS or not self.game().placement:
+        if not self._is_ranked(self.game()):
             return None
         from ..game.ranked_keys import RankedKeys  # numpy is slow to import
 

@@ -44,7 +44,7 @@ class File:
     @property
     def view(self) -> str | None:
         """The SQL view that reads this file."""
-        return None if self.path == CARD else re.split("[./]", self.path)[0]
+        return None if self.path == CARD else self.path.partition("/")[0].partition(".")[0]
 
 
 @dataclass(frozen=True)

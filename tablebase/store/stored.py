@@ -44,6 +44,16 @@ def opened(
         raise folder.damaged(path, "is not sound Parquet") from None
 
 
+def row_groups(source: pq.ParquetFile, first: int = 0) -> dict[int, range]:
+    """The rows of each group that has any, counted on from `first`."""
+    groups = {}
+    for number in range(source.num_row_groups):
+        if count := source.metadata.row_group(number).num_rows:
+            groups[number] = range(first, first + count)
+            first += count
+    return groups
+
+
 class Results(NamedTuple):
     """One file of `positions`."""
 

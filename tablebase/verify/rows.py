@@ -24,7 +24,7 @@ from ..pipeline.build import count_type, total_games
 from ..pipeline.openings import opening_rows, start_row
 from ..pipeline.rows import Rows, Tally, results_hash
 from ..solve.engines import engine_for
-from ..store import parquet, schema, stored
+from ..store import schema, stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import MANIFEST, OPENINGS, PLIES, POSITIONS, File, own_columns, scores_of
 from .results import CyclicTableCheck, TableCheck, fault
@@ -80,14 +80,15 @@ class RowCheck:
         names = [column.name for column in columns if column.name != "key"]
 
         def compare(file: File) -> Tally:
-            start = self._rows[file].start
             tally = Tally()
-            with stored.opened(self._folder, file.path, columns) as rows:
-                held = rows.iter_batches(parquet.GROUP_ROWS, columns=names, use_threads=False)
-                for found, right in zip(held, source.groups(self._rows[file], tally), strict=True):
+            with stored.opened(self._folder, file.path, columns) as parts:
+                groups = stored.row_groups(parts, self._rows[file].start)
+                due = source.batches(list(groups.values()), tally)
+                for number, right in zip(groups, due, strict=True):
+                    found = parts.read_row_group(number, names, use_threads=False)
                     for name in names:
-                        self._compare_column(name, found[name], right[name], start)
-                    start += len(found)
+                        held = _whole(found[name])
+                        self._compare_column(name, held, right[name], groups[number].start)
             return tally
 
         tallies = []
@@ -130,6 +131,11 @@ class RowCheck:
     def _board(self, row: int) -> str:
         (found,) = self._table.read([range(row, row + 1)], False)
         return self._game.notation.board(int(found["key"][0]))
+
+
+def _whole(column: pa.ChunkedArray) -> pa.Array:
+    """With no copy, in the usual case of one chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def _same(held: object, due: object) -> bool:

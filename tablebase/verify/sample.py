@@ -4,6 +4,7 @@ This runs the rules as plain Python, one position at a time, and shares nothing 
 """
 
 import random
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
@@ -32,17 +33,24 @@ def check_sample(folder: StoredDataset, size: int, workers: Workers) -> int:
     starts = list(accumulate((file.rows or 0 for file in files), initial=0))
     by_file = zip(files, starts, np.split(rows, rows.searchsorted(starts[1:-1])), strict=False)
     tasks = [(file, (own - start).tolist()) for file, start, own in by_file if len(own)]
+    this_thread = threading.local()
+
+    def check(task: tuple[File, list[int]]) -> int:
+        if not hasattr(this_thread, "reader"):
+            this_thread.reader = Reader(folder, checked=True)
+        return _FileCheck(this_thread.reader, task[0]).run(task[1])
+
     with progress.bar("Checking", size) as advance:
-        for count in workers.map(lambda task: _FileCheck(folder, task[0]).run(task[1]), tasks):
+        for count in workers.map(check, tasks):
             advance(count)
     return size
 
 
 class _FileCheck:
-    def __init__(self, folder: StoredDataset, file: File) -> None:
-        self._folder = folder
+    def __init__(self, reader: Reader, file: File) -> None:
+        self._folder = reader.folder
         self._file = file
-        self._reader = Reader(folder, checked=True)
+        self._reader = reader
         self._game = self._reader.game
 
     def run(self, rows: list[int]) -> int:
@@ -56,14 +64,11 @@ class _FileCheck:
 
     def _read(self, rows: list[int]) -> Iterator[dict[str, Any]]:
         with stored.opened(self._folder, self._file.path, self._folder.manifest.columns) as source:
-            start = 0
-            for group in range(source.num_row_groups):
-                stop = start + source.metadata.row_group(group).num_rows
-                if own := [row - start for row in rows if start <= row < stop]:
-                    table = source.read_row_group(group, ["key", *COLUMNS], use_threads=False)
+            for number, group in stored.row_groups(source).items():
+                if own := [row - group.start for row in rows if row in group]:
+                    table = source.read_row_group(number, ["key", *COLUMNS], use_threads=False)
                     for row in own:
                         yield from table.slice(row, 1).to_pylist()
-                start = stop
 
     def _position(self, stored_key: int | None) -> Position:
         game = self._game

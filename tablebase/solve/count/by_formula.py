@@ -85,6 +85,16 @@ class _Race:
                 return
 
 
+class _Branch(NamedTuple):
+    """The games with a swap, or those without."""
+
+    chance: Fraction
+    race: _Race
+    first: int
+    delay: int = 0
+    """The plies that add no stone."""
+
+
 def plies(
     placement: Placement, start: Position, last: int, workers: Workers
 ) -> Iterator[dict[str, Any]]:
@@ -110,14 +120,14 @@ def random_odds(
     last = placement.cells + 1 if last is None else last
     race = _Race(placement, origin, workers)
     ply = origin.key >> origin.game.codec.stage_shift
-    # Each branch has its chance, its game, the side that begins that, and its plies of delay.
-    branches = [(Fraction(1), race, origin.turn, 0)]
+    branches = [_Branch(Fraction(1), race, origin.turn)]
     if placement.swap and ply < 2 <= ply + last:
         chance = Fraction(1, placement.cells)
-        branches = [(1 - chance, race, origin.turn, 0), (chance, race, 1, 1)]
+        swapped = _Branch(chance, race, first=1, delay=1)
         if ply == 1:
-            swapped = origin.moves()[origin.move_name(placement.cells)]
-            branches[1] = (chance, _Race(placement, swapped, workers), 0, 1)
+            after = origin.moves()[origin.move_name(placement.cells)]
+            swapped = _Branch(chance, _Race(placement, after, workers), first=0, delay=1)
+        branches = [_Branch(1 - chance, race, origin.turn), swapped]
 
     rows = [[Fraction(0)] * 4 for _ in range(min(last, placement.cells + 1) + 1)]
     for chance, own, first, delay in branches:

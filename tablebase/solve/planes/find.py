@@ -17,7 +17,7 @@ from ..work.journal import Journal
 from .counts import Count, Totals
 from .layout import tasks_of
 from .reach import Reach
-from .rows import CHUNK, CountRows
+from .rows import CountRows
 from .size import slots_by_ply
 from .table import PlaneTable
 
@@ -59,19 +59,20 @@ class Finder:
             advance(count)
         return plies if self._full else []
 
-    def keep_only(self, plies: Iterable[int]) -> None:
-        """Have just these plies on disk. A resumed solve may have to find some again."""
-        wanted = {ply for ply in plies if ply >= self._opening.first_plane}
-        for ply in sorted(wanted):
-            if ply not in self._found:
+    def require(self, plies: Iterable[int]) -> None:
+        """Have these plies on disk. A resumed solve may need to find some again."""
+        for ply in sorted(plies):
+            if ply >= self._opening.first_plane and ply not in self._found:
                 self._find_again(ply)
         for ply in self._live:
             self._planes.delete("live", ply)
-        for ply in self._found - wanted:
+        self._live.clear()
+
+    def delete_all_but(self, plies: set[int]) -> None:
+        for ply in self._found - plies:
             for kind in _KINDS:
                 self._planes.delete(kind, ply)
-        self._live = set()
-        self._found = wanted
+        self._found &= plies
 
     def _find_again(self, ply: int) -> None:
         sound = [earlier + 1 for earlier in self._live & self._found if earlier < ply]
@@ -125,7 +126,7 @@ class Finder:
         return checksums
 
     def _count_rows(self, ply: int) -> tuple[int, Checksum]:
-        chunks = -(-len(self._planes.board.by_key) // CHUNK)
+        chunks = self._planes.chunks
         words = self._planes.layout(ply).words
         tasks = pieces(range(chunks), max(1, chunks * _TASK_WORDS // words))
         counts = self._workers.spread(CountRows, (self._planes, ply), tasks)

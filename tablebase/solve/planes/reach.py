@@ -70,7 +70,7 @@ def _to_strips(strips: Integers, at: int, words: int, lanes: int, columns: Integ
 def _by_low_moves(
     board: Board, before: Layout, live: Integers, tile: Tile, scratch: Scratch
 ) -> None:
-    _, columns, found = scratch
+    _, columns, result = scratch
     side = before.ply & 1
     at = first_word(before, tile.material, tile.place)
     _to_columns(live, at, words_for(before.widths[tile.material]), tile.lanes, columns)
@@ -81,9 +81,9 @@ def _by_low_moves(
         while cells:
             reached |= columns[place_after(board.low, entry, side, BACK, cells)]
             cells &= cells - 1
-        found[slot] = reached
+        result[slot] = reached
     for slot in range(tile.width, LANES * words_for(tile.width)):
-        found[slot] = 0
+        result[slot] = 0
 
 
 @kernel
@@ -91,7 +91,7 @@ def _by_high_moves(
     board: Board, before: Layout, live: Integers, tile: Tile, scratch: Scratch
 ) -> None:
     """A predecessor may be stored as a mirror image. Those of each symmetry are taken together."""
-    strips, columns, found = scratch
+    strips, columns, result = scratch
     side = before.ply & 1
     words = words_for(tile.width)
     links = buffer(MAX_LINKS)
@@ -114,7 +114,7 @@ def _by_high_moves(
             _to_columns(strips, 0, words, tile.lanes, columns)
             for slot in range(tile.width):
                 image = board.images[symmetry, tile.first_low + slot]
-                found[slot] |= columns[image]
+                result[slot] |= columns[image]
 
 
 @BareCompiled
@@ -125,17 +125,17 @@ def _reach(
     live_before: Integers,
     tiles: Integers,
     scratch: Scratch,
+    ended: Integers,
     reached: Integers,
     live: Integers,
 ) -> None:
-    ended, _, found = scratch
     at = 0
     for number in range(len(tiles)):
         tile = tile_at(board, layout, tiles[number, 0], tiles[number, 1])
         words = words_for(tile.width)
         _by_low_moves(board, before, live_before, tile, scratch)
         _by_high_moves(board, before, live_before, tile, scratch)
-        _to_strips(reached, at, words, tile.lanes, found)
+        _to_strips(reached, at, words, tile.lanes, scratch.result)
         for entry in range(tile.entry, tile.entry + tile.lanes):
             mark_ended(board, entry, layout.low_materials[tile.material], before.ply & 1, ended)
             for word in range(words):
@@ -153,10 +153,11 @@ class Reach:
     def __call__(self, task: Task) -> tuple[Checksum, Checksum]:
         planes, ply = self._planes, self._ply
         scratch = Scratch(*np.empty((3, planes.widest), np.int64))
+        ended = np.empty(planes.widest // LANES, np.int64)
         reached, live = np.empty((2, len(task.words)), np.int64)
         live_before = planes.view("live", ply - 1)
         layouts = planes.layout(ply), planes.layout(ply - 1)
-        _reach(planes.board, *layouts, live_before, task.tiles, scratch, reached, live)
+        _reach(planes.board, *layouts, live_before, task.tiles, scratch, ended, reached, live)
         return (
             planes.column("reached", ply).put(task.words.start, reached),
             planes.column("live", ply).put(task.words.start, live),

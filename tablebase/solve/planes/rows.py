@@ -14,11 +14,9 @@ from ..solved import PATHS
 from .board import FORWARD, Board, cells_for, material_of, place_after, weight_of, words_for
 from .counts import rank_of
 from .layout import Layout, first_slot, first_word, split_place
-from .store import WIDE_COUNT, Planes
+from .store import CHUNK, WIDE_COUNT, Planes
 from .values import WON, packed_by_code
 
-CHUNK = 64
-"""Rows are counted for each so many high entries, in key order."""
 _MOVE_BITS = 8
 
 

@@ -12,6 +12,9 @@ FILES_PER_THREAD = 8
 _TINY_SLOTS = 10_000
 _FEW_SLOTS = 1 << 30  # they take seconds, however few are reached
 _MAX_SLOTS_PER_POSITION = 40
+_MAX_LOW_FILLINGS = 1 << 24
+_FEW_FILLINGS = 1 << 21
+_MIN_SLOTS_PER_FILLING = 32
 
 
 def first_ply(placement: Placement) -> int:
@@ -26,27 +29,44 @@ def first_ply(placement: Placement) -> int:
     return 2 if placement.swap else 0
 
 
+def _boards_by_stones(stacks: int, height: int) -> list[int]:
+    """Those where X has as many stones as O, or one more."""
+    shapes = [1]
+    for _ in range(stacks):
+        stones = range(len(shapes) + height)
+        shapes = [sum(shapes[max(count - height, 0) : count + 1]) for count in stones]
+    return [ways * math.comb(count, count // 2) for count, ways in enumerate(shapes)]
+
+
 def slots_by_ply(placement: Placement) -> list[int]:
     """Every board with the right numbers of stones has a slot. Symmetry is not counted here."""
-    shapes = [1]
-    for _ in range(placement.stacks):
-        stones = range(len(shapes) + placement.height)
-        shapes = [sum(shapes[max(count - placement.height, 0) : count + 1]) for count in stones]
-    slots = [ways * math.comb(count, count // 2) for count, ways in enumerate(shapes)]
+    slots = _boards_by_stones(placement.stacks, placement.height)
     if not placement.swap:
         return slots
     return [plain + swapped for plain, swapped in zip([*slots, 0], [0, *slots], strict=True)]
 
 
+def widest_strip(placement: Placement) -> int:
+    """No strip has more slots."""
+    widest = max(_boards_by_stones(placement.low_stacks, placement.height))
+    return 2 * widest if placement.swap else widest
+
+
 @cache
 def suits(game: Game) -> bool:
-    """Where nearly all games end early, the general solver is quicker: it never sees most boards.
+    """Whether planes are the quicker way.
 
     The answer decides the bytes of a dataset, so it goes by the variant alone.
     """
-    if not game.placement:
+    if not (placement := game.placement):
         return False
-    slots = sum(slots_by_ply(game.placement))
+    slots = sum(slots_by_ply(placement))
+    # Every way to fill a half is listed: the low half's by each command that reads a key.
+    high = placement.stack_states**placement.high_stacks
+    low = placement.stack_states**placement.low_stacks
+    if low > _MAX_LOW_FILLINGS or high > max(_FEW_FILLINGS, slots // _MIN_SLOTS_PER_FILLING):
+        return False
     if slots <= _FEW_SLOTS:
         return True
+    # Where nearly all games end early, the general solver never sees most boards.
     return slots <= _MAX_SLOTS_PER_POSITION * sum(game.estimate_size(sample=True).positions)

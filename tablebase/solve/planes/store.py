@@ -5,7 +5,7 @@
 | reached  | word              | a bit for each slot that play can reach                |
 | live     | word              | the same, where no goal has ended the game             |
 | codes    | slot              | its result; see `values.py`                            |
-| rows     | CHUNK of strips   | how many of the ply's rows come before it, in key order |
+| rows     | CHUNK of strips   | how many of the ply's rows come before it              |
 | ranks    | word              | how many reached slots come before it                  |
 | paths    | reached slot      | the move sequences that lead to it                     |
 | chances  | reached slot      | the chance that random play meets it                   |
@@ -29,6 +29,8 @@ from ..work.column import Column
 from .board import board_of
 from .layout import Layout, first_slot, first_word, layout_of, split_place
 
+CHUNK = 64
+"""Rows are counted for each so many high entries, in key order."""
 WIDE_COUNT = np.dtype("V16")
 _KINDS: dict[str, DTypeLike] = {
     "reached": np.int64,
@@ -51,6 +53,7 @@ class Planes:
         self.ranked_keys = RankedKeys(engine.game)
         self.widest = LANES * -(-int(np.diff(self.board.low.firsts).max()) // LANES)
         """No strip has more slots than this, even in whole words."""
+        self.chunks = -(-len(self.board.by_key) // CHUNK)
         self._layouts: dict[int, Layout] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -65,13 +68,27 @@ class Planes:
     def column(self, kind: str, ply: int) -> Column:
         return Column(self.folder / f"{kind}-{ply}", _KINDS[kind])
 
-    def make_room_for_codes(self, ply: int) -> None:
+    def _padded_slots(self, ply: int) -> int:
         """A tile is read whole, even where the plane has fewer strips left."""
-        self.column("codes", ply).blank(self.layout(ply).slots + LANES * self.widest)
+        return self.layout(ply).slots + LANES * self.widest
+
+    def make_room_for_codes(self, ply: int) -> None:
+        self.column("codes", ply).blank(self._padded_slots(ply))
 
     def view(self, kind: str, ply: int) -> Array:
-        column = self.column(kind, ply)
-        return column.view(range(column.path.stat().st_size // column.dtype.itemsize))
+        """The whole file. Its length is worked out, since a network's file sizes can be stale."""
+        layout = self.layout(ply)
+        if kind in ("paths", "chances"):
+            length = self.column("ranks", ply).at(layout.words)
+        else:
+            length = {
+                "reached": layout.words,
+                "live": layout.words,
+                "codes": self._padded_slots(ply),
+                "rows": self.chunks + 1,
+                "ranks": layout.words + 1,
+            }[kind]
+        return self.column(kind, ply).view(range(length))
 
     def delete(self, kind: str, ply: int) -> None:
         self.column(kind, ply).path.unlink(missing_ok=True)

@@ -59,7 +59,7 @@ def _to_columns(strips: Array, at: int, stride: int, width: int, columns: Array)
 
 @kernel
 def _by_low_moves(board: Board, after: Layout, codes: Array, tile: Tile, scratch: Scratch) -> None:
-    _, columns, best = scratch
+    _, columns, result = scratch
     side = 1 - (after.ply & 1)
     width = after.widths[tile.material]
     _to_columns(codes, first_slot(after, tile.material, tile.place), width, width, columns)
@@ -74,13 +74,13 @@ def _by_low_moves(board: Board, after: Layout, codes: Array, tile: Tile, scratch
             child = place_after(board.low, entry, side, FORWARD, cells)
             greatest = maximum(greatest, load(columns, LANES * child))
             cells &= cells - 1
-        store(best, LANES * slot, greatest)
+        store(result, LANES * slot, greatest)
 
 
 @kernel
 def _by_high_moves(board: Board, after: Layout, codes: Array, tile: Tile, scratch: Scratch) -> None:
     """A child may be stored as a mirror image. Those of each symmetry are taken together."""
-    strips, columns, best = scratch
+    strips, columns, result = scratch
     side = 1 - (after.ply & 1)
     stride = LANES * words_for(tile.width)
     links = buffer(MAX_LINKS)
@@ -104,8 +104,8 @@ def _by_high_moves(board: Board, after: Layout, codes: Array, tile: Tile, scratc
             _to_columns(strips, 0, stride, tile.width, columns)
             for slot in range(tile.width):
                 image = board.images[symmetry, tile.first_low + slot]
-                greatest = maximum(load(best, LANES * slot), load(columns, LANES * image))
-                store(best, LANES * slot, greatest)
+                greatest = maximum(load(result, LANES * slot), load(columns, LANES * image))
+                store(result, LANES * slot, greatest)
 
 
 @BareCompiled
@@ -120,7 +120,7 @@ def _back_up(
     ended: Integers,
     codes: Array,
 ) -> None:
-    strips, _, best = scratch
+    strips, _, result = scratch
     at = 0
     for number in range(len(tiles)):
         tile = tile_at(board, layout, tiles[number, 0], tiles[number, 1])
@@ -128,7 +128,7 @@ def _back_up(
         _by_low_moves(board, after, codes_after, tile, scratch)
         _by_high_moves(board, after, codes_after, tile, scratch)
         for slot in range(0, tile.width, BAND):
-            band_to_rows(strips, slot, LANES * words, best, LANES * slot)
+            band_to_rows(strips, slot, LANES * words, result, LANES * slot)
         for lane in range(tile.lanes):
             low_material = layout.low_materials[tile.material]
             mark_ended(board, tile.entry + lane, low_material, after.ply & 1, ended)
