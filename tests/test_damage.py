@@ -169,7 +169,7 @@ def test_verify_proves_every_other_column(cli, copy_of, column, value):
         (PART, lambda rows: rows.pop(300), "lacks the reachable position"),
         (PART, lambda rows: rows.pop(), "lacks the reachable position"),
         (PART, lambda rows: rows.append(rows[-1] | {"key": rows[-1]["key"] + 1}), "no move leads"),
-        (PART, lambda rows: rows.append(rows[-1] | {"key": 2**63 - 1}), "no move leads"),
+        (PART, lambda rows: rows.append(rows[-1] | {"key": 2**63 - 1}), "no board"),
         (PART, lambda rows: rows.append(rows[-1]), "out of order"),
         (PART, lambda rows: rows[0].update(depth=4), "`depth`"),
         (PART, lambda rows: rows[0].update(value="tie"), "`value`"),

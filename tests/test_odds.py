@@ -86,11 +86,15 @@ def test_max_plies_leaves_games_unfinished(odds, options):
     assert last["p_unfinished"] == pytest.approx(1 - 1440 / 15_120 - 5328 / 60_480, abs=0.005)
 
 
-def test_with_no_table_it_samples(cli, library):
-    outcome = cli("odds", "tictactoe", "--format", "json")
+def test_with_no_table_it_goes_by_formula_or_samples(cli, solved, library):
+    exact = cli("odds", "tictactoe", "--format", "json").json()
+    assert {row["method"] for row in exact} == {"exact"}
+    assert totals(exact) == pytest.approx([737 / 1260, 121 / 420, 8 / 63], abs=1e-15)
+    outcome = cli("odds", "connect4-3x3-k3", "--format", "json")
     assert {row["method"] for row in outcome.json()} == {"sampled"}
-    assert "`tablebase generate tictactoe`" in outcome.err
-    assert totals(outcome.json()) == pytest.approx([737 / 1260, 121 / 420, 8 / 63], abs=0.002)
+    assert "`tablebase generate connect4-3x3-k3`" in outcome.err
+    stored = cli("odds", solved("connect4-3x3-k3").path, "--format", "json").json()
+    assert totals(outcome.json()) == pytest.approx(totals(stored), abs=0.002)
     wide = cli("odds", "hex-6x6-swap", "--games", 2000, "--format", "json").json()
     assert totals(wide) == pytest.approx([0.53, 0.47, 0], abs=0.05)
 

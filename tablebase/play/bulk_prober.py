@@ -130,9 +130,9 @@ class BulkProber:
         if need > (free := machine.free_disk(self.work)):
             raise InputError(
                 f"these positions lie in {words.counted(len(files), 'more file')} of "
-                f"{self.folders[0].manifest.variant}, which take {words.size(need)} unpacked, where "
-                f"{words.size(free)} are free. Ask for fewer, or set TMPDIR to a folder with more "
-                "room."
+                f"{self.folders[0].manifest.variant}, which take {words.size(need)} unpacked, "
+                f"where {words.size(free)} are free. Ask for fewer, or set TMPDIR to a folder with "
+                "more room."
             )
 
     def require(self, keys: Keys) -> Array:
