@@ -91,7 +91,7 @@ class Planes:
         return self.column(kind, ply).view(range(length))
 
     def delete(self, kind: str, ply: int) -> None:
-        self.column(kind, ply).path.unlink(missing_ok=True)
+        self.column(kind, ply).delete()
 
     def locate(self, key: int) -> tuple[int, int] | None:
         """A position's index among bytes and among bits; None if only its image has a slot."""

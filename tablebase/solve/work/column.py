@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Thread
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -96,6 +97,12 @@ class Column:
             if hasattr(os, "posix_fallocate"):
                 os.posix_fallocate(file.fileno(), 0, length * self.dtype.itemsize)
         return self.blank(length)
+
+    def delete(self) -> None:
+        """In the background, since the disk can take a while to free a large file."""
+        with suppress(FileNotFoundError):
+            trash = self.path.replace(self.path.with_name(f"{self.path.name}.deleted"))
+            Thread(target=trash.unlink, kwargs={"missing_ok": True}).start()
 
     def checksum(self, rows: range, workers: Workers) -> Checksum:
         span = range(rows.start * self.dtype.itemsize, rows.stop * self.dtype.itemsize)
