@@ -1,4 +1,4 @@
-"""Chess: endings of up to five pieces, and the 3x3 board.
+"""Chess: endings of up to six pieces, and the 3x3 board.
 
 Its modules build their tables when imported, so they wait until a variant is asked for.
 """
@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement
 from tablebase.game.family import Family, NameProblem
 from tablebase.game.interface import Game
 
-_MAX_PIECES = 5
+_MAX_PIECES = 6
 
 
 def build(given: Sequence[str]) -> Game:
@@ -52,7 +52,7 @@ FAMILY = Family(
     pattern="chess-(MATERIAL | nN | 3x3)",
     example="chess-kqvk",
     build=build,
-    solves="every ending of up to five pieces, and the whole 3x3 board",
+    solves="every ending of up to six pieces, and the whole 3x3 board",
     known="unsolved; wins and draws are known up to seven pieces (published: Lomonosov, Syzygy)",
     ladder=("chess-kqvk", "chess-kqvkr", "chess-krbvkr"),
     shorthand=shorthand,

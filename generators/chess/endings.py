@@ -1,5 +1,6 @@
-"""Chess endings of up to five pieces, as games."""
+"""Chess endings of up to six pieces, as games."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,19 +8,28 @@ from itertools import product
 
 from tablebase import words
 from tablebase.game.codec import CyclicCodec
-from tablebase.game.index import Endgame, Index, Ranking
+from tablebase.game.index import Endgame, Ranking
 from tablebase.game.interface import Game
-from tablebase.game.kernel import kernel
 from tablebase.game.logic import KeyLogic
 from tablebase.game.notation import Detail, Parsed, PositionError
 from tablebase.game.outcome import PLAYERS
 from tablebase.game.size import Costs
 from tablebase.game.symmetry import Symmetry
+from tablebase.game.tiles import TiledIndex, Tiling
 
 from . import keys, moves
 from .keys import SHIFT, SLOTS, assemble, code_of, count_of
 from .notation import ChessKernels, ChessNotation, Fen, read_fen, refuse_check
-from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, NAMES, WHITE_KING, WHITE_PAWN, colour
+from .pieces import (
+    BLACK_KING,
+    BLACK_PAWN,
+    FIFTY_MOVES,
+    LETTERS,
+    NAMES,
+    WHITE_KING,
+    WHITE_PAWN,
+    colour,
+)
 
 _UCI_CELLS = [
     f"{p}_{axis}" for p in ("white_king", "white_rook", "black_king") for axis in ("file", "rank")
@@ -48,11 +58,6 @@ def variant_of(stage: int) -> str:
     return f"chess-{material(stage).lower()}"
 
 
-@kernel
-def _mover(key: int) -> int:
-    return (key >> SHIFT) & 1
-
-
 _LOGIC = KeyLogic(moves.result, moves.successors)
 
 
@@ -61,6 +66,7 @@ class EndingCodec(CyclicCodec):
 
     keeps_turn = True
     stage_shift, last_stage = SHIFT, keys.LAST_STAGE
+    version, first_stage_shift = 3, keys.FIRST_SHIFT
 
     def __init__(self, has_pawns: bool) -> None:
         self.symmetry_order = 2 if has_pawns else 8
@@ -75,11 +81,10 @@ class EndingCodec(CyclicCodec):
         return f"{material(stage)} {PLAYERS[stage & 1]}"
 
 
-class EndingIndex(Index):
-    max_predecessors = 4 * moves.MAX_MOVES
-
+class EndingIndex(TiledIndex):
     def __init__(self, stage: int) -> None:
         self._stage = stage
+        self.sides_with_exits = len(set(_letters(stage)) & set("Pp"))
 
     def groups(self) -> Sequence[Sequence[int]]:
         return [[self._stage, self._stage | 1]]
@@ -92,11 +97,28 @@ class EndingIndex(Index):
             rank=keys.rank,
             first_key=keys.first_key,
             unrank=keys.unrank,
-            predecessors=moves.predecessors,
+            predecessors=None,
             null_move=keys.null_move,
             is_legal=moves.is_legal,
-            conversions=moves.conversions,
         )
+
+    def build_tiling(self) -> Tiling:
+        from .tiles import TILING  # its tables take a moment, which a probe is spared
+
+        return TILING
+
+    def tile_span(self, stage: int) -> int:
+        return 1 << keys.offset_bits(stage << SHIFT)
+
+    def estimate_tiles(self, stage: int, symmetric: bool) -> tuple[int, int]:
+        outer = Counter(_letters(stage)[2:])
+        pawns = outer["P"] + outer["p"]
+        ways = (math.comb(48 if kind in "Pp" else 64, count) for kind, count in outer.items())
+        tiles = math.prod(ways)
+        if symmetric:
+            # Few tiles are their own images, unless one piece alone tells them apart.
+            tiles = tiles // 2 if pawns else (tiles * 10 // 64 if len(outer) == 1 else tiles // 7)
+        return tiles + 1, (tiles // 6 if pawns else tiles) + 1
 
 
 class AnyMaterial(Endgame):
@@ -126,7 +148,7 @@ class Material(AnyMaterial):
 
 
 class EndingNotation(ChessNotation):
-    max_text = 48
+    max_text = 52
     description = (
         "A board is a FEN; `first` is White. A move is in SAN, and may be typed in UCI. A probe "
         "may give the material to either colour."
@@ -134,7 +156,7 @@ class EndingNotation(ChessNotation):
 
     def __init__(self, stage: int | None) -> None:
         """With no stage, it reads any material."""
-        super().__init__(ChessKernels(8, _LOGIC, moves.lay_out, _mover, moves.in_check))
+        super().__init__(ChessKernels(8, _LOGIC, moves.lay_out, keys.mover_of, moves.in_check))
         self._stage = stage
 
     def cell_names(self) -> Sequence[str]:
@@ -145,7 +167,7 @@ class EndingNotation(ChessNotation):
             # As in the UCI repository's King-Rook-King set, where Black is to move.
             squares = [ord(row[i]) - ord("a") + 8 * (int(row[i + 1]) - 1) for i in (1, 3, 5)]
             codes = WHITE_KING, LETTERS.index("R"), BLACK_KING
-            fen = Fen(dict(zip(squares, codes, strict=True)), 1, None, 0)
+            fen = Fen(dict(zip(squares, codes, strict=True)), 1, None)
             if len(fen.pieces) < len(codes):
                 raise PositionError("illegal", "two pieces are on one square")
         else:
@@ -158,11 +180,11 @@ class EndingNotation(ChessNotation):
             )
         if not moves.is_legal(key := _key_of(fen.pieces, fen.mover)):
             raise refuse_check(fen, self.size)
-        key = key if fen.passed is None else _with_passing(fen, fen.passed, key)
+        parsed = fen.parsed(key if fen.passed is None else _with_passing(fen, fen.passed, key))
         if self._stage not in (None, (key >> SHIFT) & ~1):
             command = words.command("generate", variant_of(key >> SHIFT))
             raise PositionError("not", f"it has other material, whose table is made by `{command}`")
-        return Parsed(key, fen.mover)
+        return parsed
 
     def details(self) -> Sequence[Detail]:
         if self._stage is None:
@@ -208,11 +230,13 @@ class Endings(Game):
 
     variant = "chess"
     max_moves = moves.MAX_MOVES
-    costs = Costs(0.5, 4.0)
+    clock = FIFTY_MOVES
+    costs = Costs(1.0, 5.0)
     rules = (
-        "Chess, with depths to mate through any captures and promotions. Only mate and stalemate "
-        "end the game: there is no fifty-move rule, and endless play is a draw. Nobody may castle, "
-        "and a right to capture en passant counts only where the capture is legal."
+        "Chess, with depths to mate through any captures and promotions. For `value` and `depth`, "
+        "only mate and stalemate end the game, and endless play is a draw. `value50` and `dtz` "
+        "obey the fifty-move rule. Nobody may castle, and a right to capture en passant counts "
+        "only where the capture is legal."
     )
 
     def __init__(self) -> None:
@@ -231,7 +255,7 @@ class Endings(Game):
 
     def build_start(self) -> int:
         codes = [LETTERS.index(letter) for letter in _letters(self._stage)]
-        spots = [(10, 11, 13), (49, 54, 55), (19, 21, 28), (33, 39, 47), (46, 45, 44)]
+        spots = [(10, 11, 13), (49, 54, 55), (19, 21, 28), (33, 39, 47), (46, 45, 44), (25, 30, 31)]
         boards = (
             [(code << 6) | square for code, square in zip(codes, squares, strict=False)]
             for squares in product(*spots)

@@ -1,6 +1,6 @@
-"""The key of a position of up to five pieces on 8x8, its symmetries, and its rank.
+"""The key of a position of up to six pieces on 8x8, its symmetries, and its rank.
 
-    | the codes in slots 4 to 1, 4 bits each | count | twins | pawns | turn | five squares, 6 each |
+    | the codes in slots 5 to 1, 4 bits each | count | twins | pawns | turn | six squares, 6 each |
 
 Slot 0 holds the white king. Slots are in the order of the pieces' codes, and of like pieces
 (twins) the one on the lower square has the higher slot.
@@ -11,11 +11,15 @@ from tablebase.game.kernel import Buffer, ConstArray, kernel
 
 from .pieces import BLACK_PAWN, LETTERS, SWAPPED, WHITE_KING, WHITE_PAWN
 
-SLOTS, SHIFT = 5, 30
+SLOTS, SHIFT = 6, 36
+FIRST_SHIFT = 30
+"""Of key encoding 1, which had room for five squares."""
 BLACK_TO_MOVE, PAWNS, TWINS = (1 << (SHIFT + bit) for bit in range(3))
 SQUARES = (1 << SHIFT) - 1
 _COUNT, _CODES = SHIFT + 3, SHIFT + 6
 LAST_STAGE = (1 << (_CODES - SHIFT + 4 * (SLOTS - 1))) - 1
+MIRROR, FLIP, TRANSPOSE = 1, 2, 4
+"""The bits of a symmetry's number. Only the mirror keeps the way that pawns move."""
 
 # More pieces are stronger, and then better ones.
 _WORTH = {letter: 1024 + 4**rank for rank, letter in enumerate("PNBRQ")}
@@ -38,6 +42,11 @@ def square_of(key: int, slot: int) -> int:
 @kernel
 def count_of(key: int) -> int:
     return (key >> _COUNT) & 7
+
+
+@kernel
+def mover_of(key: int) -> int:
+    return (key >> SHIFT) & 1
 
 
 @kernel
@@ -66,12 +75,14 @@ def assemble(pieces: Buffer, count: int, mover: int) -> int:
 @kernel
 def tidy(key: int) -> int:
     """Put like pieces back in order."""
-    if key & TWINS:
-        for _ in range(2):
-            for slot in range(1, SLOTS - 1):
-                low, high = square_of(key, slot), square_of(key, slot + 1)
-                if code_of(key, slot) == code_of(key, slot + 1) and low < high:
-                    key ^= ((low ^ high) * 0o101) << (6 * slot)
+    unsorted = key & TWINS != 0
+    while unsorted:
+        unsorted = False
+        for slot in range(1, count_of(key) - 1):
+            low, high = square_of(key, slot), square_of(key, slot + 1)
+            if code_of(key, slot) == code_of(key, slot + 1) and low < high:
+                key ^= ((low ^ high) * 0o101) << (6 * slot)
+                unsorted = True
     return key
 
 
@@ -111,12 +122,12 @@ def pawn_fits(key: int, slot: int) -> bool:
 
 
 @kernel
-def _image(key: int, number: int) -> int:
-    """Number 1 is the mirror image, which alone keeps the way that pawns move."""
-    ones = 0o0101010101 & ((1 << (6 * count_of(key))) - 1)
-    if number & 4:
+def image(key: int, symmetry: int) -> int:
+    """It transposes first. Like pieces may end up out of order."""
+    ones = 0o010101010101 & ((1 << (6 * count_of(key))) - 1)
+    if symmetry & TRANSPOSE:
         key = (key & ~(63 * ones)) | ((key & (7 * ones)) << 3) | ((key >> 3) & (7 * ones))
-    return key ^ (ones * (7 * (number & 1) + 28 * (number & 2)))
+    return key ^ (ones * ((7 if symmetry & MIRROR else 0) | (56 if symmetry & FLIP else 0)))
 
 
 @kernel
@@ -125,42 +136,46 @@ def _order(key: int) -> int:
 
 
 @kernel
+def candidates(key: int) -> tuple[int, int]:
+    """Two symmetries, often the same, of which one gives the least image.
+
+    With no pawns the top slot is the black king's, who must end up in the triangle a1-d1-d4.
+    """
+    if key & PAWNS:
+        return 0, MIRROR
+    king = square_of(key, count_of(key) - 1)
+    file, rank = king & 7, king >> 3
+    upright = (MIRROR if file > 3 else 0) | (FLIP if rank > 3 else 0)
+    transposed = TRANSPOSE | (MIRROR if rank > 3 else 0) | (FLIP if file > 3 else 0)
+    file, rank = min(file, 7 - file), min(rank, 7 - rank)
+    return transposed if rank > file else upright, transposed if rank >= file else upright
+
+
+@kernel
 def canonical(key: int) -> int:
+    one, other = candidates(key)
     # A block's first key may have like pieces out of order. Such a key is not tidied, so its top
     # two slots alone decide whether it is canonical.
     if key & TWINS and tidy(key) == key:
-        least = key
-        for number in range(1, _order(key)):
-            least = min(least, tidy(_image(key, number)))
-        return least
-    if key & PAWNS:
-        return min(key, _image(key, 1))
-    # The top slot's square mostly decides, and most moves leave it alone.
-    top = square_of(key, count_of(key) - 1)
-    if top >> 3 < (top & 7) < 4:
-        return key
-    key = _image(key, ((top >> 2) & 1) | ((top >> 4) & 2))
-    return min(key, _image(key, 4))
+        least = tidy(image(key, one))
+        return least if one == other else min(least, tidy(image(key, other)))
+    return min(image(key, one), image(key, other))
 
 
 @kernel
 def weight(key: int) -> int:
-    fixed = 1
-    if key & TWINS:
-        for number in range(1, _order(key)):
-            fixed += tidy(_image(key, number)) == key
-    else:
-        fixed += ((_image(key, 4) == key) + (_image(key, 7) == key)) & ((key & PAWNS) == 0)
-    return _order(key) >> (fixed >> 1)
+    one, other = candidates(key)
+    is_symmetric = one != other and tidy(image(key, one)) == tidy(image(key, other))
+    return _order(key) // 2 if is_symmetric else _order(key)
 
 
 @kernel
 def next_image(key: int) -> int:
     above = key
     for number in range(1, _order(key)):
-        image = tidy(_image(key, number))
-        if image > key and (above == key or image < above):
-            above = image
+        other = tidy(image(key, number))
+        if other > key and (above == key or other < above):
+            above = other
     return canonical(key) if above == key else above
 
 

@@ -1,4 +1,4 @@
-"""Successors and predecessors on 8x8.
+"""The moves on 8x8.
 
 With so few pieces, attacks are found by letting each cast its shadow on the others.
 Bitboards use all 64 bits, so they are only masked, counted and compared with 0.
@@ -10,12 +10,12 @@ from tablebase.game.logic import DRAWN, LOST, OPEN
 from .keys import (
     BLACK_TO_MOVE,
     PAWNS,
-    SHIFT,
     SLOTS,
     assemble,
     code_of,
     count_of,
     exposing,
+    mover_of,
     pawn_fits,
     plain,
     square_of,
@@ -27,17 +27,18 @@ from .pieces import (
     BLACK_PAWN,
     PROMOTIONS,
     WHITE_KNIGHT,
+    ZEROING,
     colour,
     geometry,
     move_number,
 )
 
-MAX_MOVES = 96
-_REACH, _BETWEEN, _SHADOW = geometry(8, 8)
+MAX_MOVES = 116
+REACH, BETWEEN, _SHADOW = geometry(8, 8)
 
 
 @kernel
-def _belongs(key: int, slot: int, side: int) -> bool:
+def belongs(key: int, slot: int, side: int) -> bool:
     return (code_of(key, slot) != 0) & (colour(code_of(key, slot)) == side)
 
 
@@ -45,13 +46,12 @@ def _belongs(key: int, slot: int, side: int) -> bool:
 def _occupied(key: int, side: int) -> int:
     bits = 0
     for slot in range(SLOTS):
-        bits |= int(_belongs(key, slot, side)) << square_of(key, slot)
+        bits |= int(belongs(key, slot, side)) << square_of(key, slot)
     return bits
 
 
 @kernel
-def _king(key: int, side: int) -> int:
-    """Its slot."""
+def king_slot(key: int, side: int) -> int:
     found = 0
     for slot in range(1, SLOTS):
         found += slot * (code_of(key, slot) == BLACK_KING)
@@ -59,25 +59,26 @@ def _king(key: int, side: int) -> int:
 
 
 @kernel
-def _attacks(key: int, slot: int, ignored: int) -> int:
+def attacks(key: int, slot: int, ignored: int) -> int:
+    """`ignored` has a bit for each slot whose piece is in no one's way."""
     square = square_of(key, slot)
     hidden = 0
     for other in range(SLOTS):
-        if other != slot and other != ignored and code_of(key, other):
+        if other != slot and not (ignored >> other) & 1 and code_of(key, other):
             hidden |= _SHADOW[(square << 6) | square_of(key, other)]
-    return _REACH[(code_of(key, slot) << 6) | square] & ~hidden
+    return REACH[(code_of(key, slot) << 6) | square] & ~hidden
 
 
 @kernel
 def _answers(key: int, side: int, blockers: int) -> int:
     """Where one more piece would stop every attack on a king; -1 if there is no attack."""
-    king = square_of(key, _king(key, side))
+    king = square_of(key, king_slot(key, side))
     squares = -1
     for slot in range(SLOTS):
-        if _belongs(key, slot, 1 - side):
+        if belongs(key, slot, 1 - side):
             square = square_of(key, slot)
-            path = _BETWEEN[(king << 6) | square]
-            aims = (_REACH[(code_of(key, slot) << 6) | square] >> king) & 1
+            path = BETWEEN[(king << 6) | square]
+            aims = (REACH[(code_of(key, slot) << 6) | square] >> king) & 1
             squares &= path | (1 << square) | ((aims & ((path & blockers) == 0)) - 1)
     return squares
 
@@ -89,17 +90,17 @@ def _attacked(key: int, side: int) -> bool:
 
 @kernel
 def in_check(key: int) -> bool:
-    return _attacked(plain(key)[0], (key >> SHIFT) & 1)
+    return _attacked(plain(key)[0], mover_of(key))
 
 
 @kernel
 def _king_targets(key: int, side: int, own: int) -> int:
-    king = _king(key, side)
+    king = king_slot(key, side)
     guarded = own
     for slot in range(SLOTS):
-        if _belongs(key, slot, 1 - side):
-            guarded |= _attacks(key, slot, king)
-    return _REACH[(BLACK_KING << 6) | square_of(key, king)] & ~guarded
+        if belongs(key, slot, 1 - side):
+            guarded |= attacks(key, slot, 1 << king)
+    return REACH[(BLACK_KING << 6) | square_of(key, king)] & ~guarded
 
 
 @kernel
@@ -107,7 +108,7 @@ def _targets(key: int, slot: int, side: int, own: int, enemies: int) -> int:
     """For a piece other than the king, en passant aside."""
     square = square_of(key, slot)
     occupied = own | enemies
-    targets = _attacks(key, slot, slot) & ~own
+    targets = attacks(key, slot, 0) & ~own
     if code_of(key, slot) >= BLACK_PAWN:
         step = 8 - 16 * side
         targets = (targets & enemies) | ((1 << (square + step)) & ~occupied)
@@ -121,7 +122,7 @@ def _converted(key: int, slot: int, target: int, taken: int, promotion: int) -> 
     """The child after a capture on the square `taken`, a promotion, or both."""
     pieces = buffer(SLOTS)
     count = 0
-    side = (key >> SHIFT) & 1
+    side = mover_of(key)
     for other in range(count_of(key)):
         code = code_of(key, other)
         square = square_of(key, other)
@@ -135,25 +136,25 @@ def _converted(key: int, slot: int, target: int, taken: int, promotion: int) -> 
 @kernel
 def _takers(key: int, passed: int) -> int:
     """A bit for each slot whose pawn may capture en passant on the square `passed`."""
-    side, found = (key >> SHIFT) & 1, 0
+    side, found = mover_of(key), 0
     victim = passed - 8 + 16 * side
-    king = square_of(key, _king(key, side))
+    king = square_of(key, king_slot(key, side))
     for slot in range(1, SLOTS):
         square = square_of(key, slot)
         code = code_of(key, slot)
         if (
             code >= BLACK_PAWN
             and colour(code) == side
-            and (_REACH[(code << 6) | square] >> passed) & 1
+            and (REACH[(code << 6) | square] >> passed) & 1
         ):
             occupied = _occupied(key, 0) | _occupied(key, 1)
             after = (occupied ^ (1 << square) ^ (1 << victim)) | (1 << passed)
             safe = True
             for other in range(SLOTS):
                 at = square_of(key, other)
-                if _belongs(key, other, 1 - side) and at != victim:
-                    aims = (_REACH[(code_of(key, other) << 6) | at] >> king) & 1
-                    safe &= not aims or (_BETWEEN[(king << 6) | at] & after) != 0
+                if belongs(key, other, 1 - side) and at != victim:
+                    aims = (REACH[(code_of(key, other) << 6) | at] >> king) & 1
+                    safe &= not aims or (BETWEEN[(king << 6) | at] & after) != 0
             found |= int(safe) << slot
     return found
 
@@ -164,26 +165,23 @@ def _moved(key: int, slot: int, target: int) -> int:
 
 
 @kernel
-def _generate(key: int, keys: Buffer, moves: Buffer, at: int, every: bool) -> tuple[int, int]:
-    """Moves that keep the material are counted, and stored only if `every` one is wanted."""
+def _generate(key: int, keys: Buffer, moves: Buffer, at: int, pawns_only: bool) -> int:
     key, passed = plain(key)
-    side = (key >> SHIFT) & 1
-    quiet_moves = 0
+    side = mover_of(key)
     own = _occupied(key, side)
     enemies = _occupied(key, 1 - side)
-    king = _king(key, side)
+    king = king_slot(key, side)
     for slot in range(count_of(key)):
-        if not _belongs(key, slot, side):
+        pawn = code_of(key, slot) >= BLACK_PAWN
+        if not belongs(key, slot, side) or (pawns_only and not pawn):
             continue
         square = square_of(key, slot)
-        pawn = code_of(key, slot) >= BLACK_PAWN
         if slot == king:
             targets = _king_targets(key, side, own)
         else:
             targets = _targets(key, slot, side, own, enemies)
         promotes = pawn and square >> 3 == 6 - 5 * side
         quiet = 0 if promotes else targets & ~enemies
-        quiet_moves += count_bits(quiet)
         targets ^= quiet
         if passed >= 0 and (_takers(key, passed) >> slot) & 1:
             targets |= 1 << passed
@@ -192,40 +190,40 @@ def _generate(key: int, keys: Buffer, moves: Buffer, at: int, every: bool) -> tu
             taken = target - 8 + 16 * side if target == passed else target
             for promotion in range(int(promotes), 1 + PROMOTIONS * promotes):
                 keys[at] = _converted(key, slot, target, taken, promotion)
-                if every:
-                    moves[at] = move_number(square, target, promotion)
+                moves[at] = move_number(square, target, promotion or ZEROING)
                 at += 1
             targets &= targets - 1
-        while every and quiet:
+        while quiet:
             target = lowest_bit(quiet)
             child = _moved(key, slot, target)
             if pawn and abs(target - square) == 16 and _takers(child, (target + square) >> 1):
                 child = exposing(child, slot)
-            keys[at], moves[at] = tidy(child), move_number(square, target, 0)
+            keys[at] = tidy(child)
+            moves[at] = move_number(square, target, ZEROING if pawn else 0)
             at += 1
             quiet &= quiet - 1
-    return at, quiet_moves
+    return at
 
 
 @kernel
 def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
-    return _generate(key, keys, moves, at, True)[0]
+    return _generate(key, keys, moves, at, False)
 
 
 @kernel
-def conversions(key: int, keys: Buffer, _: Buffer, at: int) -> tuple[int, int]:
-    return _generate(key, keys, keys, at, False)
+def pawn_moves(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
+    return _generate(key, keys, moves, at, True)
 
 
 @kernel
 def result(key: int) -> int:
     key, passed = plain(key)
-    side = (key >> SHIFT) & 1
+    side = mover_of(key)
     own, enemies = _occupied(key, side), _occupied(key, 1 - side)
     if _king_targets(key, side, own) or passed >= 0:
         return OPEN
     for slot in range(1, count_of(key)):
-        moves = _belongs(key, slot, side) and slot != _king(key, side)
+        moves = belongs(key, slot, side) and slot != king_slot(key, side)
         if moves and _targets(key, slot, side, own, enemies):
             return OPEN
     return LOST if _attacked(key, side) else DRAWN
@@ -233,7 +231,7 @@ def result(key: int) -> int:
 
 @kernel
 def is_legal(key: int) -> int:
-    side, (true, passed) = (key >> SHIFT) & 1, plain(key)
+    side, (true, passed) = mover_of(key), plain(key)
     if key & PAWNS:
         marked = 0
         for slot in range(1, SLOTS):
@@ -247,42 +245,6 @@ def is_legal(key: int) -> int:
             return 0
     apart = (count_bits(occupied) == count_of(key)) & (tidy(key) == key)
     return int(apart & (_answers(true, 1 - side, occupied) == -1))
-
-
-@kernel
-def predecessors(key: int, keys: Buffer, at: int) -> int:
-    key, passed = plain(key)
-    side = (~key >> SHIFT) & 1
-    first = at
-    occupied = _occupied(key, 0) | _occupied(key, 1)
-    for slot in range(count_of(key)):
-        if not _belongs(key, slot, side):
-            continue
-        square = square_of(key, slot)
-        back = 16 * side - 8
-        origins = _attacks(key, slot, slot) & ~occupied if passed < 0 else 0
-        if code_of(key, slot) >= BLACK_PAWN:
-            origins = 0
-            free = square >> 3 != 1 + 5 * side and not (occupied >> (square + back)) & 1
-            if free and passed < 0:
-                origins = 1 << (square + back)
-            if free and square >> 3 == 3 + side:
-                due = square + back if _takers(key, square + back) else -1
-                origins |= (int(due == passed) << (square + 2 * back)) & ~occupied
-        while origins:
-            keys[at] = tidy(_moved(key, slot, lowest_bit(origins)))
-            at += 1
-            origins &= origins - 1
-    # The player who moved may also have passed up a capture en passant.
-    end = at
-    if key & PAWNS:
-        for slot in range(1, count_of(key)):
-            pawn = code_of(key, slot) >= BLACK_PAWN and _belongs(key, slot, 1 - side)
-            if pawn and square_of(key, slot) >> 3 == 4 - side:
-                for edge in range(first, end):
-                    keys[at] = tidy(exposing(keys[edge], slot))
-                    at += 1
-    return at
 
 
 @kernel

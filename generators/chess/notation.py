@@ -8,11 +8,11 @@ from tablebase.game import scenes
 from tablebase.game.grid import Grid
 from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel
 from tablebase.game.logic import LOST, KeyLogic
-from tablebase.game.notation import Mating, MoveWriter, Notation, PositionError, Writer
+from tablebase.game.notation import MoveWriter, Notation, Parsed, PositionError, Writer
 from tablebase.game.scene import Scene
 
 from ..common.movetext import main_line, without_line_comments
-from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, WHITE_KING, WHITE_KNIGHT
+from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, PROMOTIONS, WHITE_KING, WHITE_KNIGHT
 from .ranks import build_write_ranks, read_ranks
 
 _CAPITALS = ConstArray(LETTERS.upper().encode())
@@ -32,7 +32,7 @@ _STANDARD_OPERATION = r"(?:ac[dnst]|[abps]m|ce|dm|eco|id|nic|pv|v[0-9]|c[09]|c[1
 _OTHER_OPERATION = rf"(?!moves\b|[^;\"]*{_SQUARE})[a-z]\w*\s.*"
 _OPERATION = rf"(?:{_STANDARD_OPERATION}|{_OTHER_OPERATION})"
 _REST = re.compile(
-    rf"(?:\s+([0-9]{{1,9}})(?:\s+[0-9]{{1,9}})?)?(?:\"?\]?|\s*;.*|\s+{_OPERATION})", re.DOTALL
+    rf"(?:\s+([0-9]{{1,9}})(?:\s+([0-9]{{1,9}}))?)?(?:\"?\]?|\s*;.*|\s+{_OPERATION})", re.DOTALL
 )
 _WITH_MOVES = re.compile(r'([^;"]*?\S)\s+moves\b:?(.*)', re.IGNORECASE | re.DOTALL)
 _MOVE = re.compile(
@@ -45,7 +45,20 @@ class Fen(NamedTuple):
     """The code on each square."""
     mover: int
     passed: int | None
-    clock: int
+    clock: int = 0
+    move_number: int = 1
+    castling: str = ""
+
+    def parsed(self, key: int) -> Parsed:
+        if self.castling:
+            raise PositionError("not", "it has castling rights, which no table holds")
+        return Parsed(key, self.mover, None, self.clock, self.move_number)
+
+
+def _counter(field: str | None, operation: str, rest: str, default: int) -> int:
+    """From a FEN's own field, or from an operation of EPD."""
+    found = re.search(rf"\b{operation}\s+([0-9]{{1,9}})", rest)
+    return int(field or (found[1] if found else default))
 
 
 def read_fen(text: str, size: int) -> Fen:
@@ -62,15 +75,14 @@ def read_fen(text: str, size: int) -> Fen:
     pieces = {at: LETTERS.index(letter) for at, letter in enumerate(squares)}
     if [list(pieces.values()).count(king) for king in (WHITE_KING, BLACK_KING)] != [1, 1]:
         raise PositionError("illegal", "each side has one king")
-    if fields["castling"] not in (None, "-"):
-        raise PositionError("not", "it has castling rights, which no table holds")
     passed = None if fields["passed"] in (None, "-") else fields["passed"].lower()
-    clock = rest[1] or next(iter(re.findall(r"\bhmvc\s+([0-9]{1,9})", fields["rest"])), 0)
     return Fen(
         {square: code for square, code in pieces.items() if code},
         "wb".index(fields["side"].lower()),
         None if passed is None else ord(passed[0]) - _A + size * (int(passed[1]) - 1),
-        int(clock),
+        _counter(rest[1], "hmvc", fields["rest"], 0),
+        max(_counter(rest[2], "fmvn", fields["rest"], 1), 1),
+        (fields["castling"] or "").strip("-"),
     )
 
 
@@ -99,7 +111,6 @@ class ChessNotation(Notation):
 
     def __init__(self, kernels: ChessKernels) -> None:
         self._kernels, self.size = kernels, kernels.size
-        self.mating = Mating("the fifty-move clock", 100, self._read_clock, self._resets_clock)
 
     def build_write(self) -> Writer:
         size, _, lay_out, mover, _ = self._kernels
@@ -163,7 +174,7 @@ class ChessNotation(Notation):
             at += takes
             out[at], out[at + 1] = _A + target % size, _ONE + target // size
             out[at + 2], out[at + 3] = _EQUALS, _CAPITALS[WHITE_KNIGHT + (move & 7) - 1]
-            at += 4 if move & 7 else 2
+            at += 4 if 0 < (move & 7) <= PROMOTIONS else 2
             if in_check(child):
                 out[at] = _MATE if result(child) == LOST else _CHECK
                 at += 1
@@ -232,11 +243,8 @@ class ChessNotation(Notation):
     def square_name(self, square: int) -> str:
         return f"{chr(_A + square % self.size)}{square // self.size + 1}"
 
-    def _read_clock(self, board: str) -> int:
-        return read_fen(board, self.size).clock if "/" in board else 0
-
-    def _resets_clock(self, move: str) -> bool:
-        return "x" in move or move[0].islower()
+    def with_clock(self, board: str, clock: int, move_number: int) -> str:
+        return f"{board.rsplit(' ', 2)[0]} {clock} {move_number}"
 
     def scene(self, board: str, turn: int) -> Scene:
         return scenes.figures(Grid(self.size, self.size), board)

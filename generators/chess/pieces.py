@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tablebase.game.clock import Clock
 from tablebase.game.kernel import ConstArray, kernel
 
 # In rising order of how much a piece's square matters, which makes tables compress well.
@@ -13,6 +14,9 @@ SWAPPED = ConstArray(map(LETTERS.index, LETTERS.swapcase()))
 NAMES = dict(zip("KQRBNP", ("king", "queen", "rook", "bishop", "knight", "pawn"), strict=True))
 PROMOTIONS = 4
 """Knight, bishop, rook and queen, whose codes follow each other."""
+ZEROING = 7
+"""In place of a promotion, for any other capture or pawn move."""
+FIFTY_MOVES = Clock(plies=100, zeroing_mask=ZEROING)
 
 _BLACK = sum(letter.islower() << code for code, letter in enumerate(LETTERS))
 _STRAIGHT = [(1, 0), (0, 1), (-1, 0), (0, -1)]
@@ -30,7 +34,7 @@ def colour(code: int) -> int:
 
 @kernel
 def move_number(origin: int, target: int, promotion: int) -> int:
-    """`promotion` is 0, or from 1 for a knight to 4 for a queen."""
+    """`promotion` is 0, ZEROING, or from 1 for a knight to 4 for a queen."""
     return (((origin << 6) | target) << 3) | promotion
 
 

@@ -22,11 +22,13 @@ from .notation import ChessKernels, ChessNotation, read_fen, refuse_check
 from .pieces import (
     BLACK_KING,
     BLACK_PAWN,
+    FIFTY_MOVES,
     PROMOTIONS,
     SWAPPED,
     WHITE_KING,
     WHITE_KNIGHT,
     WHITE_PAWN,
+    ZEROING,
     colour,
     geometry,
     move_number,
@@ -132,10 +134,11 @@ def _successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
             if after < 0:
                 continue
             promotes = code == WHITE_PAWN and target > 5
+            kind = ZEROING if code == WHITE_PAWN or (occupied >> target) & 1 else 0
             for promotion in range(int(promotes), 1 + PROMOTIONS * promotes):
                 new = WHITE_KNIGHT + promotion - 1 if promotion else code
                 keys[at] = _null_move(after - _worth(code, target) + _worth(new, target))
-                moves[at] = move_number(origin, target, promotion)
+                moves[at] = move_number(origin, target, promotion or kind)
                 at += 1
     return at
 
@@ -313,17 +316,18 @@ class SmallNotation(ChessNotation):
             raise refuse_check(fen, self.size)
         if not _is_legal(key):
             raise PositionError("illegal", "a pawn stands on its last rank")
-        return Parsed(key, fen.mover)
+        return fen.parsed(key)
 
 
 class Small(Game):
     variant = "chess-3x3"
     max_moves = _MAX_MOVES
-    costs = Costs(0.5, 4.0)
+    clock = FIFTY_MOVES
+    costs = Costs(0.8, 4.3)
     rules = (
         "Chess on a 3x3 board, with every material. There is no castling and no double step, and a "
-        "pawn may stand on its own first rank. Only mate and stalemate end the game, and endless "
-        "play is a draw."
+        "pawn may stand on its own first rank. For `value` and `depth`, only mate and stalemate "
+        "end the game, and endless play is a draw. `value50` and `dtz` obey the fifty-move rule."
     )
 
     def __init__(self) -> None:

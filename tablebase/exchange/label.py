@@ -11,7 +11,7 @@ import pyarrow as pa
 from .. import limits, progress
 from ..array_types import Array
 from ..errors import InputError
-from ..game.notation import Mating
+
 from ..game.outcome import DRAW
 from ..machine import Workers
 from ..pipeline.rows import move_texts, result_columns, winners
@@ -202,7 +202,7 @@ class Labeller(Columns):
             ),
         }
 
-    def _warnings(self, mating: Mating, found: _Positions, keys: Array, depths: Array) -> pa.Array:
+    def _warnings(self, mating: object, found: _Positions, keys: Array, depths: Array) -> pa.Array:
         """Lines are played out only where they are long enough for the clock to matter."""
         played = {
             row: list(line.moves)

@@ -35,6 +35,8 @@ class Codec:
     """One position arises at few plies, and its stage says little about which."""
     version = 1
     """Raise this by 2 when the meaning of a key changes. The next number is `ranked_version`."""
+    first_stage_shift: int | None = None
+    """If the keys of version 1 differ only in where their stage begins, so they can be read."""
 
     symmetry_order = 1
     symmetry_name = "nothing"

@@ -36,7 +36,8 @@ class Ranking(NamedTuple):
     """`(key, keys, at)`: store the parent for each move that leads here; return the end.
 
     Only moves within a group of stages are needed. A parent that is not in the table, or where
-    the game is over, does no harm. None only for a user's game, whose moves the solver inverts.
+    the game is over, does no harm. None for a TiledIndex, and for a user's game, whose moves the
+    solver inverts.
     """
 
     null_move: Callable[[int], int]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from .clock import Clock
 from .codec import Codec
 from .derive import on_keys
 from .index import Endgame, Index
@@ -61,6 +62,8 @@ class Game(ABC):
     index: Index | None = None
     """If a position can repeat, or the table is an Endgame."""
     endgame: Endgame | None = None
+    clock: Clock | None = None
+    """Its players count "mate in N", and draw by the fifty-move rule. It needs an Index."""
 
     # Optional: for the word-parallel solver, and for counting with no table.
 

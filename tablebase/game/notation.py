@@ -32,6 +32,8 @@ class Parsed(NamedTuple):
     """0 or 1, if the text's colours may be the reverse of the key's."""
     lead: int | None = None
     """The mover's, if the text gives points that the key leaves out."""
+    clock: int = 0
+    move_number: int = 1
 
 
 class PositionError(Exception):
@@ -53,17 +55,6 @@ class Detail(NamedTuple):
     number: int
     texts: tuple[str, ...] | None
     """What each value stands for; None if they are false and true."""
-
-
-class Mating(NamedTuple):
-    """For a game whose players count "mate in N", and draw by a clock that the table ignores."""
-
-    clock_name: str
-    clock_plies: int
-    read_clock: Callable[[str], int]
-    """The plies that have passed, by the text of a board that has been parsed."""
-    resets_clock: Callable[[str], bool]
-    """By a move's name."""
 
 
 class Notation(ABC):
@@ -158,10 +149,13 @@ class Notation(ABC):
         """A board that also says by how many points its mover leads."""
         return board
 
+    def with_clock(self, board: str, clock: int, move_number: int) -> str:
+        """In a game with a Clock: a board that also says how it stands."""
+        return board
+
     # Optional: showing.
 
     players = PLAYERS
-    mating: Mating | None = None
 
     def route(self, scene: Scene, move: str, after: str) -> Sequence[str]:
         """The places to click for a move that leads to the board `after`; none, if it has none."""

@@ -20,6 +20,10 @@ class Position(NamedTuple):
     """The mover's, in points that the key leaves out."""
     sided: bool = True
     """False if it is not known who is first, or what has been captured."""
+    clock: int = 0
+    """In a game with a Clock: the plies since a zeroing move."""
+    move_number: int = 1
+    """Likewise only there. It goes up after each move of the second player."""
 
     @classmethod
     def start(cls, game: Game) -> "Position":
@@ -28,9 +32,10 @@ class Position(NamedTuple):
     @classmethod
     def parse(cls, game: Game, text: str) -> "Position":
         """Raises PositionError."""
-        key, turn, lead = game.notation.parse(text)
+        key, turn, lead, clock, move_number = game.notation.parse(text)
         turn = game.codec.turn_of(key) if turn is None else turn
-        return cls(game, key, turn, lead or 0, game.codec.keeps_turn or lead is not None)
+        sided = game.codec.keeps_turn or lead is not None
+        return cls(game, key, turn, lead or 0, sided, clock, move_number)
 
     @property
     def result(self) -> int | None:
@@ -50,6 +55,10 @@ class Position(NamedTuple):
     def board(self) -> str:
         board = self.game.notation.board(self.key)
         return self.game.notation.flip_board(board) if self.is_flipped else board
+
+    @property
+    def board_with_clock(self) -> str:
+        return self.game.notation.with_clock(self.board, self.clock, self.move_number)
 
     @property
     def scene(self) -> Scene:
@@ -80,7 +89,7 @@ class Position(NamedTuple):
 def _moves(position: Position) -> Mapping[str, Position]:
     if position.is_over:
         return {}
-    game, key, turn, lead, sided = position
+    game, key, turn, lead, sided, clock, move_number = position
     keys = [0] * (game.move_limit + 1)
     numbers = [0] * (game.move_limit + 1)
     end = game.key_logic.successors(key, keys, numbers, 0)
@@ -92,5 +101,10 @@ def _moves(position: Position) -> Mapping[str, Position]:
             after = Position(game, int(child), turn, lead + gain, sided)
         else:
             after = Position(game, int(child), 1 - turn, -lead - gain, sided)
+        if game.clock:
+            is_zeroing = number & game.clock.zeroing_mask
+            after = after._replace(
+                clock=0 if is_zeroing else clock + 1, move_number=move_number + turn
+            )
         moves[position.move_name(number)] = after
     return moves

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from .clock import CURSED, MAYBE, UNKNOWN
 from .interface import Game
 from .outcome import DRAW, PLAYERS, VALUES
 from .position import Position
@@ -25,6 +26,14 @@ class Value(NamedTuple):
     @classmethod
     def from_columns(cls, value: str, depth: int | None, score: int | None) -> "Value":
         return cls.exact(VALUES.index(value) - DRAW if score is None else score, depth)
+
+    @classmethod
+    def from_category(cls, category: int, depth: int | None) -> "Value":
+        """Under the fifty-move rule."""
+        sign = (category > 0) - (category < 0)
+        if abs(category) == MAYBE:
+            return cls(min(sign, 0), max(sign, 0))
+        return cls.exact(0) if abs(category) == CURSED else cls.exact(sign, depth)
 
     @classmethod
     def by_rules(cls, position: Position) -> "Value":
@@ -85,3 +94,11 @@ class Value(NamedTuple):
         """Sorts exact values with the best first: large margins, quick wins and slow losses."""
         depth = self.depth or 0
         return -self.low, depth if self.low > 0 else -depth
+
+
+class Entry(NamedTuple):
+    """What a table holds of a position."""
+
+    value: Value
+    """Without the fifty-move rule."""
+    dtz: int = UNKNOWN

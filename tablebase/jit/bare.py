@@ -63,11 +63,13 @@ def _index_type(array: BareArray) -> Any:
 
 
 def _get(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.load(_element(context, builder, signature, arguments), align=1)
+    address = _element(context, builder, signature, arguments)
+    return context.unpack_value(builder, signature.args[0].dtype, address, align=1)
 
 
 def _set(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    builder.store(arguments[2], _element(context, builder, signature, arguments), align=1)
+    address = _element(context, builder, signature, arguments)
+    context.pack_value(builder, signature.args[0].dtype, arguments[2], address, align=1)
 
 
 def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

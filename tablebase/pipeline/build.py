@@ -104,7 +104,8 @@ class Build:
         games = total_games(plies)
         counts = count_type(plies)
         own = own_columns(game, self._lean)
-        columns = columns_of(self._lean, game.index is not None, own, counts)
+        has_dtz = game.clock is not None
+        columns = columns_of(self._lean, game.index is not None, own, counts, has_dtz)
         source = Rows(table, columns, games is not None)
         written = self._write_positions(solution, columns, games is not None)
         ply_columns = schema.with_counts(schema.PLIES, counts)
@@ -131,6 +132,7 @@ class Build:
             needs={f.manifest.variant: f.manifest.results_sha256 or "" for f in others},
             files=[File(**done["file"]) for done in written] + small,
             count_type=counts,
+            has_dtz=has_dtz,
         )
         return with_card(self.staged, manifest)
 

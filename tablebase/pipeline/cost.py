@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..game.index import Index
 from ..game.interface import Game
 from ..game.placement import Placement
+from ..game.tiles import TILE_SLOTS, TiledIndex
 from ..solve.budget import (
     BY_PLY_BYTES,
     COUNTER_BYTES,
@@ -17,6 +18,7 @@ from ..solve.budget import (
     run_keys,
 )
 from ..solve.planes.size import slots_by_ply, widest_strip
+from ..solve.tiles.size import SWEEP_TILE_BYTES
 
 BASE_MEMORY = {False: 340_000_000, True: 480_000_000}
 """The libraries, and the compiler on a first run; without cycles and with them."""
@@ -35,6 +37,11 @@ _HIGH_BYTES, _LOW_BYTES = 36, 60  # for each way to fill a half, while the table
 _MAPPED_BYTES = {True: 100_000_000, False: 200_000_000}
 _TILE_BYTES = 4 * 64  # for each slot of a strip
 _WAITING_SLOTS = 1 << 28
+_TILE_ROW_TIME = {True: 70, False: 900}
+_TILE_TIME = {False: 150_000, True: 250_000}  # with one phase, and with several
+_SOLVED_TILE_BYTES, _SWEPT_TILE_BYTES = 7000, 4500
+_DIRECTORY_BYTES = 80
+_TILE_TASK_BYTES = 200_000_000
 _MAX_WINDOWS = 32
 _MIN_ROOM = 1 << 24
 _BLOCK_BYTES = 48
@@ -125,6 +132,26 @@ def planes_per_thread(placement: Placement, lean: bool) -> int:
     return min(_MAPPED_BYTES[lean], largest_ply) + _TILE_BYTES * widest_strip(placement)
 
 
+def by_tiles(game: Game, index: TiledIndex, symmetric: bool, classes: int, lean: bool) -> Cost:
+    """A sweep works on one phase. With less room than `most`, its planes are mapped files."""
+    own = [index.estimate_tiles(stage, symmetric) for stage in index.stages]
+    tiles = sum(total for total, _ in own)
+    largest = sum(phase for _, phase in own)
+    borrowed = sum(index.estimate_tiles(stage, symmetric)[0] for stage in game.dependencies)
+    has_phases = largest < tiles
+    remembered = tiles if not lean else index.sides_with_exits * tiles // 2
+    disk = 2 * TILE_SLOTS * (borrowed + remembered)
+    disk += tiles * _SOLVED_TILE_BYTES + largest * _SWEPT_TILE_BYTES
+    least = tiles * _DIRECTORY_BYTES
+    time = classes * _TILE_ROW_TIME[lean] + tiles * _TILE_TIME[has_phases]
+    return Cost(disk, least, least + largest * SWEEP_TILE_BYTES, time)
+
+
+def tiles_per_thread(classes: int) -> int:
+    """The blocks that a task unpacks and the pages that it touches, beyond THREAD_MEMORY."""
+    return min(_TILE_TASK_BYTES, 20 * classes)
+
+
 def _heaviest(sizes: Sequence[int], count: int) -> int:
     """The greatest sum of so many neighbours."""
     total = best = 0
@@ -147,7 +174,7 @@ def with_cycles(
         indices[stage] = min(blocks, -(-blocks // order) + math.isqrt(blocks)) * offsets
         all_blocks += blocks
     groups = [sum(map(indices.__getitem__, group)) for group in index.groups()]
-    total = sum(indices.values())
+    total = sum(indices.values()) * (2 if game.clock else 1)  # a dtz beside each value
     sources = (
         index.sources(game.dependencies) if game.codec.fits_key else [set[int]()] * len(groups)
     )

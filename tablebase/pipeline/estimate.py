@@ -15,6 +15,7 @@ from ..game import registry
 from ..game.codec import KEY_BITS
 from ..game.interface import CustomGame, Game
 from ..game.size import SizeEstimate
+from ..game.tiles import TiledIndex
 from ..machine import Resources
 from ..solve.planes import size as planes
 from ..store.library import Library, Target
@@ -111,7 +112,10 @@ class Planner:
         threads = self.cluster.threads if self.cluster else self._threads or cores
         row_bytes = game.costs.lean_row_bytes if lean else game.costs.full_row_bytes
         each = min(cost.THREAD_MEMORY[lean and not checking], classes * 1000)
-        if game.index:
+        if isinstance(game.index, TiledIndex) and not checking:
+            needs = cost.by_tiles(game, game.index, target.symmetric, classes, lean)
+            each += cost.tiles_per_thread(classes)
+        elif game.index:
             needs = cost.with_cycles(game, game.index, target.symmetric, classes, lean, checking)
         elif game.placement and planes.suits(game) and not checking:
             order = game.codec.symmetry_order if target.symmetric else 1

@@ -1,18 +1,20 @@
 """Which passes solve a game, and in which order."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import progress, words
 from ..errors import InputError
+from ..game.tiles import TiledIndex
 from ..machine import Workers
 from ..solve.acyclic.backward import backward_induction
 from ..solve.acyclic.forward import enumerate_classes
 from ..solve.acyclic.table import AcyclicTable
 from ..solve.budget import BY_PLY_BYTES
 from ..solve.count.by_ply import count_paths
+from ..solve.cyclic.dtz import solve_dtz
 from ..solve.cyclic.reachable import reach
 from ..solve.cyclic.retrograde import solve_group
 from ..solve.cyclic.table import CyclicTable
@@ -23,8 +25,11 @@ from ..solve.planes.solver import PlaneSolver
 from ..solve.planes.store import Planes
 from ..solve.planes.table import PlaneTable
 from ..solve.solved import Solved
+from ..solve.tiles.layout import Layout
+from ..solve.tiles.solver import TileSolver
 from ..solve.work.journal import Journal
 from ..store.dataset import StoredDataset
+from .borrowing import borrow, borrow_for_tiles
 
 Plies = list[dict[str, Any]]
 
@@ -50,6 +55,8 @@ def solve(
     workers: Workers,
 ) -> Solution:
     """`others` hold results that this table needs, and `likely` is the estimate of its classes."""
+    if isinstance(engine.game.index, TiledIndex):
+        return Solution(by_tiles(engine, full, others, work, journal, workers), [])
     if engine.game.index:
         return Solution(with_cycles(engine, others, likely, work, journal, workers), [])
     if size.suits(engine.game):
@@ -67,36 +74,19 @@ def by_planes(
     return Solution(table, plies, PlaneSolver(table, finder, full, journal, workers).batches)
 
 
-def borrow(table: CyclicTable, others: Sequence[StoredDataset], workers: Workers) -> set[int]:
-    """Fill in the values of the stages that other tables hold, and return those stages."""
-    game = table.engine.game
-    holders = dict(game.dependencies)
-    subtables = game.endgame.subtables() if game.endgame else ()
-    for folder in others:
-        if (variant := folder.manifest.game_variant) in subtables:
-            holders |= dict.fromkeys(folder.index().stages, variant)
-    table.clear(holders)
-    needed = [folder for folder in others if folder.manifest.game_variant in holders.values()]
-    with progress.bar("Reading", sum(folder.manifest.classes for folder in needed)) as advance:
-        for count in _load(table, holders, needed, workers):
-            advance(count)
-    return set(holders)
-
-
-def _load(
-    table: CyclicTable, stages: Iterable[int], folders: Sequence[StoredDataset], workers: Workers
-) -> Iterator[int]:
-    if not folders:
-        return
-    from ..store import stored  # Arrow's functions are slow to import
-
-    def load(results: stored.Results) -> int:
-        _, keys, scores, depths = results
-        table.borrow(stages, keys, table.engine.packing.pack(scores, depths))
-        return len(keys)
-
-    for folder in folders:
-        yield from stored.scan(folder, load, workers)
+def by_tiles(
+    engine: Engine,
+    full: bool,
+    others: Sequence[StoredDataset],
+    work: Path,
+    journal: Journal,
+    workers: Workers,
+) -> Solved:
+    layout = Layout(engine, work)
+    borrow_for_tiles(layout, others, workers)
+    solver = TileSolver(layout, full, journal, workers)
+    with progress.bar("Solving", solver.steps, " steps") as advance:
+        return solver.run(advance)
 
 
 def without_cycles(
@@ -131,7 +121,7 @@ def with_cycles(
     journal: Journal,
     workers: Workers,
 ) -> Solved:
-    table = CyclicTable(engine, work)
+    table = CyclicTable(engine, work, engine.game.clock is not None)
     game = engine.game
     index = table.indexer.index
     groups = table.indexer.groups
@@ -150,5 +140,8 @@ def with_cycles(
             solved = workers.share(partial(solve_group, table), numbers, advance)
             for number, _ in zip(numbers, solved, strict=True):
                 journal.keep("solve", groups[number], [table.packed])
+    if game.clock:
+        with progress.bar("Timing", len(table.indexer.own), " steps") as advance:
+            solve_dtz(table, workers, advance)
     table.number_rows(workers)
     return table

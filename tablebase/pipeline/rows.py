@@ -16,9 +16,10 @@ from ..game.value import Value
 from ..jit.compiled import Compiled
 from ..solve import packing
 from ..solve.engine import Engine
+from ..solve.packing import MATE, sign
 from ..solve.solved import Solved
 from ..store import arrays, parquet
-from ..store.schema import Column
+from ..store.schema import VALUES_50, Column
 
 _WINNERS = (*PLAYERS, "draw")
 
@@ -66,6 +67,23 @@ def result_columns(results: packing.Unpacked, valid: Array | None = None) -> dic
             if scores is None
             else arrays.numbers(pa.int16(), scores, valid)
         ),
+    }
+
+
+@Compiled
+def _unpack_dtz(packed_values: PackedValues, limit: int, values: Array, dtz: Array) -> None:
+    for i in range(len(packed_values)):
+        packed = packed_values[i]
+        dtz[i] = MATE - abs(packed) if packed else 0
+        values[i] = 2 + sign(packed) * (1 if dtz[i] > limit else 2)
+
+
+def clock_columns(packed_dtz: PackedValues, limit: int) -> dict[str, pa.Array]:
+    values, dtz = np.empty(len(packed_dtz), np.int8), np.empty(len(packed_dtz), np.int16)
+    _unpack_dtz(packed_dtz, limit, values, dtz)
+    return {
+        "value50": arrays.named(arrays.texts(VALUES_50), values),
+        "dtz": arrays.numbers(pa.int16(), dtz, packed_dtz != 0),
     }
 
 
@@ -138,6 +156,8 @@ class Rows:
             **result_columns(results),
             "weight": arrays.numbers(pa.int64(), found["weight"]),
         }
+        if self._game.clock and "dtz" in self._types:
+            columns |= clock_columns(found["dtz"], self._game.clock.plies)
         if self._full:
             keys = found["key"]
             columns |= (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from .. import words
-from ..game.notation import Mating
+
 from ..game.value import Value
 
 
@@ -102,7 +102,7 @@ def mate_in(depth: int) -> int:
     return (depth + 1) // 2
 
 
-def clock_warning(mating: Mating, board: str, moves: Sequence[str]) -> str | None:
+def clock_warning(mating: object, board: str, moves: Sequence[str]) -> str | None:
     """`moves` lead from a board to the end."""
     passed = mating.read_clock(board)
     for ply, move in enumerate(moves):

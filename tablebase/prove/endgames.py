@@ -103,7 +103,7 @@ class EndgameTables:
         manifest = folder.manifest
 
         def cut(results: stored.Results) -> tuple[Keys, Array, Integers]:
-            _, keys, scores, _ = results
+            _, keys, scores, *_ = results
             return keys, scores, np.flatnonzero(np.diff(keys >> shift)) + 1
 
         for keys, scores, cuts in stored.scan(folder, cut, workers):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..array_types import Array, Ends, Integers, Keys, MoveNumbers, Outcomes, PackedValues
+from ..game.clock import Clock
 from ..game.outcome import DRAW, ONGOING
 from ..jit.compiled import Compiled
 from .engine import Batch, Engine
@@ -55,6 +56,39 @@ def _rate_moves(
         ratings[1, i] = good
         ratings[2, i] = best
         start = ends[i]
+
+
+@Compiled
+def _back_up_dtz(
+    outcomes: Outcomes,
+    ends: Ends,
+    found: Integers,
+    moves: MoveNumbers,
+    clock: Clock,
+    child_values: PackedValues,
+    values: PackedValues,
+) -> None:
+    start = 0
+    for i in range(len(ends)):
+        worst = MATE
+        for edge in range(np.uint64(start), np.uint64(ends[i])):
+            packed = child_values[np.uint64(found[edge])]
+            if moves[edge] & clock.zeroing_mask:
+                is_cursed = MATE - abs(packed) > clock.plies
+                packed = sign(packed) * (MATE - (clock.plies if is_cursed else 0))
+            worst = min(worst, packed)
+        start = ends[i]
+        ended = (outcomes[i] - DRAW) * MATE
+        values[i] = sign(worst) - worst if outcomes[i] == ONGOING else ended
+
+
+def back_up_dtz(engine: Engine, batch: Batch, child_values: PackedValues) -> PackedValues:
+    """Each parent's dtz by its children's, which have been found. All are packed as depths are."""
+    assert engine.game.clock
+    values = np.empty(len(batch.ends), np.int16)
+    edges = batch.ends, batch.found, batch.moves
+    _back_up_dtz(batch.outcomes, *edges, engine.game.clock, child_values, values)
+    return values
 
 
 def rate(

@@ -46,7 +46,8 @@ class Solved(Protocol):
         """For each group of rows: `key`, `packed`, and in a full table its game's other COLUMNS.
 
         A solver that has no need of the rules also gives `stored_key`, `weight`, and `drawn` for
-        the games that have ended so. Its lean rows then lack `key`.
+        the games that have ended so. Its lean rows may then lack `key`. In a game with a Clock
+        there is also `dtz`, packed as depths are.
         """
 
     def packed_value_of(self, key: int) -> int:

@@ -18,6 +18,7 @@ from ..errors import DamagedDatasetError, InputError, ReplacedError, TablebaseEr
 from ..game import registry
 from ..game.index import Index
 from ..game.interface import Game
+from ..game.narrow_keys import NarrowKeys
 from ..game.notation import PositionError
 from ..game.outcome import PLAYERS
 from ..game.position import Position
@@ -82,7 +83,8 @@ class StoredDataset:
         if self.manifest.rules_sha256:
             return self._own_game()
         game = registry.resolve(self.manifest.game_variant)
-        if game.codec.version != self.manifest.key_encoding and not self._is_ranked(game):
+        is_readable = self._is_ranked(game) or self._is_narrow(game)
+        if game.codec.version != self.manifest.key_encoding and not is_readable:
             raise InputError(
                 f"{self.path} uses key encoding {self.manifest.key_encoding}, and this tablebase "
                 f"uses {game.codec.version}. SQL still works; for more, upgrade tablebase or run "
@@ -93,22 +95,27 @@ class StoredDataset:
     def _is_ranked(self, game: Game) -> bool:
         return self.manifest.key_encoding == game.codec.ranked_version and bool(game.placement)
 
+    def _is_narrow(self, game: Game) -> bool:
+        return self.manifest.key_encoding == 1 and game.codec.first_stage_shift is not None
+
     @cached_property
-    def _ranked_keys(self) -> "RankedKeys | None":
-        if not self._is_ranked(self.game()):
-            return None
+    def _file_keys(self) -> "RankedKeys | NarrowKeys | None":
+        """None if the files hold the game's own keys."""
+        game = self.game()
+        if not self._is_ranked(game):
+            return NarrowKeys(game.codec) if self._is_narrow(game) else None
         from ..game.ranked_keys import RankedKeys  # numpy is slow to import
 
-        return RankedKeys(self.game())
+        return RankedKeys(game)
 
     def stored_keys(self, keys: "Keys") -> "Keys":
         """From the game's own keys to those of the column `key`. Both sort alike."""
-        return self._ranked_keys.encode(keys) if self._ranked_keys else keys
+        return self._file_keys.encode(keys) if self._file_keys else keys
 
     def game_keys(self, stored: "Keys", path: str = POSITIONS) -> "Keys":
         """The reverse. `path` is where they were read."""
         try:
-            return self._ranked_keys.decode(stored) if self._ranked_keys else stored
+            return self._file_keys.decode(stored) if self._file_keys else stored
         except ValueError:
             raise self.damaged(path, "has a key that stands for no board") from None
 
@@ -153,6 +160,17 @@ class StoredDataset:
                 f"`{self.generate_command('--force', *['--lean'] * self.manifest.lean)}`."
             )
         return folder
+
+    def sources(self) -> list["StoredDataset"]:
+        """The tables that one move can lead into, as far as they are needed to check this one."""
+        found = list(map(self.needed, dict.fromkeys(self.game().dependencies.values())))
+        for other in found:
+            if self.manifest.has_dtz and not other.manifest.has_dtz:
+                raise InputError(
+                    f"{other.path} has no dtz, which {self.manifest.variant} rests on. Upgrade "
+                    f"it with `{other.generate_command(*['--lean'] * other.manifest.lean)}`."
+                )
+        return found
 
     def tables(self) -> list["StoredDataset"]:
         """Those that a proof stops at."""

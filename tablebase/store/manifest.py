@@ -102,6 +102,8 @@ class Manifest:
     """How the files store counts of paths and games."""
     moves_checksum: int | None = None
     """Of what `key_encoding` leaves out of a user's own game: its moves' names, and its passes."""
+    has_dtz: bool = False
+    """`positions` ends with the columns `value50` and `dtz`."""
     format: int = FORMAT
 
     @property
@@ -126,7 +128,7 @@ class Manifest:
         """Of its `table`, as the files store them."""
         if self.weak:
             return schema.PROOF
-        columns = columns_of(self.lean, self.cycles, self.own_columns, self.count_type)
+        columns = columns_of(self.lean, self.cycles, self.own_columns, self.count_type, self.has_dtz)
         return tuple(c for c in columns if c != schema.PASS_KEY or self.format > 1)
 
     @property
@@ -238,10 +240,11 @@ def own_columns(game: Game, lean: bool) -> list[OwnColumn]:
 
 
 def columns_of(
-    lean: bool, cycles: bool, own: list[OwnColumn], count_type: str
+    lean: bool, cycles: bool, own: list[OwnColumn], count_type: str, has_dtz: bool
 ) -> tuple[schema.Column, ...]:
     shared = schema.with_counts(schema.positions(lean, cycles), count_type)
-    return (*shared, *(schema.Column(*astuple(column)) for column in own))
+    details = (schema.Column(*astuple(column)) for column in own)
+    return (*shared, *details, *(schema.CLOCK if has_dtz else ()))
 
 
 def _digest(content: dict[str, Any]) -> str:

@@ -87,6 +87,23 @@ PASS_KEY = Column(
     nullable=True,
 )
 
+CLOCK = (
+    Column(
+        "value50",
+        "VARCHAR",
+        "`win`, `cursed-win`, `draw`, `blessed-loss` or `loss` under the fifty-move rule, with the "
+        "clock at 0",
+    ),
+    Column(
+        "dtz",
+        "SMALLINT",
+        "plies to a capture, a pawn move or mate; 100 more if that move leads to a cursed win or "
+        "a blessed loss; NULL for a draw",
+        nullable=True,
+    ),
+)
+VALUES_50 = ("loss", "blessed-loss", "draw", "cursed-win", "win")
+
 PLIES = (
     Column("ply", "SMALLINT", "exact number of plies from the start"),
     Column("positions", "BIGINT", "positions that can stand after so many plies"),

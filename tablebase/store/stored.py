@@ -63,6 +63,8 @@ class Results(NamedTuple):
     scores: Array
     """In a game with no scores, a win is 1 and a loss is -1."""
     depths: Array
+    dtz: Array | None
+    """If the table has it. Like a depth, it is 0 where the file has NULL."""
 
 
 def scan(
@@ -83,7 +85,8 @@ def scan(
 def _results(folder: StoredDataset, file: File) -> Results:
     scored = folder.manifest.scores is not None
     with opened(folder, file.path, folder.manifest.columns) as source:
-        rows = source.read(["key", "score" if scored else "value", "depth"], use_threads=False)
+        names = ["key", "score" if scored else "value", "depth"]
+        rows = source.read(names + ["dtz"] * folder.manifest.has_dtz, use_threads=False)
         if len(rows) != file.rows or not file.rows or rows["key"].null_count:
             raise folder.damaged(file.path, "does not have the rows that are listed")
         keys = arrays.to_numpy(rows["key"], np.int64)
@@ -93,9 +96,10 @@ def _results(folder: StoredDataset, file: File) -> Results:
             codes = [recode(chunk, arrays.texts(VALUES)) for chunk in rows["value"].chunks]
             scores = arrays.to_numpy(pa.chunked_array(codes), np.int32, DRAW) - DRAW
         depths = arrays.to_numpy(rows["depth"], np.int16)
+        dtz = arrays.to_numpy(rows["dtz"], np.int16) if folder.manifest.has_dtz else None
     if np.any(keys[1:] <= keys[:-1]):
         raise folder.damaged(file.path, "has its keys out of order")
-    return Results(file, folder.game_keys(keys, file.path), scores, depths)
+    return Results(file, folder.game_keys(keys, file.path), scores, depths, dtz)
 
 
 def first_keys(folder: StoredDataset) -> Keys:
@@ -134,7 +138,9 @@ def mutual_zugzwangs(folder: StoredDataset) -> dict[int, int]:
         return {}
     null_move = folder.index().ranking.null_move
     stored = folder.game().codec.symmetry.canonical if folder.manifest.symmetric else int
-    return {key: int(stored(null_move(key))) for key in keys}
+    own_keys = folder.game_keys(np.array(keys, np.int64)).tolist()
+    partners = np.array([stored(null_move(key)) for key in own_keys], np.int64)
+    return dict(zip(keys, folder.stored_keys(partners).tolist(), strict=True))
 
 
 def recode(text: pa.DictionaryArray, names: pa.Array) -> pa.Array:

@@ -10,7 +10,8 @@ import numpy as np
 
 from .. import progress
 from ..machine import Workers
-from ..pipeline.passes import Plies, borrow
+from ..pipeline.borrowing import borrow
+from ..pipeline.passes import Plies
 from ..solve import packing
 from ..solve.acyclic.btree import PADDING
 from ..solve.acyclic.check import MissingChild, Unreachable, check_values
@@ -76,7 +77,7 @@ class TableCheck:
 
     def _load_file(self, table: AcyclicTable, results: stored.Results) -> tuple[int, int]:
         """Returns the first and the last key."""
-        file, keys, scores, depths = results
+        file, keys, scores, depths, _ = results
         # A value or depth that no packed value can express shows up in the comparison.
         table["claimed"].write(self.rows[file].start, table.engine.packing.pack(scores, depths))
         table["key"].write(self.rows[file].start, keys)
@@ -105,10 +106,10 @@ class CyclicTableCheck(TableCheck):
     """The rules say which rows there must be. Their results are checked as they are read back."""
 
     def run(self, engine: Engine, work: Path) -> tuple[Solved, Plies]:
-        table = CyclicTable(engine, work)
         game = engine.game
         manifest = self.folder.manifest
-        borrow(table, list(map(self.folder.needed, set(game.dependencies.values()))), self.workers)
+        table = CyclicTable(engine, work, manifest.has_dtz)
+        borrow(table, self.folder.sources(), self.workers)
         if not game.endgame:
             with progress.bar("Finding", manifest.classes) as advance:
                 reach(table, self.workers, advance)
@@ -130,7 +131,7 @@ class CyclicTableCheck(TableCheck):
         table.packed.write(indices.start, values)
 
     def _fill(self, table: CyclicTable, results: stored.Results) -> int:
-        file, keys, scores, depths = results
+        file, keys, scores, depths, dtz = results
         rows = table.rows[self.rows[file].start : self.rows[file].stop]
         indices = table.indices(rows)[0] if rows else np.empty(0, np.int64)
         due = table.indexer.keys(indices)
@@ -138,8 +139,12 @@ class CyclicTableCheck(TableCheck):
         if len(differing) and keys[differing[0]] > due[differing[0]]:
             board = table.engine.game.notation.board(int(due[differing[0]]))
             raise self.folder.damaged(file.path, f"lacks the position {board}")
-        if len(differing) or len(due) < len(keys) or keys[0] != file.first_key:
+        is_listed = self.folder.stored_keys(keys[:1])[0] == file.first_key
+        if len(differing) or len(due) < len(keys) or not is_listed:
             raise self.folder.damaged(file.path, "has a row that is no position of this table")
-        values = table.engine.packing.pack(scores, depths).clip(-packing.MATE)
-        table.packed.view(range(table.indexer.own.stop))[indices] = values
+        values, timed = (
+            table.engine.packing.pack(scores, own).clip(-packing.MATE)
+            for own in (depths, depths if dtz is None else dtz)
+        )
+        table.enter(indices, values, timed)
         return len(keys)

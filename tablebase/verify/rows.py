@@ -52,6 +52,8 @@ class RowCheck:
         kind = (cycles, is_endgame, own_columns(game, manifest.lean), scores_of(game))
         if (manifest.cycles, manifest.start is None, manifest.own_columns, manifest.scores) != kind:
             raise self._folder.damaged(MANIFEST, "is wrong about the kind of table")
+        if manifest.has_dtz and not game.clock:
+            raise self._folder.damaged(MANIFEST, "is wrong about `has_dtz`")
         check_type = CyclicTableCheck if game.index else TableCheck
         check = check_type(self._folder, self._rows, self._workers)
         self._table, plies = check.run(self._engine, self._work)

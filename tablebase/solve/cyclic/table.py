@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...array_types import Array, Keys, PackedValues
+from ...array_types import Array, Integers, Keys, PackedValues
 from ...machine import Workers
-from ..backup import rate
+from ..backup import back_up_dtz, rate
 from ..budget import pieces
 from ..engine import Batch, Engine
 from ..graph_engine import GraphEngine
@@ -35,11 +35,13 @@ def indexer_for(engine: Engine) -> Indexer:
 
 
 class CyclicTable:
-    def __init__(self, engine: Engine, folder: Path) -> None:
+    def __init__(self, engine: Engine, folder: Path, has_dtz: bool) -> None:
         self.engine = engine
         self.indexer = indexer_for(engine)
         self.folder = folder
         self.packed, self.ply = (Column(folder / name, np.int16) for name in ("packed", "ply"))
+        self.dtz = Column(folder / "dtz", np.int16) if has_dtz else None
+        """Packed as depths are."""
         self.layers: list[Layer] = []
         self.checking = False
         """`read` then gives the packed value that follows from the children, not the stored one."""
@@ -51,25 +53,27 @@ class CyclicTable:
 
     def __reduce__(self) -> tuple[Any, ...]:
         rows = {"layers": self.layers, "_numbering": self._numbering}
-        return CyclicTable, (self.engine, self.folder), rows
+        return CyclicTable, (self.engine, self.folder, self.dtz is not None), rows
 
     def clear(self, stages: Iterable[int]) -> None:
         """Ready some stages for `borrow`."""
-        self.packed.blank(self.indexer.own.stop)
-        self.packed.write(0, ENDINGS)
+        for column in filter(None, (self.packed, self.dtz)):
+            column.blank(self.indexer.own.stop)
+            column.write(0, ENDINGS)
         for stage in stages:
             for indices in pieces(self.indexer.stages[stage], 1 << 22):
                 self.packed.write(indices.start, np.full(len(indices), ABSENT, np.int16))
 
-    def borrow(self, stages: Iterable[int], keys: Keys, values: PackedValues) -> None:
-        """Take these stages from some rows of another table."""
-        shift = self.engine.game.codec.stage_shift
-        view = self.packed.view(range(self.indexer.own.stop))
-        for stage in stages:
-            rows = slice(*keys.searchsorted([stage << shift, (stage + 1) << shift]))
-            indices = self.indexer.locate(keys[rows])
-            room = self.indexer.stages[stage]
-            view[indices.clip(room.start, room.stop - 1)] = values[rows]
+    def borrow(self, stage: int, keys: Keys, values: PackedValues, dtz: PackedValues) -> None:
+        """Take some rows of one stage from another table."""
+        room = self.indexer.stages[stage]
+        self.enter(self.indexer.locate(keys).clip(room.start, room.stop - 1), values, dtz)
+
+    def enter(self, indices: Integers, values: PackedValues, dtz: PackedValues) -> None:
+        every = range(self.indexer.own.stop)
+        self.packed.view(every)[indices] = values
+        if self.dtz:
+            self.dtz.view(every)[indices] = dtz
 
     def members(self, indices: range) -> tuple[Array, Array]:
         """The indices that are rows of the table, and their keys."""
@@ -119,7 +123,7 @@ class CyclicTable:
                 self._stage = stage
             return self._stored
 
-    def _locate(self, batch: Batch) -> Batch:
+    def locate(self, batch: Batch) -> Batch:
         self.indexer.locate(batch.children, batch.found)
         return batch
 
@@ -131,9 +135,18 @@ class CyclicTable:
         indices, values = self.indices(rows)
         keys = indexer.keys(indices)
         columns = {"key": keys, "packed": values}
+        if self.dtz:
+            stored_dtz = self.dtz.view(range(indexer.own.stop))
+            columns["dtz"] = dtz = stored_dtz[indices]
+
+        def find_and_time(batch: Batch) -> Batch:
+            dtz[batch.rows] = back_up_dtz(self.engine, self.locate(batch), stored_dtz)
+            return batch
+
         if full or self.checking:
             stored = self._values_for(int(keys[-1]))
-            columns |= rate(self.engine, keys, self._locate, stored, full)
+            find = find_and_time if self.dtz and self.checking else self.locate
+            columns |= rate(self.engine, keys, find, stored, full)
         if full:
             columns["passed_key"], passed = indexer.passed(keys)
             columns["passed"] = np.where(passed, stored[passed], np.int16(ABSENT))

@@ -50,7 +50,7 @@ class Column:
         self.dtype = np.dtype(dtype)
 
     def write(self, start: int, values: Array) -> None:
-        with self._editing() as file:
+        with self.editing() as file:
             file.seek(start * self.dtype.itemsize)
             # Without a lock, NFS writes back whole pages, and with them a neighbour's stale rows.
             with suppress(AttributeError, OSError):
@@ -85,13 +85,13 @@ class Column:
 
     def blank(self, length: int) -> Array:
         """A view of rows that take no room until `write` fills them."""
-        with self._editing() as file:
+        with self.editing() as file:
             file.truncate(length * self.dtype.itemsize)
         return self.view(range(length))
 
     def zeros(self, length: int) -> Array:
         """A view that may be written to."""
-        with self._editing() as file:
+        with self.editing() as file:
             file.truncate(0)
             # A mapped page that finds the disk full kills the process; this raises instead.
             if hasattr(os, "posix_fallocate"):
@@ -110,7 +110,7 @@ class Column:
         return Checksum(str(self.path), span.start, span.stop, total)
 
     @contextmanager
-    def _editing(self) -> Iterator[BinaryIO]:
+    def editing(self) -> Iterator[BinaryIO]:
         flags = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
         try:
             with os.fdopen(os.open(self.path, flags, 0o666), "r+b") as file:
