@@ -9,6 +9,7 @@ from itertools import combinations_with_replacement
 
 from tablebase.game.family import Family, NameProblem
 from tablebase.game.interface import Game
+from tablebase.game.protocols import Protocols
 
 _MAX_PIECES = 6
 
@@ -46,6 +47,12 @@ def any_table() -> Game:
     return Endings()
 
 
+def protocols() -> Protocols:
+    from . import lichess, uci
+
+    return Protocols(lichess.ROUTES, uci.engine)
+
+
 FAMILY = Family(
     name="chess",
     title="Chess",
@@ -57,4 +64,5 @@ FAMILY = Family(
     ladder=("chess-kqvk", "chess-kqvkr", "chess-krbvkr"),
     shorthand=shorthand,
     any_table=any_table,
+    protocols=protocols,
 )

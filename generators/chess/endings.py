@@ -27,7 +27,6 @@ from .pieces import (
     LETTERS,
     NAMES,
     WHITE_KING,
-    WHITE_PAWN,
     colour,
 )
 
@@ -215,12 +214,9 @@ def _key_of(pieces: Mapping[int, int], mover: int) -> int:
 
 def _with_passing(fen: Fen, passed: int, without: int) -> int:
     """Many programs name the square after every double step, even if nothing can capture."""
-    pawn, step = (WHITE_PAWN, 8) if fen.mover else (BLACK_PAWN, -8)
-    stepped = passed >> 3 == 5 - 3 * fen.mover and fen.pieces.get(passed + step) == pawn
-    if not stepped or {passed, passed - step} & set(fen.pieces):
-        raise PositionError("illegal", "no pawn has just passed its en passant square")
-    pieces = {**fen.pieces, passed - 2 * step: pawn}
-    del pieces[passed + step]
+    square = fen.passing_pawn(passed)
+    pieces = dict(fen.pieces)
+    pieces[square - 24 if fen.mover else square + 24] = pieces.pop(square)
     marked = _key_of(pieces, fen.mover)
     return marked if moves.is_legal(marked) else without
 

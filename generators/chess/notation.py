@@ -12,7 +12,15 @@ from tablebase.game.notation import MoveWriter, Notation, Parsed, PositionError,
 from tablebase.game.scene import Scene
 
 from ..common.movetext import main_line, without_line_comments
-from .pieces import BLACK_KING, BLACK_PAWN, LETTERS, PROMOTIONS, WHITE_KING, WHITE_KNIGHT
+from .pieces import (
+    BLACK_KING,
+    BLACK_PAWN,
+    LETTERS,
+    PROMOTIONS,
+    WHITE_KING,
+    WHITE_KNIGHT,
+    WHITE_PAWN,
+)
 from .ranks import build_write_ranks, read_ranks
 
 _CAPITALS = ConstArray(LETTERS.upper().encode())
@@ -53,6 +61,14 @@ class Fen(NamedTuple):
         if self.castling:
             raise PositionError("not", "it has castling rights, which no table holds")
         return Parsed(key, self.mover, None, self.clock, self.move_number)
+
+    def passing_pawn(self, passed: int) -> int:
+        """The square of the pawn that has just passed another, on 8x8. Raises PositionError."""
+        pawn, step = (WHITE_PAWN, 8) if self.mover else (BLACK_PAWN, -8)
+        stepped = passed >> 3 == 5 - 3 * self.mover and self.pieces.get(passed + step) == pawn
+        if not stepped or {passed, passed - step} & set(self.pieces):
+            raise PositionError("illegal", "no pawn has just passed its en passant square")
+        return passed + step
 
 
 def _counter(field: str | None, operation: str, rest: str, default: int) -> int:

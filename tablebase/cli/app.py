@@ -23,6 +23,7 @@ from .prove import prove
 from .report import report
 from .serve import serve
 from .sql import sql
+from .uci import uci
 from .verify import verify
 
 _COMMANDS = (
@@ -41,6 +42,7 @@ _COMMANDS = (
     play,
     report,
     serve,
+    uci,
     matrix,
 )
 _SETTINGS: dict[object, dict[str, bool]] = {

@@ -50,6 +50,9 @@ ZeroBased = Annotated[
     bool | None,
     typer.Option("--zero-based/--one-based", help="Where moves given as numbers count from."),
 ]
+NoFiftyMove = Annotated[
+    bool, typer.Option("--no-fifty-move", help="Ignore the fifty-move rule, as studies do.")
+]
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of the input file. Default: UTF-8.")
 ]

@@ -16,7 +16,7 @@ from ..play.policy import Policy
 from ..play.prober import Prober
 from ..show import commentary, prose
 from ..store.library import Library
-from .options import Board, Dataset, Dir, Moves, RulesFile
+from .options import Board, Dataset, Dir, Moves, NoFiftyMove, RulesFile
 
 _HELP = "Type a move, or one of: hint, moves, undo, help, quit."
 
@@ -42,13 +42,14 @@ def play(
     seed: Annotated[
         int | None, typer.Option(metavar="S", help="The same seed, the same replies.")
     ] = None,
+    no_fifty_move: NoFiftyMove = False,
     rules: RulesFile = None,
     dir: Dir = None,
 ) -> None:
     """Play a game against a dataset, with hints and undo, and see where it was decided."""
     policy = Policy.named(against)
     folder = folder_for(Library(dir, rules), dataset, board)
-    session = PlaySession(Prober(folder), board, moves, policy, seed)
+    session = PlaySession(Prober(folder, not no_fifty_move), board, moves, policy, seed)
     you = session.analysis.position.turn
     proved = folder.manifest.weak and folder.manifest.start
     if side:

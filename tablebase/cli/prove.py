@@ -7,6 +7,7 @@ import typer
 
 from .. import words
 from ..errors import InputError, UnfinishedError
+from ..game.clock import category_name
 from ..game.outcome import PLAYERS
 from ..pipeline.proving import Prover
 from ..pipeline.searching import SearchLimits
@@ -15,7 +16,18 @@ from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
 from ..store.manifest import PROOF_SUFFIX
-from .options import Board, Dir, Memory, Moves, RulesFile, Style, Threads, Time, Variant
+from .options import (
+    Board,
+    Dir,
+    Memory,
+    Moves,
+    NoFiftyMove,
+    RulesFile,
+    Style,
+    Threads,
+    Time,
+    Variant,
+)
 
 
 def prove(
@@ -25,6 +37,7 @@ def prove(
     no_certificate: Annotated[
         bool, typer.Option("--no-certificate", help="Find the value, and write no dataset.")
     ] = False,
+    no_fifty_move: NoFiftyMove = False,
     time: Time = None,
     memory: Memory = None,
     threads: Threads = None,
@@ -43,10 +56,10 @@ def prove(
     game = library.searched(PROOF_SUFFIX.sub("", variant))
     prover = Prover(library, set_up(game, board, moves).end, limits)
     root = prover.root
-    found = prover.run(not no_certificate, force)
+    found = prover.run(not no_certificate, force, not no_fifty_move)
     record = {
         "variant": game.variant,
-        "board": root.board,
+        "board": root.board_with_clock,
         "to_move": PLAYERS[root.turn],
         "value": found.value.name,
         "winner": found.value.winner(root),
@@ -59,6 +72,9 @@ def prove(
         "seconds": round(found.seconds, 2),
         "dataset": found.folder and found.folder.manifest.variant,
     }
+    if game.clock:
+        category = None if found.category is None else category_name(found.category)
+        record |= {"category": category, "dtz": found.dtz}
     if style is Format.table:
         print(prose.proved(root, found))
     else:

@@ -11,7 +11,6 @@ import pyarrow as pa
 from .. import limits, progress
 from ..array_types import Array
 from ..errors import InputError
-
 from ..game.outcome import DRAW
 from ..machine import Workers
 from ..pipeline.rows import move_texts, result_columns, winners

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from .. import words
 from .interface import Game
+from .protocols import Protocols
 
 
 class NameProblem(Exception):
@@ -38,6 +39,8 @@ class Family:
     """The variants, if the words after the name stand for several."""
     any_table: Callable[[], Game] | None = None
     """A game that reads the boards of every variant, for commands given the bare name."""
+    protocols: Callable[[], Protocols] | None = None
+    """With `any_table`, if its players have programs of their own that ask a tablebase."""
 
 
 class Options:

@@ -12,6 +12,7 @@ from .. import limits, words
 from ..errors import InputError
 from .family import Family, NameProblem
 from .interface import CustomGame, Game
+from .protocols import Protocols
 
 _PACKAGE = "tablebase.generators"
 
@@ -64,6 +65,15 @@ def any_table(name: str) -> Game | None:
     """For the bare name of a family whose boards say which table they are in."""
     family = families().get(name.strip().lower())
     return family.any_table() if family and family.any_table else None
+
+
+def protocols() -> list[tuple[Game, Protocols]]:
+    """Of each family that has any, with the game that reads all its boards."""
+    return [
+        (family.any_table(), family.protocols())
+        for family in families().values()
+        if family.any_table and family.protocols
+    ]
 
 
 def knows(name: str) -> bool:

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 from .. import progress, words
 from ..errors import UnfinishedError
+from ..game.clock import CURSED, MAYBE, SURE
 from ..game.outcome import PLAYERS
 from ..game.position import Position
+from ..game.timed_moves import Timer
 from ..game.value import Value
 from ..store import files, proof
 from ..store.dataset import StoredDataset, as_root
-from ..store.library import Library
+from ..store.library import Library, Target
 from ..store.manifest import MANIFEST, PROOF, Manifest, Start
 from .publish import described, entry, publish, refuse_if_in_the_way, with_card, working_in
 from .searching import SearchLimits, tables_for
@@ -38,6 +40,9 @@ class Proved:
     folder: StoredDataset | None = None
     stopped: str | None = None
     """Why it is unfinished."""
+    category: int | None = None
+    """Under the fifty-move rule, in a game that has it."""
+    dtz: int | None = None
 
 
 class Prover:
@@ -49,7 +54,51 @@ class Prover:
         self.name = proof.proof_name(self.root)
         self._work = library.work_folder(self.name)
 
-    def run(self, certificate: bool, force: bool) -> Proved:
+    def run(self, certificate: bool, force: bool, fifty_move: bool = True) -> Proved:
+        found = self._prove(certificate, force)
+        if not self._game.clock:
+            return found
+        timer = Timer(self._game.clock, fifty_move)
+        if found.value.name not in ("win", "loss"):
+            return replace(found, category=0 if found.value.is_exact else None)
+        return self._by_table(found, timer) or self._against_the_clock(found, timer)
+
+    def _by_table(self, found: Proved, timer: Timer) -> Proved | None:
+        from ..store.reader import Reader
+
+        target = Target.named(self._game.table_of(self.root.key) or "")
+        folder = self._library.open_target(target) if self._library.has(target) else None
+        if not folder or not folder.manifest.has_dtz:
+            return None
+        look_up = Reader(folder).entry
+        category, _, dtz, _ = timer.position(look_up(self.root), self.root.clock)
+        if timer.is_obeyed:
+            found = replace(found, best_move=next(iter(timer.ranked(self.root, look_up)), None))
+        return replace(found, value=Value.from_category(category, None), category=category, dtz=dtz)
+
+    def _against_the_clock(self, found: Proved, timer: Timer) -> Proved:
+        """For a win or a loss. The proof itself ignores the clock."""
+        from ..prove.in_time import value_in_time
+
+        sign = found.value.low
+        if self.root.is_over or not timer.is_obeyed:
+            return replace(found, category=sign * SURE, dtz=0 if self.root.is_over else None)
+        limits = self._limits
+        if limits.seconds:
+            limits = replace(limits, seconds=limits.seconds - found.seconds)
+        tables = tables_for(self._game, self._library, limits.room // 2, quiet=True)
+        try:
+            with limits.search(self._game, tables, obeys_clock=True) as search:
+                ((value, move),) = search.each(value_in_time, [self.root])
+        except UnfinishedError as stop:
+            category = sign * MAYBE
+            value = Value.from_category(category, None)
+            return replace(found, value=value, best_move=None, category=category, stopped=str(stop))
+        category = sign * (SURE if value.low else CURSED)
+        move = found.best_move if value.low <= 0 < sign else move
+        return replace(found, value=value, best_move=move, category=category)
+
+    def _prove(self, certificate: bool, force: bool) -> Proved:
         path = self._library.path / self.name
         if (path / MANIFEST).exists() and not force:
             progress.say(f"{self.name} is already finished; --force searches again.")

@@ -54,12 +54,19 @@ class SearchLimits:
         room = limit - _BASE_MEMORY - threads * _THREAD_MEMORY
         return cls(threads, room, None if time is None else parse_time(time))
 
-    def search(self, game: Game, tables: Sequence[StoredDataset], reserved: int = 0) -> "Search":
+    def search(
+        self,
+        game: Game,
+        tables: Sequence[StoredDataset],
+        reserved: int = 0,
+        *,
+        obeys_clock: bool = False,
+    ) -> "Search":
         from ..prove.compiled_game import compiled_game_for  # numba is slow to import
         from ..prove.endgames import EndgameTables
         from ..prove.search import Search
 
-        endgames = EndgameTables(tables, self.threads)
+        endgames = EndgameTables(tables, self.threads, obeys_clock=obeys_clock)
         room = self.room - reserved - endgames.bytes - game.costs.held_bytes
         if room < _MIN_ROOM // 4:
             lack = words.size(_MIN_ROOM - room)
@@ -67,7 +74,9 @@ class SearchLimits:
         return Search(compiled_game_for(game), endgames, self.threads, room, self.seconds)
 
 
-def tables_for(game: Game, library: Library, room: int) -> list[StoredDataset]:
+def tables_for(
+    game: Game, library: Library, room: int, *, quiet: bool = False
+) -> list[StoredDataset]:
     """Those of the game's endgame tables that are in the library and fit so many bytes."""
     from ..prove.endgames import memory_for
 
@@ -84,6 +93,6 @@ def tables_for(game: Game, library: Library, room: int) -> list[StoredDataset]:
             found.append(folder)
             stages = stages | own
             room = room - memory_for(folder)
-    if found:
+    if found and not quiet:
         progress.say(f"Using {words.listed(folder.manifest.variant for folder in found)}.")
     return found

@@ -166,7 +166,9 @@ class BulkProber:
             folder, file = self._files[number]
             packing = self.engine.packing
             start = int(self._starts[number])
-            for _, keys, scores, depths, _ in stored.scan(folder, lambda own: own, Workers(1), [file]):
+            for _, keys, scores, depths, _ in stored.scan(
+                folder, lambda own: own, Workers(1), [file]
+            ):
                 self._scratch["key"].write(start, keys)
                 self._scratch["packed"].write(start, packing.pack(scores, depths))
             self._loaded[number] = True

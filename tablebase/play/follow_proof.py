@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..game.outcome import PLAYERS
 from ..game.position import Position
+from ..game.timed_moves import Timer
 from ..game.value import Value
 from ..store import proof
 from ..store.dataset import StoredDataset
@@ -23,9 +24,15 @@ _Owed = dict[int, int]
 """For each player whose strategy has stopped at a leaf, what it has still to secure."""
 
 
+def _at_best_a_draw(value: Value) -> Value:
+    """The bounds that still hold if the winner may be short of time."""
+    return Value(min(value.low, 0), max(value.high, 0))
+
+
 class ProofFollower:
-    def __init__(self, folder: StoredDataset) -> None:
+    def __init__(self, folder: StoredDataset, timer: Timer | None) -> None:
         self.folder = folder
+        self._timer = timer
         self.game = folder.game()
         self._rows: dict[tuple[str, str], list[proof.Row]] = defaultdict(list)
         self._endgames: EndgameTables | None = None
@@ -46,25 +53,32 @@ class ProofFollower:
             if gets.low > max(value.low, widest.low + position.gain(children[move])):
                 value = value._replace(low=gets.low)
                 chosen = move
+        line = self._written_line(position)
+        if self._timer and self._timer.is_obeyed and not position.is_over:
+            # A proof ignores the clock. So its draws stand, and its wins must be found again.
+            written = {move: _at_best_a_draw(gets) for move, gets in written.items()}
+            if value.name in ("win", "loss"):
+                value, chosen = self._in_time(position, value, chosen)
+                line = line if line[:1] == [chosen] and value.name != "draw" else []
 
         def rate(move: str, child: Position) -> ProofMove:
             floor = value.low if move == chosen else widest.low
             gets = written[move].within(Value(floor, value.high))
             depth = 1 if child.is_over and gets.name != "draw" else None
             return ProofMove(
-                move, gets.name, depth, gets.score(self.game), child.board, *gets.bounds
+                move, gets.name, depth, gets.score(self.game), child.board_with_clock, *gets.bounds
             )
 
         rated = [rate(move, child) for move, child in children.items()]
         rated.sort(key=lambda move: (move.move != chosen, -move.at_least, -move.at_most))
         found = ProofProbe(
             variant=self.folder.manifest.variant,
-            board=position.board,
+            board=position.board_with_clock,
             to_move=PLAYERS[position.turn],
             winner=value.winner(position),
             **value.columns(self.game),
             terminal=position.is_over,
-            line=self._written_line(position) or ([chosen] if chosen else []),
+            line=line or ([chosen] if chosen else []),
             moves=list(rated),
             at_least=value.low,
             at_most=value.high,
@@ -153,3 +167,22 @@ class ProofFollower:
         self._endgames = self._endgames or EndgameTables(self.folder.tables())
         with Search(compiled, self._endgames, 1, _SEARCH_MEMORY) as search:
             return next(search.each(work, [value]))
+
+    def _in_time(
+        self, position: Position, value: Value, chosen: str | None
+    ) -> tuple[Value, str | None]:
+        """A bounded search under the fifty-move rule, for a position that is decided without it."""
+        from ..prove.compiled_game import compiled_game_for
+        from ..prove.endgames import EndgameTables
+        from ..prove.in_time import value_in_time
+        from ..prove.search import Search
+
+        compiled = compiled_game_for(self.game)
+        limit = _LEEWAY * compiled.heuristics.leaf_nodes
+        tables = EndgameTables(self.folder.tables(), obeys_clock=True)
+        with Search(compiled, tables, 1, _SEARCH_MEMORY) as search:
+            ((found, move),) = search.each(
+                lambda own, at: value_in_time(own, at, limit), [position]
+            )
+        found = found.within(_at_best_a_draw(value))
+        return found, move if found.low > 0 else chosen

@@ -33,6 +33,16 @@ class Line(NamedTuple):
         return self.positions[-1]
 
 
+def written(origin: Position, moves: Sequence[str]) -> str:
+    """With move numbers, in a game whose boards count the moves."""
+    if not origin.game.clock:
+        return " ".join(moves)
+    parts = [f"{origin.move_number}..."] if origin.turn and moves else []
+    for ply, move in enumerate(moves, origin.turn):
+        parts += [move] if ply % 2 else [f"{origin.move_number + ply // 2}.", move]
+    return " ".join(parts)
+
+
 def read_board(game: Game, board: str) -> Position:
     """Raises InputError, which says what kind of fault the board has."""
     try:

@@ -52,8 +52,14 @@ class PlaySession:
         return positions.count(positions[-1]) >= _REPETITIONS
 
     @property
+    def out_of_time(self) -> bool:
+        """The fifty-move rule has drawn the game."""
+        timer, position = self._prober.timer, self.analysis.position
+        return timer is not None and position.clock >= timer.limit and not position.is_over
+
+    @property
     def over(self) -> bool:
-        return self.analysis.probe.terminal or self.repeated
+        return self.analysis.probe.terminal or self.repeated or self.out_of_time
 
     def margin(self, player: int) -> int:
         """Of a game that is over: a score, or else -1, 0 or 1."""

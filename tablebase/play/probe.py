@@ -1,12 +1,11 @@
 """What a probe returns."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
-from .. import words
-
+from ..game.clock import CATEGORIES, SURE
 from ..game.value import Value
 
 
@@ -41,7 +40,7 @@ class Probe(_Pictured):
 
     `to_move` and `winner` are None for a board that does not say who is first. `moves` has every
     legal move, the best first, and `line` is best play to the end; of a draw that can go on for
-    ever, it is the first few plies. Only a proof leaves a `value` as None.
+    ever, it is the first few plies. A `value` is None where the dataset cannot tell.
     """
 
     variant: str
@@ -57,13 +56,24 @@ class Probe(_Pictured):
 
 
 @dataclass(frozen=True)
+class MateMove(Move):
+    category: str
+    dtz: int | None
+
+
+@dataclass(frozen=True)
 class MateProbe(Probe):
-    """In a game that is won by mate."""
+    """In a game that is won by mate. `value` obeys the fifty-move rule, unless that is turned off."""
 
     mate_in: int | None
     """The depth of a win or loss, as the winner's moves."""
     warning: str | None
-    """If the game's clock would cut `line` short."""
+    """If the clock may run out before mate. `depth` and `mate_in` then ignore the rule."""
+    category: str
+    """As `value`; or `cursed-win` or `blessed-loss` where the rule draws. Where a table of format 1
+    cannot tell, it is `maybe-win` or `maybe-loss`, and `value` is None."""
+    dtz: int | None
+    """Plies to a capture, a pawn move or mate."""
 
 
 @dataclass(frozen=True)
@@ -95,21 +105,10 @@ def value_of(rated: Probe | Move) -> Value:
     """For the side to move."""
     if isinstance(rated, ProofProbe | ProofMove):
         return Value(rated.at_least, rated.at_most, rated.depth)
+    if isinstance(rated, MateProbe | MateMove) and rated.value is None:
+        return Value.from_category(CATEGORIES.index(rated.category) - SURE, None)
     return Value.from_columns(rated.value or "draw", rated.depth, rated.score)
 
 
 def mate_in(depth: int) -> int:
     return (depth + 1) // 2
-
-
-def clock_warning(mating: object, board: str, moves: Sequence[str]) -> str | None:
-    """`moves` lead from a board to the end."""
-    passed = mating.read_clock(board)
-    for ply, move in enumerate(moves):
-        if passed >= mating.clock_plies:
-            return (
-                f"on the best line {mating.clock_name} runs out after {words.plies(ply)}, before "
-                "mate. The table ignores that rule, so the game may be drawn."
-            )
-        passed = 0 if mating.resets_clock(move) else passed + 1
-    return None

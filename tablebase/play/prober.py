@@ -8,10 +8,12 @@ from ..errors import InputError
 from ..game.interface import Game
 from ..game.outcome import PLAYERS
 from ..game.position import Position
+from ..game.timed_moves import Timer
 from ..game.value import Value
 from ..store.dataset import StoredDataset, as_root
 from .lines import Line, Moves, origin, play, read_board, separate, split, unreachable
-from .probe import GainProbe, MateProbe, Move, Probe, clock_warning, mate_in, value_of
+from .probe import GainProbe, Move, Probe, value_of
+from .timed_probe import TimedProber
 
 if TYPE_CHECKING:
     from ..store.reader import Reader
@@ -54,9 +56,10 @@ class Analysis(NamedTuple):
 class Prober:
     """It keeps what it has read, so one that answers many questions costs less than many."""
 
-    def __init__(self, folder: StoredDataset) -> None:
+    def __init__(self, folder: StoredDataset, fifty_move: bool = True) -> None:
         self.folder = folder
         self.game = folder.game()
+        self.timer = self.game.clock and Timer(self.game.clock, fifty_move)
 
     @cached_property
     def _reader(self) -> "Reader":
@@ -68,7 +71,7 @@ class Prober:
     def _follower(self) -> "ProofFollower":
         from .follow_proof import ProofFollower
 
-        return ProofFollower(self.folder)
+        return ProofFollower(self.folder, self.timer)
 
     @property
     def example(self) -> str | None:
@@ -97,22 +100,24 @@ class Prober:
         played = play(origin(game, board), split(game, moves))
         if board is not None and self._reader.find(played.origin.key) is None:
             raise unreachable(game, board)
-        found = self._rate(played, board, line)
+        if self.timer:
+            return self._analyse_timed(TimedProber(self.timer, self._reader.entry), played, line)
+        found = self._rate(played.end, line)
         values = list(map(value_of, found.moves))
         best = [
             move.move for move, own in zip(found.moves, values, strict=True) if own == values[0]
         ]
         return Analysis(played, found, best)
 
-    def _rate(self, played: Line, board: str | None, with_line: bool) -> Probe:
+    def _analyse_timed(self, prober: TimedProber, played: Line, with_line: bool) -> Analysis:
+        line, free = prober.line_against_the_clock(played.end) if with_line else ([], None)
+        if free:
+            line += self._best_line(free, self._reader.require(free))
+        return Analysis(played, *prober.probe(self.folder.manifest.variant, played.end, line))
+
+    def _rate(self, position: Position, with_line: bool) -> Probe:
         game = self.game
-        position = played.end
-        mating = self.game.notation.mating
         value = self._reader.require(position)
-        decided = value.low != 0
-        depth = value.depth or 0
-        if mating and board and decided:  # only the line tells if the clock runs out
-            with_line |= mating.read_clock(board) + len(played.moves) + depth > mating.clock_plies
         line = self._best_line(position, value) if with_line else []
         found = Probe(
             variant=self.folder.manifest.variant,
@@ -124,11 +129,6 @@ class Prober:
             line=line,
             moves=self._ranked_moves(position),
         )
-        if mating and decided:
-            warning = clock_warning(mating, board, played.moves + line) if board else None
-            return MateProbe(**vars(found), mate_in=mate_in(depth), warning=warning)
-        if mating:
-            return MateProbe(**vars(found), mate_in=None, warning=None)
         if not game.codec.keeps_lead:
             final_score = value.low + position.lead if position.sided else None
             return GainProbe(**vars(found), final_score=final_score)

@@ -53,6 +53,8 @@ class Context(ctypes.Structure):
     horizon: int
     within: int
     """If not negative, the plies that an attacker has to win in."""
+    clock: int
+    """If not 0, a zeroing move gives the attacker so many plies anew."""
     marks: int
     slots: int
     max_marks: int

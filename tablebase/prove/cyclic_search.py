@@ -12,7 +12,7 @@ from ..game.kernel import kernel
 from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, call, int64_at, pointer_to_struct, struct
 from ..jit.wide import HASH_MULTIPLIER
-from .compiled_game import Node, node_at
+from .compiled_game import NODE_BYTES, Node, node_at
 from .context import (
     DONE,
     STOPPED,
@@ -24,6 +24,7 @@ from .context import (
     expand,
     must_stop,
 )
+from .search_rules import OTHER
 from .transposition import FOUND, probe, store, variant_of
 
 HELD, UNKNOWN = -1, -2
@@ -89,10 +90,11 @@ def _follow(
     """The result of a move, for the parent's attacker."""
     effect = node_at(child).effect
     wanted = child_bound(bound, effect)
-    if ((wanted > 0) == (bound > 0)) == (effect & 1):
+    resets_clock = me.clock != 0 and int64_at(child + NODE_BYTES)[OTHER] != 0
+    if ((wanted > 0) == (bound > 0)) == (effect & 1) and not resets_clock:
         return call(me.helper, (context, child, wanted, top, depth + 1, plies - 1))
-    # A gain has swapped the roles. No cycle has a gain, so the rest is a game of its own.
-    within, me.within = me.within, -1
+    # No cycle has a zeroing move, or a gain that swaps the roles. So the rest is a game of its own.
+    within, me.within = me.within, me.clock if resets_clock else -1
     value = call(me.method, (context, child, wanted, top, depth + 1))
     me.within = within
     return STOPPED if value == STOPPED else _result((value >= wanted) == (effect & 1), bound, 0)
@@ -171,23 +173,31 @@ def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
     hurried = me.within >= 0
     me.first_mark = base
     plies = me.within if hurried else me.horizon
+    if me.clock:
+        plies = min(plies, me.horizon)
     while True:
         me.unexplored = me.doubt = 0
         began = me.nodes
         result = call(me.helper, (context, address, bound, top, depth, plies))
-        closed = result == HELD and not me.doubt and (hurried or not me.unexplored)
+        is_out_of_time = hurried and plies == me.within
+        closed = result == HELD and not me.doubt and (is_out_of_time or not me.unexplored)
         while me.mark_count > base:
             me.mark_count -= 1
             mark = _mark_at(me.marks + MARK_BYTES * me.mark_count)
             int64_at(mark.slot)[0] = 0
-            if closed and not hurried and mark.plies != _FALLEN:
+            # What is held against a whole clock is held against any.
+            is_fact = not hurried or (
+                me.clock != 0 and (not me.unexplored or mark.plies == me.clock)
+            )
+            if closed and is_fact and mark.plies != _FALLEN:
                 nodes = me.nodes - began if me.mark_count == base else 1
                 store(me.transpositions, mark.check, mark.tag, HELD + 1, nodes, 0)
         if closed or result != HELD:
             me.first_mark, me.unexplored, me.doubt = outer
             return STOPPED if result == STOPPED else bound - ((result == HELD) == (bound > 0))
-        if me.unexplored > 0 and not hurried:
+        if me.unexplored > 0 and not is_out_of_time:
             plies += 2 + plies // 8
+            plies = min(plies, me.within) if hurried else plies
 
 
 def abandon(me: Context) -> None:

@@ -79,9 +79,20 @@ class _Stage:
 
 
 class EndgameTables:
-    def __init__(self, folders: Sequence[StoredDataset] = (), threads: int | None = None) -> None:
-        """No two of the tables have a stage in common."""
+    def __init__(
+        self,
+        folders: Sequence[StoredDataset] = (),
+        threads: int | None = None,
+        *,
+        obeys_clock: bool = False,
+    ) -> None:
+        """No two of the tables have a stage in common.
+
+        With `obeys_clock` a cursed win is a draw, and a table that cannot tell is left out.
+        """
+        folders = [folder for folder in folders if folder.manifest.has_dtz or not obeys_clock]
         self.folders = folders
+        self._obeys_clock = obeys_clock
         self.bytes = sum(map(memory_for, folders))
         self._stages: dict[int, _Stage] = {}
         total = sum(folder.manifest.classes for folder in folders)
@@ -100,10 +111,13 @@ class EndgameTables:
     def _read(self, folder: StoredDataset, workers: Workers) -> Iterator[int]:
         index = folder.index()
         shift = folder.game().codec.stage_shift
+        clock = folder.game().clock
         manifest = folder.manifest
 
         def cut(results: stored.Results) -> tuple[Keys, Array, Integers]:
-            _, keys, scores, *_ = results
+            _, keys, scores, _, dtz = results
+            if self._obeys_clock and clock and dtz is not None:
+                scores = np.where(dtz > clock.plies, 0, scores)
             return keys, scores, np.flatnonzero(np.diff(keys >> shift)) + 1
 
         for keys, scores, cuts in stored.scan(folder, cut, workers):

@@ -110,16 +110,20 @@ class Searcher:
         self._compiled.make_nodes(address_of(self._out), 1, self._root, self.context.endgames)
         return lead
 
-    def test(self, claim: Claim, limit: int = sys.maxsize >> 1, within: int = -1) -> int | None:
+    def test(
+        self, claim: Claim, limit: int = sys.maxsize >> 1, within: int = -1, clock: int = 0
+    ) -> int | None:
         """A lower bound if the claim holds, else an upper one; None after so many positions.
 
-        With cycles, `within` asks instead what the attacker can get in so many plies.
+        With cycles, `within` asks instead what the attacker can get in so many plies. With a
+        `clock` too, each zeroing move gives it that many anew.
         """
         me = self.context
         lead = self._enter(claim)
         me.next_poll = 0
         me.node_limit = me.nodes + limit
-        me.settled_depth, me.fault, me.within = -1, 0, within
+        me.settled_depth, me.fault = -1, 0
+        me.within, me.clock = within, clock
         top = self._root + self._compiled.stride
         try:
             value = self._method(self._address, self._root, claim.bound - lead, top, 0)

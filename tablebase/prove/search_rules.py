@@ -176,6 +176,7 @@ def _over_boards(
 
 
 def _over_keys(game: Game, logic: KeyLogic, lemmas: Lemmas, heuristics: Heuristics) -> SearchRules:
+    """A board's `own` is its key. Its `other` is 0, unless a zeroing move has led to it."""
     result, successors, effect_bits = logic
     codec = game.codec
     tables = game.endgame_codec() or game.codec
@@ -185,6 +186,7 @@ def _over_keys(game: Game, logic: KeyLogic, lemmas: Lemmas, heuristics: Heuristi
     move_room = max(game.move_limit + 1, _MIN_MOVE_ROOM)
     note_room = heuristics.notes
     effect_mask = (1 << effect_bits) - 1
+    zeroing_mask = game.clock.zeroing_mask if game.clock else 0
     stages_rise = game.index is None
 
     @kernel
@@ -202,7 +204,7 @@ def _over_keys(game: Game, logic: KeyLogic, lemmas: Lemmas, heuristics: Heuristi
         count = successors(key, out, numbers, 0)
         for at in range(count - 1, -1, -1):  # backwards, since this spreads them out in place
             effect = numbers[at] & effect_mask
-            child = out[at], 0, effect >> 1, (effect & 1) == 1
+            child = out[at], numbers[at] & zeroing_mask, effect >> 1, (effect & 1) == 1
             emit(out, at, child, order((key, 0), numbers[at], child, 0, notes))
         return count
 

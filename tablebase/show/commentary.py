@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from .. import words
 from ..draw import caption, marks
+from ..play.lines import written
 from ..play.play_session import Mistake, PlaySession
 from ..play.policy import Policy
 from ..play.probe import ProofProbe
@@ -60,13 +61,15 @@ def review(session: PlaySession, you: int) -> str:
         margin = session.margin(you)
         by = f" by {abs(margin)}" if game.max_score is not None else ""
         result = f"You {'win' if margin > 0 else 'lose'}{by}." if margin else "It is a draw."
-        repeated = (
-            "The position has arisen three times, which ends the game. " if session.repeated else ""
-        )
-        lines.append(repeated + result)
+        if session.repeated:
+            result = f"The position has arisen three times, which ends the game. {result}"
+        elif session.out_of_time:
+            result = f"Fifty moves have passed with no capture or pawn move. {result}"
+        lines.append(result)
     if len(session.analyses) == 1:
         return "\n".join(lines or ["No move was played."])
-    lines.append(prose.wrap(f"The game: {' '.join(session.analysis.line.moves)}"))
+    played = session.analysis.line
+    lines.append(prose.wrap(f"The game: {written(played.origin, played.moves)}"))
     first = session.analyses[0]
     outset = first.standing() if first.position.turn == you else first.standing().for_opponent()
     lines.append(

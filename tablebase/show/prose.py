@@ -116,9 +116,9 @@ def probe(analysis: Analysis) -> str:
     if isinstance(found, ProofProbe):
         line = "The proof goes on"
     else:
-        line = f"{'A drawing' if found.depth is None else 'Best'} line"
-    played = [wrap(f"{line}: {' '.join(found.line)}")] if found.line else []
-    return "\n".join([found.board, *caption.sentences(analysis), *played])
+        line = "A drawing line" if found.depth is None and found.value else "Best line"
+    played = [wrap(f"{line}: {written(analysis.position, found.line)}")] if found.line else []
+    return "\n".join([found.board, *map(wrap, caption.sentences(analysis)), *played])
 
 
 def picture(scene: Scene, marks: Mapping[str, Mark]) -> str:

@@ -128,7 +128,9 @@ class Manifest:
         """Of its `table`, as the files store them."""
         if self.weak:
             return schema.PROOF
-        columns = columns_of(self.lean, self.cycles, self.own_columns, self.count_type, self.has_dtz)
+        columns = columns_of(
+            self.lean, self.cycles, self.own_columns, self.count_type, self.has_dtz
+        )
         return tuple(c for c in columns if c != schema.PASS_KEY or self.format > 1)
 
     @property

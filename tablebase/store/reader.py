@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..game import registry
+from ..game.clock import UNKNOWN
 from ..game.outcome import VALUES
 from ..game.position import Position
-from ..game.value import Value
+from ..game.value import Entry, Value
 from .dataset import StoredDataset
 from .manifest import POSITIONS, File
 
@@ -29,10 +30,11 @@ class Reader:
         # No cache refers back to this reader, so its row groups are freed as soon as it is.
         self._open = lru_cache(64)(partial(_open, folder, checked))
         self._other = lru_cache(None)(lambda variant: Reader(folder.needed(variant)))
-        self._group = lru_cache(64)(_read_group)
+        columns = ["key", *_COLUMNS, *["dtz"] * folder.manifest.has_dtz]
+        self._group = lru_cache(64)(partial(_read_group, columns))
 
-    def find(self, key: int) -> Value | None:
-        """The value of any position, or None if its class is not in the table."""
+    def find(self, key: int) -> Entry | None:
+        """The row of any position, or None if its class is not in the table."""
         stored = self._stored(key)
         file = self._file_of(stored)
         try:
@@ -42,25 +44,30 @@ class Reader:
             if row == len(keys) or keys[row] != stored:
                 return None
             value, depth, score = (results[name][row].as_py() for name in _COLUMNS)
+            dtz = results["dtz"][row].as_py() if self.folder.manifest.has_dtz else None
         except (pa.ArrowException, OSError, KeyError, AttributeError, TypeError):
             raise self.folder.damaged(file.path, "is not a table of positions") from None
-        if value not in VALUES or (depth is None and value != "draw"):
+        lacks_distance = depth is None or (dtz is None and self.folder.manifest.has_dtz)
+        if value not in VALUES or (lacks_distance and value != "draw"):
             raise self.folder.damaged(
                 file.path, f"has no sound result for {self.game.notation.board(key)}"
             )
-        return Value.from_columns(value, depth, score)
+        return Entry(Value.from_columns(value, depth, score), UNKNOWN if dtz is None else dtz)
 
-    def require(self, position: Position) -> Value:
+    def entry(self, position: Position) -> Entry:
         """As `find`, for a position that is known to be reachable, in this table or past it."""
         table = self.game.table_of(position.key)
         if table in self._needs:
-            return self._other(table).require(position)
+            return self._other(table).entry(position)
         if table != self.game.variant:  # it needs none
-            return Value.by_rules(position) if position.is_over else Value.exact(0)
-        value = self.find(position.key)
-        if value is None:
+            return Entry(Value.by_rules(position) if position.is_over else Value.exact(0))
+        entry = self.find(position.key)
+        if entry is None:
             raise self.contradiction(position.key, "lacks")
-        return value
+        return entry
+
+    def require(self, position: Position) -> Value:
+        return self.entry(position).value
 
     def contradiction(self, key: int, verb: str) -> Exception:
         path = self._file_of(self._stored(key)).path
@@ -92,7 +99,9 @@ def _open(
     return source, [group.column(column).statistics.min for group in groups]
 
 
-def _read_group(source: pq.ParquetFile, group: int) -> tuple[memoryview, pa.Table]:
-    rows = source.read_row_group(group, ["key", *_COLUMNS], use_threads=False)
+def _read_group(
+    columns: list[str], source: pq.ParquetFile, group: int
+) -> tuple[memoryview, pa.Table]:
+    rows = source.read_row_group(group, columns, use_threads=False)
     keys = rows["key"].combine_chunks()
     return memoryview(keys.buffers()[1]).cast("B").cast("q")[keys.offset :][: len(keys)], rows

@@ -37,7 +37,9 @@ class Ledger(NamedTuple):
         return Column(self.path, np.uint32)
 
     def mapped(self) -> Chunks:
-        return Chunks(self.column.view(range(self.starts[-1])), np.array(self.starts[:-1], np.int64))
+        return Chunks(
+            self.column.view(range(self.starts[-1])), np.array(self.starts[:-1], np.int64)
+        )
 
 
 @kernel

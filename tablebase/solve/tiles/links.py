@@ -1,6 +1,6 @@
 """Every link of a phase, listed once for a sweep.
 
-    | the other tile's index in the phase | symmetry | route |
+| the other tile's index in the phase | symmetry | route |
 """
 
 from collections.abc import Callable
