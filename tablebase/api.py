@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Literal, overload
 
 from .custom.rules import Rules
 from .draw import notebook
+from .game import registry
+from .game.interface import Game
 from .pipeline.estimate import Estimate
 from .pipeline.generate import Generator
+from .play.lines import folder_for
 from .play.probe import Move, Probe
 from .play.prober import Prober
 from .query import questions
@@ -52,66 +55,96 @@ class Dataset:
 
         Counts are Int64, or Int128 where they add up to 2^53. Raises InputError for a bad query.
         """
-        return self._frame(query)
+        return _frame(self._folders(), query)
 
     def ask(self, question: str, **parameters: int | str) -> "pl.DataFrame":
         """Answer a named question, as `tablebase ask` does: `ask("wins-on-move", move=5)`."""
         found = questions.find(question)
-        found.answerable([self._folder()])
-        return self._frame(found.sql, found.optional, found.bind(parameters))
+        folders = found.answerable(self._folders())
+        return _frame(folders, found.sql, found.optional, found.bind(parameters))
 
     def positions(self) -> "pl.LazyFrame":
         """The view `positions`: one row per symmetry class."""
         import polars as pl
 
-        from .store import stored
-
-        folder = self._folder().require_table()
-        files = folder.manifest.files_of(POSITIONS)
-        folder.check(files)
-        paths = [folder.path / file.path for file in files]
-        rows = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
-        view = rows.select(pl.lit(self._variant).alias("variant"), pl.all())
-        if folder.manifest.lean:
-            return view.with_columns(terminal=pl.col("depth").eq_missing(0))
-        small = stored.count_type(folder) == schema.SMALL_COUNT
-        return view.with_columns(
-            pl.col("paths").to_physical().cast(pl.Int64 if small else pl.Int128)
-        )
+        return pl.concat(list(map(_positions, self._folders())), how="diagonal")
 
     def probe(
-        self, board: str | None = None, moves: str | Iterable[str | int] | None = None
+        self,
+        board: str | None = None,
+        moves: str | Iterable[str | int] | None = None,
+        *,
+        no_fifty_move: bool = False,
     ) -> Probe:
         """The position after `moves` from `board`, which is the start if left out.
 
         Raises InputError for a board or move that is malformed, illegal or unreachable. In a
         notebook, the result draws its board.
         """
-        analysis = Prober(self._folder()).probe(board, moves)
+        analysis = Prober(self._folder_for(board), not no_fifty_move).probe(board, moves)
         return analysis.probe.with_picture(notebook.drawing(analysis))
 
-    def _folder(self) -> StoredDataset:
+    def _folders(self) -> list[StoredDataset]:
+        return [self._folder_for(None)]
+
+    def _folder_for(self, board: str | None) -> StoredDataset:
         # Read anew each time: the dataset may have been upgraded or replaced.
         return StoredDataset.open(self._path, self._library, self._rulebook)
 
-    def _frame(
-        self,
-        query: str,
-        optional: Sequence[str] = (),
-        values: Mapping[str, int | str] | None = None,
-    ) -> "pl.DataFrame":
-        import polars as pl
 
-        from .query import session
-        from .store import counts
+class _Family(Dataset):
+    """All of a library's tables of one game, whose boards say which table they are in."""
 
-        with session.query([self._folder()], query, optional, values) as result:
-            rows = result.batches().read_all()
-        totals = counts.Totals(rows.schema)
-        totals.add(rows)
-        # Polars divides integers as it should, and decimals to whole numbers.
-        frame = pl.DataFrame(rows.cast(totals.narrowed()))
-        return frame.with_columns(pl.col(pl.Decimal(38, 0)).to_physical())
+    def __init__(self, library: Library, game: Game) -> None:
+        self._path = library.path.absolute()
+        self._variant = game.variant
+        self._game = game
+        self._folders()  # which raises if there are none
+
+    def __repr__(self) -> str:
+        return f"tablebase.open({self._variant!r}, {str(self._path)!r})"
+
+    def _folders(self) -> list[StoredDataset]:
+        return Library(self._path).open_family(self._game)
+
+    def _folder_for(self, board: str | None) -> StoredDataset:
+        return folder_for(Library(self._path), self._variant, board)
+
+
+def _positions(folder: StoredDataset) -> "pl.LazyFrame":
+    import polars as pl
+
+    from .store import stored
+
+    files = folder.require_table().manifest.files_of(POSITIONS)
+    folder.check(files)
+    paths = [folder.path / file.path for file in files]
+    rows = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+    view = rows.select(pl.lit(folder.manifest.variant).alias("variant"), pl.all())
+    if folder.manifest.lean:
+        return view.with_columns(terminal=pl.col("depth").eq_missing(0))
+    small = stored.count_type(folder) == schema.SMALL_COUNT
+    return view.with_columns(pl.col("paths").to_physical().cast(pl.Int64 if small else pl.Int128))
+
+
+def _frame(
+    folders: Sequence[StoredDataset],
+    query: str,
+    optional: Sequence[str] = (),
+    values: Mapping[str, int | str] | None = None,
+) -> "pl.DataFrame":
+    import polars as pl
+
+    from .query import session
+    from .store import counts
+
+    with session.query(folders, query, optional, values) as result:
+        rows = result.batches().read_all()
+    totals = counts.Totals(rows.schema)
+    totals.add(rows)
+    # Polars divides integers as it should, and decimals to whole numbers.
+    frame = pl.DataFrame(rows.cast(totals.narrowed()))
+    return frame.with_columns(pl.col(pl.Decimal(38, 0)).to_physical())
 
 
 def open(
@@ -121,8 +154,14 @@ def open(
 
     The library is `dir`, else `$TABLEBASE_DIR`, else `./artifacts`. To probe a game of your own,
     give its file as `rules`. Raises InputError if there is no such dataset.
+
+    The bare name of a game with a table for each material means all of them. `probe` then picks
+    the table by the board.
     """
-    return Dataset(Library(dir, rules).open(dataset))
+    library = Library(dir, rules)
+    if isinstance(dataset, str) and (family := registry.any_table(dataset)):
+        return _Family(library, family)
+    return Dataset(library.open(dataset))
 
 
 @overload

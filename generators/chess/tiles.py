@@ -67,7 +67,7 @@ def _squares(key: int, first_slot: int, side: int) -> int:
 
 @kernel
 def _victim(key: int, first_slot: int) -> int:
-    """The slot of the piece that has just been taken; 0 if no two share a square; or _NO_CAPTURE."""
+    """The slot of the piece just taken; 0 if no two share a square; or _NO_CAPTURE."""
     side = mover_of(key)
     found = 0
     for slot in range(first_slot, count_of(key)):

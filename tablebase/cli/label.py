@@ -23,6 +23,7 @@ from .options import (
     Dir,
     Encoding,
     Memory,
+    NoFiftyMove,
     Replace,
     RulesFile,
     Threads,
@@ -56,6 +57,7 @@ def label(
         bool | None, typer.Option(help="Whether there is a row of names. Default: by its look.")
     ] = None,
     zero_based: ZeroBased = None,
+    no_fifty_move: NoFiftyMove = False,
     encoding: Encoding = None,
     out: Annotated[
         Path | None, typer.Option(metavar="F", help="Write a .csv, .tsv, .json or .parquet.")
@@ -93,13 +95,15 @@ def label(
         rows = sheet.load(source, grader, layout.Request(str(file), column, header, encoding))
         labeller: Labeller | SearchLabeller
         if means:
-            running = means.search(game, tables_for(game, library, means.room // 2))
-            labeller = SearchLabeller(stack.enter_context(running), grader, rows)
+            obeys_clock = game.clock is not None and not no_fifty_move
+            tables = tables_for(game, library, means.room // 2)
+            running = stack.enter_context(means.search(game, tables, obeys_clock=obeys_clock))
+            labeller = SearchLabeller(running, grader, rows, obeys_clock)
             batches = labeller.batches()
         else:
             room, threads = memory_shares(memory, threads)
             table = stack.enter_context(BulkProber(game, folders, 2 * room))
-            labeller = Labeller(table, grader, rows)
+            labeller = Labeller(table, grader, rows, not no_fifty_move)
             batches = labeller.batches(stack.enter_context(Workers(threads)))
         batches = _unless_all_bad(batches, labeller, file)
         if output:
@@ -158,8 +162,4 @@ def _tables(library: Library, dataset: str) -> tuple[Game, list[StoredDataset]]:
             hint = " With --search, `label` needs no table." if registry.knows(dataset) else ""
             raise InputError(f"{error}{hint}") from None
         return folder.game(), [folder]
-    if not (folders := library.open_family(game)):
-        raise InputError(
-            f"{library.path} has no {dataset} table. `tablebase games` has their names."
-        )
-    return game, folders
+    return game, library.open_family(game)

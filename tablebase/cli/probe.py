@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from .. import progress, words
+from .. import words
 from ..draw import marks
 from ..play.lines import folder_for
-from ..play.probe import MateProbe, ProofProbe, mate_in, value_of
-from ..play.prober import Prober
+from ..play.probe import MateMove, MateProbe, Probe, ProofProbe, mate_in, value_of
+from ..play.prober import Analysis, Prober
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
@@ -19,6 +19,7 @@ from .options import (
     Dataset,
     Dir,
     Moves,
+    NoFiftyMove,
     RulesFile,
     Style,
     ZeroBased,
@@ -35,6 +36,7 @@ def probe(
     ] = None,
     moves: Moves = None,
     zero_based: ZeroBased = None,
+    no_fifty_move: NoFiftyMove = False,
     rules: RulesFile = None,
     dir: Dir = None,
     style: Style = Format.table,
@@ -43,41 +45,48 @@ def probe(
     refuse_unknown_options(context, dataset, *(board or ()))
     text = " ".join(board) if board else None
     folder = folder_for(Library(dir, rules), dataset, text)
-    analysis = Prober(folder).probe(text, moves, first_number(zero_based))
-    game, result = analysis.game, analysis.probe
-    if isinstance(result, MateProbe) and result.warning:
-        progress.say(f"warning: {result.warning}")
+    analysis = Prober(folder, not no_fifty_move).probe(text, moves, first_number(zero_based))
+    result = analysis.probe
     if style is Format.json:
         print(tables.to_json(asdict(result)))
     elif style is Format.csv:
-        # The position itself comes first, with no move, so that a finished game has a row too.
-        own = {
-            "move": None,
-            **{n: getattr(result, n) for n in ("value", "depth", "score", "board")},
-        }
-        if isinstance(result, ProofProbe):
-            own |= {"at_least": result.at_least, "at_most": result.at_most}
-        tables.write_records(sys.stdout, style, [own, *map(asdict, result.moves)])
+        tables.write_records(sys.stdout, style, [_as_a_move(result), *map(asdict, result.moves)])
     else:
         print(prose.probe(analysis))
         if picture := prose.picture(*marks.as_probed(analysis)):
             print(f"\n{picture}")
         if result.moves:
             print()
-            columns: dict[str, Sequence[object]] = {
-                "move": [move.move for move in result.moves],
-                "value": [move.value for move in result.moves],
-                "score": [move.score for move in result.moves],
-                "plies": [move.depth or "" for move in result.moves],
-                "mate in": [mate_in(move.depth or 0) or "" for move in result.moves],
-                "board": [move.board for move in result.moves],
-            }
-            if folder.manifest.weak:
-                ends = map(value_of, result.moves)
-                columns["value"] = [words.outlook(*own.bounds, game.max_score) for own in ends]
-                del columns["plies"]
-            if result.score is None or folder.manifest.weak:
-                del columns["score"]
-            if not game.notation.mating or folder.manifest.weak:
-                del columns["mate in"]
+            columns = _move_columns(analysis)
             tables.write(sys.stdout, style, list(columns), zip(*columns.values(), strict=True))
+
+
+def _as_a_move(result: Probe) -> dict[str, object]:
+    """The position itself comes first, with no move, so that a finished game has a row too."""
+    names = ["value", "depth", "score", "board"]
+    if isinstance(result, ProofProbe):
+        names += ["at_least", "at_most"]
+    if isinstance(result, MateProbe):
+        names += ["category", "dtz"]
+    return {"move": None, **{name: getattr(result, name) for name in names}}
+
+
+def _move_columns(analysis: Analysis) -> dict[str, Sequence[object]]:
+    result = analysis.probe
+    moves = result.moves
+    columns: dict[str, Sequence[object]] = {"move": [move.move for move in moves]}
+    if isinstance(result, ProofProbe):
+        top = analysis.game.max_score
+        columns["value"] = [words.outlook(*value_of(move).bounds, top) for move in moves]
+    elif isinstance(result, MateProbe):
+        timed = [move for move in moves if isinstance(move, MateMove)]
+        columns["value"] = [move.category for move in timed]
+        columns["plies"] = [move.depth or "" for move in timed]
+        columns["mate in"] = [mate_in(move.depth or 0) or "" for move in timed]
+        columns["dtz"] = [move.dtz or "" for move in timed]
+    else:
+        columns["value"] = [move.value for move in moves]
+        if result.score is not None:
+            columns["score"] = [move.score for move in moves]
+        columns["plies"] = [move.depth or "" for move in moves]
+    return columns | {"board": [move.board for move in moves]}

@@ -26,6 +26,8 @@ def sentences(analysis: Analysis, named: bool = False) -> list[str]:
     else:
         turn = f"{player.capitalize()} to move" if player else "For the side to move"
         first = f"{turn}: {_outlook(analysis)}."
+    if isinstance(found, MateProbe) and found.warning:
+        return [first, found.warning]
     if named:
         return [first, *_caveats(analysis)]
     if not isinstance(found, GainProbe) or found.final_score is None:
@@ -45,8 +47,6 @@ def _verdict(analysis: Analysis) -> str:
 
 
 def _caveats(analysis: Analysis) -> list[str]:
-    if isinstance(analysis.probe, MateProbe) and analysis.probe.warning:
-        return [f"But {analysis.probe.warning}"]
     settled = analysis.position.lead and analysis.standing().is_exact
     return [f"With what is already captured: {_verdict(analysis)}."] if settled else []
 
@@ -62,6 +62,8 @@ def _outlook(analysis: Analysis) -> str:
     if found.score is not None and not game.codec.keeps_lead:
         wait = f"; the next gain or the end is in {words.plies(found.depth)}" if found.depth else ""
         return f"a margin of {found.score:{'+' if found.score else ''}} still to gain{wait}"
+    if isinstance(found, MateProbe) and found.warning:
+        return _against_the_clock(found)
     if found.depth is None:
         return "a draw"
     margin = f" by {abs(found.score)}," if found.score else ""
@@ -70,6 +72,20 @@ def _outlook(analysis: Analysis) -> str:
         whose = "" if found.value == "win" else "the other side has "
         outlook += f" ({whose}mate in {found.mate_in})"
     return outlook
+
+
+def _against_the_clock(found: MateProbe) -> str:
+    if found.value == "draw":
+        return "a draw by the fifty-move rule"
+    outlook = words.outlook(*value_of(found).bounds, None)
+    if found.value is None or found.dtz is None:
+        return outlook
+    return f"{outlook}, with a capture, a pawn move or mate within {words.plies(found.dtz)}"
+
+
+def by_the_rule(is_win: bool) -> str:
+    """The outlook of a cursed win or a blessed loss."""
+    return f"a draw by the fifty-move rule, and a {'win' if is_win else 'loss'} without it"
 
 
 def sides(game: Game, scene: Scene) -> str:

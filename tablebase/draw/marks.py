@@ -7,7 +7,10 @@ from .. import words
 from ..game.interface import Game
 from ..game.scene import Scene
 from ..game.value import Value
+from ..play.probe import MateMove, Move
 from ..play.prober import Analysis
+
+_BY_THE_RULE = {"cursed-win": "a draw: a cursed win", "blessed-loss": "a draw: a blessed loss"}
 
 
 class Mark(NamedTuple):
@@ -56,11 +59,14 @@ def options(analysis: Analysis, scene: Scene) -> list[Option]:
     best = set(analysis.best)
     if len(best) == len(analysis.probe.moves) > 1:
         best = set()  # none stands out
-    rated = (
-        (m, mark_of(game, analysis.standing(m), m.depth, m.move in best))
-        for m in analysis.probe.moves
-    )
-    return [Option(m.move, game.notation.route(scene, m.move, m.board), mark) for m, mark in rated]
+
+    def option(move: Move) -> Option:
+        mark = mark_of(game, analysis.standing(move), move.depth, move.move in best)
+        if isinstance(move, MateMove) and move.category in _BY_THE_RULE:
+            mark = mark._replace(words=_BY_THE_RULE[move.category])
+        return Option(move.move, game.notation.route(scene, move.move, move.board), mark)
+
+    return list(map(option, analysis.probe.moves))
 
 
 def overview(analysis: Analysis) -> tuple[Scene, dict[str, Mark]]:

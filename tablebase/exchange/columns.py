@@ -1,6 +1,7 @@
 """The columns that `label` adds to a user's own."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import pyarrow as pa
 
@@ -13,11 +14,16 @@ _TYPES = {
     "depth": pa.int16(),
     "score": pa.int16(),
     "mate_in": pa.int16(),
+    "category": pa.string(),
+    "dtz": pa.int16(),
     "best_move": pa.string(),
     "first_mistake": pa.int16(),
     "warning": pa.large_string(),
     "error": pa.large_string(),
 }
+
+OF_THE_CLOCK = ("mate_in", "category", "dtz", "warning")
+"""Only in a game with the fifty-move rule."""
 
 
 class Columns:
@@ -35,6 +41,12 @@ class Columns:
         self.first_error = ""
         self.stopped: str | None = None
         """Why a search left some rows with no result."""
+
+    def from_rows(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, pa.Array]:
+        """What a row lacks is null."""
+        return {
+            name: pa.array([row.get(name) for row in rows], kind) for name, kind in self.own.items()
+        }
 
     def joined(self, theirs: Sequence[pa.Array], ours: Sequence[pa.Array]) -> pa.RecordBatch:
         """One batch of the result, which this counts."""

@@ -199,7 +199,7 @@ class Export:
         if self._choices.edges:
             batch = self._edges(batch, keys)
         elif expand and not lean:
-            best = move_texts(self._engine, keys, self._table.best_moves(keys)[0])
+            best = move_texts(self._engine, keys, self._table.best_moves(keys))
             batch = _with(batch, {"best_move": best, **details(self._engine, keys)})
         return batch.select(self.schema.names).cast(self.schema)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,15 +13,17 @@ from .. import limits, progress
 from ..array_types import Array
 from ..errors import InputError
 from ..game.outcome import DRAW
+from ..game.position import Position
+from ..game.timed_moves import Timed, Timer
 from ..machine import Workers
 from ..pipeline.rows import move_texts, result_columns, winners
 from ..play import lines
 from ..play.bulk_prober import BulkProber
 from ..play.lines import Line
-from ..play.probe import clock_warning
+from ..play.timed_probe import timed_columns
 from ..solve import choice
 from ..store import arrays
-from .columns import Columns
+from .columns import OF_THE_CLOCK, Columns
 from .reading import Grader
 from .sheet import Sheet
 
@@ -51,13 +54,14 @@ class _Positions:
 class Labeller(Columns):
     """Plain rows are read in bulk. Any that this leaves go one by one, the way `probe` goes."""
 
-    def __init__(self, table: BulkProber, grader: Grader, sheet: Sheet) -> None:
+    def __init__(self, table: BulkProber, grader: Grader, sheet: Sheet, fifty_move: bool) -> None:
         self._table = table
+        self._timer = table.game.clock and Timer(table.game.clock, fifty_move)
         self._game = table.game
         self._grader = grader
         self._sheet = sheet
         played = sheet.reading.moves or bool(sheet.reading.sequel)
-        wanted = dict.fromkeys(("mate_in", "warning"), bool(table.game.notation.mating))
+        wanted = dict.fromkeys(OF_THE_CLOCK, bool(self._timer))
         wanted |= {"first_mistake": played, "score": table.engine.packing.scored}
         super().__init__(sheet, [name for name in wanted if not wanted[name]])
         self._line = lru_cache(1 << 12)(self._read_line)
@@ -156,12 +160,28 @@ class Labeller(Columns):
         origins = np.array([line.origin.key for _, line in found.lines.values()], np.int64)
         for at in np.flatnonzero(~table.holds(origins)):
             found.errors[rows[at]] = self._why_absent(found.lines.pop(rows[at]).board or "")
-        keys = [position.key for _, line in found.lines.values() for position in line.positions]
-        packed = table.packed_values[table.require(np.array(keys, np.int64))]
-        scores = iter(table.engine.packing.scores(packed).tolist())
+        played = [position for _, line in found.lines.values() for position in line.positions]
+        bounds = iter(self._bounds(played) if "first_mistake" in self.own else ())
         for row, (_, line) in found.lines.items():
-            _, found.keys[row], found.turns[row], found.leads[row], found.sided[row] = line.end
-            found.mistakes[row] = _first_mistake(line, [next(scores) for _ in line.positions])
+            end = line.end
+            found.keys[row], found.turns[row] = end.key, end.turn
+            found.leads[row], found.sided[row] = end.lead, end.sided
+            found.mistakes[row] = _first_mistake(line, list(islice(bounds, len(line.positions))))
+
+    def _bounds(self, positions: list[Position]) -> list[tuple[int, int]]:
+        """The least and the greatest that each mover's result may be: -1, 0 or 1."""
+        table = self._table
+        if self._timer:
+            return [own.value.bounds for own in self._in_time(positions, self._timer)[0]]
+        keys = np.array([position.key for position in positions], np.int64)
+        leads = np.array([position.lead for position in positions], np.int64)
+        scores = table.engine.packing.scores(table.packed_values[table.require(keys)])
+        return [(sign, sign) for sign in np.sign(scores + leads).tolist()]
+
+    def _in_time(self, positions: list[Position], timer: Timer) -> tuple[list[Timed], Array]:
+        keys = np.array([position.key for position in positions], np.int64)
+        clocks = np.array([position.clock for position in positions], np.int64)
+        return self._table.in_time(keys, clocks, timer)
 
     def _why_absent(self, board: str) -> str:
         if (home := lines.table_for(self._game, board)) != self._game.variant:
@@ -169,66 +189,55 @@ class Labeller(Columns):
         return str(lines.unreachable(self._game, board))
 
     def _results(self, found: _Positions) -> dict[str, pa.Array]:
-        table = self._table
-        game = self._game
         good = found.keys >= 0
-        keys = np.where(good, found.keys, table.first_keys[0])
-        ended = table.engine.outcomes(keys) == DRAW
-        packed_values = table.packed_values[table.require(keys)]
-        results = table.engine.packing.unpack(packed_values, ended)
-        values, depths = results.values, results.depths
-        moves = np.where(good, table.best_moves(keys)[0], np.int16(-1))
-        best = move_texts(table.engine, keys, moves)
-        turns = found.turns != self._stored_turns(keys)
-        if not game.notation.names and turns.any():
-            named = zip(best.to_pylist(), turns, strict=True)
-            turned = [
-                game.notation.flip_move(name) if name and turn else name for name, turn in named
-            ]
-            best = pl.Series(turned, dtype=pl.String).to_arrow()
-        overall = DRAW + np.sign(table.engine.packing.scores(packed_values) + found.leads)
-        winner = winners(found.turns, overall, found.sided if not game.codec.keeps_turn else good)
-        decided = good & (values != DRAW)
-        mating = game.notation.mating
-        return {
-            **result_columns(results, good),
-            "winner": winner,
-            "mate_in": arrays.numbers(pa.int16(), (depths + 1) // 2, decided),
-            "best_move": best,
-            "warning": mating and self._warnings(mating, found, keys, depths * decided),
-            "first_mistake": arrays.numbers(
-                pa.int16(), found.mistakes, good & (found.mistakes > 0)
-            ),
+        keys = np.where(good, found.keys, self._table.first_keys[0])
+        if self._timer:
+            columns, moves = self._timed_values(found, self._timer)
+        else:
+            columns = self._values(found, keys, good)
+            moves = np.where(good, self._table.best_moves(keys), np.int16(-1))
+        erred = good & (found.mistakes > 0)
+        return columns | {
+            "best_move": self._move_names(found, keys, moves),
+            "first_mistake": arrays.numbers(pa.int16(), found.mistakes, erred),
         }
 
-    def _warnings(self, mating: object, found: _Positions, keys: Array, depths: Array) -> pa.Array:
-        """Lines are played out only where they are long enough for the clock to matter."""
-        played = {
-            row: list(line.moves)
-            for row, (board, line) in found.lines.items()
-            if depths[row]
-            if mating.read_clock(board or "") + len(line.moves) + depths[row] > mating.clock_plies
-        }
-        live = np.array(list(played), np.int64)
-        keys = keys[live]
-        while len(live):
-            moves, children = self._table.best_moves(keys)
-            names = move_texts(self._table.engine, keys, moves).to_pylist()
-            for row, name in zip(live.tolist(), names, strict=True):
-                played[row] += [name] if name else []
-            live, keys = live[children >= 0], children[children >= 0]
-        warnings: list[str | None] = [None] * len(depths)
-        for row, line in played.items():
-            warnings[row] = clock_warning(mating, found.lines[row].board or "", line)
-        return pl.Series(warnings, dtype=pl.String).to_arrow()
+    def _values(self, found: _Positions, keys: Array, good: Array) -> dict[str, pa.Array]:
+        engine = self._table.engine
+        packed_values = self._table.packed_values[self._table.require(keys)]
+        results = engine.packing.unpack(packed_values, engine.outcomes(keys) == DRAW)
+        overall = DRAW + np.sign(engine.packing.scores(packed_values) + found.leads)
+        winner = winners(found.turns, overall, good if self._game.codec.keeps_turn else found.sided)
+        return {**result_columns(results, good), "winner": winner}
+
+    def _timed_values(self, found: _Positions, timer: Timer) -> tuple[dict[str, pa.Array], Array]:
+        """With the best moves. A board with a clock is never read in bulk, so each has a line."""
+        ends = [line.end for _, line in found.lines.values()]
+        timed, best = self._in_time(ends, timer)
+        moves = np.full(len(found.keys), -1, np.int16)
+        moves[list(found.lines)] = best
+        rows: list[dict[str, Any]] = [{}] * len(moves)
+        for row, end, own in zip(found.lines, ends, timed, strict=True):
+            rows[row] = timed_columns(timer, own, end)
+        return self.from_rows(rows), moves
+
+    def _move_names(self, found: _Positions, keys: Array, moves: Array) -> pa.Array:
+        """In the user's colours."""
+        names = move_texts(self._table.engine, keys, moves)
+        flipped = found.turns != self._stored_turns(keys)
+        if self._game.notation.names or not flipped.any():
+            return names
+        flip = self._game.notation.flip_move
+        named = zip(names.to_pylist(), flipped, strict=True)
+        texts = [flip(name) if name and is_flipped else name for name, is_flipped in named]
+        return pl.Series(texts, dtype=pl.String).to_arrow()
 
 
-def _first_mistake(line: Line, scores: list[int]) -> int:
-    """The first ply that made its player's result worse, or 0. `scores` are for each mover."""
-    totals = (score + own.lead for score, own in zip(scores, line.positions, strict=True))
-    values = [(total > 0) - (total < 0) for total in totals]
-    for number in range(1, len(values)):
+def _first_mistake(line: Line, bounds: list[tuple[int, int]]) -> int:
+    """The first ply that surely made its player's result worse, or 0."""
+    for number in range(1, len(bounds)):
+        low, high = bounds[number]
         again = line.positions[number].turn == line.positions[number - 1].turn
-        if (values[number] if again else -values[number]) < values[number - 1]:
+        if (high if again else -low) < bounds[number - 1][0]:
             return number
     return 0

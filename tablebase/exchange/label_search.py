@@ -9,8 +9,9 @@ import pyarrow as pa
 from ..errors import InputError, UnfinishedError
 from ..play import lines
 from ..prove.claims import narrowing, securing
+from ..prove.in_time import value_in_time
 from ..prove.search import Search, Searcher
-from .columns import Columns
+from .columns import OF_THE_CLOCK, Columns
 from .reading import Grader
 from .sheet import Sheet
 
@@ -18,18 +19,15 @@ _BATCH_ROWS = 256
 
 
 class SearchLabeller(Columns):
-    def __init__(self, search: Search, grader: Grader, sheet: Sheet) -> None:
+    def __init__(self, search: Search, grader: Grader, sheet: Sheet, obeys_clock: bool) -> None:
+        """With `obeys_clock`, the search must be one that does."""
         self._search = search
         self._game = grader.game
         self._grader = grader
         self._sheet = sheet
-        absent = [
-            "mate_in",
-            "warning",
-            "first_mistake",
-            *["score"] * (self._game.max_score is None),
-        ]
-        super().__init__(sheet, absent)
+        self._obeys_clock = obeys_clock
+        absent = [*OF_THE_CLOCK, "first_mistake"]
+        super().__init__(sheet, [*absent, "score"] if self._game.max_score is None else absent)
         self._halted = False
 
     def batches(self) -> Iterator[pa.RecordBatch]:
@@ -39,7 +37,7 @@ class SearchLabeller(Columns):
             results = self._results(list(zip(texts, sequels, strict=True)))
             for start in range(0, len(columns[0]), _BATCH_ROWS):
                 rows = list(islice(results, _BATCH_ROWS))
-                added = [pa.array([row.get(n) for row in rows], t) for n, t in self.own.items()]
+                added = list(self.from_rows(rows).values())
                 yield self.joined([column.slice(start, len(rows)) for column in columns], added)
 
     def _results(self, texts: list[tuple[str, str]]) -> Iterator[dict[str, Any]]:
@@ -67,8 +65,11 @@ class SearchLabeller(Columns):
         try:
             board, moves = self._grader.sort(text, sequel, self._sheet.reading.moves)
             position = lines.play(lines.origin(game, board), moves).end
-            *_, value = narrowing(position, searcher.test)
-            best = None if position.is_over else securing(searcher, position, value.low)[0]
+            if self._obeys_clock:
+                value, best = value_in_time(searcher, position)
+            else:
+                *_, value = narrowing(position, searcher.test)
+                best = None if position.is_over else securing(searcher, position, value.low)[0]
         except InputError as error:
             return {"error": str(error)}
         except UnfinishedError as stop:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import threading
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from types import FrameType
@@ -18,6 +19,8 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from ..errors import InputError, TablebaseError
+from ..game import protocols, registry
+from ..game.interface import Game
 from ..play.policy import Policy
 from ..query import questions
 from .guard import Guard
@@ -52,7 +55,7 @@ def build(served: ServedDatasets, queries: Queries) -> Starlette:
 
     def probe(request: Request) -> Response:
         given = request.query_params
-        with served.prober(given.get("dataset", "")) as prober:
+        with served.prober(served.holder(given.get("dataset", ""), given.get("board"))) as prober:
             return _json(asdict(prober.probe(given.get("board"), given.get("moves")).probe))
 
     def position(request: Request) -> Response:
@@ -62,8 +65,9 @@ def build(served: ServedDatasets, queries: Queries) -> Starlette:
         picked = given.getlist("picked")
         values = given.get("values") != "no"
         policy = Policy.named(given.get("policy", "perfect"))
-        with served.prober(given.get("dataset", "")) as prober:
-            return _json(view(prober, board, moves, picked, values, policy))
+        dataset = served.holder(given.get("dataset", ""), board)
+        with served.prober(dataset) as prober:
+            return _json({"dataset": dataset, **view(prober, board, moves, picked, values, policy)})
 
     async def sql(request: Request) -> Response:
         dataset, text, style = await _query_of(request)
@@ -89,9 +93,24 @@ def build(served: ServedDatasets, queries: Queries) -> Starlette:
         Route("/api/probe", probe),
         Route("/api/view", position),
         Route("/api/sql", sql, methods=["POST"]),
+        *_of_families(served),
     ]
     handlers = dict.fromkeys((TablebaseError, OSError), failure)
     return Starlette(routes=routes, middleware=[Middleware(Guard)], exception_handlers=handlers)
+
+
+def _of_families(served: ServedDatasets) -> Iterator[Route]:
+    """The routes that a game's own clients know from other servers."""
+
+    def route(path: str, answer: protocols.Route, family: Game) -> Route:
+        def endpoint(request: Request) -> Response:
+            status, content = answer(request.query_params, served.look_up(family))
+            return _json(content, status)
+
+        return Route(path, endpoint)
+
+    for family, own in registry.protocols():
+        yield from (route(path, answer, family) for path, answer in own.routes.items())
 
 
 def _static(path: Path) -> Route:

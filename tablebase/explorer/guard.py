@@ -35,10 +35,10 @@ class Guard:
 def _is_ours(scope: Scope) -> bool:
     headers = Headers(scope=scope)
     host = ",".join(headers.getlist("host")).lower()
-    # A link from elsewhere may open the page, but may not call the API.
+    # A link from elsewhere may open the page, but may ask for nothing else.
     foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
     return (
         bool(_HOST.fullmatch(host))
         and all(origin == f"http://{host}" for origin in headers.getlist("origin"))
-        and not (foreign and scope["path"].startswith("/api"))
+        and not (foreign and scope["path"] != "/")
     )

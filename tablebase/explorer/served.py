@@ -2,13 +2,18 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from .. import words
 from ..errors import InputError, TablebaseError
+from ..game import registry
+from ..game.interface import Game
+from ..game.protocols import LookUp
+from ..play.family_tables import FamilyTables
+from ..play.lines import table_for
 from ..play.prober import Prober
 from ..store.card import verdict
 from ..store.dataset import StoredDataset
@@ -38,6 +43,42 @@ class ServedDatasets:
             offers = words.did_you_mean(words.nearest(name[:200], paths))
             raise InputError(f"no dataset here is called '{words.echo(name)}'.{offers}")
         return paths[name]
+
+    def holder(self, name: str, board: str | None) -> str:
+        """Where boards say which table they are in, the family or any of its tables means that."""
+        paths = self.paths()
+        if name in paths:
+            if board and (family := registry.any_table(name.partition("-")[0])):
+                with suppress(InputError):  # the dataset itself says what is wrong
+                    table = table_for(family, board)
+                    return table if table in paths and not name.startswith(f"{table}-") else name
+            return name
+        if not (family := registry.any_table(name)):
+            return name
+        if not board:
+            return next((own for own in paths if own.startswith(f"{family.variant}-")), name)
+        if (table := table_for(family, board)) not in paths:
+            raise self._lack(table)
+        return table
+
+    def _lack(self, table: str) -> InputError:
+        if self._only:
+            return InputError(f"{table} is not served. Leave out DATASET to serve the library.")
+        command = self._library.generate_command(table)
+        return InputError(f"{table} is not in the library. Make it with `{command}`.")
+
+    def look_up(self, family: Game) -> LookUp:
+        """For one request, in the tables on offer and those that they lead into."""
+
+        def open_table(name: str) -> StoredDataset:
+            if path := self.paths().get(name):
+                return self._library.folder(path)
+            for folder in map(self._library.folder, self._only or ()):
+                if name in folder.manifest.needs:
+                    return folder.needed(name)
+            raise self._lack(name)
+
+        return FamilyTables(family, open_table).look_up
 
     def comparable(self, name: str) -> list[Path]:
         """One dataset, or each game's one table."""

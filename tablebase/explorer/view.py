@@ -6,6 +6,7 @@ from typing import Any
 
 from ..draw import caption, marks, svg
 from ..errors import InputError
+from ..game.position import Position
 from ..play.lines import split
 from ..play.play_session import choose
 from ..play.policy import Policy
@@ -36,7 +37,8 @@ def view(
         every.sort(key=lambda option: order.index(option.move))
     clicks = marks.clicks(scene, every, picked)
     history = [
-        {"move": move, "turn": own.turn} for move, own in zip(played, positions, strict=False)
+        {"move": move, "turn": own.turn, "number": _number(own, ply)}
+        for ply, (move, own) in enumerate(zip(played, positions, strict=False), 1)
     ]
     dress = svg.Dress(
         marks={name: click.mark for name, click in clicks.items() if values},
@@ -67,6 +69,13 @@ def view(
         "best": analysis.best[0] if analysis.best else None,
         "reply": None if analysis.probe.terminal else choose(analysis, policy, random.Random()),
     }
+
+
+def _number(position: Position, ply: int) -> str:
+    """What stands before a move in the history."""
+    if not position.game.clock:
+        return f"{ply}."
+    return f"{position.move_number}{'...' if position.turn else '.'}"
 
 
 def _said(name: str, click: marks.Click, values: bool) -> str:

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 from .. import limits, words
 from ..errors import InputError
@@ -60,7 +60,7 @@ def expand(name: str) -> Sequence[str]:
     return [name]
 
 
-@cache
+@lru_cache(64)
 def any_table(name: str) -> Game | None:
     """For the bare name of a family whose boards say which table they are in."""
     family = families().get(name.strip().lower())

@@ -23,6 +23,7 @@ _SOLVE = "solve"
 
 class Solve(NamedTuple):
     target: Target
+    lean: bool
     plan: Plan
 
 
@@ -49,6 +50,7 @@ class Generator:
         self._address = cluster
         self._stack = ExitStack()
         self._client: Any = None
+        self._asked: set[Target] = set()
         self._solved: set[Target] = set()
 
     def __enter__(self) -> Self:
@@ -72,45 +74,68 @@ class Generator:
 
     def missing(self, target: Target) -> list[Target]:
         """The tables that this one needs and the library lacks, in the order of solving."""
-        path = self._library.path
-        return [other for other in target.needs() if not (path / other.name / MANIFEST).exists()]
+        return [
+            other
+            for other in target.needs()
+            if not (self._library.path / other.name / MANIFEST).exists() or self._outdated(other)
+        ]
+
+    def _outdated(self, target: Target) -> StoredDataset | None:
+        """Its table, if that has no dtz and the game has a clock."""
+        if self._force and target in self._asked:
+            return None
+        if not target.game.clock or not (self._library.path / target.name / MANIFEST).exists():
+            return None
+        folder = self._library.open_target(target)
+        return None if folder.manifest.has_dtz else folder
+
+    def _is_to_be_lean(self, target: Target) -> bool:
+        """An upgrade drops no column, and makes no table full that was not asked for."""
+        if old := self._outdated(target):
+            return old.manifest.lean and (self._lean or target not in self._asked)
+        return self._lean
 
     def plan(self, targets: Sequence[Target]) -> dict[Target, list[Solve]]:
         """The solves that each target adds. Raises now whatever would stop one at its start."""
         solves: dict[Target, list[Solve]] = {}
         planned: set[Target] = set()
+        self._asked.update(targets)
         for target in targets:
             solves[target] = []
             for wanted in (*self.missing(target), target):
                 if wanted not in planned and not self._is_finished(wanted):
                     planned.add(wanted)
-                    solves[target].append(Solve(wanted, self._admit(wanted)))
+                    solves[target].append(self._admit(wanted))
         return solves
 
     def run(self, target: Target, solves: Sequence[Solve]) -> StoredDataset:
         """Carry out one target's part of the plan."""
         for solve in solves:
-            if solve.target != target:
+            if self._outdated(solve.target):
+                progress.say(f"Upgrading {solve.target.name}, which has no dtz.")
+            elif solve.target != target:
                 progress.say(f"Solving {solve.target.name}, which {target.name} leads into.")
-            self._solve(*solve)
+            self._solve(solve)
             self._solved.add(solve.target)
         if target not in self._solved:
             progress.say(f"{target.name} is already finished; --force solves it again.")
             self._tidy(target)
         return self._library.open_target(target)
 
-    def _admit(self, target: Target) -> Plan:
+    def _admit(self, target: Target) -> Solve:
         work = self._library.work_folder(target.name)
         if work.exists():
             # Another run may be the very reason why memory is short.
             with suppress(OSError), exclusive(work, target.name):
                 pass
         self.connect(target)
-        plan = self.planner.admit(target, self._lean)
+        lean = self._is_to_be_lean(target)
+        plan = self.planner.admit(target, lean)
         self.planner.promised_disk += plan.estimate.dataset_bytes
-        return plan
+        return Solve(target, lean, plan)
 
-    def _solve(self, target: Target, plan: Plan) -> None:
+    def _solve(self, solve: Solve) -> None:
+        target, _, plan = solve
         if self._solved:
             gc.collect()  # the plan counts on the memory that the last solve took
         others = list(map(self._library.open_target, target.needs()))
@@ -122,7 +147,7 @@ class Generator:
             )
         try:
             with working_in(work, target.name):
-                self._build(target, others, plan, work.absolute() / _SOLVE)
+                self._build(solve, others, work.absolute() / _SOLVE)
         except MemoryError:
             raise InputError(
                 f"memory ran out while solving {target.name}. Free some or use fewer --threads, "
@@ -148,7 +173,7 @@ class Generator:
         if not (path / MANIFEST).exists():
             refuse_if_in_the_way(path, POSITIONS)
             return False
-        if self._force:
+        if self._force or self._outdated(target):
             return False
         folder = self._library.open_target(target)
         if folder.manifest.lean and not self._lean:
@@ -168,11 +193,12 @@ class Generator:
                 return [folder]
         return []
 
-    def _build(self, target: Target, others: list[StoredDataset], plan: Plan, work: Path) -> None:
+    def _build(self, solve: Solve, others: list[StoredDataset], work: Path) -> None:
         # Numba is slow to import, and a finished dataset needs none.
         from ..solve.work.journal import FileJournal
         from .build import Build
 
+        target, lean, plan = solve
         game = target.game
         for other in others:
             other.game()  # refuses another key encoding
@@ -190,7 +216,7 @@ class Generator:
             if journal.resuming:
                 progress.say(f"Resuming {target.name}.")
             with self._workers(target, plan, work) as workers:
-                build = Build(target, self._lean, work, journal, workers)
+                build = Build(target, lean, work, journal, workers)
                 smaller = [] if self._force else self._smaller(target)
                 manifest = build.run(others, smaller, plan.estimate.classes)
         publish(build.staged, self._library.path / target.name, manifest)

@@ -25,7 +25,7 @@ def _listed(target: Target, work: Path, workers: Workers) -> SizeEstimate:
     engine = engine_for(*target)
     with progress.bar("Finding", None) as advance:
         if target.game.index:
-            dense = CyclicTable(engine, work)
+            dense = CyclicTable(engine, work, False)
             reach(dense, workers, advance)
             parts = (
                 (0, dense.members(span)[1]) for span in pieces(dense.indexer.own, TASK_INDICES)

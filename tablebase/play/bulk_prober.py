@@ -8,23 +8,27 @@ from typing import Any, Self
 import numpy as np
 
 from .. import machine, words
-from ..array_types import Array, Keys
+from ..array_types import Array, Integers, Keys, MoveNumbers
 from ..errors import InputError
 from ..game import registry
+from ..game.clock import UNKNOWN
 from ..game.interface import Game
+from ..game.outcome import DRAW
+from ..game.timed_moves import Timed, Timer
+from ..game.value import Entry, Value
 from ..machine import Workers
 from ..solve import choice, packing
 from ..solve.acyclic.btree import search
 from ..solve.acyclic.table import AcyclicTable
 from ..solve.engine import Batch
 from ..solve.engines import engine_for
-from ..solve.work.column import release
+from ..solve.work.column import Column, release
 from ..store import parquet, stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import POSITIONS, File
 from ..temporary import work_folder
 
-_ROW_BYTES = 10
+_ROW_BYTES, _DTZ_BYTES = 10, 2
 
 
 class BulkProber:
@@ -58,7 +62,8 @@ class BulkProber:
         self._locks = [threading.Lock() for _ in self._files]
         self._loaded = np.zeros(len(self._files), np.bool_)
         self._mapped = np.zeros(len(self._files), np.bool_)
-        file_bytes = _ROW_BYTES * max(int(np.diff(self._starts).max()), parquet.FILE_ROWS)
+        self._row_bytes = _ROW_BYTES + (_DTZ_BYTES if game.clock else 0)
+        file_bytes = self._row_bytes * max(int(np.diff(self._starts).max()), parquet.FILE_ROWS)
         self._max_mapped = max(1, (room or machine.safe_memory() // 2) // file_bytes)
 
     def __enter__(self) -> Self:
@@ -71,11 +76,15 @@ class BulkProber:
             self.keys, self.packed_values = (
                 self._scratch[name].view(every) for name in ("key", "packed")
             )
+            self._dtz_file = Column(self.work / "dtz", np.int16)
+            self.dtz = self._dtz_file.zeros(len(every) if self.game.clock else 1)
+            """By row, in a game with a Clock."""
             self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *exception: Any) -> None:
-        del self.keys, self.packed_values  # their files cannot be deleted on Windows while mapped
+        # Their files cannot be deleted on Windows while mapped.
+        del self.keys, self.packed_values, self.dtz
         self._stack.__exit__(*exception)
 
     def holds(self, keys: Keys) -> Array:
@@ -119,14 +128,14 @@ class BulkProber:
             self._load(number)
         if self._mapped.sum() + np.sum(~self._mapped[wanted]) > self._max_mapped:
             self._mapped[:] = False
-            release(self.keys)
-            release(self.packed_values)
+            for view in (self.keys, self.packed_values, self.dtz):
+                release(view)
         self._mapped[wanted] = True
         return search(self.keys, self._starts, files, classes)
 
     def _admit(self, files: Array) -> None:
         """Refuse to fill the disk with unpacked files."""
-        need = _ROW_BYTES * int(np.diff(self._starts)[files].sum())
+        need = self._row_bytes * int(np.diff(self._starts)[files].sum())
         if need > (free := machine.free_disk(self.work)):
             raise InputError(
                 f"these positions lie in {words.counted(len(files), 'more file')} of "
@@ -149,15 +158,44 @@ class BulkProber:
             batch.found[:] = self.require(batch.children)
             yield batch, self.engine.packing.gets(batch.found, batch.moves, self.packed_values)
 
-    def best_moves(self, keys: Keys) -> tuple[Array, Array]:
-        """The move that `best_move` would hold for each position as given, and its child; or -1."""
+    def best_moves(self, keys: Keys) -> MoveNumbers:
+        """The move that `best_move` would hold for each position as given, or -1."""
         best = np.full(len(keys), -1, np.int16)
-        children = np.full(len(keys), -1)
         for batch, gets in self.rated(keys):
             picks = choice.preferred(batch, gets)
             best[batch.rows][picks >= 0] = batch.moves[picks[picks >= 0]]
-            children[batch.rows][picks >= 0] = batch.children[picks[picks >= 0]]
-        return best, children
+        return best
+
+    def in_time(
+        self, keys: Keys, clocks: Integers, timer: Timer
+    ) -> tuple[list[Timed], MoveNumbers]:
+        """Each position under the fifty-move rule, and its best move or -1."""
+        best = np.full(len(keys), -1, np.int16)
+        by_moves = np.zeros(len(keys), np.int64)
+        for batch, _ in self.rated(keys):
+            tables = self.packed_values, self.dtz
+            categories, ranks = choice.rated_in_time(batch, timer, clocks[batch.rows], *tables)
+            picks = choice.preferred(batch, ranks)
+            best[batch.rows][picks >= 0] = batch.moves[picks[picks >= 0]]
+            by_moves[batch.rows][picks >= 0] = categories[picks[picks >= 0]]
+        timed = [
+            timer.position(entry, clock, [Timed(category, None, None)] if move >= 0 else [])
+            for entry, clock, category, move in zip(
+                self._entries(keys), clocks.tolist(), by_moves.tolist(), best.tolist(), strict=True
+            )
+        ]
+        return timed, best
+
+    def _entries(self, keys: Keys) -> Iterator[Entry]:
+        rows = self.require(keys)
+        is_drawn = self.engine.outcomes(keys) == DRAW
+        values, depths, has_depth, _ = self.engine.packing.unpack(
+            self.packed_values[rows], is_drawn
+        )
+        columns = (own.tolist() for own in (values, depths, has_depth, self.dtz[rows]))
+        for value, depth, is_known, dtz in zip(*columns, strict=True):
+            own = Value.exact(value - DRAW, depth if is_known else None)
+            yield Entry(own, UNKNOWN if value == DRAW else dtz)
 
     def _load(self, number: int) -> None:
         with self._locks[number]:
@@ -166,9 +204,12 @@ class BulkProber:
             folder, file = self._files[number]
             packing = self.engine.packing
             start = int(self._starts[number])
-            for _, keys, scores, depths, _ in stored.scan(
+            for _, keys, scores, depths, dtz in stored.scan(
                 folder, lambda own: own, Workers(1), [file]
             ):
                 self._scratch["key"].write(start, keys)
                 self._scratch["packed"].write(start, packing.pack(scores, depths))
+                if self.game.clock:
+                    unknown = np.full(len(keys), UNKNOWN, np.int16)
+                    self._dtz_file.write(start, unknown if dtz is None else dtz)
             self._loaded[number] = True

@@ -63,12 +63,12 @@ class MateMove(Move):
 
 @dataclass(frozen=True)
 class MateProbe(Probe):
-    """In a game that is won by mate. `value` obeys the fifty-move rule, unless that is turned off."""
+    """In a game that is won by mate. `value` obeys the fifty-move rule, by default."""
 
     mate_in: int | None
     """The depth of a win or loss, as the winner's moves."""
     warning: str | None
-    """If the clock may run out before mate. `depth` and `mate_in` then ignore the rule."""
+    """If the clock may run out before the quickest mate. `depth` and `mate_in` are of that mate."""
     category: str
     """As `value`; or `cursed-win` or `blessed-loss` where the rule draws. Where a table of format 1
     cannot tell, it is `maybe-win` or `maybe-loss`, and `value` is None."""

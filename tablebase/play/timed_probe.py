@@ -1,6 +1,7 @@
 """A probe in a game with the fifty-move rule."""
 
 from collections.abc import Callable
+from typing import Any
 
 from .. import words
 from ..game.clock import CURSED, MAYBE, category_name
@@ -13,7 +14,7 @@ from .probe import MateMove, MateProbe, mate_in
 _CURSED_PLIES = 10
 
 
-def clock_warning(timer: Timer, timed: Timed, plies_passed: int) -> str | None:
+def _warning(timer: Timer, timed: Timed, plies_passed: int) -> str | None:
     """What a player should know where the clock may run out before mate."""
     if not timed.category or timer.mates_in_time(depth := timed.depth or 0, plies_passed):
         return None
@@ -29,6 +30,19 @@ def clock_warning(timer: Timer, timed: Timed, plies_passed: int) -> str | None:
     if abs(timed.category) == CURSED:
         return f"{without} But the clock has {left} left, and it cannot be reset in time to win."
     return f"{without} With it, mate may take longer."
+
+
+def timed_columns(timer: Timer, timed: Timed, position: Position) -> dict[str, Any]:
+    """What `probe` and `label` both say of a position."""
+    value = timed.value
+    return {
+        **value.columns(position.game),
+        "winner": value.winner(position),
+        "mate_in": mate_in(timed.depth or 0) if value.name in ("win", "loss") else None,
+        "warning": _warning(timer, timed, position.clock),
+        "category": category_name(timed.category),
+        "dtz": timed.dtz,
+    }
 
 
 class TimedProber:
@@ -57,15 +71,10 @@ class TimedProber:
             variant=variant,
             board=position.board_with_clock,
             to_move=PLAYERS[position.turn] if position.sided else None,
-            winner=own.value.winner(position),
-            **own.value.columns(game),
             terminal=position.is_over,
             line=line,
             moves=list(moves),
-            mate_in=mate_in(own.depth or 0) if own.value.name in ("win", "loss") else None,
-            warning=clock_warning(self._timer, own, position.clock),
-            category=category_name(own.category),
-            dtz=own.dtz,
+            **timed_columns(self._timer, own, position),
         )
         top = max((timed.rank for timed in ranked.values()), default=0)
         return found, [name for name, timed in ranked.items() if timed.rank == top]

@@ -39,6 +39,14 @@ def _pass_keys(folder: StoredDataset) -> str:
     return f"(SELECT partner FROM {lookup} WHERE own = key)"
 
 
+def _why_no_dtz(folder: StoredDataset, wanted: str) -> str:
+    variant = folder.manifest.variant
+    if folder.manifest.rules_sha256 or not folder.game().clock:
+        return f"{variant} has no fifty-move rule, which {wanted} is about."
+    upgrade = folder.generate_command(*["--lean"] * folder.manifest.lean)
+    return f"{variant} is in format 1, and {wanted} comes with an upgrade: run `{upgrade}`."
+
+
 class Views:
     """The SQL that defines the views over some datasets."""
 
@@ -52,8 +60,9 @@ class Views:
         if self._having("proof"):
             return {"proof": ["variant", *(column.name for column in schema.PROOF)], **datasets}
         every = {c.name: c for folder in self.folders for c in folder.manifest.columns}
+        lean = [column for column in (*schema.LEAN, *schema.CLOCK) if column.name in every]
         tables = {
-            "positions": schema.LEAN if self.lean else tuple(every.values()),
+            "positions": lean if self.lean else tuple(every.values()),
             **{view: table for view, table in _SMALL.items() if self._having(view)},
         }
         views = {view: ["variant", *(c.name for c in table)] for view, table in tables.items()}
@@ -81,7 +90,8 @@ class Views:
         table = schema.FULL if view == "positions" else _SMALL.get(view, ())
         counts = [column.name for column in table if column.type == schema.COUNT]
         if view == "positions" and self.lean:
-            stored = ", ".join(column.name for column in schema.LEAN)
+            timed = schema.CLOCK if manifest.has_dtz else ()
+            stored = ", ".join(column.name for column in (*schema.LEAN, *timed))
             columns = f"{stored}, depth IS NOT DISTINCT FROM 0 AS terminal"
         elif counts and manifest.count_type != schema.COUNT:
             # One type for every dataset, in which products of counts do not overflow.
@@ -110,6 +120,8 @@ class Views:
                 return f"{variant} is a table, and {wanted} is in what `{command}` writes."
             if manifest.weak:
                 continue
+            if name in (column.name for column in schema.CLOCK) and not manifest.has_dtz:
+                return _why_no_dtz(folder, wanted)
             if manifest.lean and not in_full and not manifest.rules_sha256:
                 with suppress(InputError):
                     details = folder.game().notation.details()

@@ -11,9 +11,11 @@ from .. import words
 from ..draw import caption
 from ..draw import text as lettering
 from ..draw.marks import Mark
+from ..game.clock import CURSED
 from ..game.position import Position
 from ..game.scene import Scene
 from ..pipeline.estimate import Estimate
+from ..play.lines import written
 from ..play.probe import ProofProbe
 from ..play.prober import Analysis
 from ..store.card import UNCOUNTED, verdict
@@ -81,7 +83,7 @@ def proved(root: Position, found: "Proved") -> str:
     game = root.game
     rate = words.roughly(int((found.positions or 0) / max(found.seconds, 0.001)))
     entries = {
-        "board": root.board,
+        "board": root.board_with_clock,
         "winner": found.value.winner(root) or "",
         "best move": found.best_move or "",
         "searched": f"{found.positions:,} positions in {found.seconds:.1f} s ({rate} a second)"
@@ -90,6 +92,8 @@ def proved(root: Position, found: "Proved") -> str:
         "dataset": _proof(found.folder.manifest, str(found.folder.path)) if found.folder else "",
     }
     outlook = words.outlook(*found.value.bounds, game.max_score)
+    if found.category in (CURSED, -CURSED):
+        outlook = caption.by_the_rule(found.category > 0)
     return (
         f"{game.variant}, {game.notation.players[root.turn]} to move: {outlook}.\n{facts(entries)}"
     )

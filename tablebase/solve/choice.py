@@ -6,9 +6,12 @@
 import numpy as np
 
 from ..array_types import Array, Ends, Integers, Keys, MoveNumbers, PackedValues, Probabilities
+from ..game.clock import rate_move
 from ..game.kernel import kernel
+from ..game.timed_moves import Timer
 from ..jit.compiled import Compiled
 from .engine import Batch
+from .packing import MATE, sign
 
 
 @kernel
@@ -22,7 +25,7 @@ def _best(gets: PackedValues, start: int, end: int) -> tuple[int, int]:
 
 
 @Compiled
-def _prefer(ends: Ends, moves: MoveNumbers, gets: PackedValues, picks: Integers) -> None:
+def _prefer(ends: Ends, moves: MoveNumbers, gets: Array, picks: Integers) -> None:
     start = 0
     for i in range(len(ends)):
         pick = -1
@@ -30,6 +33,17 @@ def _prefer(ends: Ends, moves: MoveNumbers, gets: PackedValues, picks: Integers)
             if pick < 0 or (gets[edge], moves[pick]) > (gets[pick], moves[edge]):
                 pick = edge
         picks[i], start = pick, ends[i]
+
+
+@Compiled
+def _rate_in_time(
+    theirs: PackedValues, dtz: Array, zeroing: Array, clocks: Integers, limit: int, rated: Array
+) -> None:
+    for edge in range(len(theirs)):
+        depth = MATE - abs(theirs[edge]) if theirs[edge] else 0
+        rated[0, edge], rated[1, edge] = rate_move(
+            -sign(theirs[edge]), depth, dtz[edge], zeroing[edge], clocks[edge], limit
+        )
 
 
 @Compiled
@@ -75,11 +89,27 @@ def _share(
         start = ends[i]
 
 
-def preferred(batch: Batch, gets: PackedValues) -> Array:
-    """Each parent's best edge, of equals the lowest move; -1 if it has none."""
+def preferred(batch: Batch, gets: Array) -> Array:
+    """Each parent's best edge, of equals the lowest move; -1 if it has none. Any ranks will do."""
     picks = np.empty(len(batch.ends), np.int64)
     _prefer(batch.ends, batch.moves, gets, picks)
     return picks
+
+
+def rated_in_time(
+    batch: Batch, timer: Timer, clocks: Integers, child_values: PackedValues, child_dtz: Array
+) -> tuple[Integers, Integers]:
+    """Each edge's category and rank under the fifty-move rule. `clocks` are the parents'."""
+    rated = np.empty((2, len(batch.found)), np.int64)
+    _rate_in_time(
+        child_values[batch.found],
+        child_dtz[batch.found],
+        (batch.moves & timer.clock.zeroing_mask) != 0,
+        np.repeat(clocks, np.diff(batch.ends, prepend=0)),
+        timer.limit,
+        rated,
+    )
+    return rated[0], rated[1]
 
 
 def matching(batch: Batch, wanted: Keys) -> Array:

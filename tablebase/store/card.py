@@ -132,6 +132,11 @@ def _caveats(manifest: Manifest) -> list[str]:
             "`value` is the sign of `score`. For `depth`, both sides keep the score, while the "
             "side ahead hurries and the other stalls."
         )
+    if manifest.has_dtz:
+        caveats.append(
+            "`value` and `depth` ignore the fifty-move rule. With the clock at c plies, a win or "
+            "a loss stands if `c + dtz` is at most 100, and is otherwise a draw."
+        )
     if manifest.needs:
         caveats.append(
             f"Play can lead into {words.listed(manifest.needs)}. Depths run on through those "

@@ -191,7 +191,10 @@ class Library:
         """Every dataset whose positions a game from `registry.any_table` can read."""
         paths = [path for path in self.paths() if path.name.startswith(f"{game.variant}-")]
         folders = [self._open_named(p.name) for p in paths if registry.knows(p.name)]
-        return [folder for folder in folders if folder.game().kernel_id == game.kernel_id]
+        if found := [folder for folder in folders if folder.game().kernel_id == game.kernel_id]:
+            return found
+        command = self.generate_command(registry.families()[game.variant].example)
+        raise InputError(f"{self.path} has no {game.variant} table. Make one with `{command}`.")
 
     def game_and_table(self, name: str) -> tuple[Game, StoredDataset | None]:
         """For a command that can do without a table."""

@@ -13,20 +13,25 @@ from typing import Any
 import numpy as np
 
 from .. import progress
+from ..game.clock import CURSED, SURE, category_name, dtz_of_move
 from ..game.notation import PositionError
 from ..game.position import Position
-from ..game.value import Value
+from ..game.value import Entry, Value
 from ..machine import Workers
-from ..store import stored
+from ..store import schema, stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import POSITIONS, File
 from ..store.reader import Reader
 
-COLUMNS = ["slice", "value", "depth", "score", "weight"]
+
+def columns_checked(folder: StoredDataset) -> list[str]:
+    timed = [column.name for column in schema.CLOCK] if folder.manifest.has_dtz else []
+    return ["slice", "value", "depth", "score", "weight", *timed]
 
 
 def check_sample(folder: StoredDataset, size: int, workers: Workers) -> int:
     """For files whose checksums match. Returns how many rows it checked, which differ each time."""
+    folder.sources()  # which raises if one is missing
     size = min(size, folder.manifest.classes)
     rows = np.sort(random.sample(range(folder.manifest.classes), size))
     files = folder.manifest.files_of(POSITIONS)
@@ -63,10 +68,11 @@ class _FileCheck:
         return len(rows)
 
     def _read(self, rows: list[int]) -> Iterator[dict[str, Any]]:
+        names = ["key", *columns_checked(self._folder)]
         with stored.opened(self._folder, self._file.path, self._folder.manifest.columns) as source:
             for number, group in stored.row_groups(source).items():
                 if own := [row - group.start for row in rows if row in group]:
-                    table = source.read_row_group(number, ["key", *COLUMNS], use_threads=False)
+                    table = source.read_row_group(number, names, use_threads=False)
                     for row in own:
                         yield from table.slice(row, 1).to_pylist()
 
@@ -84,11 +90,26 @@ class _FileCheck:
 
     def _by_the_rules(self, position: Position) -> dict[str, Any]:
         game, key = self._game, position.key
-        children = position.moves().values()
-        gets = [self._reader.require(child).of_move(position, child) for child in children]
+        entries = [(child, self._reader.entry(child)) for child in position.moves().values()]
+        gets = [entry.value.of_move(position, child) for child, entry in entries]
         value = min(gets, key=Value.preference) if gets else Value.by_rules(position)
-        return {
+        columns = {
             "slice": game.codec.slice_name(key >> game.codec.stage_shift),
             **value.columns(game),
             "weight": game.codec.symmetry.weight(key) if self._folder.manifest.symmetric else 1,
         }
+        if game.clock and self._folder.manifest.has_dtz:
+            columns |= _clock_columns(value.low, entries, game.clock.plies)
+        return columns
+
+
+def _clock_columns(sign: int, entries: list[tuple[Position, Entry]], limit: int) -> dict[str, Any]:
+    if not sign:
+        return {"value50": "draw", "dtz": None}
+    lengths = [
+        dtz_of_move(entry.value.depth or 0, entry.dtz, child.clock == 0, limit)
+        for child, entry in entries
+        if entry.value.low == -sign
+    ]
+    dtz = min(lengths) if sign > 0 else max(lengths, default=0)
+    return {"value50": category_name(sign * (SURE if dtz <= limit else CURSED)), "dtz": dtz}

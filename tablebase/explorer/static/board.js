@@ -46,7 +46,9 @@ export async function show(wanted, record = "push", clicks = []) {
   }
   if (ticket !== latest) return;
   [view, picked] = [found, clicks];
-  position = { ...wanted, moves: played().join(" ") };
+  position = { ...wanted, dataset: view.dataset, moves: played().join(" ") };
+  // A board with other material is in another table.
+  if (view.dataset !== wanted.dataset) dispatchEvent(new CustomEvent("table", { detail: view.dataset }));
   if (record) history[`${record}State`](null, "", addressOf({ ...position, ...settings() }));
   complain(null);
   render();
@@ -113,10 +115,10 @@ function moveItem({ move, text, tone, words, best }) {
   return element("li", {}, element("button", { onclick: () => play(move) }, ...parts));
 }
 
-function historyItem({ move }, at) {
-  const number = element("span", { className: "quiet" }, `${at + 1}.`);
+function historyItem({ move, number }, at) {
+  const before = element("span", { className: "quiet" }, number);
   const onclick = () => go(played().slice(0, at + 1));
-  return element("li", {}, element("button", { onclick, title: "Go back to here" }, number, move));
+  return element("li", {}, element("button", { onclick, title: "Go back to here" }, before, move));
 }
 
 function centre(place) {

@@ -16,15 +16,18 @@ function turnTo(tab) {
 
 const addressed = (url = location) => Object.fromEntries(new URLSearchParams(url.search));
 
+function describe(dataset) {
+  if (dataset === current) return;
+  const about = datasets.find(({ name }) => name === dataset);
+  current = $("dataset").value = dataset;
+  document.title = `${dataset} · tablebase`;
+  for (const id of ["verdict", "rules", "notation"]) $(id).textContent = about?.[id] ?? "";
+  if (!$("every").checked) sql.reset(about);
+}
+
 function open(given, record) {
   const dataset = given.dataset || datasets[0]?.name || "";
-  if (dataset !== current) {
-    const about = datasets.find(({ name }) => name === dataset);
-    current = $("dataset").value = dataset;
-    document.title = `${dataset} · tablebase`;
-    for (const id of ["verdict", "rules", "notation"]) $(id).textContent = about?.[id] ?? "";
-    if (!$("every").checked) sql.reset(about);
-  }
+  describe(dataset);
   adopt(given);
   return show({ dataset, board: given.board, moves: given.moves }, record);
 }
@@ -35,6 +38,7 @@ $("tab-sql").onclick = () => {
   complain(null);
 };
 $("dataset").onchange = () => open({ dataset: $("dataset").value }, "push");
+addEventListener("table", ({ detail }) => describe(detail));
 onpopstate = ({ state }) => {
   turnTo(state ?? "board");
   open(addressed(), null);

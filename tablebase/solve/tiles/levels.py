@@ -41,7 +41,9 @@ class Levels:
     def replay(self) -> Integers | None:
         """Where each block's records begin in the next level, if an earlier run finished that."""
         start = self.starts[-1]
-        head = self.read(range(start, start + self._head_length)) if self._is_replaying else []
+        if not self._is_replaying:
+            return None
+        head = self.read(range(start, start + self._head_length))
         self._is_replaying = False
         if len(head) < self._head_length or head[0] != self._blocks:
             return None
@@ -49,10 +51,10 @@ class Levels:
         digest = xxhash.xxh3_64()
         for span in pieces(range(start + len(head), stop), _READ_NUMBERS):
             digest.update(self.read(span).data)
-        if self.read(range(stop, stop + 2)).tobytes() != self._seal(digest, np.asarray(head)):
+        if self.read(range(stop, stop + 2)).tobytes() != self._seal(digest, head):
             return None
         self._is_replaying = True
-        return self._advance(np.asarray(head))
+        return self._advance(head)
 
     def append(self, found: Iterable[tuple[int, Integers, Array]]) -> Integers:
         """From runs of blocks in order: the first, their counts, and their records."""

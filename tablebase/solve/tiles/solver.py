@@ -79,8 +79,8 @@ class TileSolver:
                 advance(len(phase.all_blocks))
         due = [name for name in self._sweep_names if name not in sweeps]
 
-        starts = self._kept["seeds"].get(number)
-        if number not in self._kept["rows"] or (due and starts is None):
+        starts = self._kept["seeds"].get(number, {})
+        if number not in self._kept["rows"] or (due and not starts):
             starts = self._seed(phase, advance)
         else:
             advance(len(phase.all_blocks))
