@@ -197,19 +197,17 @@ def test_fen_and_epd(solved, text):
 def test_the_bare_name_picks_the_table(solved, cli, tmp_path):
     solved("chess-kpvk")
     outcome = cli("probe", "chess", CLOCK_FEN)
-    assert "White to move: a win in 13 plies (mate in 7)" in outcome.out
-    assert "fifty-move clock runs out after 5 plies" in outcome.err
-    assert not cli("probe", "chess", CLOCK_FEN.replace("95", "87")).err
-    assert cli("probe", "chess", CLOCK_FEN.replace("95", "88"), "--format", "json").json()[
-        "warning"
-    ]
+    assert "White to move: a draw by the fifty-move rule" in outcome.out
+    assert (
+        "a win in 13 plies (mate in 7)" in cli("probe", "chess", CLOCK_FEN.replace("95", "87")).out
+    )
     cli("probe", "chess", "8/8/8/8/8/8/QQQ5/K6k b").refused("generate chess-kqqqvk")
     cli("probe", "chess", chess.STARTING_FEN.replace("KQkq", "-")).refused("32 pieces")
     fens = [CLOCK_FEN, "8/8/8/3k4/7K/2p5/8/8 b - - 0 1", "8/8/8/8/8/8/QQQ5/K6k b", "nonsense"]
     (tmp_path / "in.epd").write_text("\n".join(fens))
     rows = records(cli("label", "chess", tmp_path / "in.epd"))
     found = [(row["winner"], row["mate_in"], bool(row["warning"])) for row in rows]
-    assert found == [("first", "7", True), ("second", "8", False), ("", "", False), ("", "", False)]
+    assert found == [("draw", "", True), ("second", "8", False), ("", "", False), ("", "", False)]
     assert rows[1]["best_move"] == tablebase.open("chess-kpvk").probe(fens[1]).line[0]
     assert "generate chess-kqqqvk" in rows[2]["error"]
 
@@ -218,8 +216,13 @@ def test_names_and_shorthands(cli, library):
     for typed in ("chess-KRvKQ", "chess-kqkr", "Chess KQ vs KR"):
         assert registry.resolve(typed).variant == "chess-kqvkr"
     assert registry.resolve("chess-kpvkbr").variant == "chess-krbvkp"
-    assert [len(registry.expand(f"chess-n{pieces}")) for pieces in (3, 4, 5)] == [5, 30, 110]
-    cli("generate", "chess-kqrvkrb").refused("up to 5 pieces")
+    assert [len(registry.expand(f"chess-n{pieces}")) for pieces in (3, 4, 5, 6)] == [
+        5,
+        30,
+        110,
+        365,
+    ]
+    cli("generate", "chess-kqrvkrbn").refused("up to 6 pieces")
     cli("info", "chess-n3").refused("several tables")
     assert cli("generate", "chess-n3", "--lean").code == 0
     assert len(list(library.iterdir())) == 5
@@ -278,7 +281,7 @@ def test_moves_are_never_taken_for_epd(solved, cli, rest):
 )
 def test_comments_and_variations_are_not_played(solved, moves):
     found = solved("chess-kpvk").probe("8/8/8/4k3/8/8/3KP3/8 w", moves)
-    assert found.board == "8/8/8/4k3/8/4K3/4P3/8 b - - 0 1"
+    assert found.board == "8/8/8/4k3/8/4K3/4P3/8 b - - 1 1"
 
 
 def test_a_semicolon_between_two_moves_is_refused(solved, cli):

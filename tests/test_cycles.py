@@ -95,7 +95,9 @@ def test_rank_and_unrank_are_inverse_and_keep_the_order(variant):
     assert ranked == sorted(ranked)
 
 
-@pytest.mark.parametrize("variant", EVERY)
+@pytest.mark.parametrize(
+    "variant", [v for v in EVERY if registry.resolve(v).index.ranking.predecessors]
+)
 def test_predecessors_mirror_moves(variant):
     game = registry.resolve(variant)
     group = {stage: number for number, stages in enumerate(game.index.groups()) for stage in stages}
@@ -166,7 +168,7 @@ def test_sampled_rows_follow_from_the_twins_moves(variant, solved, cli):
     table, naive, game = solved(variant), twin(variant), registry.resolve(variant)
     rows = table.sql("FROM positions USING SAMPLE 40 (reservoir, 1)").to_dicts()
     for row in rows:
-        state, result = naive.parse(row["board"]), table.probe(row["board"])
+        state, result = naive.parse(row["board"]), table.probe(row["board"], no_fifty_move=True)
         assert row["weight"] == len(naive.images(state))
         assert (row["value"], row["depth"]) == (result.value, result.depth)
         gets = {move.move: (move.value, move.depth) for move in result.moves}
@@ -176,7 +178,8 @@ def test_sampled_rows_follow_from_the_twins_moves(variant, solved, cli):
         best = max(gets.values(), key=preference, default=(naive.result(state), 0))
         assert (row["value"], row["depth"]) == best == gets.get(row["best_move"], best)
         if row["pass_value"]:
-            assert table.probe(naive.text(naive.passed(state))).value == row["pass_value"]
+            passed = naive.text(naive.passed(state))
+            assert table.probe(passed, no_fifty_move=True).value == row["pass_value"]
         for ply, move in enumerate(result.line):
             state = naive.moves(state)[
                 game.notation.flip_move(move) if ply % 2 and not game.codec.keeps_turn else move

@@ -63,6 +63,7 @@ def test_the_format_page_has_every_column():
         *schema.FULL,
         schema.PASS_VALUE,
         schema.PASS_KEY,
+        *schema.CLOCK,
         *schema.PLIES,
         *schema.OPENINGS,
         *schema.PROOF,

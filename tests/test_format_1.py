@@ -5,6 +5,7 @@
 
 import hashlib
 import json
+import re
 import struct
 import subprocess
 import sys
@@ -56,7 +57,8 @@ def test_it_gives_the_answers_that_its_release_gave(dataset):
     table = tablebase.open(LIBRARY / dataset, rules=RULES)
     for due in ANSWERS[dataset]["probes"]:
         found = table.probe(ANSWERS[dataset]["from"], due["moves"])
-        assert found.board == due["board"]
+        # That release ended every FEN in 0 1.
+        assert re.sub(r"(?<=[-36]) \d+ \d+$", " 0 1", found.board) == due["board"]
         assert (found.value, found.depth, found.score) == (due["value"], due["depth"], due["score"])
         assert (found.moves[0].move if found.moves else None) == due["best"]
 

@@ -91,7 +91,8 @@ def probed(prober, board, moves):
     except InputError:
         return None
     best = found.moves[0].move if found.moves else None
-    return found.value, found.winner, found.depth, found.score, best, vars(found).get("warning")
+    timed = map(vars(found).get, ("warning", "category", "dtz"))
+    return found.value, found.winner, found.depth, found.score, best, *timed
 
 
 @pytest.mark.parametrize("variant", STRAYS)
@@ -113,7 +114,7 @@ def test_each_row_gets_probes_answer_or_an_error(cli, solved, tmp_path, variant)
         left_out = len(due) - len(rows)
         assert not left_out or ("--no-header" in outcome.err and not any(due[:left_out])), text
         for row, answer in zip(rows, due[left_out:], strict=True):
-            names = ("value", "winner", "depth", "score", "best_move", "warning")
+            names = ("value", "winner", "depth", "score", "best_move", "warning", "category", "dtz")
             assert row["error"] or tuple(map(row.get, names)) == answer, text
             assert not (row["error"] and row["value"]), text
             labelled += not row["error"]
@@ -133,7 +134,7 @@ def test_both_leave_out_a_closing_result(cli, solved, tmp_path, variant):
 
     path.write_text(as_csv([["board", "moves"], *([board, text] for text in lists)], ","))
     rows = cli("label", table.path, path, "--format", "json").json()
-    names = ("value", "winner", "depth", "score", "best_move", "warning")
+    names = ("value", "winner", "depth", "score", "best_move", "warning", "category", "dtz")
     assert [tuple(map(row.get, names)) for row in rows] == [due] * len(lists)
 
 

@@ -11,7 +11,7 @@ BUGS = {
         f"{SOLVE}/cyclic/kernel_indexer.py",
         "return self.engine.weights(classes)",
         "return np.ones(len(classes), np.int64)",
-        "test_chess and de_mans and krvk and not krvkn",
+        "test_conformance and every_row and achi",
     ),
     "a loss is not passed on": (
         f"{SOLVE}/cyclic/retrograde.py",
@@ -54,6 +54,18 @@ BUGS = {
         "board.images[symmetry, ",
         "board.images[0, ",
         "test_planes and both_solvers and tictactoe",
+    ),
+    "a mirrored tile is read unmirrored": (
+        "generators/chess/tiles.py",
+        "route != _STAY and not symmetry:",
+        "route != _STAY:",
+        "test_chess and de_mans and krvk and not krvkn",
+    ),
+    "a pawn move into a cursed win resets the clock": (
+        f"{SOLVE}/tiles/seeds.py",
+        "(limit if abs(result) == 1 else 0) + is_exit",
+        "0 + is_exit",
+        "test_chess_clock and every_clock",
     ),
     "a move that just meets the bound is cut off": (
         "tablebase/prove/alphabeta.py",

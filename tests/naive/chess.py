@@ -9,6 +9,7 @@ VARIANTS = []
 LARGE = [
     *(f"chess-{material}" for material in ("kqvk", "kpvk", "kqvkr", "krvkr", "knnvk", "kpvkp")),
     *(f"chess-{material}" for material in ("kqqqvk", "kppvkp", "krpvkp", "kbbvkp", "3x3")),
+    *(f"chess-{material}" for material in ("krnvknn", "kppvkpp", "kqqqpvk")),
 ]
 
 
