@@ -174,7 +174,7 @@ def test_limits_on_rows(shelf, monkeypatch):
 @served
 def test_the_named_questions_and_everyday_sql_pass(shelf):
     every = questions.questions().values()
-    asked = [q.sql for q in every if not {"score", "pass_value"} & {*q.needs}]
+    asked = [q.sql for q in every if not {"score", "pass_value", "dtz"} & {*q.needs}]
     counting = "WITH RECURSIVE t(n) AS (SELECT 1 UNION SELECT n + 1 FROM t WHERE n < 3) FROM t"
     for sql in (
         *asked,

@@ -11,7 +11,8 @@ from .naive import twin
 
 VARIANTS = pytest.mark.parametrize("variant", ["tictactoe", "nim-3-4-5", "hex-3x3"])
 ALL = 10**6
-SPECIAL = {"zugzwang", "komi", "score-distribution"}
+SPECIAL = dict.fromkeys(("zugzwang", "komi", "score-distribution"), "go-2x2")
+SPECIAL |= dict.fromkeys(("cursed-wins", "longest-dtz"), "chess-kpvk")
 
 
 @pytest.fixture
@@ -162,14 +163,14 @@ def test_complexity(ask):
 
 @pytest.mark.parametrize("name", questions())
 def test_show_sql_runs_in_plain_duckdb(cli, solved, name):
-    question, table = questions()[name], solved("go-2x2" if name in SPECIAL else "tictactoe")
+    question, table = questions()[name], solved(SPECIAL.get(name, "tictactoe"))
     assert question.title and question.note
     given = {own: 3 for own, takes in question.parameters.items() if takes == "N"}
     script = cli("ask", table.variant, name, "--show-sql", *(f"--param={n}=3" for n in given)).out
     assert duckdb.connect().execute(script).fetchall() == table.ask(name, **given).rows()
 
 
-@pytest.mark.parametrize("name", sorted(set(questions()) - SPECIAL))
+@pytest.mark.parametrize("name", sorted(questions().keys() - SPECIAL.keys()))
 def test_a_glob_gives_each_dataset_its_own_answer(cli, copy_of, library, name):
     variants = ["chomp-8x9", "nim-3-4-5", "tictactoe"]
     for variant in variants:

@@ -11,6 +11,7 @@ import tempfile
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
+import pytest
 import typer
 
 import tablebase
@@ -22,6 +23,8 @@ from tablebase.store import manifest, schema
 
 FIXTURES = Path(__file__).with_name("format-1")
 ASKED_OF = {"zugzwang": "chopsticks", "score-distribution": "awari-n2", "komi": "kalah-2x4"}
+OF_CHESS = ("cursed-wins", "longest-dtz")
+FEN = "8/8/8/8/8/2k5/1R6/K7 w"
 
 
 def parameters(function):
@@ -61,7 +64,11 @@ def outputs(folder):
         *("count tictactoe --plies 1", "odds tictactoe", "odds tictactoe --games 9"),
         *("odds tictactoe --list", "odds tictactoe --max-plies 2", "label tictactoe moves.txt"),
         *("prove tictactoe --no-certificate", "matrix payoffs.csv"),
-        *(f"ask tictactoe {name}" for name in questions.questions() if name not in ASKED_OF),
+        *(
+            f"ask tictactoe {name}"
+            for name in questions.questions()
+            if name not in (*ASKED_OF, *OF_CHESS)
+        ),
         *(f"ask {FIXTURES / dataset} {name}" for name, dataset in ASKED_OF.items()),
         *(
             f"export tictactoe out.json{flags}"
@@ -77,6 +84,17 @@ def outputs(folder):
         yield f"output {line.replace(f'{FIXTURES}/', '')}: {' '.join(names)}"
 
 
+def chess_outputs(folder):
+    table = tablebase.generate("chess-krvk", folder)
+    for name in OF_CHESS:
+        yield f"output ask chess-krvk {name}: {' '.join(table.ask(name).columns)}"
+    (folder / "boards.txt").write_text(FEN)
+    for command in (["label", "chess", "boards.txt"], ["prove", "chess", "--board", FEN]):
+        with chdir(folder), redirect_stdout(io.StringIO()) as out:
+            assert run([*command, "--dir", ".", "--format", "json"]) == 0
+        yield f"output {command[0]} chess: {' '.join(json.loads(out.getvalue())[0])}"
+
+
 def surface():
     yield from python()
     for name, command in typer.main.get_command(_app()).commands.items():
@@ -90,10 +108,10 @@ def surface():
     for question in questions.questions().values():
         yield " ".join(["question", question.name, *question.parameters])
     for route in build(None, None).routes:
-        if route.path.startswith("/api") and route.path != "/api/view":
+        if route.path.startswith(("/api", "/standard")) and route.path != "/api/view":
             yield f"route {max(route.methods - {'HEAD'})} {route.path}"
     tables = {
-        "positions": (*schema.FULL, schema.PASS_VALUE, schema.PASS_KEY),
+        "positions": (*schema.FULL, schema.PASS_VALUE, schema.PASS_KEY, *schema.CLOCK),
         **{
             view: getattr(schema, view.upper())
             for view in ("plies", "openings", "proof", "datasets")
@@ -107,8 +125,10 @@ def surface():
         yield " ".join(["also", kind.__base__.__name__, *kind.__annotations__])
     with tempfile.TemporaryDirectory() as folder:
         yield from outputs(Path(folder))
+        yield from chess_outputs(Path(folder))
 
 
+@pytest.mark.xdist_group("chess")
 def test_the_surface_is_as_declared():
     assert sorted(surface()) == Path(__file__).with_name("surface.txt").read_text().splitlines()
 

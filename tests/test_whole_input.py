@@ -230,7 +230,7 @@ def test_moves_beside_a_board_are_played_or_asked_about(label, text, options):
 def test_moves_after_a_chess_board_are_no_operation(tail):
     notation, board = registry.resolve("chess-kpvk").notation, "8/k1P5/2K5/8/8/8/8/8 w - -"
     for operation in ("bm c8=R;", 'c1 "not c8=Q";', "hmvc 3; fmvn 9;", 'source "e4 book";'):
-        assert notation.parse(f"{board} {operation}") == notation.parse(board)
+        assert notation.parse(f"{board} {operation}").key == notation.parse(board).key
     with pytest.raises(PositionError, match="give any moves apart"):
         notation.parse(f"{board} 0 1 {tail}")
 

@@ -42,7 +42,7 @@ def _pass_keys(folder: StoredDataset) -> str:
 def _why_no_dtz(folder: StoredDataset, wanted: str) -> str:
     variant = folder.manifest.variant
     if folder.manifest.rules_sha256 or not folder.game().clock:
-        return f"{variant} has no fifty-move rule, which {wanted} is about."
+        return f"{variant} has no fifty-move rule, and {wanted} is only in games that have."
     upgrade = folder.generate_command(*["--lean"] * folder.manifest.lean)
     return f"{variant} is in format 1, and {wanted} comes with an upgrade: run `{upgrade}`."
 

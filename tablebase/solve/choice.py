@@ -25,12 +25,12 @@ def _best(gets: PackedValues, start: int, end: int) -> tuple[int, int]:
 
 
 @Compiled
-def _prefer(ends: Ends, moves: MoveNumbers, gets: Array, picks: Integers) -> None:
+def _prefer(ends: Ends, moves: MoveNumbers, ranks: Integers, picks: Integers) -> None:
     start = 0
     for i in range(len(ends)):
         pick = -1
         for edge in range(start, ends[i]):
-            if pick < 0 or (gets[edge], moves[pick]) > (gets[pick], moves[edge]):
+            if pick < 0 or (ranks[edge], moves[pick]) > (ranks[pick], moves[edge]):
                 pick = edge
         picks[i], start = pick, ends[i]
 
@@ -89,10 +89,10 @@ def _share(
         start = ends[i]
 
 
-def preferred(batch: Batch, gets: Array) -> Array:
-    """Each parent's best edge, of equals the lowest move; -1 if it has none. Any ranks will do."""
+def preferred(batch: Batch, ranks: Array) -> Array:
+    """Each parent's edge of the highest rank, of equals the lowest move; -1 if it has none."""
     picks = np.empty(len(batch.ends), np.int64)
-    _prefer(batch.ends, batch.moves, gets, picks)
+    _prefer(batch.ends, batch.moves, ranks.astype(np.int64), picks)
     return picks
 
 
