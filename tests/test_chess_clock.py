@@ -152,6 +152,15 @@ def test_a_search_with_no_table_obeys_the_clock(cli, library, tmp_path, clock, v
     assert value == "draw" or row["best_move"] in ("Kb6", "Kc7")
 
 
+def test_the_bare_name_writes_a_proof_that_verifies(cli, library):
+    fen = "k7/8/2K5/8/8/8/8/7R w - - 98 1"
+    (found,) = cli("prove", "chess", "--board", fen, "--format", "json").json()
+    assert (found["value"], found["category"]) == ("draw", "cursed-win")
+    assert cli("verify", found["dataset"]).code == 0
+    assert cli("probe", found["dataset"], fen, "--format", "json").json()["value"] != "win"
+    assert cli("probe", found["dataset"], "--format", "json").json()["value"] == "win"
+
+
 def test_the_clock_runs_through_moves_and_decides_their_order(solved, cli):
     table = solved("chess-kpvk")
     assert table.probe(PAWN.format(0)).moves[0].move == "Kh2"

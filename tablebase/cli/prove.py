@@ -7,6 +7,7 @@ import typer
 
 from .. import words
 from ..errors import InputError, UnfinishedError
+from ..game import registry
 from ..game.clock import category_name
 from ..game.outcome import PLAYERS
 from ..pipeline.proving import Prover
@@ -54,7 +55,10 @@ def prove(
     if (suffix := PROOF_SUFFIX.search(variant)) and suffix[1]:
         raise InputError(f"{words.echo(variant)} names a proof. Give its variant, and --board.")
     game = library.searched(PROOF_SUFFIX.sub("", variant))
-    prover = Prover(library, set_up(game, board, moves).end, limits)
+    position = set_up(game, board, moves).end
+    if registry.any_table(game.variant):  # a proof belongs to one variant, and uses its tables
+        position = position._replace(game=registry.resolve(game.table_of(position.key) or ""))
+    prover = Prover(library, position, limits)
     root = prover.root
     found = prover.run(not no_certificate, force, not no_fifty_move)
     record = {

@@ -42,8 +42,6 @@ def serve(
     library = Library(dir, rules)
     if library.rulebook:
         _ = library.rulebook.classes  # a mistake in the file shows now, and not at a click
-    if dataset and (family := registry.any_table(dataset)):
-        dataset = f"{family.variant}-*"
     only = (library.glob(dataset) or [library.open(dataset).path]) if dataset else None
     served = ServedDatasets(library, only)
     queries = Queries(parse_time(time), allowed(memory) or _QUERY_MEMORY)

@@ -237,7 +237,9 @@ class Library:
         return self.folder(path)
 
     def glob(self, pattern: str) -> list[Path] | None:
-        """The folders that a glob matches; None if this is no glob."""
+        """The folders that a glob matches, or a name from `registry.any_table`; else None."""
+        if family := registry.any_table(pattern):
+            pattern = f"{family.variant}-*"
         if not glob.has_magic(pattern) or _is_dataset(Path(pattern)):
             return None
         if _has_folder(pattern):
