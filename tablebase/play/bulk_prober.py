@@ -77,7 +77,7 @@ class BulkProber:
                 self._scratch[name].view(every) for name in ("key", "packed")
             )
             self._dtz_file = Column(self.work / "dtz", np.int16)
-            self.dtz = self._dtz_file.zeros(len(every) if self.game.clock else 1)
+            self.dtz = self._dtz_file.blank(len(every) if self.game.clock else 1)
             """By row, in a game with a Clock."""
             self._stack = stack.pop_all()
         return self

@@ -76,6 +76,7 @@ class Known:
 
     def make_room(self) -> None:
         self.column.blank(self._length)
+        self.column.reserve(self._directory.first_own * TILE_SLOTS)  # `borrow` maps these
 
     def codes_of(self, packed: PackedValues, dtz: PackedValues) -> Array:
         """`dtz` is packed as depths are. With no clock, any will do."""

@@ -93,10 +93,14 @@ class Column:
         """A view that may be written to."""
         with self.editing() as file:
             file.truncate(0)
-            # A mapped page that finds the disk full kills the process; this raises instead.
-            if hasattr(os, "posix_fallocate"):
-                os.posix_fallocate(file.fileno(), 0, length * self.dtype.itemsize)
+        self.reserve(length)
         return self.blank(length)
+
+    def reserve(self, length: int) -> None:
+        """A mapped page that finds the disk full kills the process; this raises instead."""
+        with self.editing() as file:
+            if length and hasattr(os, "posix_fallocate"):
+                os.posix_fallocate(file.fileno(), 0, length * self.dtype.itemsize)
 
     def delete(self) -> None:
         """In the background, since the disk can take a while to free a large file."""
