@@ -39,7 +39,7 @@ _TILE_BYTES = 4 * 64  # for each slot of a strip
 _WAITING_SLOTS = 1 << 28
 _TILE_ROW_TIME = {True: 70, False: 900}
 _TILE_TIME = {False: 150_000, True: 250_000}  # with one phase, and with several
-_SOLVED_TILE_BYTES, _SWEPT_TILE_BYTES = 7000, 4500
+_SOLVED_TILE_BYTES = {False: 7500, True: 3500}
 _DIRECTORY_BYTES = 80
 _TILE_TASK_BYTES = 200_000_000
 _MAX_WINDOWS = 32
@@ -141,7 +141,7 @@ def by_tiles(game: Game, index: TiledIndex, symmetric: bool, classes: int, lean:
     has_phases = largest < tiles
     remembered = tiles if not lean else index.sides_with_exits * tiles // 2
     disk = 2 * TILE_SLOTS * (borrowed + remembered)
-    disk += tiles * _SOLVED_TILE_BYTES + largest * _SWEPT_TILE_BYTES
+    disk += tiles * _SOLVED_TILE_BYTES[has_phases]
     least = tiles * _DIRECTORY_BYTES
     time = classes * _TILE_ROW_TIME[lean] + tiles * _TILE_TIME[has_phases]
     return Cost(disk, least, least + largest * SWEEP_TILE_BYTES, time)
