@@ -246,6 +246,24 @@ def test_en_passant_must_leave_the_king_safe(fen):
     assert set(Position.parse(game, fen).moves()) == due
 
 
+@pytest.mark.parametrize("letter", "KkRrQn")
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_en_passant_leaves_every_other_square_alone(letter, is_mirrored):
+    game, read = registry.any_table("chess"), 0
+    for square in chess.SQUARES:
+        board = chess.Board("7k/8/8/8/1pP5/8/8/7K b - c3 0 1")
+        if letter in "Kk":
+            board.remove_piece_at(board.king(letter == "K"))
+        if not board.piece_at(square):
+            board.set_piece_at(square, chess.Piece.from_symbol(letter))
+        if board.is_valid():
+            board = board.mirror() if is_mirrored else board
+            position = Position.parse(game, board.fen(en_passant="fen"))
+            assert position.board == board.fen()
+            read += 1
+    assert read > 30
+
+
 def test_a_mutual_zugzwang_counts_once(solved):
     found = solved("chess-kpvk").ask("zugzwang", limit=100)
     assert found["all_classes"].to_list() == [80] * 80  # as published

@@ -176,6 +176,15 @@ def test_the_clock_runs_through_moves_and_decides_their_order(solved, cli):
     )
 
 
+def test_the_ends_of_the_clock(solved):
+    table = solved("chess-kpvk")
+    prompt = table.probe("8/k1P5/2K5/8/8/8/8/8 w - - 99 100")  # its first move resets the clock
+    assert (prompt.mate_in, prompt.warning) == (2, None)
+    assert table.probe(PAWN.format(99)).warning.endswith("mate may take longer.")
+    drawn = "8/8/8/8/8/4k3/P7/K7 w - - {} 100"
+    assert [len(table.probe(drawn.format(clock)).line) for clock in (0, 97, 100)] == [10, 3, 0]
+
+
 def test_label_finds_the_move_that_lets_the_clock_run_out(solved, cli, tmp_path):
     solved("chess-kpvk")
     path = tmp_path / "games.csv"

@@ -215,9 +215,10 @@ def _key_of(pieces: Mapping[int, int], mover: int) -> int:
 def _with_passing(fen: Fen, passed: int, without: int) -> int:
     """Many programs name the square after every double step, even if nothing can capture."""
     square = fen.passing_pawn(passed)
-    pieces = dict(fen.pieces)
-    pieces[square - 24 if fen.mover else square + 24] = pieces.pop(square)
-    marked = _key_of(pieces, fen.mover)
+    # The pawn's mark may be a square that another piece stands on.
+    mark = square - 24 if fen.mover else square + 24
+    pieces = [(code << 6) | (mark if at == square else at) for at, code in fen.pieces.items()]
+    marked = assemble(pieces, len(pieces), fen.mover)
     return marked if moves.is_legal(marked) else without
 
 

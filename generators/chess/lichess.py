@@ -56,9 +56,9 @@ def position(given: Mapping[str, str], look_up: LookUp) -> tuple[int, Any]:
             "san": board.san(move),
             "zeroing": child.fen.clock == 0,
             "conversion": board.converts(move),
-            **_described(child, entry, timed and -timed.category),
+            **_described(child, entry, entry and _TIMER.position(entry, child.fen.clock).category),
         }
-        for move, child, entry, timed in advice.options
+        for move, child, entry, _ in advice.options
     ]
     return 200, {**_described(board, advice.entry, advice.category), "moves": moves}
 
@@ -66,7 +66,7 @@ def position(given: Mapping[str, str], look_up: LookUp) -> tuple[int, Any]:
 def _by_dtz(option: Option) -> tuple[int, int, int]:
     """More is better. Here the winner heads for a zeroing move even where mate is near."""
     assert option.timed
-    category, depth, dtz, _ = option.timed
+    category, depth, dtz, *_ = option.timed
     haste = -1 if category > 0 else 1
     return category, haste * (dtz or 0), haste * (depth or 0)
 

@@ -67,5 +67,10 @@ def rate_move(
     return category, (category << (2 * _DISTANCE_BITS)) - sign * slowness
 
 
+def is_prompt_mate(category: int, rank: int, depth: int) -> bool:
+    """Whether a rank from `rate_move` is that of a move that ends in mate after so many plies."""
+    return abs(category) == SURE and abs(rank - (category << (2 * _DISTANCE_BITS))) == depth - 1
+
+
 def category_name(category: int) -> str:
     return CATEGORIES[category + SURE]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .clock import NO_LIMIT, UNKNOWN, Clock, category_of, dtz_of_move, rate_move
+from .clock import NO_LIMIT, UNKNOWN, Clock, category_of, dtz_of_move, is_prompt_mate, rate_move
 from .position import Position
 from .value import Entry, Value
 
@@ -17,6 +17,8 @@ class Timed(NamedTuple):
     dtz: int | None
     rank: int = 0
     """Among the moves of one position, more is better."""
+    may_be_delayed: bool = False
+    """Of a position that is won or lost without the rule: the clock may run out before mate."""
 
     @property
     def value(self) -> Value:
@@ -47,9 +49,14 @@ class Timer(NamedTuple):
         """Given all its moves, a table with no dtz may tell more than its own row does."""
         sign, depth = entry.value.low, entry.value.depth
         category = category_of(sign, depth or 0, entry.dtz, plies_passed, self.limit)
-        if entry.dtz == UNKNOWN:
-            return Timed(max((move.category for move in moves), default=category), depth, None)
-        return Timed(category, depth, entry.dtz)
+        best = max(moves, key=lambda move: move.rank, default=None)
+        if entry.dtz == UNKNOWN and best:
+            category = best.category
+        is_prompt = self.mates_in_time(depth or 0, plies_passed) or (
+            best is not None and is_prompt_mate(best.category, best.rank, depth or 0)
+        )
+        dtz = None if entry.dtz == UNKNOWN else entry.dtz
+        return Timed(category, depth, dtz, may_be_delayed=not is_prompt)
 
     def ranked(self, position: Position, look_up: Callable[[Position], Entry]) -> dict[str, Timed]:
         """Every move by its name, the best first."""

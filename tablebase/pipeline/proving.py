@@ -71,7 +71,7 @@ class Prover:
         if not folder or not folder.manifest.has_dtz:
             return None
         look_up = Reader(folder).entry
-        category, _, dtz, _ = timer.position(look_up(self.root), self.root.clock)
+        category, _, dtz, *_ = timer.position(look_up(self.root), self.root.clock)
         if timer.is_obeyed:
             found = replace(found, best_move=next(iter(timer.ranked(self.root, look_up)), None))
         return replace(found, value=Value.from_category(category, None), category=category, dtz=dtz)

@@ -171,17 +171,17 @@ class BulkProber:
     ) -> tuple[list[Timed], MoveNumbers]:
         """Each position under the fifty-move rule, and its best move or -1."""
         best = np.full(len(keys), -1, np.int16)
-        by_moves = np.zeros(len(keys), np.int64)
+        tops = np.zeros((len(keys), 2), np.int64)  # the best move's category and rank
         for batch, _ in self.rated(keys):
             tables = self.packed_values, self.dtz
             categories, ranks = choice.rated_in_time(batch, timer, clocks[batch.rows], *tables)
             picks = choice.preferred(batch, ranks)
             best[batch.rows][picks >= 0] = batch.moves[picks[picks >= 0]]
-            by_moves[batch.rows][picks >= 0] = categories[picks[picks >= 0]]
+            tops[batch.rows][picks >= 0] = np.stack([categories, ranks], 1)[picks[picks >= 0]]
         timed = [
-            timer.position(entry, clock, [Timed(category, None, None)] if move >= 0 else [])
-            for entry, clock, category, move in zip(
-                self._entries(keys), clocks.tolist(), by_moves.tolist(), best.tolist(), strict=True
+            timer.position(entry, clock, [Timed(category, None, None, rank)] if move >= 0 else [])
+            for entry, clock, (category, rank), move in zip(
+                self._entries(keys), clocks.tolist(), tops.tolist(), best.tolist(), strict=True
             )
         ]
         return timed, best

@@ -112,7 +112,7 @@ class Prober:
     def _analyse_timed(self, prober: TimedProber, played: Line, with_line: bool) -> Analysis:
         line, free = prober.line_against_the_clock(played.end) if with_line else ([], None)
         if free:
-            line += self._best_line(free, self._reader.require(free))
+            line += prober.until_drawn(free, self._best_line(free, self._reader.require(free)))
         return Analysis(played, *prober.probe(self.folder.manifest.variant, played.end, line))
 
     def _rate(self, position: Position, with_line: bool) -> Probe:

@@ -16,8 +16,9 @@ _CURSED_PLIES = 10
 
 def _warning(timer: Timer, timed: Timed, plies_passed: int) -> str | None:
     """What a player should know where the clock may run out before mate."""
-    if not timed.category or timer.mates_in_time(depth := timed.depth or 0, plies_passed):
+    if not timed.may_be_delayed:
         return None
+    depth = timed.depth or 0
     side = "the side to move" if timed.category > 0 else "the other side"
     without = (
         f"Without the fifty-move rule, {side} mates in {mate_in(depth)} ({words.plies(depth)})."
@@ -93,6 +94,14 @@ class TimedProber:
             line.append(name)
             position = position.moves()[name]
         return line, position
+
+    def until_drawn(self, position: Position, line: list[str]) -> list[str]:
+        """A drawing line ends when the clock runs out."""
+        for ply, move in enumerate(line):
+            if position.clock >= self._timer.limit:
+                return line[:ply]
+            position = position.moves()[move]
+        return line
 
     def _is_free(self, position: Position) -> bool:
         return self._timer.mates_in_time(self._look_up(position).value.depth or 0, position.clock)
