@@ -28,6 +28,10 @@ FLOOR = str(Path(__file__).with_name("floor.py"))
 HEADER = "| what | measured | against | measured | ratio |\n|---|---|---|---|---|"
 GAVIOTA_MB = 27.4
 BITBULLY = "import bitbully as b; assert b.BitBully(opening_book=None).mtdf(b.Board()) > 0"
+LOOKUP = (
+    "import sys, tablebase; _, *boards = open(sys.argv[2]).read().split(); "
+    "assert tablebase.open(sys.argv[1]).lookup(boards)['value'].null_count() == 0"
+)
 OPENSPIEL = (
     "import pyspiel; from open_spiel.python.algorithms.value_iteration import value_iteration; "
     "value_iteration(pyspiel.load_game('connect_four(rows=4,columns=4)'), -1, 0.01)"
@@ -224,6 +228,7 @@ def cluster_rows(runs: int) -> Iterator[Row]:
             ("connect4-5x5", []),
             ("mnk-5x4-k4", ["--lean"]),
             ("draughts-n5", ["--lean"]),
+            ("chess-krbvkr", ["--lean"]),
         ):
             solve = generate(variant, *flags, "--threads", "2")
             measure([*generate(variant.replace("-n5", "-n3"), *flags), *remote])  # compiles
@@ -264,7 +269,7 @@ def own_game_rows(runs: int) -> Iterator[Row]:
 
 def label_rows(runs: int) -> Iterator[Row]:
     variant, folder = "connect4-5x4", Path(os.environ["TABLEBASE_DIR"])
-    full, labels = generate(variant), []
+    full, labels, out = generate(variant), [], str(folder / "out.csv")
     measure(full)
     for millions in (1, 8):
         boards = str(folder / f"boards-{millions}.csv")
@@ -272,12 +277,14 @@ def label_rows(runs: int) -> Iterator[Row]:
             f"SELECT board FROM (FROM positions USING SAMPLE 1000000), range({millions}) t(n) "
             "ORDER BY hash(key, n)"
         )
-        measure([*TABLEBASE, "sql", variant, query, "--out", boards])
-        labels.append([*TABLEBASE, "label", variant, boards, "--out", str(folder / "out.csv")])
+        measure([*TABLEBASE, "sql", variant, query, "--out", boards, "--force"])
+        labels.append([*TABLEBASE, "label", variant, boards, "--out", out, "--force"])
     measure(labels[0])
-    one, eight, solve = side_by_side([*labels, full], runs)
+    lookup = [sys.executable, "-c", LOOKUP, variant, str(folder / "boards-1.csv")]
+    one, eight, solve, looked_up = side_by_side([*labels, full, lookup], runs)
     yield time_row("`label` of a million boards, CSV to CSV", one, f"`generate {variant}`", solve)
     yield memory_row("peak memory on eight million", eight, "on one million", one)
+    yield time_row("`lookup` of the same million, as a list", looked_up, "that `label`", one)
 
 
 def tableless_rows(runs: int) -> Iterator[Row]:

@@ -1,9 +1,11 @@
 -- title: Positions that are not lost, but where most moves lose
 -- note: A row is a class of drawn positions; in a game that has no drawn position, of won ones.
 --   In both, every move that does not keep the value loses. The worst odds come first, and of
---   those the positions that arise earliest.
+--   those the positions that arise earliest. `ask` adds losing, the moves that lose, and
+--   refutations, the best move after each of them, or a dash where the game is then over.
 -- param: limit=N is the most rows for each game; by default 10
 -- needs: board
+-- adds: refutations
 WITH at_stake AS (
     SELECT variant, if(bool_or(value = 'draw'), 'draw', 'win') AS value
     FROM positions

@@ -12,10 +12,27 @@ import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .errors import DamagedDatasetError, InputError, TablebaseError
+from .errors import DamagedDatasetError, InputError, TablebaseError, UnfinishedError
 
 if TYPE_CHECKING:
-    from .api import Dataset, Estimate, Move, Probe, Rules, generate, open
+    from .api import (
+        Dataset,
+        Estimate,
+        Move,
+        Probe,
+        Proof,
+        Rules,
+        Verified,
+        count,
+        games,
+        generate,
+        info,
+        label,
+        matrix,
+        odds,
+        open,
+        prove,
+    )
 
 __all__ = [
     "DamagedDatasetError",
@@ -24,10 +41,20 @@ __all__ = [
     "InputError",
     "Move",
     "Probe",
+    "Proof",
     "Rules",
     "TablebaseError",
+    "UnfinishedError",
+    "Verified",
+    "count",
+    "games",
     "generate",
+    "info",
+    "label",
+    "matrix",
+    "odds",
     "open",
+    "prove",
 ]
 
 # In a checkout, `generators` and `queries` lie beside this package; a wheel puts them inside it.

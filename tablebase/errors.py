@@ -17,5 +17,9 @@ class UnfinishedError(TablebaseError):
     """A search that had to stop before it had its answer."""
 
 
+class StaleError(InputError):
+    """A dataset of a user's game, which has changed since."""
+
+
 class ReplacedError(InputError):
     """A dataset that was solved again, with other bytes, while it was being read."""

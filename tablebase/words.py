@@ -43,12 +43,12 @@ def duration(seconds: int) -> str:
     return counted(seconds, "second")
 
 
-def outlook(low: int, high: int, max_score: int | None) -> str:
+def outlook(low: float, high: float, max_score: float | None) -> str:
     """Bounds on a value or a score: `at least a draw`, `from -6 to -2`."""
     top = max_score or 1
     names = {end: f"{end:+}" if end else "0" for end in (low, high)}
     if max_score is None:
-        names = dict(enumerate(("a loss", "a draw", "a win"), -1))
+        names = {-1: "a loss", 0: "a draw", 1: "a win"}
     if low == high:
         return names[low] if max_score is None else f"a score of {names[low]}"
     if low <= -top:

@@ -49,7 +49,8 @@ def test_commands(page, cli, copy_of, tmp_path, monkeypatch):
 
 
 @pages_with("python")
-def test_python(page, library):
+def test_python(page, library, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     text = "\n".join(blocks(page, "python"))
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     result = doctest.DocTestRunner().run(examples)

@@ -6,9 +6,9 @@ from tablebase import InputError
 from tablebase.game import registry
 from tablebase.jit.compiled import Compiled
 from tablebase.jit.pointers import call
-from tablebase.prove.compiled_game import Claim, compiled_game_for
-from tablebase.prove.endgames import EndgameTables
-from tablebase.prove.leaf_search import LeafSearch
+from tablebase.prover.compiled_game import Claim, compiled_game_for
+from tablebase.prover.endgames import EndgameTables
+from tablebase.prover.leaf_search import LeafSearch
 
 from .naive import twin
 

@@ -9,7 +9,7 @@ from tablebase.game.grid import Grid
 from tablebase.game.kernel import kernel
 from tablebase.game.position import Position
 from tablebase.game.search import Heuristics, Lemmas
-from tablebase.prove import strategy
+from tablebase.prover import strategy
 
 EVERY_CELL = (1 << 9) - 1
 

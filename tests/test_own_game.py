@@ -1,16 +1,14 @@
 """A user's game in plain Python: the same answers as the twins, and clear words for mistakes."""
 
 import json
-import random
 import re
-from fractions import Fraction
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 import tablebase
-from tablebase.custom import listing, numbering
+from tablebase.custom import graph_cache
 
 from .helpers import ROOT, digests, expected, process
 from .naive import twin
@@ -252,7 +250,7 @@ def test_a_changed_import_is_noticed_despite_the_cache(rules, tmp_path, monkeypa
 
 def test_a_long_listing_is_kept(rules, cli, monkeypatch):
     path = rules(TICTACTOE)
-    monkeypatch.setattr(listing, "_WORTH_KEEPING", 0)
+    monkeypatch.setattr(graph_cache, "_WORTH_KEEPING", 0)
     tablebase.generate("mine", rules=path)
     monkeypatch.delattr("tablebase.custom.tabulate.tabulate")
     assert tablebase.open("mine", rules=path).probe("XO.......").depth == 5
@@ -274,17 +272,6 @@ def test_bad_files_and_names(rules, cli, tmp_path):
     assert "mine" in cli("games", "--rules", rules(TICTACTOE)).out
     assert "Three in a row" in cli("games", "mine", "--rules", rules(TICTACTOE)).out
     cli("probe", "mine", "--rules", rules(TICTACTOE)).refused("--rules")
-
-
-@pytest.mark.parametrize("wrap", [lambda n: (n, "x"), lambda n: frozenset({n, 9}), Fraction])
-def test_states_are_numbered_alike_however_they_are_found(monkeypatch, wrap):
-    monkeypatch.setattr(numbering, "_SMALL", 0)
-    rng, ours, due = random.Random(0), numbering.Numbering(), {}
-    for _ in range(40):
-        # Python hashes -1 like -2, and 2^61 like 1.
-        batch = [wrap(rng.randint(-40, 40) << rng.choice((0, 61))) for _ in range(30)]
-        assert ours.numbers(batch).tolist() == [due.setdefault(s, len(due)) for s in batch]
-    assert ours.states == list(due)
 
 
 @pytest.mark.parametrize("text", ["f'{n:03}'", "f'-{n} A'"])

@@ -68,7 +68,7 @@ BUGS = {
         "test_chess_clock and every_clock",
     ),
     "a move that just meets the bound is cut off": (
-        "tablebase/prove/alphabeta.py",
+        "tablebase/prover/alphabeta.py",
         "if max(one, other) < bound:",
         "if max(one, other) <= bound:",
         "test_prover and agrees and connect4",

@@ -14,7 +14,7 @@ import pytest
 import tablebase
 from tablebase.game import registry
 from tablebase.game.position import Position
-from tablebase.prove import strategy
+from tablebase.prover import strategy
 from tablebase.store.manifest import Manifest
 
 from .helpers import ROOT, alter_manifest, digests, forge

@@ -8,12 +8,12 @@ from tablebase.game import registry
 from tablebase.game.outcome import VALUES
 from tablebase.game.position import Position
 from tablebase.pipeline.searching import SearchLimits
-from tablebase.prove import strategy
-from tablebase.prove.claims import narrowing, securing
-from tablebase.prove.compiled_game import Claim, compiled_game_for
-from tablebase.prove.endgames import EndgameTables
-from tablebase.prove.leaf_search import LeafSearch
-from tablebase.prove.search_rules import Method
+from tablebase.prover import strategy
+from tablebase.prover.claims import narrowing, securing
+from tablebase.prover.compiled_game import Claim, compiled_game_for
+from tablebase.prover.endgames import EndgameTables
+from tablebase.prover.leaf_search import LeafSearch
+from tablebase.prover.search_rules import Method
 
 from .helpers import listed_by_twins
 

@@ -164,7 +164,7 @@ def work(cli, library, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("setting", "value"), [("format", 0), ("rules", "Other rules."), ("rules file", "0")]
+    ("setting", "value"), [("format", 0), ("rules", "Other rules."), ("moves", 0)]
 )
 def test_resuming_under_other_rules_or_format_is_refused(cli, work, setting, value):
     first, *steps = (work / "journal.txt").read_text().strip().splitlines()

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import tablebase
-from tablebase.custom import listing
+from tablebase.custom import graph_cache
 
 RACE = """
 import tablebase
@@ -22,7 +22,7 @@ DATA = "pathlib.Path(__file__).with_name('end.txt').read_text()"
 
 @pytest.fixture
 def rules(tmp_path, library, monkeypatch):
-    monkeypatch.setattr(listing, "_WORTH_KEEPING", 0)
+    monkeypatch.setattr(graph_cache, "_WORTH_KEEPING", 0)
 
     def write(opening="", end="'loss'", moves=MOVES):
         (tmp_path / "race.py").write_text(RACE.format(opening=opening, end=end, moves=moves))

@@ -1,21 +1,18 @@
 """Printing the rows of a query, for `sql` and `ask`."""
 
 import sys
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Any
 
 from .. import progress
 from ..show import tables
 from ..show.tables import Format
 
-if TYPE_CHECKING:
-    from ..query.session import Answer
-
 _SCREEN_ROWS = 1000
 
 
-def show_answer(result: "Answer", style: Format) -> None:
-    names, rows = result.rows()
+def show_answer(names: Sequence[str], rows: Iterator[Sequence[Any]], style: Format) -> None:
     clip = style is Format.table and sys.stdout.isatty()
     tables.write(sys.stdout, style, names, islice(rows, _SCREEN_ROWS if clip else None))
     if next(rows, None) is not None:

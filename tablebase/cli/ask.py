@@ -9,6 +9,8 @@ import typer
 from .. import progress, words
 from ..errors import InputError
 from ..game import registry
+from ..jobs import refuting
+from ..jobs.memory import allowed
 from ..query import questions
 from ..query.views import VIEWS, Views, literal
 from ..show import prose, tables
@@ -16,13 +18,7 @@ from ..show.tables import Format
 from ..store.dataset import StoredDataset
 from ..store.library import Library
 from .answers import show_answer
-from .options import (
-    Dir,
-    Memory,
-    RulesFile,
-    Style,
-    allowed,
-)
+from .options import Dir, Memory, RulesFile, Style
 
 
 def ask(
@@ -62,7 +58,11 @@ def ask(
         print(_standalone(found, folders, values))
         return
     with session.query(folders, found.sql, found.optional, values, allowed(memory)) as result:
-        show_answer(result, style)
+        names, rows = result.rows()
+        if found.adds_refutations:
+            rows = refuting.with_refutations(folders, names, rows)
+            names = [*names, *refuting.COLUMNS]
+        show_answer(names, rows, style)
         if style is Format.table:
             sys.stdout.flush()
             progress.say(f"\n{prose.wrap(f'{found.title}. {found.note}')}")

@@ -7,8 +7,6 @@ from typing import Annotated
 import typer
 
 from .. import progress
-from ..game import registry
-from ..game.interface import CustomGame, Game
 from ..pipeline.estimate import Planner
 from ..pipeline.generate import Generator
 from ..show import prose, tables
@@ -45,8 +43,8 @@ def generate(
     with Generator(
         library, lean=lean, threads=threads, memory=memory, force=force, cluster=cluster
     ) as generator:
-        names = [name for given in variants for name in registry.expand(given)]
-        targets = list(dict.fromkeys(library.target(name, not no_symmetry) for name in names))
+        named = (target for name in variants for target in library.targets(name, not no_symmetry))
+        targets = list(dict.fromkeys(named))
         if dry_run:
             generator.connect(targets[0])
             due = (wanted for target in targets for wanted in (*generator.missing(target), target))
@@ -62,20 +60,10 @@ def _solve(generator: Generator, library: Library, targets: list[Target], style:
         records.append({**folder.manifest.summary(), "games": folder.manifest.games})
         if style is Format.table:
             print(prose.dataset(folder.manifest, str(folder.path), {}), flush=True)
-        _note_reversed_results(target.game)
     if style is Format.table:
         print(f"Try: {_next_query(library, folder)}")
     else:
         tables.write_records(sys.stdout, style, records)
-
-
-def _note_reversed_results(game: Game) -> None:
-    """The commonest mistake in a user's rules, and one that solves without a fault."""
-    if isinstance(game, CustomGame) and game.last_mover_never_wins():
-        progress.say(
-            'note: whoever moves last never wins this game. If they should, return "loss" '
-            "there, since result() is for the side to move."
-        )
 
 
 def _estimate(planner: Planner, targets: list[Target], lean: bool, style: Format) -> None:

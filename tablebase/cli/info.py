@@ -1,7 +1,6 @@
 """The command `info`."""
 
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 
 from .. import progress
 from ..game import registry
+from ..jobs import catalogue
 from ..query.views import Views
 from ..show import prose, tables
 from ..show.tables import Format
@@ -67,5 +67,4 @@ def _describe_dataset(folder: StoredDataset, style: Format) -> None:
     elif style is Format.csv:
         tables.write_records(sys.stdout, style, [record])
     else:
-        details = {"path": str(folder.path), "views": views}
-        print(tables.to_json({**record, **asdict(manifest), **details}))
+        print(tables.to_json(catalogue.details(folder)))

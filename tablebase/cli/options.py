@@ -7,16 +7,11 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from .. import machine, progress, words
+from .. import progress, words
 from ..errors import DamagedDatasetError, InputError, TablebaseError
-from ..pipeline.estimate import parse_size
-from ..show.output import Output
-from ..show.tables import BY_SUFFIX, Format
+from ..show.tables import Format
 
 Result = TypeVar("Result")
-
-_MIN_MEMORY = 250_000_000
-_BASE_MEMORY, _THREAD_MEMORY = 500_000_000, 60_000_000
 
 Dir = Annotated[
     Path | None,
@@ -69,24 +64,6 @@ Datasets = Annotated[
 ]
 
 
-def allowed(memory: str | None, least: int = _MIN_MEMORY) -> int | None:
-    if memory is None:
-        return None
-    if (size := parse_size(memory)) < least:
-        raise InputError(f"this needs {words.size(least)} of memory. Allow more --memory.")
-    return size
-
-
-def memory_shares(memory: str | None, threads: int | None) -> tuple[int, int]:
-    """A quarter of what the libraries leave, and the threads that fit in one quarter.
-
-    The others are for the rows looked up, a filter and a database.
-    """
-    limit = allowed(memory, _BASE_MEMORY + 2 * _THREAD_MEMORY) or machine.safe_memory()
-    share = max(limit - _BASE_MEMORY, 4) // 4
-    return share, threads or max(1, min(machine.cores(), share // _THREAD_MEMORY))
-
-
 def refuse_unknown_options(context: typer.Context, *values: str | None) -> None:
     """A command that takes arguments with a dash would take a misspelt option for one."""
     for value in values:
@@ -96,18 +73,6 @@ def refuse_unknown_options(context: typer.Context, *values: str | None) -> None:
             raise InputError(
                 f"no such option: {words.echo(value)}.{offers} See `{context.command_path} --help`."
             )
-
-
-def rows_output(out: Path, force: bool, style: Format | None) -> Output:
-    if style is None and out.suffix.lower() not in (*BY_SUFFIX, ".parquet"):
-        raise InputError(f"end {out} in .csv, .tsv, .json or .parquet, or give --format.")
-    if style and out.suffix.lower() == ".parquet":
-        raise InputError(f"{out} would be Parquet, not {style}. Leave out --format.")
-    return Output(out, force)
-
-
-def first_number(zero_based: bool | None) -> int | None:
-    return None if zero_based is None else 0 if zero_based else 1
 
 
 class Failures:

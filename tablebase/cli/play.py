@@ -29,7 +29,10 @@ class Side(StrEnum):
 def play(
     dataset: Dataset,
     against: Annotated[
-        str, typer.Option(metavar="POLICY", help="perfect, perfect:0.2 or random.")
+        str,
+        typer.Option(
+            metavar="POLICY", help="perfect, perfect:0.2, random, depth:2 or FILE.py:FUNCTION."
+        ),
     ] = "perfect",
     side: Annotated[
         Side | None,
@@ -47,7 +50,7 @@ def play(
     dir: Dir = None,
 ) -> None:
     """Play a game against a dataset, with hints and undo, and see where it was decided."""
-    policy = Policy.named(against)
+    policy = Policy.given(against)
     folder = folder_for(Library(dir, rules), dataset, board)
     session = PlaySession(Prober(folder, not no_fifty_move), board, moves, policy, seed)
     you = session.analysis.position.turn

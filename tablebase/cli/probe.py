@@ -7,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from .. import words
 from ..draw import marks
-from ..play.lines import folder_for
+from ..play.lines import first_number, folder_for
 from ..play.probe import MateMove, MateProbe, Probe, ProofProbe, mate_in, value_of
 from ..play.prober import Analysis, Prober
 from ..show import prose, tables
@@ -23,7 +22,6 @@ from .options import (
     RulesFile,
     Style,
     ZeroBased,
-    first_number,
     refuse_unknown_options,
 )
 
@@ -76,8 +74,7 @@ def _move_columns(analysis: Analysis) -> dict[str, Sequence[object]]:
     moves = result.moves
     columns: dict[str, Sequence[object]] = {"move": [move.move for move in moves]}
     if isinstance(result, ProofProbe):
-        top = analysis.game.max_score
-        columns["value"] = [words.outlook(*value_of(move).bounds, top) for move in moves]
+        columns["value"] = [value_of(move, analysis.game).outlook(analysis.game) for move in moves]
     elif isinstance(result, MateProbe):
         timed = [move for move in moves if isinstance(move, MateMove)]
         columns["value"] = [move.category for move in timed]

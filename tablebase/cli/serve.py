@@ -8,8 +8,9 @@ import typer
 from .. import progress
 from ..errors import InputError
 from ..game import registry
+from ..jobs.memory import allowed
 from ..store.library import Library
-from .options import Dir, RulesFile, allowed
+from .options import Dir, RulesFile
 
 _PORT = 8765
 _QUERY_MEMORY = 2_000_000_000
@@ -40,8 +41,7 @@ def serve(
     from ..pipeline.searching import parse_time
 
     library = Library(dir, rules)
-    if library.rulebook:
-        _ = library.rulebook.classes  # a mistake in the file shows now, and not at a click
+    _ = library.rulebook.names  # a mistake in the file shows now, and not at a click
     only = (library.glob(dataset) or [library.open(dataset).path]) if dataset else None
     served = ServedDatasets(library, only)
     queries = Queries(parse_time(time), allowed(memory) or _QUERY_MEMORY)

@@ -10,22 +10,13 @@ import typer
 from .. import progress, words
 from ..errors import InputError
 from ..exchange import textfile
+from ..jobs.memory import allowed
 from ..query import questions
-from ..show.output import Output
+from ..show.output import Output, rows_output
 from ..show.tables import Format
 from ..store.library import Library
 from .answers import show_answer
-from .options import (
-    Datasets,
-    Dir,
-    Encoding,
-    Memory,
-    Replace,
-    RulesFile,
-    allowed,
-    refuse_unknown_options,
-    rows_output,
-)
+from .options import Datasets, Dir, Encoding, Memory, Replace, RulesFile, refuse_unknown_options
 
 if TYPE_CHECKING:
     from ..query.session import Answer
@@ -67,7 +58,7 @@ def sql(
         if output:
             _save(result, output, style)
         else:
-            show_answer(result, style or Format.table)
+            show_answer(*result.rows(), style or Format.table)
 
 
 def _query_text(dataset: str, query: list[str], file: Path | None, encoding: str | None) -> str:

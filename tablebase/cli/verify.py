@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from ..errors import InputError
 from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
@@ -28,8 +27,6 @@ def verify(
     style: Style = Format.table,
 ) -> None:
     """Check a dataset's checksums, then every row against the rules."""
-    if quick and sample:
-        raise InputError("--quick checks no row, and --sample checks some. Give one of them.")
     library = Library(dir, rules)
     failures = Failures()
     records = []

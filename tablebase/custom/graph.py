@@ -22,6 +22,8 @@ class Facts(NamedTuple):
     extra_turns: int
     moves_checksum: int
     """Of what the other checksum leaves out: the names of moves, and the passes."""
+    has_halves: int
+    """Scores are then in half points."""
 
 
 class Graph(NamedTuple):

@@ -1,7 +1,6 @@
 """A user's game as a Game. Its functions read a Graph's arrays, and are never compiled."""
 
 import bisect
-import inspect
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -21,6 +20,7 @@ from ..game.size import Costs, SizeEstimate
 from ..game.symmetry import Symmetry
 from .graph import NUMBER, SHIFT, Facts, Graph
 from .rules import Rules, geometry_of
+from .source import Source
 
 
 def _children(graph: Graph, key: int) -> list[int]:
@@ -79,9 +79,9 @@ class GraphIndex(Index):
 class GraphNotation(Notation):
     description = "Boards and moves are written as its rules write them."
 
-    def __init__(self, graph: Graph, facts: Facts, kind: type[Rules]) -> None:
+    def __init__(self, graph: Graph, facts: Facts, rules: Rules) -> None:
         self._graph, self._effect_bits = graph, facts.extra_turns
-        self._geometry = geometry_of(kind)
+        self._geometry = geometry_of(rules)
         self.max_text = int(np.diff(graph.text_offsets).max())
 
     def _text_of(self, number: int) -> bytes:
@@ -144,14 +144,15 @@ class GraphNotation(Notation):
 class GraphGame(CustomGame):
     """With or without cycles. A move's number is its place in the order of its child's key."""
 
-    def __init__(self, name: str, kind: type[Rules], sha256: str, graph: Graph) -> None:
-        self.variant, self.graph, self._sha256 = name, graph, sha256
-        self.rules = " ".join(inspect.cleandoc(kind.__doc__ or "Not stated.").split())
+    def __init__(self, name: str, source: Source, rules: Rules, graph: Graph) -> None:
+        self.variant, self.graph, self._source = name, graph, source
+        self.rules = source.describe(rules)
         self._facts = facts = Facts(*graph.facts.tolist())
         self.codec: GraphCodec = GraphCodec(graph, facts)
-        self.notation = GraphNotation(graph, facts, kind)
+        self.notation = GraphNotation(graph, facts, rules)
         self.index = GraphIndex(graph, facts) if facts.cycles else None
         self.max_score = None if facts.max_score < 0 else facts.max_score
+        self.has_halves = bool(facts.has_halves)
         self.max_moves = int(graph.counts.max())
         # The solver adds arrays of its own: classes, and each position's predecessors.
         self.costs = Costs(held_bytes=2 * sum(array.nbytes for array in graph))
@@ -162,7 +163,10 @@ class GraphGame(CustomGame):
 
     @property
     def fingerprint(self) -> Fingerprint:
-        return Fingerprint(self._facts.graph_checksum, self._sha256, self._facts.moves_checksum)
+        facts, source = self._facts, self._source
+        return Fingerprint(
+            facts.graph_checksum, source.sha256, facts.moves_checksum, source.openspiel
+        )
 
     def build_start(self) -> int:
         return self._facts.start

@@ -1,63 +1,74 @@
-"""Listing a user's game, and the cache that spares doing so again."""
+"""The positions of a user's game as they are found: a ply at a time, and in batches."""
 
-import hashlib
-import os
-import sys
-import time
-import zipfile
-from contextlib import redirect_stdout, suppress
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from .graph import Graph
-from .source import RulesSource
+from .. import machine, words
+from ..array_types import Array
+from .caller import Caller, Texts, Visit
 
-_WORTH_KEEPING = 2.0  # seconds to list
-
-
-def graph_of(book: RulesSource, name: str, plies: int | None) -> Graph:
-    from platformdirs import user_cache_path
-
-    kind = book.classes[name]
-    owner = hashlib.sha256(os.fsencode(book.path.absolute())).hexdigest()[:16]
-    cache = user_cache_path("tablebase") / "graphs" / f"{name}-{owner}.npz"
-    stamp = _stamp(book)
-    # Nothing short of listing it again shows whether a game that reads other files has changed.
-    keepable = plies is None and book.is_self_contained
-    graph = _load(cache, stamp) if keepable and book.trusts_cache else None
-    if graph is None:
-        from .enumerator import Enumerator  # Arrow's functions are slow to import
-        from .tabulate import tabulate
-
-        started = time.monotonic()
-        with redirect_stdout(sys.stderr):  # what the rules print is no result
-            graph = tabulate(Enumerator(book, kind), plies)
-        if keepable and time.monotonic() - started > _WORTH_KEEPING:
-            _save(cache, stamp, graph)
-    return graph
+LONGEST_GAME = 32_000
+_POSITION_BYTES, _MOVE_BYTES = 200, 40  # to solve, once they are listed
 
 
-def _stamp(book: RulesSource) -> str:
-    """Of the rules, the Python that runs them, and the code that lists them."""
-    digest = hashlib.sha256(f"{book.sha256} {sys.version}".encode())
-    for path in sorted(Path(__file__).parent.glob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+class Listing:
+    """A position's number is its place among the visits."""
+
+    def __init__(self, caller: Caller, memory: int | None) -> None:
+        self._caller = caller
+        self._room = memory or (machine.resident_memory() + machine.safe_memory())
+        self._moves = 0
+        self.visited = 0
+        self.layers = [0]
+        """Where each ply's new positions begin, and where the last ply's end."""
+        self.visits: list[Visit] = []
+        self.children: list[Array] = []
+        """For each visit, where its moves lead."""
+        self.relatives: list[Array] = []
+        """As `Caller.relatives`, for all positions; -1 for a state that is not reached."""
+        self.states: Sequence[Any] = ()
+        """Empty if other processes had them."""
+
+    def add(self, visit: Visit, children: Array, found: int, elsewhere: int = 0) -> None:
+        """`found` is the positions so far, and `elsewhere` the bytes that other processes hold."""
+        self.visits.append(visit)
+        self.children.append(children)
+        self.visited += len(visit.counts)
+        self._moves += len(children)
+        to_come = found * _POSITION_BYTES + self._moves * _MOVE_BYTES
+        if machine.resident_memory() + elsewhere + to_come > self._room:
+            raise self._fault(
+                f"is where the game outgrew {words.size(self._room)} of memory, with "
+                f"{words.counted(found, 'position')} in {words.plies(len(self.layers))}; make it "
+                "smaller, keep counters that only grow out of the state, or allow more --memory"
+            )
+
+    def end_ply(self) -> None:
+        self.layers.append(self.visited)
+        if len(self.layers) > LONGEST_GAME + 1:
+            raise self._fault(f"takes over {LONGEST_GAME:,} plies to reach")
+
+    def _fault(self, problem: str) -> Exception:
+        last = as_arrow([self.visits[-1].texts])[-1].as_py()
+        return self._caller.fault_at("moves", last, problem)
+
+    def column(self, name: str) -> Array:
+        """One of a Visit's arrays, for all positions."""
+        return np.concatenate([getattr(visit, name) for visit in self.visits])
+
+    def texts(self) -> pa.Array:
+        return as_arrow(visit.texts for visit in self.visits)
+
+    def names(self) -> pa.Array:
+        return as_arrow(visit.names for visit in self.visits)
 
 
-def _load(cache: Path, stamp: str) -> Graph | None:
-    with (
-        suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
-        np.load(cache) as kept,
-    ):
-        if kept["stamp"] == stamp:
-            return Graph(*(kept[field] for field in Graph._fields))
-    return None
-
-
-def _save(cache: Path, stamp: str, graph: Graph) -> None:
-    """A zip file checks itself, so one that is cut short is only listed again."""
-    with suppress(OSError):
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(cache, stamp=stamp, **graph._asdict())
+def as_arrow(parts: Iterable[Texts]) -> pa.Array:
+    """Unlike `pa.array`, this imports no pandas."""
+    lengths, characters = zip(*parts, strict=True)
+    offsets = np.append(0, np.concatenate(lengths).cumsum(dtype=np.int64))
+    buffers = map(pa.py_buffer, (offsets, b"".join(characters)))
+    return pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers)

@@ -8,14 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .. import words
 from ..array_types import Array
-from ..game.outcome import DRAW, ONGOING, VALUES
-from .enumerator import LONGEST_GAME, Enumerator
+from ..machine import Workers
+from .caller import Caller, brief
 from .graph import SHIFT, Facts, Graph
+from .listing import LONGEST_GAME, Listing, as_arrow
+from .rules import overrides
+
+_TASK_VISITS = 16
 
 
 class _Found(NamedTuple):
-    """Numbered as by the Enumerator."""
+    """Numbered as in the Listing."""
 
     outcomes: Array
     scores: Array
@@ -23,6 +28,7 @@ class _Found(NamedTuple):
     starts: Array
     children: Array
     plies: Array
+    texts: pa.Array
 
     def edges_of(self, positions: Array) -> Array:
         counts = self.counts[positions]
@@ -31,36 +37,38 @@ class _Found(NamedTuple):
         return edges
 
 
-def tabulate(enumerator: Enumerator, plies: int | None) -> Graph:
-    enumerator.run(plies)
-    enumerator.ask_again()
-    counts = np.concatenate(enumerator.counts)
+def tabulate(listing: Listing, caller: Caller, is_cut_short: bool, threads: int | None) -> Graph:
+    counts = listing.column("counts")
+    half_points = listing.column("half_points")
+    has_halves = bool((half_points & 1).any())
     found = _Found(
-        *_endings(enumerator, len(counts)),
-        counts,
-        np.append(0, np.cumsum(counts)),
-        np.concatenate(enumerator.children),
-        np.repeat(
-            np.arange(len(enumerator.layers) - 1, dtype=np.int16), np.diff(enumerator.layers)
+        outcomes=listing.column("outcomes"),
+        scores=half_points if has_halves else half_points // 2,
+        counts=counts,
+        starts=np.append(0, np.cumsum(counts)),
+        children=np.concatenate(listing.children),
+        plies=np.repeat(
+            np.arange(len(listing.layers) - 1, dtype=np.int16), np.diff(listing.layers)
         ),
+        texts=listing.texts(),
     )
     # By text, so that keys do not depend on the order in which the rules list their moves.
-    order, texts = _sorted_texts(enumerator)
+    order, texts = _sorted_texts(caller, listing, found.texts)
     number = np.empty(len(order), np.int32)
     number[order] = np.arange(len(order))
-    images = enumerator.images()
-    movers = enumerator.movers()
+    images = listing.relatives[: len(caller.symmetries)]
+    (passes,) = listing.relatives[len(images) :] or [np.full(len(order), -1, np.int32)]
+    movers = listing.column("players") if overrides(caller.rules, "player") else None
     for image in images:
-        _check_symmetry(enumerator, found, movers, image)
-    stages, cycles, coloured = _stages(enumerator, found, movers, plies is not None)
+        _check_symmetry(caller, found, movers, image)
+    stages, cycles, coloured = _stages(caller, found, movers, is_cut_short)
     keys = (stages.astype(np.int64) << SHIFT) | number
-    passes = enumerator.passes()
     longest = 0 if cycles else (stages[found.children] - np.repeat(stages, counts)).max(initial=1)
-    names = pa.concat_arrays(enumerator.names)
+    names = listing.names()
     _, name_offsets, name_bytes = names.buffers()
     arrays = {
         "keys": keys[order],
-        "outcomes": found.outcomes[order].astype(np.int8),
+        "outcomes": found.outcomes[order],
         "scores": found.scores[order],
         "classes": _classes([number[image[order]] for image in images], len(order)),
         "passes": np.where(passes < 0, -1, keys[passes])[order],
@@ -79,8 +87,8 @@ def tabulate(enumerator: Enumerator, plies: int | None) -> Graph:
         moves,
     )
     digest = _digest([*marks, arrays["text_bytes"][: arrays["text_offsets"][-1]]])
-    top = np.abs(found.scores).max() if enumerator.scored else -1
-    named_moves = _named_moves(enumerator, found, number)[order]
+    top = np.abs(found.scores).max() if caller.has_scores else -1
+    named_moves = _named_moves(listing, found, number, threads)[order]
     facts = Facts(
         start=keys[0],
         cycles=cycles,
@@ -89,24 +97,14 @@ def tabulate(enumerator: Enumerator, plies: int | None) -> Graph:
         graph_checksum=digest,
         max_score=top,
         extra_turns=movers is not None,
-        moves_checksum=_digest([named_moves, arrays["passes"]]),
+        moves_checksum=_digest([named_moves, arrays["passes"]]) ^ has_halves,
+        has_halves=has_halves,
     )
     return Graph(np.array(facts, np.int64), **arrays)
 
 
-def _endings(enumerator: Enumerator, size: int) -> tuple[Array, Array]:
-    """Outcomes and scores."""
-    ended = list(enumerator.endings)
-    results = enumerator.endings.values()
-    outcomes = np.full(size, ONGOING)
-    scores = np.zeros(size, np.int16)
-    scores[ended] = [VALUES.index(r) - DRAW if isinstance(r, str) else r for r in results]
-    outcomes[ended] = DRAW + np.sign(scores[ended])
-    return outcomes, scores
-
-
 def _stages(
-    enumerator: Enumerator, found: _Found, movers: Array | None, cut_short: bool
+    caller: Caller, found: _Found, movers: Array | None, cut_short: bool
 ) -> tuple[Array, bool, bool]:
     """Each position's stage, whether there are cycles, and whether odd stages are second's."""
     steps = found.plies[found.children] - np.repeat(found.plies, found.counts)
@@ -117,7 +115,8 @@ def _stages(
     # A depth shares 15 bits with the score.
     score_bits = (max(int(np.abs(found.scores).max()), 1) - 1).bit_length()
     if depths.max() > (longest := LONGEST_GAME >> score_bits):
-        raise enumerator.fault("moves", int(depths.argmax()), f"can take over {longest:,} plies")
+        deepest = found.texts[depths.argmax()].as_py()
+        raise caller.fault_at("moves", deepest, f"can take over {longest:,} plies")
     return (depths if movers is None else 2 * depths.astype(np.int32) + movers), False, coloured
 
 
@@ -128,36 +127,41 @@ def _digest(arrays: Iterable[Array]) -> int:
     return total
 
 
-def _named_moves(enumerator: Enumerator, found: _Found, number: Array) -> Array:
+def _named_moves(listing: Listing, found: _Found, number: Array, threads: int | None) -> Array:
     """For each position, a sum that tells which name leads to which child, in any order."""
-    sums = []
-    for names, children, counts in zip(
-        enumerator.names, enumerator.children, enumerator.counts, strict=True
-    ):
-        if not len(children):
-            continue
-        coded = pc.ascii_split_whitespace(names).flatten().dictionary_encode()
+
+    def sums_of(part: slice) -> Array:
+        visits = listing.visits[part]
+        counts = np.concatenate([visit.counts for visit in visits])
+        if not counts.any():
+            return np.zeros(0, np.uint64)
+        names = as_arrow(visit.names for visit in visits)
+        coded = pc.split_pattern(names, " ").flatten().dictionary_encode()
         checksums = [zlib.crc32(name.encode()) for name in coded.dictionary.to_pylist()]
         indices = np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded))
-        marks = _scrambled((np.array(checksums, np.int64)[indices] << 31) | number[children])
-        sums.append(np.add.reduceat(marks, (np.cumsum(counts) - counts)[counts > 0]))
+        children = number[np.concatenate(listing.children[part])]
+        marks = _scrambled((np.array(checksums, np.int64)[indices] << 31) | children)
+        return np.add.reduceat(marks, (np.cumsum(counts) - counts)[counts > 0])
+
+    parts = (slice(at, at + _TASK_VISITS) for at in range(0, len(listing.visits), _TASK_VISITS))
     by_position = np.zeros(len(number), np.uint64)
-    by_position[found.counts > 0] = np.concatenate([by_position[:0], *sums])
+    with Workers(threads) as workers:
+        by_position[found.counts > 0] = np.concatenate(list(workers.map(sums_of, parts)))
     return by_position
 
 
-def _sorted_texts(enumerator: Enumerator) -> tuple[Array, pa.Array]:
-    texts = pa.concat_arrays(enumerator.texts)
+def _sorted_texts(caller: Caller, listing: Listing, texts: pa.Array) -> tuple[Array, pa.Array]:
     indices = pc.array_sort_indices(texts)
     order = np.frombuffer(indices.buffers()[1], np.int64, len(texts))
     texts = texts.take(indices)
     if len(repeats := pc.indices_nonzero(pc.equal(texts[1:], texts[:-1]))):
         places = np.array(repeats.to_pylist())
-        one, other = order[places[order[places + 1].argmin()] :][:2].tolist()
-        raise enumerator.fault(
+        pair = order[places[order[places + 1].argmin()] :][:2].tolist()
+        one, other = (listing.states[number] for number in pair)
+        raise caller.fault(
             "text",
             one,
-            f"is the text of two states, {enumerator.state(one)} and {enumerator.state(other)}; "
+            f"is the text of two states, {brief(one)} and {brief(other)}; "
             "put whatever tells them apart into the text",
         )
     return order, texts
@@ -175,9 +179,7 @@ def _sums(by_edge: Array, found: _Found) -> Array:
     return sums
 
 
-def _check_symmetry(
-    enumerator: Enumerator, found: _Found, movers: Array | None, image: Array
-) -> None:
+def _check_symmetry(caller: Caller, found: _Found, movers: Array | None, image: Array) -> None:
     """The images of a position's children must be the children of its image."""
     marks = _scrambled(np.arange(len(image) + 1))
     own = _sums(marks[found.children], found)
@@ -189,12 +191,15 @@ def _check_symmetry(
     if wrong.any():
         first = int(wrong.argmax())
         other = int(image[first])
-        what = "moves" if other < 0 or own[other] != turned[first] else "result or player"
-        raise enumerator.fault(
+        if other < 0:
+            problem = "that play cannot reach, so the symmetry changes the moves"
+        else:
+            what = "moves" if own[other] != turned[first] else "result or player"
+            problem = f"{words.echo(found.texts[other].as_py())}, whose {what} the symmetry changes"
+        raise caller.fault_at(
             "symmetries",
-            first,
-            f"has an image, {enumerator.state(other)}, whose {what} the symmetry changes; "
-            "drop or mend that symmetry",
+            found.texts[first].as_py(),
+            f"has an image {problem}; drop or mend that symmetry",
         )
 
 

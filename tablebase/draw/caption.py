@@ -38,7 +38,7 @@ def sentences(analysis: Analysis, named: bool = False) -> list[str]:
 
 def _verdict(analysis: Analysis) -> str:
     game, margin = analysis.game, analysis.standing().low
-    by = f" by {abs(margin)}" if game.max_score is not None else ""
+    by = f" by {game.points(abs(margin))}" if game.max_score is not None else ""
     return (
         f"{game.notation.players[analysis.position.turn ^ (margin < 0)]} wins{by}"
         if margin
@@ -54,16 +54,12 @@ def _caveats(analysis: Analysis) -> list[str]:
 def _outlook(analysis: Analysis) -> str:
     game, found = analysis.game, analysis.probe
     if isinstance(found, ProofProbe):
-        return (
-            "outside the proof"
-            if analysis.unknown
-            else words.outlook(*value_of(found).bounds, game.max_score)
-        )
+        return "outside the proof" if analysis.unknown else value_of(found, game).outlook(game)
     if found.score is not None and not game.codec.keeps_lead:
         wait = f"; the next gain or the end is in {words.plies(found.depth)}" if found.depth else ""
         return f"a margin of {found.score:{'+' if found.score else ''}} still to gain{wait}"
     if isinstance(found, MateProbe) and found.warning:
-        return _against_the_clock(found)
+        return _against_the_clock(game, found)
     if found.depth is None:
         return "a draw"
     margin = f" by {abs(found.score)}," if found.score else ""
@@ -74,10 +70,10 @@ def _outlook(analysis: Analysis) -> str:
     return outlook
 
 
-def _against_the_clock(found: MateProbe) -> str:
+def _against_the_clock(game: Game, found: MateProbe) -> str:
     if found.value == "draw":
         return "a draw by the fifty-move rule"
-    outlook = words.outlook(*value_of(found).bounds, None)
+    outlook = value_of(found, game).outlook(game)
     if found.value is None or found.dtz is None:
         return outlook
     return f"{outlook}, with a capture, a pawn move or mate within {words.plies(found.dtz)}"

@@ -40,9 +40,11 @@ def mark_of(game: Game, gets: Value, depth: int | None, best: bool = False) -> M
     (low, high), top = gets.bounds, game.max_score or 1
 
     def short(end: int) -> str:
-        return "LDW"[end + 1] if game.max_score is None else f"{end:+}" if end else "0"
+        if game.max_score is None:
+            return "LDW"[end + 1]
+        return f"{game.points(end):+}" if end else "0"
 
-    said = words.outlook(low, high, game.max_score)
+    said = gets.outlook(game)
     if low < high:
         text = f">={short(low)}" if low > -top else f"<={short(high)}" if high < top else "?"
     elif depth and game.max_score is None:

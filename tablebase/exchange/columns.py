@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ..game.interface import Game
 from .sheet import Sheet
 
 _PREFIX = "tablebase_"
@@ -17,6 +18,7 @@ _TYPES = {
     "category": pa.string(),
     "dtz": pa.int16(),
     "best_move": pa.string(),
+    "best_moves": pa.string(),
     "first_mistake": pa.int16(),
     "warning": pa.large_string(),
     "error": pa.large_string(),
@@ -27,8 +29,12 @@ OF_THE_CLOCK = ("mate_in", "category", "dtz", "warning")
 
 
 class Columns:
-    def __init__(self, sheet: Sheet, absent: Collection[str]) -> None:
+    def __init__(self, game: Game, sheet: Sheet, absent: Collection[str]) -> None:
         self.own = {name: kind for name, kind in _TYPES.items() if name not in absent}
+        if game.max_score is None:
+            del self.own["score"]
+        elif game.has_halves:
+            self.own["score"] = pa.float64()
         taken = {name.strip().lower() for name in sheet.schema.names}
         self.renamed = {}
         for name in self.own:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
 
@@ -22,6 +21,7 @@ from ..solve.hashing import threshold, uniform
 from ..store import arrays, counts, parquet, schema, stored
 from ..store.manifest import POSITIONS
 from ..store.schema import Column
+from .choices import Choices
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -30,6 +30,7 @@ _PARTS = {2: ("train", "test"), 3: ("train", "validation", "test")}
 _BY_NAME = {column.name: column for column in (schema.DATASETS[0], *schema.FULL)}
 _CLASS = Column("class", "BIGINT", "equal for positions that are mirror images of each other")
 _SPLIT = Column("split", "VARCHAR", "`train`, `validation` or `test`; the same for a whole class")
+_BEST_MOVES = Column("best_moves", "VARCHAR", "every move that is as good as the best")
 _EDGES = (
     Column("parent", "VARCHAR", "the board before the move"),
     Column("move", "VARCHAR", "a legal move on `parent`"),
@@ -42,16 +43,6 @@ _EDGES = (
 )
 _OF_PARENT = ("slice", "weight", "ply", "to_move")
 _OF_ONE_IMAGE = {"key", "weight", "board", "best_move", "paths", "probability"}
-
-
-@dataclass(frozen=True)
-class Choices:
-    where: str | None
-    expand: bool
-    edges: bool
-    sample: int | None
-    split: str | None
-    seed: int
 
 
 def split_bounds(split: str) -> list[float]:
@@ -84,12 +75,14 @@ class Export:
         if choices.edges:
             own = [*_EDGES, *(column for column in stored if column.name in _OF_PARENT)]
         else:
-            own = stored + decoded
+            own = stored + decoded + [_BEST_MOVES] * choices.best_moves
         grouping = [_CLASS] * (choices.expand or choices.edges) + (
             [_SPLIT] if choices.split else []
         )
         self.name = "edges" if choices.edges else "positions"
-        self.columns = [_BY_NAME["variant"], *own, *grouping]
+        self.columns = schema.with_scores(
+            [_BY_NAME["variant"], *own, *grouping], self._manifest.has_halves
+        )
         self.schema = parquet.arrow_schema([c._replace(nullable=True) for c in self.columns])
         self.rows = 0
 
@@ -115,7 +108,7 @@ class Export:
         """The columns that no later step adds or changes."""
         own = {column.name for column in self._manifest.own_columns}
         changed = _OF_ONE_IMAGE | own if self._choices.expand else set()
-        changed = changed | ({"board"} if self._manifest.lean else set())
+        changed = changed | ({"board", "best_moves"} if self._manifest.lean else {"best_moves"})
         if self._choices.edges:
             changed |= {column.name for column in _EDGES}
         return pa.schema([field for field in self.schema if field.name not in changed])
@@ -198,9 +191,11 @@ class Export:
             batch = _with(batch, {"board": arrays.strings(*self._engine.boards(keys))})
         if self._choices.edges:
             batch = self._edges(batch, keys)
-        elif expand and not lean:
-            best = move_texts(self._engine, keys, self._table.best_moves(keys))
-            batch = _with(batch, {"best_move": best, **details(self._engine, keys)})
+        else:
+            if expand and not lean:
+                batch = _with(batch, details(self._engine, keys))
+            if self._choices.best_moves or (expand and not lean):
+                batch = _with(batch, self._table.best_moves(keys).columns(self._engine, keys))
         return batch.select(self.schema.names).cast(self.schema)
 
     def _edges(self, stored: pa.RecordBatch, keys: Array) -> pa.RecordBatch:

@@ -16,8 +16,9 @@ from ..game.outcome import DRAW
 from ..game.position import Position
 from ..game.timed_moves import Timed, Timer
 from ..machine import Workers
-from ..pipeline.rows import move_texts, result_columns, winners
+from ..pipeline.rows import result_columns, winners
 from ..play import lines
+from ..play.best_moves import BestMoves
 from ..play.bulk_prober import BulkProber
 from ..play.lines import Line
 from ..play.timed_probe import timed_columns
@@ -62,8 +63,8 @@ class Labeller(Columns):
         self._sheet = sheet
         played = sheet.reading.moves or bool(sheet.reading.sequel)
         wanted = dict.fromkeys(OF_THE_CLOCK, bool(self._timer))
-        wanted |= {"first_mistake": played, "score": table.engine.packing.scored}
-        super().__init__(sheet, [name for name in wanted if not wanted[name]])
+        wanted["first_mistake"] = played
+        super().__init__(table.game, sheet, [name for name in wanted if not wanted[name]])
         self._line = lru_cache(1 << 12)(self._read_line)
 
     def batches(self, workers: Workers) -> Iterator[pa.RecordBatch]:
@@ -178,7 +179,7 @@ class Labeller(Columns):
         scores = table.engine.packing.scores(table.packed_values[table.require(keys)])
         return [(sign, sign) for sign in np.sign(scores + leads).tolist()]
 
-    def _in_time(self, positions: list[Position], timer: Timer) -> tuple[list[Timed], Array]:
+    def _in_time(self, positions: list[Position], timer: Timer) -> tuple[list[Timed], BestMoves]:
         keys = np.array([position.key for position in positions], np.int64)
         clocks = np.array([position.clock for position in positions], np.int64)
         return self._table.in_time(keys, clocks, timer)
@@ -192,15 +193,13 @@ class Labeller(Columns):
         good = found.keys >= 0
         keys = np.where(good, found.keys, self._table.first_keys[0])
         if self._timer:
-            columns, moves = self._timed_values(found, self._timer)
+            columns, best = self._timed_values(found, self._timer)
         else:
             columns = self._values(found, keys, good)
-            moves = np.where(good, self._table.best_moves(keys), np.int16(-1))
+            best = self._table.best_moves(keys[good]).spread(np.flatnonzero(good), len(keys))
+        columns |= best.columns(self._table.engine, keys, found.turns != self._stored_turns(keys))
         erred = good & (found.mistakes > 0)
-        return columns | {
-            "best_move": self._move_names(found, keys, moves),
-            "first_mistake": arrays.numbers(pa.int16(), found.mistakes, erred),
-        }
+        return columns | {"first_mistake": arrays.numbers(pa.int16(), found.mistakes, erred)}
 
     def _values(self, found: _Positions, keys: Array, good: Array) -> dict[str, pa.Array]:
         engine = self._table.engine
@@ -210,27 +209,16 @@ class Labeller(Columns):
         winner = winners(found.turns, overall, good if self._game.codec.keeps_turn else found.sided)
         return {**result_columns(results, good), "winner": winner}
 
-    def _timed_values(self, found: _Positions, timer: Timer) -> tuple[dict[str, pa.Array], Array]:
-        """With the best moves. A board with a clock is never read in bulk, so each has a line."""
+    def _timed_values(
+        self, found: _Positions, timer: Timer
+    ) -> tuple[dict[str, pa.Array], BestMoves]:
+        """A board with a clock is never read in bulk, so each has a line."""
         ends = [line.end for _, line in found.lines.values()]
         timed, best = self._in_time(ends, timer)
-        moves = np.full(len(found.keys), -1, np.int16)
-        moves[list(found.lines)] = best
-        rows: list[dict[str, Any]] = [{}] * len(moves)
+        rows: list[dict[str, Any]] = [{}] * len(found.keys)
         for row, end, own in zip(found.lines, ends, timed, strict=True):
             rows[row] = timed_columns(timer, own, end)
-        return self.from_rows(rows), moves
-
-    def _move_names(self, found: _Positions, keys: Array, moves: Array) -> pa.Array:
-        """In the user's colours."""
-        names = move_texts(self._table.engine, keys, moves)
-        flipped = found.turns != self._stored_turns(keys)
-        if self._game.notation.names or not flipped.any():
-            return names
-        flip = self._game.notation.flip_move
-        named = zip(names.to_pylist(), flipped, strict=True)
-        texts = [flip(name) if name and is_flipped else name for name, is_flipped in named]
-        return pl.Series(texts, dtype=pl.String).to_arrow()
+        return self.from_rows(rows), best.spread(np.array(list(found.lines), np.int64), len(rows))
 
 
 def _first_mistake(line: Line, bounds: list[tuple[int, int]]) -> int:

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from ..errors import InputError, UnfinishedError
 from ..play import lines
-from ..prove.claims import narrowing, securing
-from ..prove.in_time import value_in_time
-from ..prove.search import Search, Searcher
+from ..prover.claims import narrowing, securing
+from ..prover.in_time import value_in_time
+from ..prover.search import Search, Searcher
 from .columns import OF_THE_CLOCK, Columns
 from .reading import Grader
 from .sheet import Sheet
@@ -26,8 +26,7 @@ class SearchLabeller(Columns):
         self._grader = grader
         self._sheet = sheet
         self._obeys_clock = obeys_clock
-        absent = [*OF_THE_CLOCK, "first_mistake"]
-        super().__init__(sheet, [*absent, "score"] if self._game.max_score is None else absent)
+        super().__init__(self._game, sheet, [*OF_THE_CLOCK, "best_moves", "first_mistake"])
         self._halted = False
 
     def batches(self) -> Iterator[pa.RecordBatch]:

@@ -98,7 +98,6 @@ def _refuse_zero(sheet: Sheet, grader: Grader, request: Request) -> None:
 
 def _parquet(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
     def batches() -> Iterator[pa.RecordBatch]:
-        """The first is empty, and gives the schema."""
         try:
             source = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 16)
             yield pa.RecordBatch.from_pylist([], source.schema_arrow)
@@ -106,6 +105,37 @@ def _parquet(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
         except (pa.ArrowException, OSError):
             raise InputError(f"{request.name} is damaged Parquet. Write it again.") from None
 
+    return _typed(batches, grader, request)
+
+
+def of_table(table: pa.Table, grader: Grader, request: Request) -> Sheet:
+    """For rows that are in memory."""
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        yield pa.RecordBatch.from_pylist([], table.schema)
+        yield from filter(len, table.combine_chunks().to_batches(_BATCH_ROWS))
+
+    if not len(table):
+        raise InputError(f"{request.name} has no rows. Give some boards or move lists.")
+    sheet = _typed(batches, grader, request)
+    _refuse_zero(sheet, grader, request)
+    return sheet
+
+
+def of_positions(columns: Sequence[pl.Series], moves: bool, grader: Grader) -> Sheet:
+    """For boards or move lists alone, or for boards and then the moves to play from each."""
+    table = pl.DataFrame({str(at): column for at, column in enumerate(columns)}).to_arrow()
+    reading = Reading((0,), moves, sequel=tuple(range(1, len(columns))))
+    batches = list(filter(len, table.to_batches(_BATCH_ROWS)))
+    sheet = Sheet(table.schema, reading, lambda: (batch.columns for batch in batches))
+    _refuse_zero(sheet, grader, Request("the list", None, None))
+    return sheet
+
+
+def _typed(
+    batches: Callable[[], Iterator[pa.RecordBatch]], grader: Grader, request: Request
+) -> Sheet:
+    """The first batch is empty, and gives the schema."""
     _refuse_if_wide(next(batches()).num_columns, request)
     empty, *first = islice(batches(), 2)
     sample = [_as_text(column[:_SAMPLE_ROWS]).to_list() for b in first for column in b.columns]

@@ -22,6 +22,7 @@ class Fingerprint(NamedTuple):
     key_encoding: int
     rules_sha256: str | None = None
     moves_checksum: int | None = None
+    openspiel: str | None = None
 
 
 class Game(ABC):
@@ -59,6 +60,8 @@ class Game(ABC):
 
     max_score: int | None = None
     """The largest margin, in a game with scores."""
+    has_halves = False
+    """Its margins count half points everywhere, until `points` converts one for people."""
     index: Index | None = None
     """If a position can repeat, or the table is an Endgame."""
     endgame: Endgame | None = None
@@ -131,6 +134,12 @@ class Game(ABC):
     @property
     def dependencies(self) -> Mapping[int, str]:
         return self.endgame.dependencies() if self.endgame else {}
+
+    def points(self, margin: int) -> float:
+        """A margin as people count it. A whole one is an int."""
+        if not self.has_halves:
+            return margin
+        return margin / 2 if margin & 1 else margin // 2
 
     def table_of(self, key: int) -> str | None:
         """The variant whose table holds a position, if any does."""

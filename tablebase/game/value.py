@@ -2,10 +2,16 @@
 
 from typing import Any, NamedTuple
 
+from .. import words
 from .clock import CURSED, MAYBE, UNKNOWN
 from .interface import Game
 from .outcome import DRAW, PLAYERS, VALUES
 from .position import Position
+
+
+def margin_of(points: float, has_halves: bool) -> int:
+    """The reverse of `Game.points`."""
+    return int(2 * points if has_halves else points)
 
 
 class Value(NamedTuple):
@@ -24,8 +30,11 @@ class Value(NamedTuple):
         return cls(margin, margin, depth)
 
     @classmethod
-    def from_columns(cls, value: str, depth: int | None, score: int | None) -> "Value":
-        return cls.exact(VALUES.index(value) - DRAW if score is None else score, depth)
+    def from_columns(
+        cls, value: str, depth: int | None, score: float | None, has_halves: bool
+    ) -> "Value":
+        margin = VALUES.index(value) - DRAW if score is None else margin_of(score, has_halves)
+        return cls.exact(margin, depth)
 
     @classmethod
     def from_category(cls, category: int, depth: int | None) -> "Value":
@@ -57,8 +66,12 @@ class Value(NamedTuple):
         signs = {(end > 0) - (end < 0) for end in self.bounds}
         return VALUES[DRAW + signs.pop()] if len(signs) == 1 else None
 
-    def score(self, game: Game) -> int | None:
-        return self.low if self.is_exact and game.max_score is not None else None
+    def score(self, game: Game) -> float | None:
+        return game.points(self.low) if self.is_exact and game.max_score is not None else None
+
+    def outlook(self, game: Game) -> str:
+        top = None if game.max_score is None else game.points(game.max_score)
+        return words.outlook(game.points(self.low), game.points(self.high), top)
 
     def columns(self, game: Game) -> dict[str, Any]:
         """As every table and answer of ours gives a value."""

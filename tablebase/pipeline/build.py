@@ -106,13 +106,15 @@ class Build:
         own = own_columns(game, self._lean)
         has_dtz = game.clock is not None
         columns = columns_of(self._lean, game.index is not None, own, counts, has_dtz)
+        columns = schema.with_scores(columns, game.has_halves)
         source = Rows(table, columns, games is not None)
         written = self._write_positions(solution, columns, games is not None)
         ply_columns = schema.with_counts(schema.PLIES, counts)
         small = [self._write_rows(PLIES, ply_columns, plies)] if plies else []
         if not game.endgame:
             openings = opening_rows(game, source.look_up)
-            small.append(self._write_rows(OPENINGS, schema.OPENINGS, openings))
+            opening_columns = schema.with_scores(schema.OPENINGS, game.has_halves)
+            small.append(self._write_rows(OPENINGS, opening_columns, openings))
         totals = [sum(done["totals"][value] for done in written) for value in range(len(VALUES))]
         description = described(game)
         description["key_encoding"] = key_encoding(game)

@@ -75,8 +75,8 @@ class Planner:
         self.promised_disk = 0
         """Bytes of the datasets that will be written before the next one that is planned."""
         self._listed: dict[Target, SizeEstimate] = {}
-        if library.rulebook:
-            library.rulebook.memory = self._allowed
+        book = library.rulebook
+        book.means = book.means._replace(memory=self._allowed, threads=threads)
 
     def list_if_cheap(self, target: Target) -> None:
         """Spend some seconds to have an exact count in place of a loose one."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from .. import machine, progress, words
-from ..errors import InputError, TablebaseError
+from ..errors import InputError, StaleError, TablebaseError
 from ..game.interface import CustomGame
 from ..machine import Workers
 from ..store.dataset import StoredDataset
@@ -120,6 +120,12 @@ class Generator:
         if target not in self._solved:
             progress.say(f"{target.name} is already finished; --force solves it again.")
             self._tidy(target)
+        # The commonest mistake in a user's rules, and one that solves without a fault.
+        if isinstance(target.game, CustomGame) and target.game.last_mover_never_wins():
+            progress.say(
+                'note: whoever moves last never wins this game. If they should, return "loss" '
+                "there, since result() is for the side to move."
+            )
         return self._library.open_target(target)
 
     def _admit(self, target: Target) -> Solve:
@@ -175,7 +181,13 @@ class Generator:
             return False
         if self._force or self._outdated(target):
             return False
-        folder = self._library.open_target(target)
+        try:
+            folder = self._library.open_target(target)
+        except StaleError:
+            if not self._library.rulebook.is_live(target.game.variant):
+                raise
+            progress.say(f"{target.name} has changed, so this solves it again.")
+            return False
         if folder.manifest.lean and not self._lean:
             return False
         folder.check(folder.manifest.data_files, threads=self._threads)
@@ -206,13 +218,13 @@ class Generator:
             "format": FORMAT,
             "variant": target.name,
             "rules": game.rules,
-            "rules file": game.fingerprint.rules_sha256,
             "key_encoding": key_encoding(game),
             "moves": game.fingerprint.moves_checksum,
             "needs": [other.manifest.results_sha256 for other in others],
         }
         with Workers(plan.threads) as checkers:
-            journal = FileJournal(work, recipe, self._force, checkers)
+            afresh = self._force or self._library.rulebook.is_live(game.variant)
+            journal = FileJournal(work, recipe, afresh, checkers)
             if journal.resuming:
                 progress.say(f"Resuming {target.name}.")
             with self._workers(target, plan, work) as workers:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from .. import progress, words
-from ..errors import UnfinishedError
+from ..errors import StaleError, UnfinishedError
 from ..game.clock import CURSED, MAYBE, SURE
 from ..game.outcome import PLAYERS
 from ..game.position import Position
@@ -22,7 +22,7 @@ from .publish import described, entry, publish, refuse_if_in_the_way, with_card,
 from .searching import SearchLimits, tables_for
 
 if TYPE_CHECKING:
-    from ..prove.search import Search
+    from ..prover.search import Search
 
 _SAVED_TABLE = "transpositions"
 _ROWS_SHARE = 5  # a fifth of the memory is for the rows
@@ -78,7 +78,7 @@ class Prover:
 
     def _against_the_clock(self, found: Proved, timer: Timer) -> Proved:
         """For a win or a loss. The proof itself ignores the clock."""
-        from ..prove.in_time import value_in_time
+        from ..prover.in_time import value_in_time
 
         sign = found.value.low
         if self.root.is_over or not timer.is_obeyed:
@@ -101,8 +101,14 @@ class Prover:
     def _prove(self, certificate: bool, force: bool) -> Proved:
         path = self._library.path / self.name
         if (path / MANIFEST).exists() and not force:
-            progress.say(f"{self.name} is already finished; --force searches again.")
-            return self._recalled(self._library.open(self.name))
+            try:
+                folder = self._library.open(self.name)
+            except StaleError:
+                if not self._library.rulebook.is_live(self._game.variant):
+                    raise
+            else:
+                progress.say(f"{self.name} is already finished; --force searches again.")
+                return self._recalled(folder)
         if certificate:
             refuse_if_in_the_way(path, PROOF)
         tables = tables_for(self._game, self._library, self._limits.room // 2)
@@ -115,10 +121,10 @@ class Prover:
         assert start
         first = next((row.move for row in proof.read(folder) if not row.ply and row.move), None)
         move = proof.as_played(folder, root, first) if first else next(iter(root.moves()), None)
-        return Proved(Value.exact(start.margin), move, folder=folder)
+        return Proved(Value.exact(folder.manifest.margin), move, folder=folder)
 
     def _search(self, tables: Sequence[StoredDataset], certificate: bool) -> Proved:
-        from ..prove.claims import narrowing, securing
+        from ..prover.claims import narrowing, securing
 
         root = self.root
         reserved = self._limits.room // _ROWS_SHARE if certificate else 0
@@ -150,11 +156,11 @@ class Prover:
 
     def _report(self, search: "Search", value: Value) -> None:
         if (spent := int(time.monotonic() - search.began)) >= 10:
-            known = words.outlook(*value.bounds, self._game.max_score)
+            known = value.outlook(self._game)
             progress.say(f"After {words.duration(spent)}: for the side to move, {known}.")
 
     def _rows(self, search: "Search", value: int, room: int) -> list[proof.Row]:
-        from ..prove.strategy import ROW_BYTES, Strategy
+        from ..prover.strategy import ROW_BYTES, Strategy
 
         rows: list[proof.Row] = []
         with progress.bar("Writing", None, " rows") as advance:

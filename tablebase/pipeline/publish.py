@@ -53,6 +53,7 @@ def described(game: Game) -> dict[str, Any]:
         "notation": game.notation.description,
         "cycles": game.index is not None,
         "scores": scores_of(game),
+        "has_halves": game.has_halves,
         **game.fingerprint._asdict(),
     }
 

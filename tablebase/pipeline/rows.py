@@ -65,7 +65,7 @@ def result_columns(results: packing.Unpacked, valid: Array | None = None) -> dic
         "score": (
             pa.nulls(len(values), pa.int16())
             if scores is None
-            else arrays.numbers(pa.int16(), scores, valid)
+            else arrays.numbers(pa.from_numpy_dtype(scores.dtype), scores, valid)
         ),
     }
 

@@ -13,7 +13,7 @@ from ..store.library import Library, Target
 from .estimate import parse_size
 
 if TYPE_CHECKING:
-    from ..prove.search import Search
+    from ..prover.search import Search
 
 _BASE_MEMORY = 450_000_000
 _THREAD_MEMORY = 25_000_000
@@ -44,7 +44,7 @@ class SearchLimits:
     seconds: float | None
 
     @classmethod
-    def of(cls, threads: int | None, memory: str | None, time: str | None) -> Self:
+    def of(cls, threads: int | None, memory: str | int | None, time: str | float | None) -> Self:
         limit = machine.safe_memory() if memory is None else parse_size(memory)
         spare = limit - _BASE_MEMORY - _MIN_ROOM
         threads = threads or max(1, min(machine.cores(), spare // (2 * _THREAD_MEMORY)))
@@ -52,7 +52,7 @@ class SearchLimits:
             least = words.size(limit - spare + threads * _THREAD_MEMORY)
             raise InputError(f"a search needs {least} of memory. Allow more --memory.")
         room = limit - _BASE_MEMORY - threads * _THREAD_MEMORY
-        return cls(threads, room, None if time is None else parse_time(time))
+        return cls(threads, room, None if time is None else parse_time(str(time)))
 
     def search(
         self,
@@ -62,9 +62,9 @@ class SearchLimits:
         *,
         obeys_clock: bool = False,
     ) -> "Search":
-        from ..prove.compiled_game import compiled_game_for  # numba is slow to import
-        from ..prove.endgames import EndgameTables
-        from ..prove.search import Search
+        from ..prover.compiled_game import compiled_game_for  # numba is slow to import
+        from ..prover.endgames import EndgameTables
+        from ..prover.search import Search
 
         endgames = EndgameTables(tables, self.threads, obeys_clock=obeys_clock)
         room = self.room - reserved - endgames.bytes - game.costs.held_bytes
@@ -78,7 +78,7 @@ def tables_for(
     game: Game, library: Library, room: int, *, quiet: bool = False
 ) -> list[StoredDataset]:
     """Those of the game's endgame tables that are in the library and fit so many bytes."""
-    from ..prove.endgames import memory_for
+    from ..prover.endgames import memory_for
 
     found, stages = [], set[int]()
     for name in game.endgame_tables():

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import machine, words
-from ..array_types import Array, Integers, Keys, MoveNumbers
+from ..array_types import Array, Integers, Keys
 from ..errors import InputError
 from ..game import registry
 from ..game.clock import UNKNOWN
@@ -27,6 +27,7 @@ from ..store import parquet, stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import POSITIONS, File
 from ..temporary import work_folder
+from .best_moves import BestMoves
 
 _ROW_BYTES, _DTZ_BYTES = 10, 2
 
@@ -158,30 +159,31 @@ class BulkProber:
             batch.found[:] = self.require(batch.children)
             yield batch, self.engine.packing.gets(batch.found, batch.moves, self.packed_values)
 
-    def best_moves(self, keys: Keys) -> MoveNumbers:
-        """The move that `best_move` would hold for each position as given, or -1."""
-        best = np.full(len(keys), -1, np.int16)
+    def best_moves(self, keys: Keys) -> BestMoves:
+        """Of each position as given. The first is the one that `best_move` would hold."""
+        parts = []
         for batch, gets in self.rated(keys):
-            picks = choice.preferred(batch, gets)
-            best[batch.rows][picks >= 0] = batch.moves[picks[picks >= 0]]
-        return best
+            counts, edges = choice.best_edges(batch, gets)
+            parts.append(BestMoves(counts, batch.moves[edges]))
+        return BestMoves.joined(parts)
 
-    def in_time(
-        self, keys: Keys, clocks: Integers, timer: Timer
-    ) -> tuple[list[Timed], MoveNumbers]:
-        """Each position under the fifty-move rule, and its best move or -1."""
-        best = np.full(len(keys), -1, np.int16)
+    def in_time(self, keys: Keys, clocks: Integers, timer: Timer) -> tuple[list[Timed], BestMoves]:
+        """Each position under the fifty-move rule."""
+        parts = []
         tops = np.zeros((len(keys), 2), np.int64)  # the best move's category and rank
         for batch, _ in self.rated(keys):
             tables = self.packed_values, self.dtz
             categories, ranks = choice.rated_in_time(batch, timer, clocks[batch.rows], *tables)
-            picks = choice.preferred(batch, ranks)
-            best[batch.rows][picks >= 0] = batch.moves[picks[picks >= 0]]
-            tops[batch.rows][picks >= 0] = np.stack([categories, ranks], 1)[picks[picks >= 0]]
+            counts, edges = choice.best_edges(batch, ranks)
+            parts.append(BestMoves(counts, batch.moves[edges]))
+            parents = np.repeat(np.arange(len(counts)), counts)
+            tops[batch.rows][parents] = np.stack([categories[edges], ranks[edges]], 1)
+        best = BestMoves.joined(parts)
+        columns = (own.tolist() for own in (clocks, tops, best.counts))
         timed = [
-            timer.position(entry, clock, [Timed(category, None, None, rank)] if move >= 0 else [])
-            for entry, clock, (category, rank), move in zip(
-                self._entries(keys), clocks.tolist(), tops.tolist(), best.tolist(), strict=True
+            timer.position(entry, clock, [Timed(category, None, None, rank)] if count else [])
+            for entry, clock, (category, rank), count in zip(
+                self._entries(keys), *columns, strict=True
             )
         ]
         return timed, best

@@ -15,7 +15,7 @@ from .lines import Line
 from .probe import ProofMove, ProofProbe
 
 if TYPE_CHECKING:
-    from ..prove.endgames import EndgameTables
+    from ..prover.endgames import EndgameTables
 
 _LEEWAY = 64  # times the limit at a leaf
 _SEARCH_MEMORY = 1 << 28
@@ -65,9 +65,8 @@ class ProofFollower:
             floor = value.low if move == chosen else widest.low
             gets = written[move].within(Value(floor, value.high))
             depth = 1 if child.is_over and gets.name != "draw" else None
-            return ProofMove(
-                move, gets.name, depth, gets.score(self.game), child.board_with_clock, *gets.bounds
-            )
+            score, ends = gets.score(self.game), map(self.game.points, gets.bounds)
+            return ProofMove(move, gets.name, depth, score, child.board_with_clock, *ends)
 
         rated = [rate(move, child) for move, child in children.items()]
         rated.sort(key=lambda move: (move.move != chosen, -move.at_least, -move.at_most))
@@ -80,8 +79,8 @@ class ProofFollower:
             terminal=position.is_over,
             line=line or ([chosen] if chosen else []),
             moves=list(rated),
-            at_least=value.low,
-            at_most=value.high,
+            at_least=self.game.points(value.low),
+            at_most=self.game.points(value.high),
         )
         return found, chosen
 
@@ -142,10 +141,10 @@ class ProofFollower:
 
     def _search(self, position: Position, owed: _Owed, value: Value) -> tuple[Value, str | None]:
         """Past a leaf, a bounded search takes up what the leaf claims."""
-        from ..prove.claims import securing  # numba is slow to import
-        from ..prove.compiled_game import Claim, compiled_game_for
-        from ..prove.endgames import EndgameTables
-        from ..prove.search import Search, Searcher
+        from ..prover.claims import securing  # numba is slow to import
+        from ..prover.compiled_game import Claim, compiled_game_for
+        from ..prover.endgames import EndgameTables
+        from ..prover.search import Search, Searcher
 
         compiled = compiled_game_for(self.game)
 
@@ -172,10 +171,10 @@ class ProofFollower:
         self, position: Position, value: Value, chosen: str | None
     ) -> tuple[Value, str | None]:
         """A bounded search under the fifty-move rule, for a position that is decided without it."""
-        from ..prove.compiled_game import compiled_game_for
-        from ..prove.endgames import EndgameTables
-        from ..prove.in_time import value_in_time
-        from ..prove.search import Search
+        from ..prover.compiled_game import compiled_game_for
+        from ..prover.endgames import EndgameTables
+        from ..prover.in_time import value_in_time
+        from ..prover.search import Search
 
         compiled = compiled_game_for(self.game)
         limit = _LEEWAY * compiled.heuristics.leaf_nodes

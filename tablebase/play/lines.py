@@ -111,6 +111,11 @@ def _illegal(number: int, typed: str, reason: str) -> InputError:
     return InputError(f"move {number} ({words.echo(typed)}) is illegal: {reason}.")
 
 
+def first_number(zero_based: bool | None) -> int | None:
+    """The `base` of `split`."""
+    return None if zero_based is None else 0 if zero_based else 1
+
+
 def split(game: Game, moves: Moves, base: int | None = None) -> list[str]:
     """`base` is the first number, where moves are given as numbers that count from it."""
     items = [moves] if isinstance(moves, str) else list(moves or ())

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import limits
 from ..errors import InputError
 
 Floats = NDArray[np.float64]
@@ -25,6 +27,19 @@ class Payoffs(NamedTuple):
     gains: Sequence[Sequence[Fraction | float]]
     """What the row player wins from the column player."""
 
+    @classmethod
+    def of_numbers(cls, table: Any) -> "Payoffs":
+        """A list of rows, or an array. The strategies are numbered from 1."""
+        cells = np.asarray(table, object)
+        is_table = cells.ndim == 2 and cells.size and max(cells.shape) <= limits.STRATEGIES
+        if not is_table or not all(isinstance(c, Real) and math.isfinite(c) for c in cells.flat):
+            raise InputError(
+                "payoffs are rows of finite numbers, all of one length, such as [[0, 1], [1, 0]]. "
+                f"Each player has up to {limits.STRATEGIES} strategies."
+            )
+        rows, columns = ([str(number + 1) for number in range(size)] for size in cells.shape)
+        return cls(rows, columns, [[Fraction(str(cell)) for cell in row] for row in cells + 0])
+
 
 class _Answer(NamedTuple):
     value: float
@@ -40,6 +55,8 @@ class Share:
 
 @dataclass(frozen=True)
 class Equilibrium:
+    """The value of a payoff table, and a `strategy` and a `probability` for each way to play."""
+
     value: float
     """For the row player."""
     row_player: list[Share]

@@ -89,10 +89,14 @@ def exact(match: Match, folder: StoredDataset, threads: int | None) -> Odds:
         rows = stored.plies(folder)
         chances = ([*(row[f"p_{e}"] for e in ENDINGS[:_UNFINISHED]), 0.0] for row in rows)
         return Odds(None, dict(enumerate(chances)))
-    from . import playout
+    from . import judging, playout
 
     with _table(folder) as table, Workers(threads) as workers:
-        return Odds(None, dict(enumerate(r.tolist() for r in playout.exact(match, table, workers))))
+        if match.has_agent:
+            by_ply = judging.exact(match, table)
+        else:
+            by_ply = list(playout.exact(match, table, workers))
+    return Odds(None, dict(enumerate(row.tolist() for row in by_ply)))
 
 
 def by_formula(match: Match, formula: Formula) -> Odds:
@@ -113,7 +117,7 @@ class Experiment:
         self._match = match
         self._folder = folder
         self._seed = seed
-        self._threads = threads
+        self._threads = 1 if match.has_agent else threads
         self.odds = Odds(games)
 
     def run(self) -> Odds:
@@ -140,7 +144,7 @@ class Experiment:
     def _play(self, *, moves: bool) -> Iterator["Games"]:
         from .playout import sample
 
-        needed = None if self._match.random else self._folder
+        needed = self._folder if self._match.needs_table else None
         with (
             _table(needed) if needed else nullcontext() as table,
             Workers(self._threads) as workers,

@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..game.value import Value
 from .lines import Moves, separate, split
 from .policy import Policy
+from .probe import Move, value_of
 from .prober import Analysis, Prober
 
 _REPETITIONS = 3
@@ -27,7 +28,20 @@ class Mistake(NamedTuple):
 def choose(analysis: Analysis, policy: Policy, chance: random.Random) -> str:
     """Where a proof names no move, any will do."""
     every = [move.move for move in analysis.probe.moves]
-    return chance.choice(every if chance.random() < policy.epsilon else analysis.best or every)
+    if policy.agent:
+        in_order = list(analysis.position.moves())  # the probe's order would give away the values
+        return chance.choices(in_order, policy.agent.chances(analysis.position, in_order))[0]
+    best = analysis.best if policy.horizon is None else _best_in_sight(analysis, policy.horizon)
+    return chance.choice(every if chance.random() < policy.epsilon else best or every)
+
+
+def _best_in_sight(analysis: Analysis, plies: int) -> list[str]:
+    def seen(move: Move) -> tuple[int, int]:
+        is_near = move.depth is not None and move.depth <= plies
+        return (value_of(move, analysis.game) if is_near else Value.exact(0)).preference()
+
+    best = min(map(seen, analysis.probe.moves))
+    return [move.move for move in analysis.probe.moves if seen(move) == best]
 
 
 class PlaySession:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from ..game.clock import CATEGORIES, SURE
-from ..game.value import Value
+from ..game.interface import Game
+from ..game.value import Value, margin_of
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Move:
     move: str
     value: str | None
     depth: int | None
-    score: int | None
+    score: float | None
     board: str
 
 
@@ -49,7 +50,7 @@ class Probe(_Pictured):
     value: str | None
     winner: str | None
     depth: int | None
-    score: int | None
+    score: float | None
     terminal: bool
     line: list[str]
     moves: list[Move]
@@ -86,8 +87,8 @@ class GainProbe(Probe):
 
 @dataclass(frozen=True)
 class ProofMove(Move):
-    at_least: int
-    at_most: int
+    at_least: float
+    at_most: float
 
 
 @dataclass(frozen=True)
@@ -97,17 +98,18 @@ class ProofProbe(Probe):
     `line` follows the strategy as far as it is written down.
     """
 
-    at_least: int
-    at_most: int
+    at_least: float
+    at_most: float
 
 
-def value_of(rated: Probe | Move) -> Value:
+def value_of(rated: Probe | Move, game: Game) -> Value:
     """For the side to move."""
     if isinstance(rated, ProofProbe | ProofMove):
-        return Value(rated.at_least, rated.at_most, rated.depth)
+        low, high = (margin_of(end, game.has_halves) for end in (rated.at_least, rated.at_most))
+        return Value(low, high, rated.depth)
     if isinstance(rated, MateProbe | MateMove) and rated.value is None:
         return Value.from_category(CATEGORIES.index(rated.category) - SURE, None)
-    return Value.from_columns(rated.value or "draw", rated.depth, rated.score)
+    return Value.from_columns(rated.value or "draw", rated.depth, rated.score, game.has_halves)
 
 
 def mate_in(depth: int) -> int:

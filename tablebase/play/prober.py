@@ -41,12 +41,12 @@ class Analysis(NamedTuple):
     @property
     def unknown(self) -> bool:
         """The position is outside a proof."""
-        value = value_of(self.probe)
+        value = value_of(self.probe, self.game)
         return not value.is_exact and value.bounds == Value.by_rules(self.position).bounds
 
     def standing(self, move: Move | None = None) -> Value:
         """What the mover ends the game with, now or after a move."""
-        return value_of(move or self.probe).plus(self.position.lead)
+        return value_of(move or self.probe, self.game).plus(self.position.lead)
 
     def without_lead(self) -> "Analysis":
         positions = [*self.line.positions[:-1], self.position._replace(lead=0)]
@@ -103,7 +103,7 @@ class Prober:
         if self.timer:
             return self._analyse_timed(TimedProber(self.timer, self._reader.entry), played, line)
         found = self._rate(played.end, line)
-        values = list(map(value_of, found.moves))
+        values = [value_of(move, game) for move in found.moves]
         best = [
             move.move for move, own in zip(found.moves, values, strict=True) if own == values[0]
         ]

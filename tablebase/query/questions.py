@@ -44,6 +44,11 @@ class Question:
         return " ".join(self._headers("needs")).split()
 
     @property
+    def adds_refutations(self) -> bool:
+        """`ask` then names the moves that lose at each row's board."""
+        return "refutations" in self._headers("adds")
+
+    @property
     def parameters(self) -> dict[str, str]:
         """What each takes: `N` for a number, or words joined by bars. The SQL has the defaults."""
         return dict(text.partition(" ")[0].split("=") for text in self._headers("param"))

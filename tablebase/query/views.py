@@ -14,7 +14,7 @@ VIEWS = ("positions", "plies", "openings", "proof", "datasets")
 _SMALL = {"plies": schema.PLIES, "openings": schema.OPENINGS}
 
 
-def literal(value: str | int | None) -> str:
+def literal(value: str | float | None) -> str:
     """Text stays text."""
     if isinstance(value, str):
         return "'" + value.replace("'", "''") + "'"
@@ -75,8 +75,10 @@ class Views:
     def definition(self, view: str, query: str = "") -> str:
         """`query` is what will read it."""
         if view == "datasets":
+            has_halves = any(folder.manifest.has_halves for folder in self.folders)
+            columns = schema.with_scores(schema.DATASETS, has_halves)
             parts = [
-                f"SELECT {_typed_row(schema.DATASETS, folder.manifest.summary())}"
+                f"SELECT {_typed_row(columns, folder.manifest.summary())}"
                 for folder in self.folders
             ]
         else:

@@ -88,7 +88,7 @@ def _prober(folder: StoredDataset, left_out: list[str]) -> Prober | None:
             folder.needed(variant.removesuffix(NO_SYMMETRY))
         return prober
     except InputError as error:
-        if folder.rulebook and folder.manifest.rules_sha256:
+        if folder.rulebook.own and folder.manifest.rules_sha256:
             raise
         progress.say(f"note: the report has no boards: {error}")
         lacking = "its file of rules" if folder.manifest.rules_sha256 else "other tables"

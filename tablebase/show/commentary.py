@@ -59,7 +59,7 @@ def review(session: PlaySession, you: int) -> str:
     game, lines = session.analysis.game, []
     if session.over:
         margin = session.margin(you)
-        by = f" by {abs(margin)}" if game.max_score is not None else ""
+        by = f" by {game.points(abs(margin))}" if game.max_score is not None else ""
         result = f"You {'win' if margin > 0 else 'lose'}{by}." if margin else "It is a draw."
         if session.repeated:
             result = f"The position has arisen three times, which ends the game. {result}"
@@ -72,9 +72,7 @@ def review(session: PlaySession, you: int) -> str:
     lines.append(prose.wrap(f"The game: {written(played.origin, played.moves)}"))
     first = session.analyses[0]
     outset = first.standing() if first.position.turn == you else first.standing().for_opponent()
-    lines.append(
-        f"At the outset, best play gave you: {words.outlook(*outset.bounds, game.max_score)}."
-    )
+    lines.append(f"At the outset, best play gave you: {outset.outlook(game)}.")
     mistakes = [
         prose.wrap(_mistake(session, mistake, you), "    ", "  ") for mistake in session.mistakes()
     ]
@@ -86,9 +84,7 @@ def review(session: PlaySession, you: int) -> str:
 def _mistake(session: PlaySession, mistake: Mistake, you: int) -> str:
     game = session.analysis.game
     whose = "your" if mistake.turn == you else f"{game.notation.players[mistake.turn]}'s"
-    before, after = (
-        words.outlook(*own.bounds, game.max_score) for own in (mistake.before, mistake.after)
-    )
+    before, after = (own.outlook(game) for own in (mistake.before, mistake.after))
     change = f"turned {before} into {after}"
     if mistake.after.high >= mistake.before.low:
         change = f"left the strategy that secures {before}"

@@ -12,6 +12,7 @@ from .. import temporary
 from ..errors import InputError
 from ..store import files
 from ..store.manifest import MANIFEST, POSITIONS, PROOF
+from .tables import BY_SUFFIX, Format
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,14 @@ class Output:
             if error.filename is None or temporary.is_inside(error.filename, target.parent):
                 error.filename = str(self.path)
             raise
+
+
+def rows_output(out: Path, force: bool, style: Format | None) -> Output:
+    if style is None and out.suffix.lower() not in (*BY_SUFFIX, ".parquet"):
+        raise InputError(f"end {out} in .csv, .tsv, .json or .parquet, or give --format.")
+    if style and out.suffix.lower() == ".parquet":
+        raise InputError(f"{out} would be Parquet, not {style}. Leave out --format.")
+    return Output(out, force)
 
 
 def _is_in_a_dataset(path: Path) -> bool:

@@ -91,7 +91,7 @@ def proved(root: Position, found: "Proved") -> str:
         else "",
         "dataset": _proof(found.folder.manifest, str(found.folder.path)) if found.folder else "",
     }
-    outlook = words.outlook(*found.value.bounds, game.max_score)
+    outlook = found.value.outlook(game)
     if found.category in (CURSED, -CURSED):
         outlook = caption.by_the_rule(found.category > 0)
     return (

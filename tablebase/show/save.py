@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .. import words
+from ..array_types import Array
 from ..store import counts
 from ..temporary import work_folder
 from . import tables
@@ -92,6 +94,11 @@ def save(
             with path.open("w", encoding="utf-8", newline="") as text:
                 style = style or tables.BY_SUFFIX[out.suffix]
                 write_text(text, style, schema, batches, "\t" if out.suffix == ".tsv" else ",")
+
+
+def save_arrays(out: Output, arrays: Mapping[str, Array]) -> None:
+    with out.draft() as path, path.open("wb") as file:
+        np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
 
 
 def save_answer(out: Output, style: Format | None, answer: "Answer") -> None:

@@ -25,14 +25,24 @@ def _best(gets: PackedValues, start: int, end: int) -> tuple[int, int]:
 
 
 @Compiled
-def _prefer(ends: Ends, moves: MoveNumbers, ranks: Integers, picks: Integers) -> None:
-    start = 0
+def _list_best(
+    ends: Ends, moves: MoveNumbers, ranks: Integers, counts: Integers, edges: Integers
+) -> int:
+    start = at = 0
     for i in range(len(ends)):
-        pick = -1
+        first = at
         for edge in range(start, ends[i]):
-            if pick < 0 or (ranks[edge], moves[pick]) > (ranks[pick], moves[edge]):
-                pick = edge
-        picks[i], start = pick, ends[i]
+            if at > first and ranks[edge] > ranks[edges[first]]:
+                at = first
+            if at == first or ranks[edge] == ranks[edges[first]]:
+                place = at  # an insertion sort, by the moves' numbers
+                while place > first and moves[edges[place - 1]] > moves[edge]:
+                    edges[place] = edges[place - 1]
+                    place -= 1
+                edges[place] = edge
+                at += 1
+        counts[i], start = at - first, ends[i]
+    return at
 
 
 @Compiled
@@ -75,6 +85,19 @@ def _draw(
 
 
 @Compiled
+def _draw_by_chances(
+    ends: Ends, chances: Probabilities, draws: Probabilities, picks: Integers
+) -> None:
+    start = 0
+    for i in range(len(ends)):
+        pick, left = -1, draws[i]
+        for edge in range(start, ends[i]):
+            if left >= 0 and chances[edge] > 0:
+                pick, left = edge, left - chances[edge]
+        picks[i], start = pick, ends[i]
+
+
+@Compiled
 def _share(
     ends: Ends, gets: PackedValues, epsilon: float, chances: Probabilities, shares: Array
 ) -> None:
@@ -89,11 +112,11 @@ def _share(
         start = ends[i]
 
 
-def preferred(batch: Batch, ranks: Array) -> Array:
-    """Each parent's edge of the highest rank, of equals the lowest move; -1 if it has none."""
-    picks = np.empty(len(batch.ends), np.int64)
-    _prefer(batch.ends, batch.moves, ranks.astype(np.int64), picks)
-    return picks
+def best_edges(batch: Batch, ranks: Array) -> tuple[Integers, Integers]:
+    """How many edges of the highest rank each parent has; and those, the lowest move first."""
+    counts, edges = np.empty(len(batch.ends), np.int64), np.empty(len(ranks), np.int64)
+    total = _list_best(batch.ends, batch.moves, ranks.astype(np.int64), counts, edges)
+    return counts, edges[:total]
 
 
 def rated_in_time(
@@ -123,6 +146,13 @@ def drawn(batch: Batch, gets: PackedValues, draws: Probabilities, epsilon: float
     """With the chance `epsilon` any edge, else one of the best. An epsilon of 1 needs no `gets`."""
     picks = np.empty(len(batch.ends), np.int64)
     _draw(batch.ends, gets, epsilon, draws, picks)
+    return picks
+
+
+def drawn_by_chances(batch: Batch, chances: Probabilities, draws: Probabilities) -> Array:
+    """`chances` has each edge's, given its parent."""
+    picks = np.empty(len(batch.ends), np.int64)
+    _draw_by_chances(batch.ends, chances, draws, picks)
     return picks
 
 

@@ -69,6 +69,7 @@ class Unpacked(NamedTuple):
     known: Flags
     """Which depths are: a draw has one only where the game is over."""
     scores: Array | None
+    """In points, as `Game.points` gives them."""
 
 
 class Packing:
@@ -76,6 +77,7 @@ class Packing:
 
     def __init__(self, game: Game) -> None:
         self.scored = game.max_score is not None
+        self._has_halves = game.has_halves
         self._effects = (1 << game.key_logic.effect_bits) - 1
         self.bits = 15 - (max(game.max_score or 1, 1) - 1).bit_length()
         self.deepest = (1 << self.bits) - 2
@@ -90,7 +92,10 @@ class Packing:
         depths = np.empty(len(packed_values), np.int16)
         known = np.empty(len(packed_values), np.bool_)
         _unpack(packed_values, ended, self.bits, values, depths, known)
-        return Unpacked(values, depths, known, self.scores(packed_values) if self.scored else None)
+        if not self.scored:
+            return Unpacked(values, depths, known, None)
+        scores = self.scores(packed_values)
+        return Unpacked(values, depths, known, scores / 2 if self._has_halves else scores)
 
     def scores(self, packed_values: PackedValues) -> Array:
         """As `score_of`."""

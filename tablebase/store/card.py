@@ -100,7 +100,7 @@ def verdict(manifest: Manifest) -> str:
 
 def _gain_verdict(subject: str, start: Start) -> str:
     """The score leaves out what is captured, so it alone names no winner."""
-    margin = f"{start.margin:+}" if start.margin else "0"
+    margin = f"{start.score:+}" if start.score else "0"
     gain = f"{subject} gives the side to move a margin of {margin} still to gain"
     if start.winner is None:
         return f"{gain}."
@@ -222,5 +222,5 @@ def _table_sections(manifest: Manifest) -> dict[str, str]:
         "## Caveats": "\n".join(f"- {caveat}" for caveat in _caveats(manifest)),
         "## `positions/*.parquet`": _table(manifest.columns),
         "## `plies.parquet`": _table(manifest.ply_columns) if manifest.files_of("plies") else "",
-        "## `openings.parquet`": _table(schema.OPENINGS) if manifest.start else "",
+        "## `openings.parquet`": _table(manifest.opening_columns) if manifest.start else "",
     }

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from stat import S_ISLNK, S_ISREG
@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Self
 
 from .. import limits, progress, words
 from ..custom.rulebook import Rulebook
-from ..errors import DamagedDatasetError, InputError, ReplacedError, TablebaseError
+from ..custom.rules_file import RulesFile
+from ..errors import DamagedDatasetError, InputError, ReplacedError, StaleError, TablebaseError
 from ..game import registry
 from ..game.index import Index
 from ..game.interface import Game
@@ -47,20 +48,21 @@ class StoredDataset:
     manifest: Manifest
     library: Path | None = None
     """Where else to look for the tables that this one needs."""
-    rulebook: Rulebook | None = None
+    rulebook: Rulebook = field(default_factory=Rulebook, compare=False)
 
     @classmethod
     def open(
         cls, path: Path, library: Path | None = None, rulebook: Rulebook | None = None
     ) -> Self:
         """Read the manifest, check every data file's size, and refuse rules that have changed."""
+        rulebook = rulebook or Rulebook()
         while True:
             folder = cls(path, read_manifest(path), library, rulebook)
             with suppress(ReplacedError):
                 for file in folder.manifest.data_files:
                     folder.stat(file)
                 break
-        if folder.manifest.rules_sha256 and rulebook and rulebook.has(folder.manifest.game_variant):
+        if folder.manifest.rules_sha256 and folder.manifest.game_variant in rulebook.names:
             folder.game()
         return folder
 
@@ -120,26 +122,41 @@ class StoredDataset:
             raise self.damaged(path, "has a key that stands for no board") from None
 
     def _own_game(self) -> Game:
-        book, name = self.rulebook, self.manifest.game_variant
-        if book is None:
-            raise InputError(f"{name} was made from a file of rules. Give it: --rules FILE.py.")
-        if not book.has(name):
-            raise InputError(f"{book.path} has no game called {name}. Give --rules its own file.")
-        if book.sha256 == self.manifest.rules_sha256:
-            game = book.game(name)
-            same_moves = self.manifest.moves_checksum in (None, game.fingerprint.moves_checksum)
-            if game.fingerprint.key_encoding == self.manifest.key_encoding and same_moves:
-                return game
+        book, manifest = self.rulebook, self.manifest
+        name = manifest.game_variant
+        if manifest.openspiel and book.find(manifest.openspiel) != name:
+            raise self.damaged(MANIFEST, "names another game of OpenSpiel")
+        if not (source := book.source_of(name)):
+            if book.own:
+                problem = f"{book.own.path} has no game called {name}"
+                raise InputError(f"{problem}. Give --rules its own file.")
             raise InputError(
-                f"{book.path} is unchanged, but gives another game than {self.path} has. Either a "
-                "file that it reads or a module that it imports has changed, or the rules vary "
-                "between runs, as the order of a set does. "
-                f"Solve again: `{self.generate_command('--force')}`."
+                f"{name} is a game of your own. Give its rules: --rules FILE.py, or in Python "
+                "`rules=` the file or the object."
             )
-        raise InputError(
-            f"{self.path} may have other rules: {book.path} has been edited since. Restore it, "
-            f"or solve again: `{self.generate_command('--force')}`."
+        game = book.game(name)
+        own = game.fingerprint
+        is_unedited = own.rules_sha256 == manifest.rules_sha256
+        # Format 1 has no checksum of the moves, so there only the same file will do.
+        same_moves = manifest.moves_checksum == own.moves_checksum or (
+            manifest.moves_checksum is None and is_unedited
         )
+        if own.key_encoding == manifest.key_encoding and same_moves:
+            return game
+        again = self.generate_command("--force")
+        if isinstance(source, RulesFile) and is_unedited:
+            raise StaleError(
+                f"{source.path} is unchanged, but gives another game than {self.path} has. Either "
+                "a file that it reads or a module that it imports has changed, or the rules vary "
+                f"between runs, as the order of a set does. Solve again: `{again}`."
+            )
+        if isinstance(source, RulesFile):
+            raise StaleError(
+                f"{self.path} has other rules: {source.path} has been edited since. Restore it, "
+                f"or solve again: `{again}`."
+            )
+        way = f"`{again}`" if source.openspiel else "`tablebase.generate`"
+        raise StaleError(f"{self.path} was solved from other rules. Solve it again with {way}.")
 
     def needed(self, variant: str) -> "StoredDataset":
         """A table that play leads into. It lies beside this one, or in the library."""
@@ -209,11 +226,15 @@ class StoredDataset:
 
     def generate_command(self, *flags: str, name: str = "") -> str:
         """Or, for a proof, the command that proves it. `name` is another dataset of this game."""
-        if self.manifest.rules_sha256:
-            flags += ("--rules", str(self.rulebook.path) if self.rulebook else "FILE.py")
+        name = name or self.manifest.variant
+        if self.manifest.openspiel:
+            name = name.replace(self.manifest.game_variant, words.echo(self.manifest.openspiel))
+        elif self.manifest.rules_sha256:
+            own = self.rulebook.own
+            flags += ("--rules", str(own.path) if isinstance(own, RulesFile) else "FILE.py")
         if (suffix := PROOF_SUFFIX.search(self.manifest.variant)) and suffix[1]:
             flags = ("--board", words.echo(getattr(self.manifest.start, "board", "")), *flags)
-        return generate_command(name or self.manifest.variant, self.path.parent, *flags)
+        return generate_command(name, self.path.parent, *flags)
 
     def damaged(self, path: str, problem: str) -> TablebaseError:
         if self._is_replaced():

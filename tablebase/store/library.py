@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from .. import words
 from ..custom.rulebook import Rulebook
+from ..custom.rules_file import RulesFile
 from ..errors import InputError, TablebaseError
 from ..game import registry
 from ..game.interface import Game
@@ -19,6 +20,8 @@ from .manifest import MANIFEST, NO_SYMMETRY, POSITIONS, PROOF, PROOF_SUFFIX
 from .swap import has_manifest, work_folder_of
 
 Location = str | os.PathLike[str]
+
+_NAMED_GAMES = 8
 
 
 class Target(NamedTuple):
@@ -73,45 +76,65 @@ def comparable(paths: Iterable[Path]) -> list[Path]:
 
 
 class Library:
-    def __init__(self, path: Location | None = None, rules: Location | None = None) -> None:
-        self.rulebook = None if rules is None else Rulebook(Path(rules).expanduser())
+    def __init__(
+        self, path: Location | None = None, rules: Location | Rulebook | None = None
+    ) -> None:
+        if not isinstance(rules, Rulebook):
+            rules = Rulebook(None if rules is None else RulesFile(Path(rules).expanduser()))
+        self.rulebook = rules
         self.path = default_library() if path is None else Path(path).expanduser()
         if os.path.lexists(self.path) and not self.path.is_dir():
             raise InputError(f"the library {self.path} is not a folder. Give --dir a folder.")
 
     def distrust_cache(self) -> None:
         """From here on, a user's game is listed from its rules and never recalled."""
-        if self.rulebook:
-            self.rulebook.trusts_cache = False
+        self.rulebook.means = self.rulebook.means._replace(trusts_cache=False)
 
     def _own_name(self, name: str) -> str | None:
-        """The folder's name, if this means a game in the user's rules."""
+        """The folder's name, if this means a game that is not built in."""
         variant, suffix = _split_suffix(name)
-        found = self.rulebook and self.rulebook.find(variant)
+        found = self.rulebook.find(variant)
         return found + suffix if found else None
 
     def target(self, name: str, symmetric: bool = True, plies: int | None = None) -> Target:
         """A built-in game or the user's own, which need be listed only `plies` deep."""
-        if self.rulebook and (own := self._own_name(name)):
+        if own := self._own_name(name):
             variant, suffix = _split_suffix(own)
             return Target(self.rulebook.game(variant, plies), symmetric and not suffix)
         try:
             return Target.named(name, symmetric)
         except InputError as error:
-            if self.rulebook:
-                own = words.listed(self.rulebook.classes)
-                raise InputError(f"{error} {self.rulebook.path} has {own}.") from None
-            if name.endswith(".py") or self._open_literal(name) or Path(f"{name}.py").is_file():
+            if source := self.rulebook.own:
+                own = words.some(self.rulebook.names, "and", _NAMED_GAMES)
+                raise InputError(f"{error} {source.path} has {own}.") from None
+            folder = self._open_literal(name)
+            if folder and folder.manifest.openspiel:
+                return Target(folder.game(), symmetric and folder.manifest.symmetric)
+            if folder or name.endswith(".py") or Path(f"{name}.py").is_file():
                 advice = "A game of your own needs --rules FILE.py, beside its class's name."
                 raise InputError(f"{error} {advice}") from None
             raise
+
+    def targets(self, name: str, symmetric: bool = True) -> list[Target]:
+        """A name may stand for several, and a glob for some of the user's games."""
+        names = registry.expand(name)
+        if glob.has_magic(name) and (source := self.rulebook.own):
+            names = [own for own in self.rulebook.names if fnmatchcase(own, name.lower())]
+            if not names:
+                known = words.some(self.rulebook.names, "and", _NAMED_GAMES)
+                raise InputError(f"no game matches {words.echo(name)}. {source.path} has {known}.")
+        return [self.target(own, symmetric) for own in names]
 
     def folder(self, path: Path) -> StoredDataset:
         return StoredDataset.open(path, self.path, self.rulebook)
 
     def generate_command(self, name: str, *flags: str) -> str:
-        if self.rulebook and self._own_name(PROOF_SUFFIX.sub("", name)):
-            flags += ("--rules", str(self.rulebook.path))
+        variant = PROOF_SUFFIX.sub("", name).removesuffix(NO_SYMMETRY)
+        source = self.rulebook.source_of(variant)
+        if source and source.openspiel:
+            name = name.replace(variant, source.openspiel)
+        elif isinstance(source, RulesFile):
+            flags += ("--rules", str(source.path))
         if (suffix := PROOF_SUFFIX.search(name)) and suffix[1]:
             flags += ("--board", "BOARD")
         return generate_command(name, self.path, *flags)

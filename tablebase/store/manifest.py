@@ -54,13 +54,8 @@ class Start:
     winner: str | None
     """None where it depends on captures that `board` does not give."""
     depth: int | None
-    score: int | None
+    score: int | float | None
     to_move: str = PLAYERS[0]
-
-    @property
-    def margin(self) -> int:
-        """The score, or else -1, 0 or 1."""
-        return Value.from_columns(self.value, self.depth, self.score).low
 
 
 @dataclass(frozen=True)
@@ -76,7 +71,7 @@ class Manifest:
     game: str
     rules: str
     rules_sha256: str | None
-    """Of the file that holds a user's own game."""
+    """Of the code of a game that is not built in."""
     notation: str
     symmetry: str | None
     strength: str
@@ -104,7 +99,17 @@ class Manifest:
     """Of what `key_encoding` leaves out of a user's own game: its moves' names, and its passes."""
     has_dtz: bool = False
     """`positions` ends with the columns `value50` and `dtz`."""
+    has_halves: bool = False
+    """A margin may be half a point, so `score` is a DOUBLE."""
+    openspiel: str | None = None
+    """The game's name there, if it is one of OpenSpiel's."""
     format: int = FORMAT
+
+    @property
+    def margin(self) -> int:
+        """Of the start: its score as the game counts it, or else -1, 0 or 1."""
+        assert self.start
+        return Value.from_columns(self.start.value, None, self.start.score, self.has_halves).low
 
     @property
     def symmetric(self) -> bool:
@@ -131,7 +136,12 @@ class Manifest:
         columns = columns_of(
             self.lean, self.cycles, self.own_columns, self.count_type, self.has_dtz
         )
-        return tuple(c for c in columns if c != schema.PASS_KEY or self.format > 1)
+        kept = (c for c in columns if c != schema.PASS_KEY or self.format > 1)
+        return schema.with_scores(kept, self.has_halves)
+
+    @property
+    def opening_columns(self) -> tuple[schema.Column, ...]:
+        return schema.with_scores(schema.OPENINGS, self.has_halves)
 
     @property
     def ply_columns(self) -> tuple[schema.Column, ...]:

@@ -52,7 +52,8 @@ class Reader:
             raise self.folder.damaged(
                 file.path, f"has no sound result for {self.game.notation.board(key)}"
             )
-        return Entry(Value.from_columns(value, depth, score), UNKNOWN if dtz is None else dtz)
+        found = Value.from_columns(value, depth, score, self.folder.manifest.has_halves)
+        return Entry(found, UNKNOWN if dtz is None else dtz)
 
     def entry(self, position: Position) -> Entry:
         """As `find`, for a position that is known to be reachable, in this table or past it."""

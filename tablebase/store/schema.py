@@ -135,7 +135,8 @@ PROOF = (
     Column(
         "bound",
         "SMALLINT",
-        "what that player secures from here: a score, or else 1 for a win and 0 for a draw",
+        "what that player secures from here: a score (doubled if there are halves), or else 1 for "
+        "a win and 0 for a draw",
     ),
     Column(
         "move",
@@ -181,6 +182,12 @@ def positions(lean: bool, cycles: bool) -> tuple[Column, ...]:
 def count_type(total: float | None) -> str:
     """For counts with this total, which is None if it is too large to know."""
     return SMALL_COUNT if total is not None and total < SMALL_TOTAL else COUNT
+
+
+def with_scores(columns: Iterable[Column], has_halves: bool) -> tuple[Column, ...]:
+    return tuple(
+        c._replace(type="DOUBLE") if has_halves and c.name == "score" else c for c in columns
+    )
 
 
 def with_counts(columns: Iterable[Column], kind: str) -> tuple[Column, ...]:

@@ -90,7 +90,9 @@ def _results(folder: StoredDataset, file: File) -> Results:
         if len(rows) != file.rows or not file.rows or rows["key"].null_count:
             raise folder.damaged(file.path, "does not have the rows that are listed")
         keys = arrays.to_numpy(rows["key"], np.int64)
-        if scored:
+        if folder.manifest.has_halves:
+            scores = (2 * arrays.to_numpy(rows["score"], np.float64)).astype(np.int16)
+        elif scored:
             scores = arrays.to_numpy(rows["score"], np.int16)
         else:
             codes = [recode(chunk, arrays.texts(VALUES)) for chunk in rows["value"].chunks]

@@ -17,6 +17,8 @@ from ..temporary import work_folder
 
 @dataclass(frozen=True)
 class Verified:
+    """What `verify` has checked."""
+
     variant: str
     files: int
     """How many matched their checksums."""
@@ -38,11 +40,13 @@ def verify(
     folder: StoredDataset,
     quick: bool,
     threads: int | None,
-    memory: str | None = None,
+    memory: str | int | None = None,
     sample: int | None = None,
 ) -> Verified:
     """Raises DamagedDatasetError, which names the file, at the first kind of fault."""
     manifest = folder.manifest
+    if quick and sample:
+        raise InputError("--quick checks no row, and --sample checks some. Give one of them.")
     if sample:
         folder.require_table()
     folder.check(manifest.data_files, afresh=True, threads=threads)
@@ -85,10 +89,10 @@ def verify(
 
 
 def _verify_proof(folder: StoredDataset, limits: SearchLimits) -> Verified:
-    from ..prove.compiled_game import compiled_game_for
-    from ..prove.endgames import EndgameTables, memory_for
-    from ..prove.leaf_search import LeafSearch
-    from ..prove.strategy import ROW_BYTES
+    from ..prover.compiled_game import compiled_game_for
+    from ..prover.endgames import EndgameTables, memory_for
+    from ..prover.leaf_search import LeafSearch
+    from ..prover.strategy import ROW_BYTES
     from .proof import Checker, Flaw
 
     manifest = folder.manifest
@@ -97,7 +101,7 @@ def _verify_proof(folder: StoredDataset, limits: SearchLimits) -> Verified:
     start = manifest.start
     tables = folder.tables()
     assert start
-    claimed = Value.exact(start.margin)
+    claimed = Value.exact(manifest.margin)
     stated = start.value, start.winner, start.score, start.depth, manifest.variant
     due = (
         claimed.name,
@@ -118,7 +122,7 @@ def _verify_proof(folder: StoredDataset, limits: SearchLimits) -> Verified:
     try:
         with Workers(limits.threads) as workers:
             checker = Checker(rows, LeafSearch(compiled, EndgameTables(tables, limits.threads)))
-            checker.run(root, start.margin, workers)
+            checker.run(root, manifest.margin, workers)
     except Flaw as flaw:
         raise folder.damaged(PROOF, f"proves nothing: {flaw}") from None
     has_search = any(row.leaf == proof.SEARCH for row in rows)

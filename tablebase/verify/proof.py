@@ -12,8 +12,8 @@ from .. import progress, words
 from ..game.outcome import PLAYERS
 from ..game.position import Position
 from ..machine import Workers
-from ..prove.compiled_game import Claim
-from ..prove.leaf_search import LeafSearch
+from ..prover.compiled_game import Claim
+from ..prover.leaf_search import LeafSearch
 from ..store.proof import SEARCH, TABLE, TERMINAL, Row, RowKey, strategies
 
 _LEEWAY = 16  # times the writer's limit, so that a proof outlives changes to the order of moves

@@ -54,6 +54,8 @@ class RowCheck:
             raise self._folder.damaged(MANIFEST, "is wrong about the kind of table")
         if manifest.has_dtz and not game.clock:
             raise self._folder.damaged(MANIFEST, "is wrong about `has_dtz`")
+        if manifest.has_halves != game.has_halves:
+            raise self._folder.damaged(MANIFEST, "is wrong about `has_halves`")
         check_type = CyclicTableCheck if game.index else TableCheck
         check = check_type(self._folder, self._rows, self._workers)
         self._table, plies = check.run(self._engine, self._work)
@@ -64,7 +66,8 @@ class RowCheck:
         if plies:
             self._compare_rows(PLIES, manifest.ply_columns, plies)
         if not game.endgame:
-            self._compare_rows(OPENINGS, schema.OPENINGS, opening_rows(game, source.look_up))
+            openings = opening_rows(game, source.look_up)
+            self._compare_rows(OPENINGS, manifest.opening_columns, openings)
         totals = np.sum([tally.by_value for tally in tallies], axis=0).tolist()
         claims = {
             "start": None if game.endgame else start_row(game, source.look_up),

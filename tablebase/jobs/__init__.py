@@ -1,0 +1,1 @@
+"""What the commands compute. The command line prints it, and the Python interface returns it."""

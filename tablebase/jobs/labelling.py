@@ -1,0 +1,109 @@
+"""`label` and `lookup`: the tables or the search that value a user's rows."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import progress, words
+from ..errors import InputError
+from ..game import registry
+from ..game.interface import Game
+from ..machine import Workers
+from ..pipeline.searching import SearchLimits, tables_for
+from ..store.dataset import StoredDataset
+from ..store.library import Library
+from .memory import memory_shares
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from ..exchange.columns import Columns
+    from ..exchange.reading import Grader
+    from ..exchange.sheet import Sheet
+
+Labelled = tuple["Columns", Iterator["pa.RecordBatch"]]
+
+
+class Valuer(NamedTuple):
+    library: Library
+    game: Game
+    folders: Sequence[StoredDataset]
+    """With none, it searches."""
+    threads: int | None
+    memory: str | int | None
+    time: str | float | None
+    fifty_move: bool
+
+    @contextmanager
+    def labelled(self, grader: "Grader", sheet: "Sheet") -> Iterator[Labelled]:
+        """The result's columns, and its rows, which must be read inside the block."""
+        from ..exchange.label import Labeller  # numba and Polars are slow to import
+        from ..exchange.label_search import SearchLabeller
+        from ..play.bulk_prober import BulkProber
+
+        game = self.game
+        if self.folders:
+            room, threads = memory_shares(self.memory, self.threads)
+            with BulkProber(game, self.folders, 2 * room) as table, Workers(threads) as workers:
+                labeller = Labeller(table, grader, sheet, self.fifty_move)
+                yield labeller, labeller.batches(workers)
+            return
+        means = SearchLimits.of(self.threads, self.memory, self.time)
+        obeys_clock = game.clock is not None and self.fifty_move
+        tables = tables_for(game, self.library, means.room // 2)
+        with means.search(game, tables, obeys_clock=obeys_clock) as search:
+            searcher = SearchLabeller(search, grader, sheet, obeys_clock)
+            yield searcher, searcher.batches()
+
+
+def sources_for(
+    library: Library, dataset: str, search: bool, time: object
+) -> tuple[Game, list[StoredDataset]]:
+    if search:
+        return library.searched(dataset), []
+    if time:
+        raise InputError("--time limits a search. Add --search, or leave it out.")
+    if game := registry.any_table(dataset):
+        return game, library.open_family(game)
+    try:
+        folder = library.open(dataset).require_table()
+    except InputError as error:
+        hint = " With --search, `label` needs no table." if registry.knows(dataset) else ""
+        raise InputError(f"{error}{hint}") from None
+    return folder.game(), [folder]
+
+
+def unless_all_bad(labelled: Labelled, name: str) -> Iterator["pa.RecordBatch"]:
+    """Raises before an output file takes its name."""
+    columns, batches = labelled
+    yield from batches
+    if not columns.rows:
+        raise InputError(f"{name} has names but no rows. Give a file of boards or move lists.")
+    if columns.bad_rows == columns.rows and not columns.stopped:
+        raise InputError(f"no row of {name} could be labelled. The first: {columns.first_error}")
+
+
+def summarise(columns: "Columns", sheet: "Sheet", ending: str = "") -> None:
+    """Say how the rows were read, since that was worked out from their look."""
+
+    def place(*numbers: int) -> str:
+        ends = sorted({min(numbers), max(numbers)})
+        return words.echo(" to ".join(sheet.schema.names[i] or f"column {i + 1}" for i in ends))
+
+    if columns.renamed:
+        theirs = words.listed(columns.renamed)
+        ours = words.listed(columns.renamed.values())
+        progress.say(f"note: your file has {theirs} already, so the new ones are {ours}.")
+    reading = sheet.reading
+    said = f"Read {words.counted(columns.rows, 'move list' if reading.moves else 'board')}"
+    said += f" from {place(*reading.columns)}"
+    if reading.order:
+        said += ", with their cells by columns"
+    if reading.side is not None:
+        said += f", with the side to move in {place(reading.side)}"
+    if reading.sequel:
+        said += f", and played the moves in {place(*reading.sequel)}"
+    said += f": {words.counted(columns.bad_rows, 'bad row')}"
+    if columns.bad_rows:
+        said += f", explained in {columns.schema.names[-1]}"
+    progress.say(f"{said}.{ending}")

@@ -1,0 +1,99 @@
+"""`prove`: from a name and a board to what the search found."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .. import words
+from ..errors import InputError, UnfinishedError
+from ..game import registry
+from ..game.clock import category_name
+from ..game.outcome import PLAYERS
+from ..game.position import Position
+from ..pipeline.proving import Proved, Prover
+from ..pipeline.searching import SearchLimits
+from ..play.lines import Moves, set_up
+from ..store.library import Library
+from ..store.manifest import PROOF_SUFFIX
+
+
+@dataclass(frozen=True)
+class Proof:
+    """What `prove` found, for the side to move. `dataset` names its certificate, if it has one."""
+
+    variant: str
+    board: str
+    to_move: str
+    value: str | None
+    winner: str | None
+    depth: int | None
+    score: float | None
+    best_move: str | None
+    at_least: float
+    at_most: float
+    searched: int | None
+    seconds: float
+    dataset: str | None
+
+
+@dataclass(frozen=True)
+class MateProof(Proof):
+    """In a game with the fifty-move rule."""
+
+    category: str | None
+    dtz: int | None
+
+
+class Attempt(NamedTuple):
+    variant: str
+    root: Position
+    found: Proved
+
+    @property
+    def proof(self) -> Proof:
+        variant, root, found = self
+        game, value = root.game, found.value
+        proof = Proof(
+            variant=variant,
+            board=root.board_with_clock,
+            to_move=PLAYERS[root.turn],
+            value=value.name,
+            winner=value.winner(root),
+            depth=0 if root.is_over else None,
+            score=value.score(game),
+            best_move=found.best_move,
+            at_least=game.points(value.low),
+            at_most=game.points(value.high),
+            searched=found.positions,
+            seconds=round(found.seconds, 2),
+            dataset=found.folder.manifest.variant if found.folder else None,
+        )
+        if not game.clock:
+            return proof
+        category = None if found.category is None else category_name(found.category)
+        return MateProof(**vars(proof), category=category, dtz=found.dtz)
+
+    def require_finished(self) -> None:
+        if why := self.found.stopped:
+            lacking = "certificate" if self.found.best_move else "proof"
+            raise UnfinishedError(f"the {lacking} is unfinished: {why}. A new run resumes it.")
+
+
+def attempt(
+    library: Library,
+    variant: str,
+    board: str | None,
+    moves: Moves,
+    limits: SearchLimits,
+    *,
+    certificate: bool,
+    fifty_move: bool,
+    force: bool,
+) -> Attempt:
+    if (suffix := PROOF_SUFFIX.search(variant)) and suffix[1]:
+        raise InputError(f"{words.echo(variant)} names a proof. Give its variant, and --board.")
+    game = library.searched(PROOF_SUFFIX.sub("", variant))
+    position = set_up(game, board, moves).end
+    if registry.any_table(game.variant):  # a proof belongs to one variant, and uses its tables
+        position = position._replace(game=registry.resolve(game.table_of(position.key) or ""))
+    prover = Prover(library, position, limits)
+    return Attempt(game.variant, prover.root, prover.run(certificate, force, fifty_move))

@@ -1,0 +1,40 @@
+"""The columns of a named question that SQL cannot give, since a table holds no moves."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from .. import progress, words
+from ..errors import InputError
+from ..play.prober import Prober
+from ..store.dataset import StoredDataset
+
+COLUMNS = ("losing", "refutations")
+_GAME_OVER = "-"
+
+
+def with_refutations(
+    folders: Sequence[StoredDataset], names: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> Iterator[Sequence[Any]]:
+    """Each row gains the moves that lose at its `board`, and the best move after each of those."""
+    by_variant = {folder.manifest.variant: folder for folder in folders}
+
+    @cache
+    def prober_of(variant: str) -> Prober | None:
+        try:
+            by_variant[variant].sources()
+            return Prober(by_variant[variant], fifty_move=False)
+        except InputError as error:
+            progress.say(f"note: {words.listed(COLUMNS)} are NULL: {error}")
+            return None
+
+    for row in rows:
+        prober = prober_of(row[names.index("variant")])
+        yield *row, *(_refuted(prober, row[names.index("board")]) if prober else (None, None))
+
+
+def _refuted(prober: Prober, board: str) -> tuple[str, str]:
+    moves = prober.analyse(board, None).probe.moves
+    losing = [move.move for move in moves if move.value == "loss"]
+    replies = (next(iter(prober.analyse(board, [move]).best), _GAME_OVER) for move in losing)
+    return " ".join(losing), " ".join(replies)
