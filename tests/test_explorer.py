@@ -148,6 +148,12 @@ def test_captures_count_towards_each_moves_value(variant, solved):
     assert shown(solved(variant).path, found["board"])["moves"] == found["moves"]
 
 
+def test_a_request_cannot_name_a_file_as_its_policy(tmp_path):
+    (tmp_path / "bot.py").write_text("def play(board, moves): return moves[0]")
+    with pytest.raises(InputError, match="is not a policy"):
+        Policy.named(f"{tmp_path}/bot.py:play")
+
+
 def test_the_fifty_move_rule_of_chess_is_mentioned(solved):
     board, folder = "8/8/8/6k1/8/7K/1P6/8 w - - {} 80", solved("chess-kpvk").path
     assert "fifty-move" in shown(folder, board.format(99))["headline"]

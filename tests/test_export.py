@@ -31,7 +31,7 @@ def test_every_format_holds_the_same_rows_and_exact_counts(cli, solved, tmp_path
         assert cli("export", table.path, tmp_path / f"out.{suffix}").code == 0
     names, types = ["board", "paths", "value"], {"board": pl.String, "paths": pl.Decimal(38, 0)}
     exported = pl.read_parquet(tmp_path / "out.parquet")
-    assert exported.rows() == table.positions().collect().rows()
+    assert exported.drop("best_moves").rows() == table.positions().collect().rows()
     assert pl.read_csv(tmp_path / "out.csv", schema_overrides=types).select(names).rows() == due
     assert json.loads((tmp_path / "out.json").read_text())[-1]["paths"] == 2**99
     with duckdb.connect(tmp_path / "out.duckdb") as database:

@@ -16,6 +16,7 @@ from tablebase import machine
 from tablebase.pipeline import lock
 from tablebase.pipeline.estimate import parse_size
 from tablebase.store.dataset import StoredDataset
+from tablebase.store.library import Library
 
 from .helpers import process
 
@@ -111,7 +112,7 @@ def test_readers_do_not_notice_a_solve_with_force(library):
     def read():
         while not done.is_set():
             try:
-                folder = tablebase.open("tictactoe")._folder()
+                folder = Library().open("tictactoe")
                 folder.check(folder.manifest.files[:1])
             except Exception as error:
                 failures.append(error)

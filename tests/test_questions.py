@@ -134,6 +134,34 @@ def test_traps(ask, variant):
     due = boards(variant, lambda r: r["value"] == stake and 2 * losing(r) > r["moves"])
     assert spread(variant, rows) == due != []
     assert all(row["losing_moves"] == losing(naive[row["board"]]) for row in rows)
+    for row in rows:
+        children = game.moves(naive[row["board"]]["state"])
+        refuted = dict(zip(row["losing"].split(), row["refutations"].split(), strict=True))
+        assert len(refuted) == row["losing_moves"]
+        for move, reply in refuted.items():
+            after = naive[game.text(children[move])]
+            assert after["value"] == "win" and reply in after["best_moves"]
+
+
+@VARIANTS
+def test_balance(ask, variant):
+    (row,) = ask(variant, "balance")
+    rows, plies, openings = expected(variant)
+    turns = [own for own in rows.values() if not own["terminal"]]
+    visits = sum(own["probability"] for own in turns)
+    signs = [("loss", "draw", "win").index(own["value"]) - 1 for own in openings.values()]
+    due = {
+        "opening_edge": sum(signs) / len(signs),
+        "random_edge": sum(ply["p_first"] - ply["p_second"] for ply in plies),
+        "mean_plies": visits,
+        "longest_win": max(own["depth"] for own in turns if own["value"] == "win"),
+        "mean_moves": sum(own["probability"] * own["moves"] for own in turns) / visits,
+        "mistake_rate": 1
+        - sum(o["probability"] * o["good_moves"] / o["moves"] for o in turns) / visits,
+        "random_draws": sum(ply["p_draw"] for ply in plies),
+        "drawn_positions": sum(own["value"] == "draw" for own in turns) / len(turns),
+    }
+    assert {name: row[name] for name in due} == pytest.approx({n: float(due[n]) for n in due})
 
 
 @VARIANTS
@@ -167,7 +195,11 @@ def test_show_sql_runs_in_plain_duckdb(cli, solved, name):
     assert question.title and question.note
     given = {own: 3 for own, takes in question.parameters.items() if takes == "N"}
     script = cli("ask", table.variant, name, "--show-sql", *(f"--param={n}=3" for n in given)).out
-    assert duckdb.connect().execute(script).fetchall() == table.ask(name, **given).rows()
+    answer = table.ask(name, **given)
+    assert (
+        duckdb.connect().execute(script).fetchall()
+        == answer.drop("losing", "refutations", strict=False).rows()
+    )
 
 
 @pytest.mark.parametrize("name", sorted(questions().keys() - SPECIAL.keys()))

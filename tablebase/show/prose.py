@@ -16,7 +16,7 @@ from ..game.position import Position
 from ..game.scene import Scene
 from ..pipeline.estimate import Estimate
 from ..play.lines import written
-from ..play.probe import ProofProbe
+from ..play.probe import MateProbe, ProofProbe
 from ..play.prober import Analysis
 from ..store.card import UNCOUNTED, verdict
 from ..store.manifest import Manifest
@@ -122,7 +122,10 @@ def probe(analysis: Analysis) -> str:
     else:
         line = "A drawing line" if found.depth is None and found.value else "Best line"
     played = [wrap(f"{line}: {written(analysis.position, found.line)}")] if found.line else []
-    return "\n".join([found.board, *map(wrap, caption.sentences(analysis)), *played])
+    first, *others = caption.sentences(analysis)
+    if isinstance(found, MateProbe):
+        others = list(map(wrap, others))
+    return "\n".join([found.board, first, *others, *played])
 
 
 def picture(scene: Scene, marks: Mapping[str, Mark]) -> str:
