@@ -37,7 +37,7 @@ def test_every_format_holds_the_same_rows_and_exact_counts(cli, solved, tmp_path
     with duckdb.connect(tmp_path / "out.duckdb") as database:
         assert database.sql("SELECT board, paths, value FROM positions").fetchall() == due
         assert "heap" in dict(database.sql("FROM about").fetchall())["rules"]
-        assert database.sql("SELECT count(comment) FROM duckdb_columns()").fetchall() == [(17,)]
+        assert database.sql("SELECT count(comment) FROM duckdb_columns()").fetchall() == [(18,)]
     about = pq.read_schema(tmp_path / "out.parquet").metadata
     assert "side to move" in json.loads(about[b"columns"])["value"]
     assert len(list(tmp_path.iterdir())) == 4

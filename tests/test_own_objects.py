@@ -88,6 +88,7 @@ def test_margins_may_be_halves(library, tmp_path, komi):
     edges = pl.read_parquet(table.export(tmp_path / "edges.parquet", edges=True))
     assert edges["score"].to_list() == [-margin(eval(child)) for child in edges["child"]]
     assert table.verify().classes == table.verify(sample=10**4).classes == len(due)
+    assert f"by {abs(start.score):g}" in table.report(tmp_path / "page.html").read_text()
     proof = tablebase.prove(game)
     assert proof.score == proof.at_least == start.score
     certificate = tablebase.open(proof.dataset, rules=game)

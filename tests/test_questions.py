@@ -146,7 +146,8 @@ def test_traps(ask, variant):
 @VARIANTS
 def test_balance(ask, variant):
     (row,) = ask(variant, "balance")
-    rows, plies, openings = expected(variant)
+    naive = expected(variant)
+    rows, plies, openings = naive.rows, naive.plies, naive.openings
     turns = [own for own in rows.values() if not own["terminal"]]
     visits = sum(own["probability"] for own in turns)
     signs = [("loss", "draw", "win").index(own["value"]) - 1 for own in openings.values()]

@@ -33,8 +33,10 @@ def _chart(rows: Sequence[Row]) -> alt.Chart:
 def _figure(chart: Any, title: str) -> Figure:
     font = "Liberation Sans, Arial, Helvetica, sans-serif"  # the first is what is measured
     labels: dict[str, Any] = {"labelColor": FAINT, "labelFontSize": 12, "titleFontSize": 12}
+    # The reader's font may be wider, and would then push long names out of the picture.
+    padding = {"left": 30, "top": 5, "right": 5, "bottom": 5}
     styled = (
-        chart.configure(font=font, background="transparent")
+        chart.configure(font=font, background="transparent", padding=padding)
         .configure_axis(titleColor=INK, gridColor="#ebe9e3", domainColor="#aaa69c", **labels)
         .configure_legend(orient="top", title=None, labelFontSize=13, symbolType="square")
         .configure_view(stroke=None)
@@ -64,7 +66,7 @@ def _axis(share: bool) -> alt.Axis:
 def columns(
     rows: Sequence[Row], colours: Colours, titles: tuple[str, str], scale: str, width: int = WIDE
 ) -> Figure:
-    """Rows have a whole number `at`, a `kind` and an `amount`.
+    """Rows have a whole or half number `at`, a `kind` and an `amount`.
 
     `scale` is `count`, `share` for amounts up to 1, or `whole` to make each column 100%.
     """
@@ -73,10 +75,11 @@ def columns(
     most = _MAX_TICKS * width // WIDE
     steps = (base * 10**power for power in range(6) for base in (1, 2, 5))
     step = next(step for step in steps if (high - low) // step <= most)
-    ticks = [at for at in range(low, high + 1) if at % step == 0]
+    ticks = [at for at in range(math.floor(low), math.ceil(high) + 1) if at % step == 0]
+    gap = 0.5 if len({row["at"] % 1 for row in rows}) > 1 else 1
     domain = alt.Scale(domain=[low - 0.6, high + 0.6], nice=False, zero=False)
     chart = _chart(_ordered(rows, colours)).mark_bar(
-        size=max(1, min(44, 0.82 * width / (high - low + 1.2)))
+        size=max(1, min(44, 0.82 * gap * width / (high - low + 1.2)))
     )
     chart = chart.encode(
         x=alt.X(
