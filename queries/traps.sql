@@ -1,8 +1,9 @@
 -- title: Positions that are not lost, but where most moves lose
 -- note: A row is a class of drawn positions; in a game that has no drawn position, of won ones.
---   In both, every move that does not keep the value loses. The worst odds come first, and of
---   those the positions that arise earliest. `ask` adds losing, the moves that lose, and
---   refutations, the best move after each of them, or a dash where the game is then over.
+--   In both, every move that does not keep the value loses; in a game with scores, a move that
+--   gives up points counts as losing too. The worst odds come first, and of those the positions
+--   that arise earliest. `ask` adds losing, the moves that lose, and refutations, the opponent's
+--   best reply to each. Any extra turns come before it, with commas, and a dash is a finished game.
 -- param: limit=N is the most rows for each game; by default 10
 -- needs: board
 -- adds: refutations

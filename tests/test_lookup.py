@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -57,7 +58,21 @@ def test_arrays(solved):
     assert table.lookup(grids.transpose(0, 2, 1))["value"].null_count() == 200
     assert table.lookup(grids + 5)["value"].null_count() == 200
     heaps = solved("nim-3-4-5")
-    assert heaps.lookup(np.array([[1, 2, 3]])).equals(heaps.lookup(["1,2,3"]))
+    rows, texts = [[1, 2, 3], [1, 1, 1], [1, 3, 2]], ["1,2,3", "1,1,1", "1,3,2"]
+    frames = pl.DataFrame(rows, orient="row"), pd.DataFrame(rows), pd.DataFrame({"board": texts})
+    for given in (np.array(rows), *frames):
+        assert heaps.lookup(given).equals(heaps.lookup(texts))
+    assert heaps.lookup(pd.Series(["1,2,3", float("nan")]))["value"].to_list() == ["loss", None]
+
+
+def test_best_moves_count_as_the_caller_does(solved):
+    found = solved("connect4-5x4").lookup(moves=[[3, 1, 3, 1, 3, 1]], zero_based=True)
+    assert found["best_moves"].to_list() == [["3"]]
+
+
+def test_captured_seeds_decide_the_winner(solved):
+    found = solved("awari-n2").lookup(["0,0,0,0,0,1/1,0,0,0,0,0 0,20"])
+    assert found.select("value", "winner").row(0) == ("win", "second")
 
 
 def test_chess_in_either_colour_and_with_the_clock(solved):

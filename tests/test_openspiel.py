@@ -104,6 +104,8 @@ def test_the_commands_find_it_by_either_name(cli, library, tmp_path):
     table = tablebase.open(name)
     arrays = np.load(table.export(tmp_path / "all.npz"))
     assert arrays["legal"][:, action].any() and arrays["actions"][action] == str(action)
+    assert len(arrays["actions"]) == load("clobber(rows=2,columns=3)").num_distinct_actions()
+    assert len({planes.tobytes() for planes in arrays["planes"]}) == len(arrays["board"])
     with pytest.raises(tablebase.InputError, match="a state of"):
         table.lookup([load("clobber").new_initial_state()])
 

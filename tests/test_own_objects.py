@@ -5,6 +5,7 @@ from collections import namedtuple
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -94,6 +95,35 @@ def test_margins_may_be_halves(library, tmp_path, komi):
     certificate = tablebase.open(proof.dataset, rules=game)
     assert certificate.probe().at_least == start.score
     assert certificate.verify().classes
+
+
+def test_altered_instances_are_not_taken_for_one_game(library):
+    altered = Pinch(3)
+    altered.komi = 5
+    with pytest.raises(tablebase.InputError, match="two games"):
+        tablebase.generate([Pinch(3), altered])
+    assert tablebase.generate([Pinch(3, 1), Pinch(3, 1.0)]).variant == "pinch-size3-komi1"
+    assert "pinch-*" not in repr(tablebase.generate([Pinch(2), Pinch(3)]))
+
+
+def test_a_files_one_class_goes_by_the_files_name(cli, library, tmp_path):
+    path = tmp_path / "strip.py"
+    path.write_text(
+        PINCH.replace("size, komi", "size=3, komi") + "game, other = Pinch(), Pinch(4)\n"
+    )
+    for name, due in (("strip", ["pinch"]), ("pinch*", ["pinch", "pinch-size4-komi0"])):
+        made = cli("generate", name, "--rules", path, "--format", "json").json()
+        assert [row["variant"] for row in made] == due
+
+
+def test_any_text_has_planes_and_traps_count_lost_points(library, tmp_path):
+    table = tablebase.generate(Pinch(5))
+    arrays = np.load(table.export(tmp_path / "all.npz"))
+    assert len({planes.tobytes() for planes in arrays["planes"]}) == len(arrays["board"])
+    traps = table.ask("traps", limit=100)
+    assert (
+        traps["losing"].str.split(" ").list.len().to_list() == traps["losing_moves"].to_list() != []
+    )
 
 
 def test_a_quarter_is_refused(library):

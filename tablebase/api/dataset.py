@@ -23,7 +23,7 @@ from ..play.prober import Prober
 from ..query import questions
 from ..show.output import Output
 from ..store.dataset import StoredDataset
-from ..store.library import Library, Location
+from ..store.library import Library, Location, comparable
 from ..verify.dataset import Verified, verify
 from .arguments import MoveList, Size, checked
 
@@ -33,12 +33,16 @@ if TYPE_CHECKING:
 Player = str | Callable[[str, list[str]], Any]
 """A policy's name, or a function from a board and its moves to a move or a dict of chances."""
 
+_NO_GLOB = "DATASETS"
 
-def _glob_for(names: Sequence[str]) -> str:
-    """`pinch-*`."""
+
+def _glob_for(library: Library, names: Sequence[str]) -> str:
+    """Such as `pinch-*`, if that matches these datasets and no other."""
     by_place = zip(*(name.split("-") for name in names), strict=False)
     shared = takewhile(lambda parts: len(set(parts)) == 1, by_place)
-    return "".join(f"{parts[0]}-" for parts in shared) + "*"
+    pattern = "".join(f"{parts[0]}-" for parts in shared) + "*"
+    matched = {path.name for path in comparable(library.glob(pattern) or [])}
+    return pattern if matched == set(names) else _NO_GLOB
 
 
 class Dataset:
@@ -56,12 +60,14 @@ class Dataset:
     @classmethod
     def _of(cls, library: Library, folders: Sequence[StoredDataset], asked: str = "") -> Self:
         names = [folder.manifest.variant for folder in folders]
-        name = names[0] if len(names) == 1 else asked or _glob_for(names)
+        name = names[0] if len(names) == 1 else asked or _glob_for(library, names)
         return cls(library, name, [folder.path for folder in folders])
 
     def __repr__(self) -> str:
         if len(self._paths) == 1:
             return f"tablebase.open({str(self.path)!r})"
+        if self._name == _NO_GLOB:
+            return f"<Dataset of {words.some([path.name for path in self._paths], 'and', 3)}>"
         return f"tablebase.open({self._name!r}, {str(self.path)!r})"
 
     @property
@@ -231,14 +237,14 @@ class Dataset:
         sample: int | None = None,
         split: str | Sequence[float] | None = None,
         seed: int = 0,
-        best_moves: bool = True,
+        no_best_moves: bool = False,
         force: bool = False,
         threads: int | None = None,
         memory: Size | None = None,
     ) -> Path:
         """Write positions or moves to a .parquet, .csv, .duckdb or .npz file. Returns its path."""
         shares = split if split is None or isinstance(split, str) else "/".join(map(str, split))
-        choices = Choices(where, expand, edges, sample, shares, seed, best_moves)
+        choices = Choices(where, expand, edges, sample, shares, seed, not no_best_moves)
         output = Output(Path(out).expanduser(), force)
         exporting.export(self._folder("export"), output, choices, threads, memory)
         return output.path
@@ -279,7 +285,7 @@ class Dataset:
         if len(self._paths) != 1:
             example = self._folders()[0].manifest.variant
             raise InputError(
-                f"{self._name} stands for several datasets, and `{call}` takes one. "
+                f"this stands for several datasets, and `{call}` takes one. "
                 f"Open one of them, such as {example}."
             )
         return self._folders()[0]

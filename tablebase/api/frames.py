@@ -15,13 +15,13 @@ from ..errors import InputError
 from ..exchange import layout, lookup, reading, sheet, textfile
 from ..jobs import labelling, refuting
 from ..jobs.matches import LISTED_COLUMNS, Contest
-from ..play.lines import first_number
+from ..play.lines import first_number, numbered_moves
 from ..query.questions import Question
 from ..store import counts, schema, stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import POSITIONS
 
-_LOOKED_UP = ("value", "depth", "score", "category", "dtz", "best_moves", "error")
+_LOOKED_UP = ("value", "depth", "score", "winner", "category", "dtz", "best_moves", "error")
 _BLUNDER_TEXTS = ("side", "board", "move", "value", "value_after")
 _BLUNDER_CHANCES = ("met", "played", "weight")
 
@@ -153,6 +153,11 @@ def looked_up(
     if "score" not in frame.columns:
         frame = frame.with_columns(score=pl.lit(None, pl.Int16))
     best = pl.col("best_moves").str.split(" ")
+    if grader.base is not None:
+        numbers = {name: str(at) for at, name in enumerate(numbered_moves(game), grader.base)}
+        best = best.list.eval(pl.element().replace(numbers))
+    if game.codec.keeps_lead:  # elsewhere `value` leaves out what is captured
+        frame = frame.drop("winner")
     best = pl.when(pl.col("error").is_null()).then(best.fill_null([]))
     frame = frame.with_columns(best.cast(pl.List(pl.Int64 if text_of else pl.String)))
     return frame.select(name for name in _LOOKED_UP if name in frame.columns)

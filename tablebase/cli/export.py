@@ -32,9 +32,9 @@ def export(
         typer.Option(metavar="80/10/10", help="Add a column that says train, validation or test."),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="For --sample and --split.")] = 0,
-    best_moves: Annotated[
-        bool, typer.Option(help="The column best_moves, which looks up every child.")
-    ] = True,
+    no_best_moves: Annotated[
+        bool, typer.Option("--no-best-moves", help="Leave out best_moves, which takes look-ups.")
+    ] = False,
     force: Replace = False,
     threads: Threads = None,
     memory: Memory = None,
@@ -42,7 +42,7 @@ def export(
     dir: Dir = None,
 ) -> None:
     """Write positions or moves, with their boards, to one file."""
-    choices = Choices(where, expand, edges, sample, split, seed, best_moves)
+    choices = Choices(where, expand, edges, sample, split, seed, not no_best_moves)
     exporting.export(
         Library(dir, rules).open(dataset), Output(out, force), choices, threads, memory
     )

@@ -41,8 +41,10 @@ class Rulebook:
         if typed in self.names or typed in self._adapted:
             return typed
         spellings = {name.replace("-", ""): name for name in self.names}
-        if self.own and len(spellings) == 1 and not registry.knows(self.own.path.stem):
-            spellings[_bare(self.own.path.stem)] = self.names[0]
+        if self.own and not registry.knows(self.own.path.stem):
+            classes = [name for name, game in self.own.games.items() if isinstance(game, type)]
+            if len(only := classes or self.names) == 1:
+                spellings.setdefault(_bare(self.own.path.stem), only[0])
         return spellings.get(_bare(typed))
 
     def source_of(self, name: str) -> Source | None:

@@ -57,8 +57,10 @@ class RulesFile(Source):
         found = list(filter(is_definition, things))
         if not found:
             raise InputError(f"{self.path} has no game. Write a subclass of tablebase.Rules.")
-        whole = [game for game in found if isinstance(game, Rules) or not needs_arguments(game)]
-        return whole or found
+        classes = [own for own in found if isinstance(own, type) and not needs_arguments(own)]
+        instances = [own for own in found if isinstance(own, Rules)]
+        variants = [own for own in instances if type(own) not in classes or any(own._arguments)]
+        return [*classes, *variants] or found
 
     def run_again(self, name: str) -> Rules | None:
         with redirect_stderr(io.StringIO()):  # what the file prints has been seen

@@ -33,7 +33,7 @@ class Source(ABC):
         for game in self.find_games():
             first = found.setdefault(name := name_of(game), game)
             if not _is_same(first, game):
-                raise InputError(f"two games in {self.path} are called {name}. Rename one.")
+                raise InputError(f"two games in {self.path} are called {name}. Give each a `name`.")
         return found
 
     def rules_of(self, game: Definition) -> Rules:
@@ -101,10 +101,13 @@ def needs_arguments(kind: type[Rules]) -> bool:
 
 
 def _is_same(one: Definition, other: Definition) -> bool:
-    """A class and its plain instance are, and so are two instances that were made alike."""
-    kinds = {own if isinstance(own, type) else type(own) for own in (one, other)}
-    settings = {repr(settings_of(own)) for own in (one, other) if isinstance(own, Rules)}
-    return len(kinds) == 1 and len(settings) <= 1
+    """Of two with one name. Instances may have been altered after they were made."""
+    if isinstance(one, type) or isinstance(other, type):
+        return one is other or type(one) is other or one is type(other)
+    ours, theirs = ({**vars(own), "_arguments": None} for own in (one, other))
+    with suppress(ValueError):  # arrays do not compare
+        return type(one) is type(other) and ours == theirs
+    return False
 
 
 class Objects(Source):

@@ -1,5 +1,7 @@
 """`lookup`: from a program's boards and move lists to the texts that `label` reads."""
 
+import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral
 from typing import Any
@@ -18,6 +20,7 @@ from .reading import GAP, Grader
 
 _STONES = b"XO."
 _USUAL_CELLS = (1, -1, 0)
+_NO_MOVE = "null"  # in place of a missing list, so that its row gets an error
 
 
 class PlainGrader(Grader):
@@ -29,11 +32,23 @@ class PlainGrader(Grader):
         return lines.separate(self.game, text, sequel, self.base)
 
 
+def _by_rows(things: Any) -> Any:
+    """A data frame would be read by its columns."""
+    if not hasattr(things, "columns"):
+        return things
+    rows = np.asarray(things)
+    return rows[:, 0] if rows.shape[1] == 1 and rows.dtype.kind in "OU" else rows
+
+
 def _as_list(things: Any, name: str) -> list[Any]:
+    """NaN, which is how pandas says that something is missing, becomes None."""
     if isinstance(things, str | bytes) or not isinstance(things, Iterable):
         kind = type(things).__name__
         raise InputError(f"`{name}` takes many at once, not one {kind}. Put it in a list.")
-    return list(things.to_pylist() if isinstance(things, pa.Array | pa.ChunkedArray) else things)
+    listed = things.to_pylist() if isinstance(things, pa.Array | pa.ChunkedArray) else list(things)
+    if float in set(map(type, listed)):
+        return [None if isinstance(own, float) and math.isnan(own) else own for own in listed]
+    return list(listed)
 
 
 def _is_text(things: Any) -> bool:
@@ -46,10 +61,11 @@ def board_texts(
     """`text_of` reads the states of another library."""
     if _is_text(boards):
         return pl.Series(boards)
+    boards = _by_rows(boards)
     if not (isinstance(boards, np.ndarray) and boards.dtype.kind in "iufb"):
         boards = _as_list(boards, "boards")
-        if text_of and all(hasattr(board, "legal_actions") for board in boards):
-            boards = list(map(text_of, boards))
+        if text_of:
+            boards = [text_of(own) if hasattr(own, "legal_actions") else own for own in boards]
         if set(map(type, boards)) <= {str, np.str_, type(None)}:
             return pl.Series(boards, dtype=pl.String)
     try:
@@ -59,9 +75,9 @@ def board_texts(
     if numbers.ndim < 2:
         raise InputError(
             "`boards` takes texts, or an array of numbers with an entry for each board. "
-            "Move lists go in `moves`."
+            "Move lists go in `moves`, and a frame with other columns in `label`."
         )
-    if cells is None and "." not in game.notation.board(game.start):
+    if cells is None and re.fullmatch("[0-9,/]+", game.notation.board(game.start)):
         return _counts(numbers)
     return _stones(numbers, _USUAL_CELLS if cells is None else cells)
 
@@ -92,13 +108,13 @@ def _stones(numbers: Array, cells: Sequence[float]) -> pl.Series:
 
 def move_texts(lists: Any) -> pl.Series:
     if _is_text(lists):
-        return pl.Series(lists).fill_null("null")  # which is no move, and so gets an error
-    return pl.Series(list(map(_move_text, _as_list(lists, "moves"))), dtype=pl.String)
+        return pl.Series(lists).fill_null(_NO_MOVE)
+    return pl.Series(list(map(_move_text, _as_list(_by_rows(lists), "moves"))), dtype=pl.String)
 
 
 def _move_text(moves: Any) -> str:
-    if isinstance(moves, str):
-        return moves
+    if moves is None or isinstance(moves, str):
+        return _NO_MOVE if moves is None else moves
     if isinstance(moves, Iterable):
         moves = list(moves)
         if all(isinstance(move, str | Integral) for move in moves):

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from ..array_types import Array, Keys
-from ..game.interface import Game
+from ..game.interface import CustomGame, Game
+from ..game.outcome import PLAYERS
 from ..game.position import Position
 from ..game.scene import Piece
 
@@ -22,7 +23,11 @@ class Planes(NamedTuple):
 
 def planes_of(game: Game, keys: Keys, boards: pl.Series) -> Planes:
     """A channel for each kind of piece. `boards` are the keys' texts."""
-    return _of_stones(boards) or _of_scenes(game, keys)
+    if game.fingerprint.openspiel:
+        boards = boards.str.replace(f" ({'|'.join(PLAYERS)})$", "")  # which has a plane of its own
+    if stones := _of_stones(boards):
+        return stones
+    return _of_letters(boards) if isinstance(game, CustomGame) else _of_scenes(game, keys)
 
 
 def _of_stones(boards: pl.Series) -> Planes | None:
@@ -36,6 +41,16 @@ def _of_stones(boards: pl.Series) -> Planes | None:
     letters = np.frombuffer(f"{boards.str.join('/').item()}/".encode(), np.uint8)
     grids = letters.reshape(len(boards), len(rows), width + 1)[:, :, :width]
     return Planes(np.stack([grids == ord(own) for own in "XO"], 1).view(np.uint8), ["X", "O"])
+
+
+def _of_letters(boards: pl.Series) -> Planes:
+    """For any text: a channel for each character, and a row for each part between slashes."""
+    parts = boards.str.split("/").to_list()
+    height = max(map(len, parts), default=1)
+    rows = np.array([own + [""] * (height - len(own)) for own in parts], str)
+    grids = rows.view(np.uint32).reshape(len(parts), 1, height, rows.itemsize // 4)
+    codes = np.setdiff1d(grids, [0, *map(ord, ". ")])
+    return Planes((grids == codes[:, None, None]).view(np.uint8), list(map(chr, codes)))
 
 
 def _channel(piece: Piece) -> tuple[str, int]:

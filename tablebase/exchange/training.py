@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from .. import words
 from ..array_types import Array, Keys
+from ..custom.openspiel import OpenSpiel
 from ..errors import InputError
 from ..game.outcome import DRAW, VALUES
 from ..pipeline.rows import move_texts
@@ -77,11 +78,12 @@ def _masks(table: BulkProber, keys: Keys, room: int) -> dict[str, Array]:
         names = move_texts(engine, keys[rows], batch.moves.copy()).cast(pa.string())
         parts.append(pl.DataFrame({"row": rows, "name": pl.Series(names), "grade": grades}))
     edges = pl.concat(parts)
+    source = table.folders[0].rulebook.source_of(table.game.variant)
     actions = list(table.game.notation.names)
-    if not 0 < len(actions) <= _FEW_ACTIONS:
+    if isinstance(source, OpenSpiel):
+        actions = list(map(str, range(source.adapter.game.num_distinct_actions())))
+    elif not 0 < len(actions) <= _FEW_ACTIONS:
         actions = sorted(edges["name"].unique(), key=lambda name: (len(name), name))
-        if table.game.fingerprint.openspiel:
-            actions = list(map(str, range(int(actions[-1]) + 1 if actions else 0)))
     _admit(4 * len(keys) * len(actions), room)
     numbers = {name: number for number, name in enumerate(actions)}
     columns = edges["name"].replace_strict(numbers, return_dtype=pl.Int32).to_numpy()

@@ -96,6 +96,8 @@ class Contest:
         from ..play.bulk_prober import BulkProber
 
         assert self._folder
+        if not self.match.game.codec.keeps_lead:
+            progress.say("note: this table leaves out the points won so far, and so do its boards.")
         judged, opponent = self.match.policies
         with BulkProber(self.match.game, [self._folder]) as table:
             for side in sides:

@@ -11,6 +11,7 @@ from ..store.dataset import StoredDataset
 
 COLUMNS = ("losing", "refutations")
 _GAME_OVER = "-"
+_LONGEST_REPLY = 20
 
 
 def with_refutations(
@@ -34,7 +35,17 @@ def with_refutations(
 
 
 def _refuted(prober: Prober, board: str) -> tuple[str, str]:
-    moves = prober.analyse(board, None).probe.moves
-    losing = [move.move for move in moves if move.value == "loss"]
-    replies = (next(iter(prober.analyse(board, [move]).best), _GAME_OVER) for move in losing)
-    return " ".join(losing), " ".join(replies)
+    found = prober.analyse(board, None).probe
+    kept = found.value, found.score
+    losing = [move.move for move in found.moves if (move.value, move.score) != kept]
+    return " ".join(losing), " ".join(_reply(prober, board, move) for move in losing)
+
+
+def _reply(prober: Prober, board: str, move: str) -> str:
+    """Best play up to the opponent's first move, which an extra turn may put off."""
+    line = [move]
+    while (after := prober.analyse(board, line)).best and len(line) <= _LONGEST_REPLY:
+        line.append(after.best[0])
+        if after.position.turn != after.line.origin.turn:
+            break
+    return ",".join(line[1:]) or _GAME_OVER

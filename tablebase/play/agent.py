@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,9 @@ class Agent:
         return [weight / total for weight in weights.values()]
 
     def _weight(self, position: Position, weight: Any) -> float:
-        amount = float(weight) if hasattr(weight, "__float__") else math.nan
+        amount = math.nan
+        with suppress(TypeError, ValueError, RuntimeError):
+            amount = float(weight.item() if hasattr(weight, "item") else weight)  # a model's array
         if not 0 <= amount < math.inf:
             raise self._fault(position, f"a move the chance {words.echo(repr(weight))}")
         return amount

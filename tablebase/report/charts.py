@@ -19,6 +19,7 @@ BY_WINNER = {"first wins": _WIN, "draw": _DRAW, "second wins": _LOSS}
 WIDE, HALF = 780, 350
 
 _HEIGHT, _ROW = 230, 24
+_ROOM_FOR_NAMES = 30  # the reader's font may be wider than the one that is measured
 _MAX_TICKS, _MAX_POWERS = 24, 10
 _SHORT = "replace(format(datum.value, '~s'), 'G', 'B')"  # 500, 1.5k, 2M, 3B
 
@@ -30,11 +31,10 @@ def _chart(rows: Sequence[Row]) -> alt.Chart:
     return alt.Chart({"values": plain})
 
 
-def _figure(chart: Any, title: str) -> Figure:
+def _figure(chart: Any, title: str, left: int = _ROOM_FOR_NAMES) -> Figure:
     font = "Liberation Sans, Arial, Helvetica, sans-serif"  # the first is what is measured
     labels: dict[str, Any] = {"labelColor": FAINT, "labelFontSize": 12, "titleFontSize": 12}
-    # The reader's font may be wider, and would then push long names out of the picture.
-    padding = {"left": 30, "top": 5, "right": 5, "bottom": 5}
+    padding = {"left": left, "top": 5, "right": 5, "bottom": 5}
     styled = (
         chart.configure(font=font, background="transparent", padding=padding)
         .configure_axis(titleColor=INK, gridColor="#ebe9e3", domainColor="#aaa69c", **labels)
@@ -96,7 +96,8 @@ def columns(
         ),
         **_colour(rows, colours),
     )
-    return _figure(chart.properties(width=width, height=_HEIGHT), f"{titles[1]} by {titles[0]}")
+    sized = chart.properties(width=width, height=_HEIGHT)
+    return _figure(sized, f"{titles[1]} by {titles[0]}", left=5)
 
 
 def shares(rows: Sequence[Row], colours: Colours, title: str) -> Figure:
