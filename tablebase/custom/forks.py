@@ -1,12 +1,13 @@
 """Listing the rest of a large game on every core, in forked processes.
 
-No state leaves the process that made it. A worker reports the marks of its positions' children,
-and is told which of those are new: they are its work in the next ply.
+A worker reports the marks of its positions' children, and is told which of those are new: they are
+its work in the next ply. So states stay where they were made, unless another worker runs out.
 
 Whatever is out of the ordinary raises Doubt. The game is then listed again in one process, whose
 dict has the last word.
 """
 
+import marshal
 import multiprocessing
 import random
 import signal
@@ -24,7 +25,7 @@ from ..array_types import Array, Integers
 from ..errors import InputError
 from ..progress import Advance
 from .caller import BATCH, Caller, Visit
-from .listing import Listing, as_arrow
+from .listing import Listing
 from .rules import overrides
 
 if TYPE_CHECKING:
@@ -85,16 +86,22 @@ def _relatives(caller: Caller, marker: "Marker", states: Sequence[Any]) -> _Rela
 def _work(pipe: Connection, caller: Caller, marker: "Marker", ply: list[Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
     try:
+        following: list[Any] = []
         while True:
-            following: list[Any] = []
-            for at in range(0, len(ply), BATCH):
-                batch = ply[at : at + BATCH]
+            while ply:
+                batch, ply[-BATCH:] = ply[-BATCH:], []
                 visit, children = caller.visit(batch)
                 relatives = _relatives(caller, marker, batch)
                 pipe.send(_Report(visit, caller.has_scores, marker(children), relatives))
-                following += map(children.__getitem__, pipe.recv().tolist())
-            pipe.recv()  # every worker has finished the ply
-            ply = following
+                new, surplus = pipe.recv()
+                following += map(children.__getitem__, new.tolist())
+                if surplus:
+                    pipe.send_bytes(marshal.dumps(ply[:surplus]))
+                    del ply[:surplus]
+            if handed_over := pipe.recv_bytes():
+                ply = marshal.loads(handed_over)
+            else:  # every worker has finished the ply
+                ply, following = following, []
     except Exception as error:
         with suppress(OSError):
             pipe.send(error if isinstance(error, InputError) else Doubt())
@@ -126,10 +133,11 @@ class _Crew:
     def __init__(
         self, caller: Caller, listing: Listing, states: list[Any], marker: "Marker"
     ) -> None:
-        from .marks import Numbering
+        from .marks import Numbering, by_marshal
 
         self._caller = caller
         self._listing = listing
+        self._may_hand_over = marker is by_marshal  # any other state may not survive a copy
         self._numbering = Numbering()
         self._texts = Numbering()
         self._numbering.add(marker(states))
@@ -149,17 +157,27 @@ class _Crew:
                     raise report
                 first_new = self._numbering.count
                 children = self._numbering.add(report.child_marks)
+                found[pipe].append(np.arange(first_new, self._numbering.count))
+                due[pipe], done = np.split(due[pipe], [-len(report.visit.counts)])
                 # A new number is above all those before it.
                 greatest = np.maximum.accumulate(np.append(first_new - 1, children))
-                pipe.send(np.flatnonzero(np.diff(greatest)))
-                found[pipe].append(np.arange(first_new, self._numbering.count))
-                done, due[pipe] = np.split(due[pipe], [len(report.visit.counts)])
+                self._answer(pipe, np.flatnonzero(np.diff(greatest)), due)
                 self._enter(report, done, children)
                 advance(len(done))
         self._listing.end_ply()
         for pipe in due:
-            pipe.send(None)
+            pipe.send_bytes(b"")
         return {pipe: np.concatenate(parts) for pipe, parts in found.items()}
+
+    def _answer(self, pipe: Connection, new: Integers, due: dict[Connection, Integers]) -> None:
+        """Half of what a worker has left goes to any that is idle."""
+        idle = next((other for other in due if not len(due[other])), None)
+        is_worth_it = self._may_hand_over and idle and len(due[pipe]) >= 2 * BATCH
+        surplus = len(due[pipe]) // 2 if is_worth_it else 0
+        pipe.send((new, surplus))
+        if idle and surplus:
+            idle.send_bytes(pipe.recv_bytes())
+            due[idle], due[pipe] = np.split(due[pipe], [surplus])
 
     def _enter(self, report: _Report, numbers: Integers, children: Integers) -> None:
         if {report.has_scores, self._caller.has_scores} == {True, False}:
@@ -175,10 +193,10 @@ class _Crew:
 
     def _refuse_repeats(self, visit: Visit) -> None:
         """One state that got two marks would have its text twice."""
-        from .marks import by_marshal
+        from .marks import of_texts
 
         before = self._texts.count
-        self._texts.add(by_marshal(as_arrow([visit.texts]).to_pylist()))
+        self._texts.add(of_texts(visit.texts))
         if self._texts.count - before < len(visit.counts):
             raise Doubt
 

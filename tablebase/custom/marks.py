@@ -17,6 +17,7 @@ import xxhash
 from ..array_types import Array, Integers
 from ..game.kernel import kernel
 from ..jit.compiled import Compiled
+from .caller import Texts
 
 Marker = Callable[[Sequence[Any]], Array]
 
@@ -32,6 +33,12 @@ def by_marshal(states: Sequence[Any]) -> Array:
     """Quick, for plain values. Raises ValueError for any other."""
     written = map(marshal.dumps, states, repeat(_NO_SHARING))
     return _as_marks(b"".join(map(xxhash.xxh3_128_digest, written)))
+
+
+def of_texts(texts: Texts) -> Array:
+    ends = texts.lengths.cumsum().tolist()
+    each = map(texts.characters.__getitem__, map(slice, [0, *ends], ends))
+    return _as_marks(b"".join(map(xxhash.xxh3_128_digest, each)))
 
 
 def by_pickle(states: Sequence[Any]) -> Array:
