@@ -1,7 +1,6 @@
 """Reading the results that a solve takes from other tables."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from .. import progress
 from ..array_types import Keys, PackedValues
@@ -10,11 +9,9 @@ from ..solve.cyclic.table import CyclicTable
 from ..solve.engine import Engine
 from ..solve.tiles.known import Known
 from ..solve.tiles.layout import Layout
+from ..store import stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import POSITIONS, File
-
-if TYPE_CHECKING:
-    from ..store.stored import Results
 
 Take = Callable[[int, Keys, PackedValues, PackedValues], None]
 """`(stage, keys, packed, dtz)`. A dtz is packed as a depth is; a table with none repeats those."""
@@ -55,11 +52,9 @@ def _read(
 ) -> None:
     if not folders:
         return
-    from ..store import stored  # Arrow's functions are slow to import
-
     shift = engine.game.codec.stage_shift
 
-    def load(results: "Results") -> int:
+    def load(results: stored.Results) -> int:
         _, keys, scores, depths, dtz = results
         for stage in stages:
             rows = slice(*keys.searchsorted([stage << shift, (stage + 1) << shift]))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..array_types import Array, Keys
@@ -95,13 +94,19 @@ def _results(folder: StoredDataset, file: File) -> Results:
         elif scored:
             scores = arrays.to_numpy(rows["score"], np.int16)
         else:
-            codes = [recode(chunk, arrays.texts(VALUES)) for chunk in rows["value"].chunks]
-            scores = arrays.to_numpy(pa.chunked_array(codes), np.int32, DRAW) - DRAW
+            scores = np.concatenate(list(map(_signs, rows["value"].chunks)))
         depths = arrays.to_numpy(rows["depth"], np.int16)
         dtz = arrays.to_numpy(rows["dtz"], np.int16) if folder.manifest.has_dtz else None
     if np.any(keys[1:] <= keys[:-1]):
         raise folder.damaged(file.path, "has its keys out of order")
     return Results(file, folder.game_keys(keys, file.path), scores, depths, dtz)
+
+
+def _signs(values: pa.DictionaryArray) -> Array:
+    """0 for NULL or a strange word, which `verify` reports."""
+    words = [*values.dictionary.to_pylist(), None]
+    signs = np.array([VALUES.index(own) - DRAW if own in VALUES else 0 for own in words], np.int32)
+    return signs.take(arrays.to_numpy(values.indices, np.int32, -1))
 
 
 def first_keys(folder: StoredDataset) -> Keys:
@@ -129,6 +134,8 @@ def plies(folder: StoredDataset) -> list[dict[str, Any]]:
 
 def mutual_zugzwangs(folder: StoredDataset) -> dict[int, int]:
     """Each `key` that has a `pass_key`, and that key, worked out from the other columns."""
+    import pyarrow.compute as pc  # slow to import, and a solve needs none of it
+
     keys: list[int] = []
     for file in folder.manifest.files_of(POSITIONS):
         folder.check([file])
@@ -147,4 +154,6 @@ def mutual_zugzwangs(folder: StoredDataset) -> dict[int, int]:
 
 def recode(text: pa.DictionaryArray, names: pa.Array) -> pa.Array:
     """Each text's index in `names`; null if it is not there."""
+    import pyarrow.compute as pc
+
     return pc.index_in(text.dictionary, names).take(text.indices)
