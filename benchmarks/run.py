@@ -223,6 +223,7 @@ def cluster_rows(runs: int) -> Iterator[Row]:
     with LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as local:
+        os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)  # Dask's, which would slow the threads
         remote = ["--cluster", local.scheduler_address]
         for variant, flags in (
             ("connect4-5x5", []),

@@ -24,6 +24,8 @@ _MEMORY_FILES = (
     ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_cache", "total_shmem"),
 )
 _SAFE_SHARE = 0.8
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # of mallopt
+_LARGEST_KEPT = 1 << 25  # bytes, which is as far as glibc goes by itself
 
 
 class Resources(NamedTuple):
@@ -92,6 +94,16 @@ def trim() -> None:
 
     with suppress(OSError, AttributeError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def keep_freed_memory() -> None:
+    """Dask's workers have glibc hand back each freed array, and then fault its pages in again."""
+    import ctypes
+
+    with suppress(OSError, AttributeError, TypeError):
+        library = ctypes.CDLL(None)
+        library.mallopt(_MMAP_THRESHOLD, _LARGEST_KEPT)
+        library.mallopt(_TRIM_THRESHOLD, 2 * _LARGEST_KEPT)
 
 
 def free_disk(folder: Path, memory: int = 0) -> int:

@@ -180,7 +180,7 @@ class Cluster(Workers):
         advance: Advance,
     ) -> Iterator[Result]:
         self.forget()
-        calls = ((on_worker.run_whole, pickle.dumps((work, task))) for task in tasks)
+        calls = ((on_worker.run_whole, self.room, pickle.dumps((work, task))) for task in tasks)
         for result, count in self._in_order(calls, lambda: 4 * self.hosts):
             advance(count)
             yield result

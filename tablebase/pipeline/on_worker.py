@@ -85,13 +85,14 @@ def run_batch(admission: Pass, job: tuple[str, bytes], tasks: list[Any]) -> tupl
         admission.check()
         if (work := _prepared.get(job[0])) is None:  # `forget` may clear it at any time
             _prepared.clear()
+            machine.keep_freed_memory()
             prepare, setting = pickle.loads(job[1])
             work = _prepared[job[0]] = prepare(*setting)
     began = time.monotonic()
     return pickle.dumps(list(map(work, tasks))), time.monotonic() - began
 
 
-def run_whole(admission: Pass, call: bytes) -> tuple[Any, int]:
+def run_whole(admission: Pass, room: int, call: bytes) -> tuple[Any, int]:
     """The result, and how far it moved the progress bar. One runs at a time, on every thread."""
     done, checked = 0, 0.0
 
@@ -103,9 +104,10 @@ def run_whole(admission: Pass, call: bytes) -> tuple[Any, int]:
             admission.check()
             checked = time.monotonic()
 
-    with _lock, machine.Workers(_worker().state.nthreads) as workers:
+    with _lock, machine.Workers(_worker().state.nthreads, room) as workers:
         advance(0)
         _prepared.clear()
+        machine.keep_freed_memory()
         work, task = pickle.loads(call)
         return work(task, workers, advance), done
 

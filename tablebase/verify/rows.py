@@ -24,12 +24,13 @@ from ..pipeline.build import count_type, total_games
 from ..pipeline.openings import opening_rows, start_row
 from ..pipeline.rows import Rows, Tally, results_hash
 from ..solve.engines import engine_for
-from ..store import schema, stored
+from ..store import arrays, schema, stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import MANIFEST, OPENINGS, PLIES, POSITIONS, File, own_columns, scores_of
 from .results import CyclicTableCheck, TableCheck, fault
 
 _TOLERANCE = 1e-9  # the order of a sum of doubles is not part of the format
+_TINY = 1e-300
 
 
 class RowCheck:
@@ -110,6 +111,9 @@ class RowCheck:
             same = indices.null_count == found.null_count and indices.equals(
                 right.indices.cast(indices.type)
             )
+        elif right.type == pa.float64() and not (found.null_count or right.null_count):
+            ours, theirs = (arrays.to_numpy(own, np.float64) for own in (found, right))
+            same = np.allclose(ours, theirs, _TOLERANCE, _TINY)
         else:
             same = found.cast(right.type).equals(right)
         if not same:
@@ -145,5 +149,5 @@ def _whole(column: pa.ChunkedArray) -> pa.Array:
 
 def _same(held: object, due: object) -> bool:
     if isinstance(held, float) and isinstance(due, float):
-        return math.isclose(held, due, rel_tol=_TOLERANCE, abs_tol=1e-300)
+        return math.isclose(held, due, rel_tol=_TOLERANCE, abs_tol=_TINY)
     return held == due
