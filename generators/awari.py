@@ -109,7 +109,7 @@ class Awari(SeedsEndgame):
     costs = Costs(1.3, 3.0, relative_time=1.6)
 
     def __init__(self, seeds: int) -> None:
-        super().__init__("awari-n{}", SeedsCodec(_PITS), seeds)
+        super().__init__("awari-n{}", SeedsCodec(_PITS), seeds, at_start=_SEEDS)
         self.rules = (
             "Awari, under Romein and Bal's rules. Sowing skips the emptied pit. A last seed that "
             "makes 2 or 3 in an enemy pit captures it, and the unbroken run of such pits before "

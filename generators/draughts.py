@@ -1,7 +1,7 @@
 """English draughts. The mover is always Black, and plays towards the higher squares."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
 from tablebase.game.family import Family, NameProblem, Options
@@ -20,6 +20,7 @@ _DIRECTIONS = ((-1, 1), (1, 1), (-1, -1), (1, -1))  # forwards first; d and 3 - 
 _MAX_MOVES, _STACK = 127, 3 * 64
 _PATH = 7  # a path is its first square, a bit for "jumps", and from here on its directions
 _BLACK, _WHITE, _KING, _COLON, _COMMA, _DASH, _CROSS, _ZERO = b"BWK:,-x0"
+_ENGLISH = "21"  # as a GameType of PDN
 _FEN = re.compile(r'(?:\[FEN)?"?([BW]):([BW])([-K\d,]*):([BW])([-K\d,]*)(?::[HF]\d+)*\.?"?\]?')
 
 
@@ -246,7 +247,8 @@ def _write_side(colour: int, men: int, kings: int, out: Buffer, at: int) -> int:
 
 
 class DraughtsNotation(ArmyNotation):
-    results = (*ArmyNotation.results, "2-0", "0-2", "0-0")
+    results = (*ArmyNotation.results, "2-0", "0-2", "1-1", "0-0")
+    players = ("Black", "White")
     description = (
         "A board is a PDN FEN, such as B:W21,K30:B1,2; a table has Black to move, and turns the "
         "board round for White. A move is 11-15, or 9x18x27 with every landing square."
@@ -279,13 +281,20 @@ class DraughtsNotation(ArmyNotation):
 
     def split_moves(self, text: str) -> list[str]:
         """Move numbers, comments, variations and a result are no moves."""
-        noise = r"(?<![-x\d])\d+\.+|[!?*]"
+        noise = r"(?<![-x\d])\d+\.+|\.\.+|\$\d+|[!?*]"
         moves = self.without_result(re.sub(noise, " ", main_line(text.lower())))
-        return re.findall(r"""[^\s,;\[\]'"]+""", moves)
+        closed_up = re.sub(r"(?<=\d) ?([-x]) ?(?=\d)", r"\1", moves)  # as in `6x 9`
+        return re.findall(r"""[^\s,;\[\]'"]+""", closed_up)
 
     def is_move(self, word: str) -> bool:
         square = r"(?:[1-9]|\d\d)"  # none is 0, so 2-0 is a result
-        return bool(re.fullmatch(rf"{square}(?:[-x]{square})+", word))
+        return word != "1-1" and bool(re.fullmatch(rf"{square}(?:[-x]{square})+", word))
+
+    def other_rules(self, tags: Mapping[str, str]) -> str | None:
+        if tags.get("gametype", _ENGLISH).partition(",")[0].strip() != _ENGLISH:
+            return "gametype"
+        is_ours = re.search("^$|english|american|checkers", tags.get("variant", "").lower())
+        return None if is_ours else "variant"
 
     def find_move(self, key: int, flipped: bool, typed: str, legal: Collection[str]) -> str | None:
         """A jump may be written with a dash, and by its ends alone if they are enough."""

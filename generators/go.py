@@ -15,6 +15,7 @@ from tablebase.game.interface import Game
 from tablebase.game.kernel import Buffer, ConstArray, count_bits, kernel, lowest_bit
 from tablebase.game.logic import OPEN, KeyLogic
 from tablebase.game.notation import Notation, Parsed, PositionError, Writer
+from tablebase.game.records import Sgf
 from tablebase.game.scene import Scene
 from tablebase.game.size import Costs, SizeEstimate
 from tablebase.game.symmetry import Symmetry, symmetry_of
@@ -258,6 +259,7 @@ class GoIndex(Index):
 
 class GoNotation(Notation):
     move_pattern = CELL_PATTERN
+    players = ("Black", "White")
     description = (
         "A board is its rows from the top, joined by /, with X (the side to move), O and . "
         "(empty). Then come ko:b2 for a point barred by ko, pass for each pass just made, and ' O' "
@@ -295,6 +297,10 @@ class GoNotation(Notation):
     def move_names(self) -> Sequence[str]:
         names = dict(zip(self._slot.values(), self._grid.names(), strict=True))
         return [*(names[slot] for slot in range(self._grid.area)), "pass"]
+
+    def sgf(self) -> Sgf:
+        passes = dict.fromkeys(("", "tt", "pass"), "pass")
+        return Sgf(1, 19, self._grid.named_rows(), passes, has_komi=True)
 
     def flip_board(self, board: str) -> str:
         return swap_colours(board)

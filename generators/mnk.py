@@ -8,6 +8,7 @@ from tablebase.game.family import Family, Options
 from tablebase.game.grid import Grid
 from tablebase.game.logic import Logic
 from tablebase.game.placement import Placement
+from tablebase.game.records import Sgf
 from tablebase.game.scene import Scene
 from tablebase.game.search import Heuristics, Lemmas
 from tablebase.game.size import Costs
@@ -29,6 +30,9 @@ class MnkNotation(PlacingNotation):
         "A board is its rows from the top, joined by /, with X (first), O (second) and . (empty). "
         "A move is a cell; a1 is at the bottom left."
     )
+
+    def sgf(self) -> Sgf:
+        return Sgf(4, 15, self.grid.named_rows())
 
     def scene(self, board: str, turn: int) -> Scene:
         large = self.grid.area > _LARGEST_PENCILLED

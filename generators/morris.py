@@ -11,6 +11,7 @@ from tablebase.game.notation import PositionError
 
 from .common.men import MenGame, MenIndex, MenNotation
 from .common.men_rules import FEWEST, MenRules, counts_of, stage_of
+from .common.whole_game import KeyedPosition
 
 _ROUND = ((-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
 _SYMMETRY = "rotations, reflections and swapping the inner and outer rings"
@@ -71,6 +72,8 @@ class Morris(MenGame):
 
 
 class _Material(Endgame):
+    has_start = True
+
     def __init__(self, more: int, fewer: int) -> None:
         self.sides = sorted({(more, fewer), (fewer, more)})
         self.stages = [stage_of(own, other, 0) for own, other in self.sides]
@@ -81,6 +84,9 @@ class _Material(Endgame):
     def dependencies(self) -> Mapping[int, str]:
         stages = [stage_of(other - 1, own, 0) for own, other in self.sides]
         return {stage: table for stage in stages if (table := _table_of(stage))}
+
+    def whole_position(self, board: str | None) -> KeyedPosition:
+        return KeyedPosition.read("morris9", board)
 
 
 class _EndgameIndex(MenIndex):

@@ -16,6 +16,7 @@ from tablebase.game.kernel import (
     lowest_bit,
 )
 from tablebase.game.logic import DRAWN, LOST, OPEN, Logic
+from tablebase.game.records import Sgf
 from tablebase.game.scene import Scene
 from tablebase.game.search import Heuristics, Lemmas
 
@@ -190,6 +191,9 @@ class RenjuNotation(PlacingNotation):
         if move not in self.names or (taken >> self.names.index(move)) & 1:
             return super().explain_illegal(key, move)
         return "X may not make an overline, two fours or two threes"
+
+    def sgf(self) -> Sgf:
+        return Sgf(4, 15, self.grid.named_rows())
 
     def scene(self, board: str, turn: int) -> Scene:
         return scenes.ruled(self.grid, board)

@@ -4,7 +4,11 @@ NAME_CHARACTERS = 200
 BOARD_CHARACTERS = 1 << 16
 MOVES = 32_000
 ROW_CHARACTERS = 1 << 20
-"""Of a row of a text file, or a list of moves."""
+"""Of a row of a file, a game's record, or a list of moves."""
+NESTING = 500
+"""Of a game's variations, or of JSON."""
+WORKBOOK_BYTES = 200_000_000
+"""Unpacked."""
 COLUMNS = 1 << 14
 """As many as a spreadsheet has."""
 WHOLE_FILE_BYTES = 4_000_000

@@ -18,7 +18,7 @@ if __name__ == "__main__":
     atheris.instrument_imports(include=["tablebase"]).__enter__()
 
 from tablebase import TablebaseError
-from tablebase.exchange import layout, payoffs, reading, sheet
+from tablebase.exchange import layout, loading, payoffs, reading
 from tablebase.game import registry
 from tablebase.game.position import Position
 from tablebase.play import lines
@@ -143,10 +143,10 @@ def sheets():
 def label_files(data):
     name, content = chosen(LABELLED, data)
     grader, request = reading.Grader(registry.resolve(name)), layout.Request("f", None, None)
-    found = sheet.load(io.BytesIO(content), grader, request)
-    for columns in found.batches():
-        assert len(columns) == len(found.schema)
-        assert len(found.texts(columns)) == len(columns[0])
+    with loading.loaded(io.BytesIO(content), grader, request) as found:
+        for columns in found.batches():
+            assert len(columns) == len(found.schema) + 2 * found.of_records
+            assert len(found.given(columns)) == len(columns[0])
 
 
 @target(

@@ -5,7 +5,7 @@ import random
 import polars as pl
 import pytest
 
-from tablebase.exchange import sheet
+from tablebase.exchange import delimited
 
 from .helpers import expected, process
 from .naive import twin
@@ -40,7 +40,7 @@ def as_text(rows, **dialect):
     "variant", ["tictactoe", "connect4-4x3", "hex-3x3-swap", "chomp-4x4", "nim-3-4-5"]
 )
 def test_boards_and_move_lists_agree_with_the_twin(label, variant, monkeypatch):
-    monkeypatch.setattr(sheet, "_BATCH_ROWS", 100)
+    monkeypatch.setattr(delimited, "BATCH_ROWS", 100)
     game, naive, rng = twin(variant), expected(variant).rows, random.Random(variant)
     games = []
     for _ in range(300):

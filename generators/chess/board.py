@@ -1,29 +1,35 @@
 """A whole chess board in plain Python, for the positions that no key holds.
 
-A GUI sends a game from its first move, and a client of Lichess may send any position. So the
-protocols need the moves of 32 pieces, and castling. No value ever comes from here.
+A game record or a GUI gives a game from its first move, and a client of Lichess may send any
+position. These need the moves of 32 pieces, and castling. No value ever comes from here.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from tablebase.game.notation import PositionError
 
+from .keys import SLOTS
 from .moves import BETWEEN, REACH
-from .notation import Fen, read_fen, refuse_check
-from .pieces import LETTERS, colour
+from .notation import CASTLING, Fen, read_fen, refuse_check
+from .pieces import BLACK_KING, LETTERS, WHITE_KING, colour
 from .ranks import build_write_ranks
-
-START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
 _CASTLINGS = {"K": (4, 7), "Q": (4, 0), "k": (60, 63), "q": (60, 56)}
 """The squares of the king and the rook."""
+_BITS = [1 << square for square in range(64)]
+_TYPED = re.compile(r"([KQRBNPkqrn]?)([a-h]?[1-8]?)[-x:]?([a-h][1-8])[=(/]?([QRBNqrbn]?)\)?")
 _write_ranks = build_write_ranks(8, 8, LETTERS)
 
 
 def _name(square: int) -> str:
     return "abcdefgh"[square & 7] + str((square >> 3) + 1)
+
+
+def _square(name: str) -> int:
+    return "abcdefgh".index(name[0]) + 8 * (int(name[1]) - 1)
 
 
 class Move(NamedTuple):
@@ -37,9 +43,13 @@ class Move(NamedTuple):
 
 
 class Board:
+    """A WholePosition."""
+
+    sided = True
+
     def __init__(self, fen: Fen) -> None:
         self.fen = fen
-        self._occupied = sum(1 << square for square in fen.pieces)
+        self._occupied = sum(map(_BITS.__getitem__, fen.pieces))
 
     @classmethod
     def read(cls, text: str) -> "Board":
@@ -63,6 +73,44 @@ class Board:
         passed = "-" if fen.passed is None else _name(fen.passed)
         rights = fen.castling or "-"
         return f"{ranks} {'wb'[fen.mover]} {rights} {passed} {fen.clock} {fen.move_number}"
+
+    @property
+    def turn(self) -> int:
+        return self.fen.mover
+
+    @property
+    def may_be_tabled(self) -> bool:
+        return len(self.fen.pieces) <= SLOTS and not self.fen.castling
+
+    def after(self, typed: str) -> tuple[str, "Board"] | None:
+        """SAN, long algebraic or UCI. The name is as typed."""
+        children = map(self._after, self._meant(typed.rstrip("+#")))
+        legal = [child for child in children if not child._is_in_check(self.fen.mover)]
+        return (typed, legal[0]) if len(legal) == 1 else None
+
+    def _meant(self, word: str) -> Iterator[Move]:
+        """The moves that fit a word, of which some may leave the king in check."""
+        if castling := CASTLING.fullmatch(word):
+            is_long = bool(castling[1])
+            yield from (m for m in self._castlings() if (m.target < m.origin) == is_long)
+        if not (found := _TYPED.fullmatch(word)):
+            return
+        piece, hint, name, promotion = found.groups()
+        pieces, mover = self.fen.pieces, self.fen.mover
+        target = _square(name)
+        kind = piece.upper() or (self._kind(_square(hint)) if len(hint) == 2 else "P")
+        if kind == "K":
+            yield from (move for move in self._castlings() if move.uci == word)
+        is_taken = target in pieces and colour(pieces[target]) == mover
+        if is_taken or bool(promotion) != (kind == "P" and not 8 <= target < 56):
+            return
+        wanted = LETTERS.index(kind.lower() if mover else kind)
+        for origin in [at for at, code in pieces.items() if code == wanted]:
+            # A pawn that names no file goes straight on.
+            if (hint or (name[0] if kind == "P" else "")) in _name(origin):
+                reached = [target] if self._attacks(origin, target) else []
+                if target in (self._pawn_targets(origin, reached) if kind == "P" else reached):
+                    yield Move(origin, target, promotion.upper())
 
     @cached_property
     def children(self) -> dict[Move, "Board"]:
@@ -117,10 +165,16 @@ class Board:
         return bool(aims) and not BETWEEN[(origin << 6) | target] & self._occupied
 
     def _is_attacked(self, square: int, by: int) -> bool:
-        return any(self._attacks(origin, square) for origin in self._squares(by))
+        aimed = _BITS[square]
+        return any(
+            colour(code) == by and self._attacks(origin, square)
+            for origin, code in self.fen.pieces.items()
+            if REACH[(code << 6) | origin] & aimed
+        )
 
     def _is_in_check(self, side: int) -> bool:
-        king = next(square for square in self._squares(side) if self._kind(square) == "K")
+        pieces = self.fen.pieces
+        king = list(pieces)[list(pieces.values()).index(BLACK_KING if side else WHITE_KING)]
         return self._is_attacked(king, 1 - side)
 
     def _may_castle(self, right: str) -> bool:
@@ -175,7 +229,7 @@ class Board:
         if kind == "K" and abs(target - origin) == 2:
             rook = origin + 3 if target > origin else origin - 4
             pieces[(origin + target) // 2] = pieces.pop(rook)
-        kept = (right for right in fen.castling if not {origin, target} & set(_CASTLINGS[right]))
+        kept = (right for right in fen.castling if {origin, target}.isdisjoint(_CASTLINGS[right]))
         after = Fen(
             pieces=pieces,
             mover=1 - fen.mover,

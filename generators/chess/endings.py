@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import product
 
 from tablebase import words
@@ -18,8 +19,9 @@ from tablebase.game.symmetry import Symmetry
 from tablebase.game.tiles import TiledIndex, Tiling
 
 from . import keys, moves
+from .board import Board
 from .keys import SHIFT, SLOTS, assemble, code_of, count_of
-from .notation import ChessKernels, ChessNotation, Fen, read_fen, refuse_check
+from .notation import START, ChessKernels, ChessNotation, Fen, read_fen, refuse_check
 from .pieces import (
     BLACK_KING,
     BLACK_PAWN,
@@ -53,6 +55,7 @@ def material(stage: int) -> str:
     return "v".join("".join(k * held[case(k)] for k in NAMES) for case in (str.upper, str.lower))
 
 
+@cache
 def variant_of(stage: int) -> str:
     return f"chess-{material(stage).lower()}"
 
@@ -121,8 +124,13 @@ class EndingIndex(TiledIndex):
 
 
 class AnyMaterial(Endgame):
+    has_start = True
+
     def table_of(self, stage: int) -> str:
         return variant_of(stage)
+
+    def whole_position(self, board: str | None) -> Board:
+        return Board.read(START if board is None else board)
 
 
 class Material(AnyMaterial):

@@ -1,7 +1,7 @@
 """FEN, EPD, SAN and UCI, for a square board of any size."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from tablebase.game import scenes
@@ -23,6 +23,8 @@ from .pieces import (
 )
 from .ranks import build_write_ranks, read_ranks
 
+START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+
 _CAPITALS = ConstArray(LETTERS.upper().encode())
 _SIDES, _CLOCKS = ConstArray(b" w -  b - "), ConstArray(b" 0 1")
 _A, _ONE, _DASH, _TAKES, _EQUALS, _CHECK, _MATE = b"a1-x=+#"
@@ -42,7 +44,14 @@ _OPERATION = rf"(?:{_STANDARD_OPERATION}|{_OTHER_OPERATION})"
 _REST = re.compile(
     rf"(?:\s+([0-9]{{1,9}})(?:\s+([0-9]{{1,9}}))?)?(?:\"?\]?|\s*;.*|\s+{_OPERATION})", re.DOTALL
 )
-_WITH_MOVES = re.compile(r'([^;"]*?\S)\s+moves\b:?(.*)', re.IGNORECASE | re.DOTALL)
+# One move alone may be a puzzle's answer, so it needs its number or the word `moves`.
+_WITH_LINE = re.compile(
+    r"(\S+\s+[wb]\s+\S+\s+\S+(?:\s+[0-9]+\s+[0-9]+)?)\s+"
+    rf"([0-9]+\..*|[KQRBN]?[-x1-8a-h]{{0,3}}{_SQUARE}\S*\s+[^\s\";][^\";]*)",
+    re.DOTALL,
+)
+CASTLING = re.compile(r"[O0]-[O0](-[O0])?", re.IGNORECASE)
+_OUR_RULES = ("", "chess", "standard", "normal", "from position", "chess960", "fischerandom")
 _MOVE = re.compile(
     r"([KQRBNP]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])[=(/]?([QRBN]?)\)?", re.IGNORECASE
 )
@@ -78,12 +87,14 @@ def _counter(field: str | None, operation: str, rest: str, default: int) -> int:
 
 
 def read_fen(text: str, size: int) -> Fen:
+    if size == 8 and text.split() in (["startpos"], ["position", "startpos"]):
+        text = START
     fields = _FIELDS.fullmatch(text.strip().replace("\u2013", "-"))
     rest = fields and _REST.fullmatch(fields["rest"])
     if not fields or not rest:
         shape = "a FEN is the rows, then w or b for the side to move"
         raise PositionError(
-            "malformed", shape + ("; give any moves apart from it" if fields else "")
+            "malformed", shape + ("; put the word moves before any moves" if fields else "")
         )
     squares = read_ranks(fields["rows"], size, size)
     if squares is None or set(squares) - set(LETTERS):
@@ -208,13 +219,17 @@ class ChessNotation(Notation):
         return f"{turned} {'wb'[side == 'w']} {castling} {self.flip_move(passed)} {clocks}"
 
     def split_line(self, text: str) -> tuple[str, str]:
-        """As UCI's `position fen ... moves ...`."""
-        found = _WITH_MOVES.fullmatch(text)
-        return (found[1], found[2]) if found else (text, "")
+        board, moves = super().split_line(text)
+        found = None if moves else _WITH_LINE.fullmatch(text.strip())
+        return (found[1], found[2]) if found else (board, moves)
+
+    def other_rules(self, tags: Mapping[str, str]) -> str | None:
+        """Once nobody can castle, Chess960 is chess."""
+        return None if tags.get("variant", "").lower() in _OUR_RULES else "variant"
 
     def split_moves(self, text: str) -> list[str]:
         """Letters keep their case: bxc3 is not Bxc3."""
-        noise = r"(?<![a-h\d])\d+\.+|\.\.+|\$\d+|e\.p\.|[!?*,]|(?<=[+#])(?=\d)"
+        noise = r"(?<![a-h\d])\d+\.+|\.\.+|\$\d+|e\.p\.|[!?*,\[\]'\"]|(?<=[+#])(?=\d)"
         figures = str.maketrans("♔♕♖♗♘♚♛♜♝♞", "KQRBN" * 2)
         moves = main_line(without_line_comments(text)).translate(figures)
         return self.without_result(re.sub(noise, " ", moves)).split()
@@ -225,7 +240,14 @@ class ChessNotation(Notation):
         return ""
 
     def is_move(self, word: str) -> bool:
-        return bool(_MOVE.fullmatch(word.rstrip("+#")))
+        bare = word.rstrip("+#")
+        return bool(_MOVE.fullmatch(bare) or CASTLING.fullmatch(bare))
+
+    def candidates(self, flipped: bool, typed: str, numbers: Collection[int]) -> Collection[int]:
+        """Those that end on the last square named."""
+        target = "".join(re.findall(_SQUARE, typed.lower())[-1:])
+        target = self.flip_move(target) if flipped else target
+        return [move for move in numbers if self.square_name((move >> 3) & 63) == target]
 
     def find_move(self, key: int, flipped: bool, typed: str, legal: Collection[str]) -> str | None:
         """SAN, strict or loose, long algebraic, or UCI."""
@@ -237,7 +259,8 @@ class ChessNotation(Notation):
         keys = [0] * _MAX_MOVES
         numbers = [0] * _MAX_MOVES
         fitting = []
-        for move in sorted(numbers[: self._kernels.logic.successors(key, keys, numbers, 0)]):
+        count = self._kernels.logic.successors(key, keys, numbers, 0)
+        for move in self.candidates(flipped, typed, sorted(numbers[:count])):
             name = self.flip_move(self.move(key, move)) if flipped else self.move(key, move)
             squares = [self.square_name((move >> shift) & 63) for shift in (9, 3)]
             source, target = map(self.flip_move, squares) if flipped else squares

@@ -11,7 +11,7 @@ from tablebase.game.protocols import LookUp
 from tablebase.game.timed_moves import Timed, Timer
 
 from .advice import advise, read_board
-from .board import START, Board
+from .board import Board
 from .pieces import FIFTY_MOVES
 
 _NO_MOVE = "0000"
@@ -41,7 +41,7 @@ def _score(timed: Timed, timer: Timer, next_clock: int) -> str:
 def _set_up(text: str) -> Board:
     """From what follows the word `position`."""
     start, *moves = re.split(r"\bmoves\b", text, maxsplit=1)
-    board = read_board(START if start.strip() == "startpos" else start)
+    board = read_board(start)
     for typed in "".join(moves).split():
         by_name = {move.uci: child for move, child in board.children.items()}
         if typed.lower() not in by_name:

@@ -21,6 +21,7 @@ from tablebase.game.search import Heuristics
 from tablebase.game.size import Costs
 
 from .army_codec import ArmyCodec, counts_of, stage_of
+from .whole_game import KeyedPosition
 
 _MAX_TABLED = 8
 
@@ -111,6 +112,8 @@ class ArmyIndex(Index):
 
 
 class ArmyTable(Endgame):
+    has_start = True
+
     def __init__(self, family: str, pieces: int) -> None:
         self._family, self._pieces = family, pieces
 
@@ -121,6 +124,9 @@ class ArmyTable(Endgame):
 
     def subtables(self) -> Sequence[str]:
         return [f"{self._family}-n{pieces}" for pieces in range(self._pieces - 1, 1, -1)]
+
+    def whole_position(self, board: str | None) -> KeyedPosition:
+        return KeyedPosition.read(self._family, board)
 
 
 class ArmyNotation(Notation):

@@ -18,6 +18,7 @@ from tablebase.game.notation import Parsed, PositionError, Writer
 from tablebase.game.scene import Scene
 
 from .seeds import PitNotation, Shares, read_numbers, shares, write_pits, write_slash
+from .whole_game import KeyedPosition
 
 MAX_SEEDS = 63
 """The most that a table may have, since a move's number has six bits for its gain."""
@@ -74,15 +75,20 @@ class SeedsIndex(Index):
 
 
 class SeedsTable(Endgame):
-    def __init__(self, series: str, seeds: int) -> None:
-        """`series` is a variant's name, with {} for the seeds."""
+    def __init__(self, series: str, seeds: int, at_start: int | None) -> None:
+        """`series` is a variant's name, with {} for the seeds. A game begins with `at_start`."""
         self.series, self.seeds = series, seeds
+        self.has_start = at_start is not None
+        self._whole = series.format(at_start or MAX_SEEDS)
 
     def table_of(self, stage: int) -> str:
         return self.series.format(max(stage, self.seeds))
 
     def subtables(self) -> Sequence[str]:
         return [self.series.format(seeds) for seeds in range(self.seeds - 1, 1, -1)]
+
+    def whole_position(self, board: str | None) -> KeyedPosition:
+        return KeyedPosition.read(self._whole, board)
 
 
 class SeedsNotation(PitNotation):
@@ -155,11 +161,13 @@ class SeedsEndgame(Game):
     endgame: SeedsTable
     max_score = MAX_SEEDS
 
-    def __init__(self, series: str, codec: SeedsCodec, seeds: int) -> None:
+    def __init__(
+        self, series: str, codec: SeedsCodec, seeds: int, at_start: int | None = None
+    ) -> None:
         self.variant = series.format(seeds)
         self.max_moves = codec.pits
         self.codec = codec
-        self.endgame = SeedsTable(series, seeds)
+        self.endgame = SeedsTable(series, seeds, at_start)
         self.notation = SeedsNotation(codec, self.endgame)
 
     @property

@@ -169,6 +169,8 @@ class StoresNotation(PitNotation):
 
     def read_cells(self, text: str) -> tuple[list[int], int]:
         shape = f"{self.pits} pits and a store a side, and then X or O"
+        if not re.search("[/|:xo]", text.lower()):
+            text += " X"  # a bare list runs in sowing order, from the mover's first pit
         if not (found := re.fullmatch(r"(.*)\s([xo])\s*", text.lower(), re.DOTALL)):
             raise PositionError("malformed", f"it needs {shape}")
         cells = read_numbers(found[1], [2 * self.pits + 2], [self.pits + 1], shape)

@@ -7,6 +7,7 @@ from tablebase.game import scenes
 from tablebase.game.grid import column_name
 from tablebase.game.kernel import Buffer, count_bits, kernel
 from tablebase.game.notation import PositionError
+from tablebase.game.records import Sgf
 from tablebase.game.scene import Label, Scene
 
 from ..common.placing import PlacingNotation
@@ -19,6 +20,9 @@ class HexNotation(PlacingNotation):
         "A move is a cell; a1 is the acute corner at the top left, and b2 touches b1, c1, a2, c2, "
         "a3 and b3."
     )
+
+    def sgf(self) -> Sgf:
+        return Sgf(11, 11, self.grid.named_rows(), dict.fromkeys(("swap", "swap-pieces"), "swap"))
 
     def scene(self, board: str, turn: int) -> Scene:
         width, height = self.grid.width, self.grid.height

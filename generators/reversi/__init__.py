@@ -1,6 +1,7 @@
 """Reversi: outflank a line of discs to turn it, and end with more."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from tablebase.game import scenes
@@ -11,6 +12,7 @@ from tablebase.game.interface import Game
 from tablebase.game.kernel import Buffer, count_bits, kernel
 from tablebase.game.logic import Logic
 from tablebase.game.notation import Notation, Parsed, PositionError, Writer
+from tablebase.game.records import Sgf
 from tablebase.game.scene import Scene
 from tablebase.game.search import Heuristics, Lemmas
 from tablebase.game.size import Costs, SizeEstimate
@@ -20,6 +22,7 @@ from . import rules, search
 
 _SPACE, _X, _O = b" XO"
 _CAN_MOVE = 2
+_PASS = re.compile(r"--|(?<![a-z])(pass|pa|ps)(?=[a-j]\d|[^a-z]|$)", re.IGNORECASE)
 
 
 class ReversiCodec(BoardCodec):
@@ -93,6 +96,8 @@ class ReversiCodec(BoardCodec):
 
 class ReversiNotation(Notation):
     move_pattern = CELL_PATTERN
+    unwritten = "pass"
+    players = ("Black", "White")
     description = (
         "A board is its rows from the top, joined by /, with X (Black, first), O and . (empty), "
         "and then the side to move. A move is a cell or pass; a1 is at the top left."
@@ -118,6 +123,13 @@ class ReversiNotation(Notation):
 
     def move_names(self) -> Sequence[str]:
         return [*self._grid.names(), "pass"]
+
+    def split_moves(self, text: str) -> list[str]:
+        """Transcripts also write a pass as PA, PS or --, with nothing round it."""
+        return super().split_moves(_PASS.sub(" pass ", text))
+
+    def sgf(self) -> Sgf:
+        return Sgf(2, 8, self._grid.named_rows(), dict.fromkeys(("", "pa", "pass"), "pass"))
 
     def explain_illegal(self, key: int, move: str) -> str:
         return "" if move == "pass" else self._grid.explain_unknown(move) or ""

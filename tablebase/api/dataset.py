@@ -16,6 +16,7 @@ from ..jobs import catalogue, exporting
 from ..jobs.labelling import Valuer
 from ..jobs.matches import Contest
 from ..jobs.memory import allowed
+from ..play.cell_codes import Codes, board_of
 from ..play.lines import first_number, folder_for
 from ..play.policy import Policy
 from ..play.probe import Probe
@@ -119,6 +120,7 @@ class Dataset:
         board: str | None = None,
         moves: MoveList | None = None,
         *,
+        cells: Codes | None = None,
         zero_based: bool | None = None,
         no_fifty_move: bool = False,
     ) -> Probe:
@@ -128,7 +130,9 @@ class Dataset:
         notebook, the result draws its board.
         """
         prober = Prober(self._folder("probe", board), not no_fifty_move)
-        analysis = prober.probe(board, moves, first_number(zero_based))
+        analysis = prober.probe(
+            board_of(prober.game, board, cells), moves, first_number(zero_based)
+        )
         return analysis.probe.with_picture(notebook.drawing(analysis))
 
     @checked
@@ -159,21 +163,27 @@ class Dataset:
         self,
         rows: Any,
         *,
+        each_move: bool = False,
         column: str | None = None,
         header: bool | None = None,
+        sheet: str | None = None,
+        cells: Codes | None = None,
         zero_based: bool | None = None,
         no_fifty_move: bool = False,
         encoding: str | None = None,
         threads: int | None = None,
         memory: Size | None = None,
     ) -> "pl.DataFrame":
-        """A data frame's rows, or those of a file, with each position's result beside them."""
+        """A data frame's rows, or those of a file, with each position's result beside them.
+
+        With `each_move`, there is a row for each ply of each game.
+        """
         from ..exchange.layout import Request
         from . import frames
 
         valuer = self._valuer("label", threads, memory, no_fifty_move)
-        request = Request("the frame", column, header, encoding)
-        return frames.labelled(valuer, rows, request, zero_based)
+        request = Request("the frame", column, header, encoding, sheet)
+        return frames.labelled(valuer, rows, request, cells, zero_based, each_move)
 
     # Players.
 

@@ -12,9 +12,10 @@ import pyarrow as pa
 from .. import progress
 from ..custom.openspiel import OpenSpiel
 from ..errors import InputError
-from ..exchange import layout, lookup, reading, sheet, textfile
+from ..exchange import layout, loading, lookup, reading, textfile
 from ..jobs import labelling, refuting
 from ..jobs.matches import LISTED_COLUMNS, Contest
+from ..play.cell_codes import CellCodes, Codes
 from ..play.lines import first_number, numbered_moves
 from ..query.questions import Question
 from ..store import counts, schema, stored
@@ -101,17 +102,24 @@ def blunders(contest: Contest, sides: Sequence[int]) -> pl.DataFrame:
 
 
 def labelled(
-    valuer: labelling.Valuer, rows: Any, request: layout.Request, zero_based: bool | None
+    valuer: labelling.Valuer,
+    rows: Any,
+    request: layout.Request,
+    cells: Codes | None,
+    zero_based: bool | None,
+    each_move: bool,
 ) -> pl.DataFrame:
-    grader = reading.Grader(valuer.game, first_number(zero_based))
+    game = valuer.game
+    grader = reading.Grader(game, first_number(zero_based), CellCodes.of(game, cells))
     with ExitStack() as stack:
         if isinstance(rows, str | os.PathLike):
             path = Path(rows).expanduser()
             request = request._replace(name=str(path))
-            read = sheet.load(stack.enter_context(textfile.opened(path)), grader, request)
+            file = stack.enter_context(textfile.opened(path))
+            read = stack.enter_context(loading.loaded(file, grader, request))
         else:
-            read = sheet.of_table(_as_table(rows), grader, request)
-        result = stack.enter_context(valuer.labelled(grader, read))
+            read = loading.of_table(_as_table(rows), grader, request)
+        result = stack.enter_context(valuer.labelled(grader, read, each_move))
         batches = list(labelling.unless_all_bad(result, request.name))
     columns, _ = result
     labelling.summarise(columns, read)
@@ -147,7 +155,7 @@ def looked_up(
     if len(set(map(len, given))) != 1:
         raise InputError("give `boards`, or `moves`, or as many of one as of the other.")
     grader = lookup.PlainGrader(game, first_number(zero_based))
-    with valuer.labelled(grader, sheet.of_positions(given, boards is None, grader)) as result:
+    with valuer.labelled(grader, loading.of_positions(given, boards is None, grader)) as result:
         columns, batches = result
         frame = pl.DataFrame(pa.Table.from_batches(list(batches), columns.schema))
     if "score" not in frame.columns:

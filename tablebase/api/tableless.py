@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ..jobs import labelling, proofs
 from ..jobs.matches import Contest
 from ..pipeline.searching import SearchLimits
+from ..play.cell_codes import Codes
 from ..play.count import count as count_plies
 from ..play.policy import Policy
 from ..store.library import Location
@@ -100,8 +101,11 @@ def label(
     *,
     search: bool = False,
     time: str | float | None = None,
+    each_move: bool = False,
     column: str | None = None,
     header: bool | None = None,
+    sheet: str | None = None,
+    cells: Codes | None = None,
     zero_based: bool | None = None,
     no_fifty_move: bool = False,
     encoding: str | None = None,
@@ -117,20 +121,25 @@ def label(
     library, (name,) = named_in(variant, dir, rules)
     game, folders = labelling.sources_for(library, name, search, time)
     valuer = labelling.Valuer(library, game, folders, threads, memory, time, not no_fifty_move)
-    return frames.labelled(valuer, rows, Request("the frame", column, header, encoding), zero_based)
+    request = Request("the frame", column, header, encoding, sheet)
+    return frames.labelled(valuer, rows, request, cells, zero_based, each_move)
 
 
 @checked
 def matrix(
-    payoffs: Any, *, header: bool | None = None, encoding: str | None = None
+    payoffs: Any,
+    *,
+    header: bool | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> "Equilibrium":
     """The value and the optimal mixed strategies of a zero-sum game in one simultaneous move.
 
-    `payoffs` are the row player's: a list of rows, an array, or the path of a CSV file.
+    `payoffs` are the row player's: a list of rows, an array, or the path of a file.
     """
     from ..exchange.payoffs import read_payoffs
     from ..play.matrix import Payoffs, solve
 
     if not isinstance(payoffs, str | os.PathLike):
         return solve(Payoffs.of_numbers(payoffs))
-    return solve(read_payoffs(Path(payoffs).expanduser(), header, encoding))
+    return solve(read_payoffs(Path(payoffs).expanduser(), header, encoding, sheet))

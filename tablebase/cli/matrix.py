@@ -8,17 +8,22 @@ import typer
 
 from ..show import chances
 from ..show.tables import Format
-from .options import Encoding, Style
+from .options import Encoding, SheetName, Style
 
 
 def matrix(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="The row player's payoffs, as CSV; - is stdin.")
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="The row player's payoffs: CSV, .xlsx, .nfg or brackets; - is stdin.",
+        ),
     ],
     header: Annotated[
         bool | None,
         typer.Option(help="Whether the first row and column are names. Default: by their look."),
     ] = None,
+    sheet: SheetName = None,
     encoding: Encoding = None,
     style: Style = Format.table,
 ) -> None:
@@ -26,4 +31,5 @@ def matrix(
     from ..exchange.payoffs import read_payoffs
     from ..play.matrix import solve
 
-    chances.write_equilibrium(sys.stdout, style, solve(read_payoffs(file, header, encoding)))
+    payoffs = read_payoffs(file, header, encoding, sheet)
+    chances.write_equilibrium(sys.stdout, style, solve(payoffs))

@@ -45,6 +45,13 @@ ZeroBased = Annotated[
     bool | None,
     typer.Option("--zero-based/--one-based", help="Where moves given as numbers count from."),
 ]
+Cells = Annotated[
+    str | None,
+    typer.Option(metavar="CODES", help="The codes of first, second and empty, such as 1,-1,0."),
+]
+SheetName = Annotated[
+    str | None, typer.Option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
+]
 NoFiftyMove = Annotated[
     bool, typer.Option("--no-fifty-move", help="Ignore the fifty-move rule, as studies do.")
 ]

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..draw import marks
+from ..play.cell_codes import board_of
 from ..play.lines import first_number, folder_for
 from ..play.probe import MateMove, MateProbe, Probe, ProofProbe, mate_in, value_of
 from ..play.prober import Analysis, Prober
@@ -15,6 +16,7 @@ from ..show import prose, tables
 from ..show.tables import Format
 from ..store.library import Library
 from .options import (
+    Cells,
     Dataset,
     Dir,
     Moves,
@@ -33,6 +35,7 @@ def probe(
         list[str] | None, typer.Argument(metavar="[BOARD]", help="Default: the start.")
     ] = None,
     moves: Moves = None,
+    cells: Cells = None,
     zero_based: ZeroBased = None,
     no_fifty_move: NoFiftyMove = False,
     rules: RulesFile = None,
@@ -43,7 +46,8 @@ def probe(
     refuse_unknown_options(context, dataset, *(board or ()))
     text = " ".join(board) if board else None
     folder = folder_for(Library(dir, rules), dataset, text)
-    analysis = Prober(folder, not no_fifty_move).probe(text, moves, first_number(zero_based))
+    prober = Prober(folder, not no_fifty_move)
+    analysis = prober.probe(board_of(prober.game, text, cells), moves, first_number(zero_based))
     result = analysis.probe
     if style is Format.json:
         print(tables.to_json(asdict(result)))

@@ -119,6 +119,10 @@ class GraphNotation(Notation):
                 return Parsed(int(self._graph.keys[number]))
         raise PositionError("unknown", "no position that can be reached is written so")
 
+    def split_line(self, text: str) -> tuple[str, str]:
+        """Any word may be part of a board."""
+        return text, ""
+
     def split_moves(self, text: str) -> list[str]:
         """Commas and numbering are left out, unless they are part of a move's name."""
         moves: list[str] = []

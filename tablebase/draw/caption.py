@@ -85,7 +85,7 @@ def by_the_rule(is_win: bool) -> str:
 
 
 def sides(game: Game, scene: Scene) -> str:
-    if not scene.sides:
+    if not scene.sides or scene.sides[0] == game.notation.players[0].lower():
         return ""
     (first, second), (one, other) = game.notation.players, scene.sides
     return f"{first.capitalize()} plays {one}, and {second} plays {other}."

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,29 +13,21 @@ from .. import limits, progress
 from ..array_types import Array
 from ..errors import InputError
 from ..game.outcome import DRAW
-from ..game.position import Position
-from ..game.timed_moves import Timed, Timer
+from ..game.timed_moves import Timer
 from ..machine import Workers
 from ..pipeline.rows import result_columns, winners
-from ..play import lines
+from ..play import lines, review
 from ..play.best_moves import BestMoves
-from ..play.bulk_prober import BulkProber
 from ..play.lines import Line
 from ..play.timed_probe import timed_columns
 from ..solve import choice
 from ..store import arrays
-from .columns import OF_THE_CLOCK, Columns
+from .columns import OF_A_ROW, OF_THE_CLOCK, Columns
+from .judges import TableJudge
 from .reading import Grader
-from .sheet import Sheet
+from .sheet import Given, Sheet
 
 _PLAIN_LIST = r"^[-+:0-9A-Za-z ,]+$"
-
-
-class _Row(NamedTuple):
-    """One row, read as `probe` would read it."""
-
-    board: str | None
-    line: Line
 
 
 class _Positions:
@@ -48,49 +40,53 @@ class _Positions:
         self.sided = np.zeros(count, np.bool_)
         """In a game stored from the mover's side: whether the row tells who the mover is."""
         self.mistakes = np.zeros(count, np.int16)
-        self.lines: dict[int, _Row] = {}
+        self.skipped = np.zeros(count, np.int16)
+        self.komis = np.zeros(count)
+        self.lines: dict[int, Line] = {}
         self.errors: dict[int, str] = {}
 
 
 class Labeller(Columns):
     """Plain rows are read in bulk. Any that this leaves go one by one, the way `probe` goes."""
 
-    def __init__(self, table: BulkProber, grader: Grader, sheet: Sheet, fifty_move: bool) -> None:
-        self._table = table
-        self._timer = table.game.clock and Timer(table.game.clock, fifty_move)
-        self._game = table.game
+    def __init__(self, judge: TableJudge, grader: Grader, sheet: Sheet) -> None:
+        self._judge, self._table = judge, judge.table
+        self._game = game = grader.game
         self._grader = grader
         self._sheet = sheet
-        played = sheet.reading.moves or bool(sheet.reading.sequel)
-        wanted = dict.fromkeys(OF_THE_CLOCK, bool(self._timer))
-        wanted["first_mistake"] = played
-        super().__init__(table.game, sheet, [name for name in wanted if not wanted[name]])
-        self._line = lru_cache(1 << 12)(self._read_line)
+        wanted = dict.fromkeys(OF_THE_CLOCK, bool(judge.timer))
+        wanted["first_mistake"] = sheet.has_moves
+        wanted["judged_from"] = sheet.has_moves and game.endgame is not None
+        super().__init__(
+            game, sheet.schema, OF_A_ROW, [name for name in wanted if not wanted[name]]
+        )
+        self._followed = lru_cache(1 << 12)(self._follow)
 
     def batches(self, workers: Workers) -> Iterator[pa.RecordBatch]:
         with progress.bar("Labelling", None, " rows") as advance:
             for theirs, ours in workers.map(self._label, self._sheet.batches()):
                 advance(len(ours[0]))
+                self.count(ours[-1])
                 yield self.joined(theirs, ours)
 
     def _label(self, columns: list[pa.Array]) -> tuple[list[pa.Array], list[pa.Array]]:
         texts = self._sheet.texts(columns)
-        sequels = self._sheet.sequels(columns)
         found = _Positions(len(texts))
         if self._sheet.reading.moves:
             self._play_lists(texts, found)
         else:
             self._read_boards(texts, found)
-            found.keys[(sequels != "").to_numpy()] = -1
+        found.keys[self._sheet.unusual(columns).to_numpy()] = -1
         left = np.flatnonzero(found.keys < 0)
         found.mistakes[left] = 0
-        rest = zip(left.tolist(), texts.gather(left), sequels.gather(left), strict=True)
-        for row, text, sequel in rest:
+        every = self._sheet.given(columns) if len(left) else []
+        for row in left.tolist():
+            found.komis[row] = every[row].komi
             try:
-                found.lines[row] = self._line(text, sequel)
+                found.lines[row], found.skipped[row] = self._followed(every[row])
             except InputError as error:
                 found.errors[row] = str(error)
-        self._follow_lines(found)
+        self._judge_lines(found)
         errors = pl.repeat(None, len(texts), dtype=pl.String, eager=True)
         if found.errors:
             errors = errors.scatter(*zip(*sorted(found.errors.items()), strict=True))
@@ -151,61 +147,49 @@ class Labeller(Columns):
             found.sided[ended] = True
             live, keys, values = (own[~done] for own in (live, keys, values))
 
-    def _read_line(self, text: str, sequel: str) -> _Row:
-        board, moves = self._grader.sort(text, sequel, self._sheet.reading.moves)
-        return _Row(board, lines.play(lines.origin(self._game, board), moves))
+    def _follow(self, given: Given) -> review.Followed:
+        board, moves = self._sheet.board_and_moves(self._grader, given)
+        return review.follow(self._game, board, moves, self._table.has_table)
 
-    def _follow_lines(self, found: _Positions) -> None:
-        table = self._table
+    def _judge_lines(self, found: _Positions) -> None:
         rows = list(found.lines)
-        origins = np.array([line.origin.key for _, line in found.lines.values()], np.int64)
-        for at in np.flatnonzero(~table.holds(origins)):
-            found.errors[rows[at]] = self._why_absent(found.lines.pop(rows[at]).board or "")
-        played = [position for _, line in found.lines.values() for position in line.positions]
-        bounds = iter(self._bounds(played) if "first_mistake" in self.own else ())
-        for row, (_, line) in found.lines.items():
+        for at, lack in self._judge.lacks([line.origin for line in found.lines.values()]).items():
+            del found.lines[rows[at]]
+            found.errors[rows[at]] = str(lack)
+        played = [line.positions for line in found.lines.values() if line.moves]
+        values = iter(self._judge.values(list(chain.from_iterable(played))))
+        for row, line in found.lines.items():
             end = line.end
             found.keys[row], found.turns[row] = end.key, end.turn
             found.leads[row], found.sided[row] = end.lead, end.sided
-            found.mistakes[row] = _first_mistake(line, list(islice(bounds, len(line.positions))))
-
-    def _bounds(self, positions: list[Position]) -> list[tuple[int, int]]:
-        """The least and the greatest that each mover's result may be: -1, 0 or 1."""
-        table = self._table
-        if self._timer:
-            return [own.value.bounds for own in self._in_time(positions, self._timer)[0]]
-        keys = np.array([position.key for position in positions], np.int64)
-        leads = np.array([position.lead for position in positions], np.int64)
-        scores = table.engine.packing.scores(table.packed_values[table.require(keys)])
-        return [(sign, sign) for sign in np.sign(scores + leads).tolist()]
-
-    def _in_time(self, positions: list[Position], timer: Timer) -> tuple[list[Timed], BestMoves]:
-        keys = np.array([position.key for position in positions], np.int64)
-        clocks = np.array([position.clock for position in positions], np.int64)
-        return self._table.in_time(keys, clocks, timer)
-
-    def _why_absent(self, board: str) -> str:
-        if (home := lines.table_for(self._game, board)) != self._game.variant:
-            return f"its table is not in the library. Make it with `tablebase generate {home}`."
-        return str(lines.unreachable(self._game, board))
+            if line.moves:
+                own = list(islice(values, len(line.positions)))
+                erred = review.mistakes(line.positions, own, float(found.komis[row]))
+                if any(erred):
+                    found.mistakes[row] = found.skipped[row] + erred.index(True) + 1
 
     def _results(self, found: _Positions) -> dict[str, pa.Array]:
         good = found.keys >= 0
         keys = np.where(good, found.keys, self._table.first_keys[0])
-        if self._timer:
-            columns, best = self._timed_values(found, self._timer)
+        if self._judge.timer:
+            columns, best = self._timed_values(found, self._judge.timer)
         else:
             columns = self._values(found, keys, good)
             best = self._table.best_moves(keys[good]).spread(np.flatnonzero(good), len(keys))
         columns |= best.columns(self._table.engine, keys, found.turns != self._stored_turns(keys))
         erred = good & (found.mistakes > 0)
-        return columns | {"first_mistake": arrays.numbers(pa.int16(), found.mistakes, erred)}
+        return columns | {
+            "judged_from": arrays.numbers(pa.int16(), found.skipped + 1, good),
+            "first_mistake": arrays.numbers(pa.int16(), found.mistakes, erred),
+        }
 
     def _values(self, found: _Positions, keys: Array, good: Array) -> dict[str, pa.Array]:
         engine = self._table.engine
         packed_values = self._table.packed_values[self._table.require(keys)]
         results = engine.packing.unpack(packed_values, engine.outcomes(keys) == DRAW)
-        overall = DRAW + np.sign(engine.packing.scores(packed_values) + found.leads)
+        margins = engine.packing.scores(packed_values) + (2 * found.turns - 1) * found.komis
+        results = results._replace(values=DRAW + np.sign(margins).astype(np.int8))
+        overall = DRAW + np.sign(margins + found.leads).astype(np.int64)
         winner = winners(found.turns, overall, good if self._game.codec.keeps_turn else found.sided)
         return {**result_columns(results, good), "winner": winner}
 
@@ -213,19 +197,9 @@ class Labeller(Columns):
         self, found: _Positions, timer: Timer
     ) -> tuple[dict[str, pa.Array], BestMoves]:
         """A board with a clock is never read in bulk, so each has a line."""
-        ends = [line.end for _, line in found.lines.values()]
-        timed, best = self._in_time(ends, timer)
+        ends = [line.end for line in found.lines.values()]
+        timed, best = self._judge.in_time(ends, timer)
         rows: list[dict[str, Any]] = [{}] * len(found.keys)
         for row, end, own in zip(found.lines, ends, timed, strict=True):
             rows[row] = timed_columns(timer, own, end)
         return self.from_rows(rows), best.spread(np.array(list(found.lines), np.int64), len(rows))
-
-
-def _first_mistake(line: Line, bounds: list[tuple[int, int]]) -> int:
-    """The first ply that surely made its player's result worse, or 0."""
-    for number in range(1, len(bounds)):
-        low, high = bounds[number]
-        again = line.positions[number].turn == line.positions[number - 1].turn
-        if (high if again else -low) < bounds[number - 1][0]:
-            return number
-    return 0

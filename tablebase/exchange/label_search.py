@@ -7,13 +7,13 @@ from typing import Any
 import pyarrow as pa
 
 from ..errors import InputError, UnfinishedError
-from ..play import lines
+from ..play import review
 from ..prover.claims import narrowing, securing
 from ..prover.in_time import value_in_time
 from ..prover.search import Search, Searcher
-from .columns import OF_THE_CLOCK, Columns
+from .columns import OF_A_ROW, OF_THE_CLOCK, Columns
 from .reading import Grader
-from .sheet import Sheet
+from .sheet import Given, Sheet
 
 _BATCH_ROWS = 256
 
@@ -26,28 +26,28 @@ class SearchLabeller(Columns):
         self._grader = grader
         self._sheet = sheet
         self._obeys_clock = obeys_clock
-        super().__init__(self._game, sheet, [*OF_THE_CLOCK, "best_moves", "first_mistake"])
+        absent = [*OF_THE_CLOCK, "best_moves", "judged_from", "first_mistake"]
+        super().__init__(self._game, sheet.schema, OF_A_ROW, absent)
         self._halted = False
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         for columns in self._sheet.batches():
-            texts = self._sheet.texts(columns)
-            sequels = self._sheet.sequels(columns)
-            results = self._results(list(zip(texts, sequels, strict=True)))
+            results = self._results(self._sheet.given(columns))
             for start in range(0, len(columns[0]), _BATCH_ROWS):
                 rows = list(islice(results, _BATCH_ROWS))
                 added = list(self.from_rows(rows).values())
+                self.count(added[-1])
                 yield self.joined([column.slice(start, len(rows)) for column in columns], added)
 
-    def _results(self, texts: list[tuple[str, str]]) -> Iterator[dict[str, Any]]:
+    def _results(self, given: list[Given]) -> Iterator[dict[str, Any]]:
         found: dict[int, dict[str, Any]] = {}
 
         def work(searcher: Searcher, row: int) -> int:
-            found[row] = self._label(searcher, *texts[row])
+            found[row] = self._label(searcher, given[row])
             return row
 
         done = 0
-        rows = range(0) if self._halted else range(len(texts))
+        rows = range(0) if self._halted else range(len(given))
         try:
             for row in self._search.each(work, rows):
                 done += 1
@@ -56,14 +56,14 @@ class SearchLabeller(Columns):
             self.stopped = str(stop)
             self._halted = True
             self._search.halt()
-        for row in range(done, len(texts)):
+        for row in range(done, len(given)):
             yield found.get(row, {"error": f"not searched: {self.stopped}."})
 
-    def _label(self, searcher: Searcher, text: str, sequel: str) -> dict[str, Any]:
+    def _label(self, searcher: Searcher, given: Given) -> dict[str, Any]:
         game = self._game
         try:
-            board, moves = self._grader.sort(text, sequel, self._sheet.reading.moves)
-            position = lines.play(lines.origin(game, board), moves).end
+            board, moves = self._sheet.board_and_moves(self._grader, given)
+            position = review.follow(game, board, moves, lambda table: True).line.end
             if self._obeys_clock:
                 value, best = value_in_time(searcher, position)
             else:
@@ -74,4 +74,6 @@ class SearchLabeller(Columns):
         except UnfinishedError as stop:
             self.stopped = str(stop)
             return {"error": f"unfinished: {stop}."}
-        return {**value.columns(game), "winner": value.winner(position), "best_move": best}
+        result = review.with_komi(position, value, given.komi) if given.komi else value
+        names = {"value": result.name, "winner": result.winner(position), "best_move": best}
+        return value.columns(game) | names

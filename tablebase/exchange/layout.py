@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -45,6 +46,11 @@ class Request(NamedTuple):
     column: str | None
     header: bool | None
     encoding: str | None = None
+    sheet: str | None = None
+
+
+class NothingFound(InputError):
+    """No column holds positions."""
 
 
 _PREFERENCES: Sequence[Callable[[Trial], object]] = (
@@ -59,7 +65,7 @@ _PREFERENCES: Sequence[Callable[[Trial], object]] = (
 def find(grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Request) -> Layout:
     """`samples` has the first rows as each dialect splits them, the likeliest first."""
     if all(map(is_blank, next(iter(samples.values())))):
-        raise InputError(f"{request.name} is empty. Give a file of boards or move lists.")
+        raise NothingFound(f"{request.name} is empty. Give a file of boards or move lists.")
     trials = {dialect: _trials(grader, rows, request) for dialect, rows in samples.items()}
     scores = {
         dialect: max((_score(trial, dialect, len(samples)) for trial in own), default=0)
@@ -94,8 +100,9 @@ def find(grader: Grader, samples: Mapping[Dialect, Sequence[Row]], request: Requ
             return _layout(WHOLE_LINES, Trial(grader, samples[WHOLE_LINES], [0], True), request)
         if found:
             layout = _layout(dialect, found[0], request)
-            return _with_neighbours(grader, layout, found[0], trials[dialect], request)
-    raise InputError(_nothing_found(grader, samples, request))
+            layout = _with_neighbours(grader, layout, found[0], trials[dialect], request)
+            return layout._replace(reading=replace(layout.reading, has_lines=found[0].has_lines))
+    raise NothingFound(_nothing_found(grader, samples, request))
 
 
 def _is_headed(trial: Trial) -> bool:
@@ -259,12 +266,16 @@ def _nothing_found(
     game = grader.game
     moves = " ".join(list(Position.start(game).moves())[:1])
     advice = "Give --column to see each row's reason."
-    lines = [row[0] for row in samples.get(WHOLE_LINES, ()) if row]
-    has_numbers = any(re.match(r"\W*\d+(\W+\d+){2}|\d*0", line) for line in lines)
-    if has_numbers and re.search(r"\d", game.notation.board(game.start)):
+    lines = [" ".join(row) for row in samples.get(WHOLE_LINES) or next(iter(samples.values()))]
+    has_numbers = any(re.search(r"\b\d(\W{1,4}\d){2}|^\d*0", line) for line in lines)
+    if grader.codes:
+        advice = f"Check the codes of --cells. {advice}"
+    elif has_numbers and re.search(r"\d", game.notation.board(game.start)):
         advice = f"Write each board in that form. {advice}"
-    elif has_numbers and grader.base is None and numbered_moves(game):
-        advice += " Numbers are read as moves with --zero-based or --one-based, and never as cells."
+    elif has_numbers:
+        advice += " Numbers are read as cells with --cells 1,-1,0"
+        is_open = grader.base is None and numbered_moves(game)
+        advice += ", and as moves with --zero-based or --one-based." if is_open else "."
     return (
         f"no column of {request.name} holds boards or move lists of {game.variant}, such as "
         f"{words.echo(game.notation.board(game.start))} or {moves}. {advice}"

@@ -11,7 +11,8 @@ from itertools import starmap
 
 from ..errors import InputError
 from ..game.position import Position
-from ..play.lines import origin, play, separate
+from ..play.lines import separate
+from ..play.review import follow
 from .reading import (
     LEGAL,
     NAMES_OF_MOVES,
@@ -269,7 +270,7 @@ class Neighbours:
     def _after(self, board: str | None, moves: str) -> Position | None:
         with suppress(InputError):
             board, played = separate(self._game, board, moves, self._grader.base)
-            return play(origin(self._game, board), played).end
+            return follow(self._game, board, played, lambda table: True).line.end
         return None
 
     def _plays_from(self, board: str, moves: str) -> bool:

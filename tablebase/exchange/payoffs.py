@@ -8,11 +8,12 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, pairwise, takewhile
 from pathlib import Path
+from typing import BinaryIO
 
 from .. import limits, words
 from ..errors import InputError
 from ..play.matrix import Payoffs
-from . import formats
+from . import formats, gambit, workbook
 from .reading import cell
 from .textfile import DIALECTS, WHOLE_LINES, Dialect, Row, Text, is_blank, opened
 
@@ -24,6 +25,7 @@ _FAILED_NUMBER = r"[-+]?(inf(inity)?|∞|nan)|n/?a|#(n/a|div/0!|num!|value!|ref!
 _PAIR = r"\(?\s*([-+]?\d+)\s*,\s*([-+]?\d+)\s*\)?"
 _UNIT = r"[(\[].*|[$€£¥%]|[kcm]?[gm]|s|pts?|points|usd|eur|gbp|euros|dollars"
 _CURRENCY = r"[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|Rs|kr"
+_BRACKETS = r"(?m)^[ \t]*(?:\w+ ?= ?)?(?:[\w.]+\()?(?=[\[{]\s*[-+.\d\[{])"
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:[{} '\u00a0\u202f][0-9]{{3}})+"
 
 
@@ -86,14 +88,25 @@ def _is_corner(text: str) -> bool:
     return not text.strip() or bool(re.search(r"[^\W\d]\s*[/\\]|^\s*[/\\]|\\", text))
 
 
-def read_payoffs(path: Path, header: bool | None, encoding: str | None = None) -> Payoffs:
+def read_payoffs(
+    path: Path, header: bool | None, encoding: str | None = None, sheet: str | None = None
+) -> Payoffs:
+    name = str(path)
     with opened(path) as file:
-        text = Text(file, str(path), encoding).whole()
-        formats.refuse_structured(str(path), head := text.head())
-        if re.match(r"\s*(\w[\w.]*\()?\[\s*[-+.\d\[]", head):
+        file.seek(0)
+        if file.read(4) == workbook.SIGNATURE:
+            return _of_workbook(file, name, sheet).payoffs(header)
+        if sheet is not None:
+            raise InputError(f"{name} is no workbook. Leave out --sheet.")
+        text = Text(file, name, encoding).whole()
+        if formats.is_gambit(name, head := text.head()):
+            return gambit.read(text.read(), name)
+        if formats.is_json(name, head) and re.search(r'\{\s*"', head):
             raise InputError(
-                f"{path} is an array in brackets, which we do not read. Save it as CSV."
+                f"{name} has JSON objects. Give a list of rows, as in [[0, 1], [1, 0]]."
             )
+        if re.search(_BRACKETS, head):
+            return _of_brackets(text.read(), name).payoffs(header)
         splits = {d.delimiter: _filled_rows(text, d) for d in DIALECTS}
     scores = {
         mark: sum(_is_number(c) for row in rows.values() if len(row) > 1 for c in row)
@@ -102,7 +115,39 @@ def read_payoffs(path: Path, header: bool | None, encoding: str | None = None) -
     # Decimal commas double the count of a comma, and digits in groups raise that of a space.
     marks = [mark for mark in scores if 4 * scores[mark] > max(scores.values())]
     mark = next(iter(marks), WHOLE_LINES.delimiter)
-    return _Table(str(path), splits[mark], mark).payoffs(header)
+    return _Table(name, splits[mark], mark).payoffs(header)
+
+
+def _of_workbook(file: BinaryIO, name: str, sheet: str | None) -> "_Table":
+    with workbook.sheets(file, name, sheet) as copies:
+        if len(copies) > 1:
+            raise workbook.several(name, list(copies), "cells")
+        (copy,) = copies.values()
+        return _Table(name, _filled_rows(Text(copy, name).whole(), workbook.DIALECT), ",")
+
+
+def _of_brackets(text: str, name: str) -> "_Table":
+    """As NumPy, Python, JSON, MATLAB and Mathematica write an array."""
+    opening = re.search(_BRACKETS, text)
+    assert opening
+    array = text[opening.end() :].translate(str.maketrans("{}", "[]"))
+    array, rest = array[: array.rfind("]") + 1], array[array.rfind("]") + 1 :]
+    inner = array[1:-1].strip()
+    if not inner.startswith("["):
+        rows = re.split("[;\n]", inner)
+        is_sound = bool(array) and not re.search(r"[][]", inner)
+    else:
+        rows = re.findall(r"\[([^][]*)\]", inner)
+        is_sound = not re.sub(r"\[[^][]*\]|[\s,]", "", inner)
+    if not is_sound or "(" in array or not re.fullmatch(r"(,\s*dtype=[\w.]+)?[\s);,]*", rest):
+        raise InputError(
+            f"{name} is no array of rows, with one number in each cell. "
+            "Give what the row player wins, as in [[3, -1], [-2, 1]]."
+        )
+    cells = [re.findall(r"""[^\s,"']+""", row) for row in rows]
+    if odd := next((text for row in cells for text in row if not _is_number(text)), None):
+        raise InputError(f"'{words.echo(odd)}' in {name} is not a number. Give every payoff.")
+    return _Table(name, {number: row for number, row in enumerate(cells, 1) if row}, ",")
 
 
 def _filled_rows(text: Text, dialect: Dialect) -> dict[int, Row]:

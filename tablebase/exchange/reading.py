@@ -12,6 +12,7 @@ from ..game.grid import EMPTY_MARKS
 from ..game.interface import CustomGame, Game
 from ..game.notation import PositionError
 from ..play import lines
+from ..play.cell_codes import CellCodes
 from .textfile import Row, is_blank
 
 GAP = "?"
@@ -30,9 +31,10 @@ UNKNOWN, WELL_FORMED, LEGAL = range(3)
 class Grader:
     """How much a text is like one game's boards, or like its move lists."""
 
-    def __init__(self, game: Game, base: int | None = None) -> None:
-        """`base` is as for `lines.split`."""
+    def __init__(self, game: Game, base: int | None = None, codes: CellCodes | None = None) -> None:
+        """`base` is as for `lines.split`. With `codes`, boards come to it decoded."""
         self.game = game
+        self.codes = codes
         self.cell_names = list(game.notation.cell_names())
         self.base = base
         self.grade = lru_cache(1 << 16)(self._grade)
@@ -48,7 +50,8 @@ class Grader:
         if not text or len(text) > limits.BOARD_CHARACTERS:
             return UNKNOWN
         if moves:
-            return WELL_FORMED if not self.game.endgame and self.is_list(text) else UNKNOWN
+            has_start = not self.game.endgame or self.game.endgame.has_start
+            return WELL_FORMED if has_start and not self.codes and self.is_list(text) else UNKNOWN
         try:
             self.game.notation.parse(self.game.notation.split_line(text)[0])
         except PositionError as problem:
@@ -90,13 +93,12 @@ class Grader:
             moves ^= self.grade(text, not moves) != UNKNOWN
         if not (self.game.notation.split_moves(text) if moves else text):
             raise InputError(f"there is no {'move' if moves else 'board'} in this row.")
-        if re.match(r"#+ \w", text) and not self.grade(text, moves):
-            raise InputError("this row is a comment, and only those above the table are left out.")
         if moves:
             return lines.separate(self.game, None, text, self.base)
         if text.endswith(f" {GAP}"):
             raise InputError("there is no side to move in this row.")
-        return lines.separate(self.game, text, sequel, self.base)
+        board = self.codes.require(text) if self.codes else text
+        return lines.separate(self.game, board, sequel, self.base)
 
 
 def _shape(move: str) -> str:
@@ -121,6 +123,9 @@ class Reading:
     """The columns with moves to play from a board."""
     order: tuple[int, ...] = ()
     """Where each cell's letter is, in boards that are written column by column."""
+    codes: CellCodes | None = None
+    has_lines: bool = False
+    """Some boards have moves after them, in the same cell."""
 
     @property
     def move_columns(self) -> tuple[int, ...]:
@@ -130,7 +135,7 @@ class Reading:
         if self.moves:
             return joined_moves([cell(row, i) for i in self.columns])
         board = ",".join(cell(row, i) or self.blank for i in self.columns)
-        board = reordered(board, self.order)
+        board = reordered(self.codes.decoded(board) if self.codes else board, self.order)
         return board if self.side is None else with_side(board, cell(row, self.side))
 
 
@@ -163,8 +168,9 @@ class Trial:
     ) -> None:
         self._grader, self.rows = grader, rows
         marked = any(cell(row, i).lower() in EMPTY_MARKS for row in rows[1:] for i in columns)
-        blank = "." if len(columns) > 1 and not moves and not marked else ""
-        self.reading = Reading(tuple(columns), moves, blank)
+        codes = None if moves else grader.codes
+        blank = "." if len(columns) > 1 and not (moves or marked or codes) else ""
+        self.reading = Reading(tuple(columns), moves, blank, codes=codes)
         self.grades = [
             UNKNOWN if is_blank(row) else grader.grade(self.reading.text(row), moves)
             for row in rows
@@ -175,6 +181,11 @@ class Trial:
     @property
     def numeric(self) -> bool:
         return all(text.isdigit() for text in self.texts)
+
+    @property
+    def has_lines(self) -> bool:
+        split_line = self._grader.game.notation.split_line
+        return not self.reading.moves and any(split_line(text)[1] for text in self.texts)
 
     @property
     def counts_rows(self) -> bool:
@@ -324,7 +335,7 @@ def every_trial(grader: Grader, rows: Sequence[Row]) -> Iterator[Trial]:
         yield from (Trial(grader, rows, [column], moves) for moves in (False, True))
     for start in range(len(columns) - len(names) + 1) if len(names) > 1 else ():
         cells = columns[start : start + len(names)]
-        if not counts_rows(rows, start):
+        if grader.codes or not counts_rows(rows, start):
             yield Trial(grader, rows, cells, False)
             yield from _by_file(grader, rows, cells)
 

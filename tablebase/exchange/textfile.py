@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -105,6 +105,17 @@ class Text:
         """Enough to tell what kind of file it is."""
         with self._stream() as text:
             return text.read(1 << 14)
+
+    def pieces(self, size: int) -> Generator[str, None, None]:
+        with self._stream() as text:
+            for piece in iter(partial(text.read, size), ""):
+                yield piece.removesuffix("\x1a")
+
+    def lines(self) -> Iterator[str]:
+        """One that is over the limit of a row comes in pieces, of which the first shows that."""
+        with self._stream() as text:
+            for line in iter(partial(text.readline, limits.ROW_CHARACTERS + 1), ""):
+                yield line.removesuffix("\x1a")
 
     def whole(self) -> Self:
         """For a caller that will hold all of it."""

@@ -19,7 +19,8 @@ STONE_MARKS = {"x": "X", "o": "O", **dict.fromkeys(EMPTY_MARKS, ".")}
 CELL_PATTERN = rf"[a-z]+\d+|{WORD}"
 """Cells need nothing between them: `b2a1`."""
 
-_ROW_BREAK = r"[/|;\n]"
+ROW_BREAK = r"[/|;\n]|\][\s,]*\["
+_BLANK_IN_LIST = r"""(?<=[\[,])\s?(?:" ?"|' ?'|none|null)(?=[,\]])"""
 _PADDING = r"[\s,\[\]()'\"]"
 
 
@@ -113,6 +114,9 @@ class Grid:
     def names(self) -> list[str]:
         return [cell_name(cell) for cell in self.cells()]
 
+    def named_rows(self) -> list[list[str]]:
+        return [list(map(cell_name, row)) for row in self.rows()]
+
     def explain_unknown(self, move: str) -> str | None:
         """Why `move` names no cell, or None if it does."""
         if move in self.names():
@@ -121,7 +125,8 @@ class Grid:
 
     def read(self, text: str, marks: Mapping[str, str]) -> dict[Cell, str]:
         """Each cell's mark. `marks` maps what people type, in lower case, to what it means."""
-        rows = [re.sub(_PADDING, "", row) for row in re.split(_ROW_BREAK, text.lower())]
+        filled = re.sub(_BLANK_IN_LIST, ".", text.lower())
+        rows = [re.sub(_PADDING, "", row) for row in re.split(ROW_BREAK, filled)]
         rows = [row for row in rows if row]
         typed = "".join(rows)
         if unknown := [mark for mark in typed if mark not in marks]:

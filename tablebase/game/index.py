@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .kernel import Buffer, kernel
 from .size import SizeEstimate
+from .whole import WholePosition
 
 _SAMPLES = 2000
 
@@ -163,3 +164,10 @@ class Endgame(ABC):
     def subtables(self) -> Sequence[str]:
         """Variants whose tables are part of this one's, the largest first."""
         return ()
+
+    has_start = False
+    """The whole game begins in one usual way."""
+
+    def whole_position(self, board: str | None) -> WholePosition | None:
+        """A board of any size, or with `has_start` the usual one. Raises PositionError."""
+        return None

@@ -3,17 +3,19 @@
 import re
 import string
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from .kernel import Buffer
 from .outcome import PLAYERS
+from .records import Sgf
 from .scene import Scene
 
 WORD = r"""[^\s,;\[\]()'"]+"""
 _MOVE_NUMBER = r"(?<!\S)\d+\.+(?=\s+(?!\d+\.)\S|[a-z])"
 """Only where a move follows: `3. 3. 2.` may be moves that were printed as decimals."""
+_WITH_MOVES = re.compile(r'([^;"]*?\S)\s+moves\b:?(.*)', re.IGNORECASE | re.DOTALL)
 
 Writer = Callable[[int, Buffer, int], int]
 """A kernel `(key, out, at)`, which stores a board as ASCII from `at` on, and returns the end."""
@@ -104,8 +106,9 @@ class Notation(ABC):
         return ()
 
     def split_line(self, text: str) -> tuple[str, str]:
-        """A board, and any moves that its notation lets follow it."""
-        return text, ""
+        """A board, and any moves that follow it. The word `moves` may always part them."""
+        found = _WITH_MOVES.fullmatch(text)
+        return (found[1], found[2]) if found else (text, "")
 
     def split_moves(self, text: str) -> list[str]:
         """A list of moves as people type it, cut into single moves in our notation."""
@@ -128,6 +131,10 @@ class Notation(ABC):
         """Whether a word in lower case could be a move in some position."""
         return word in self._name_set
 
+    def candidates(self, flipped: bool, typed: str, numbers: Collection[int]) -> Collection[int]:
+        """The legal moves that a word may mean, where naming them all would be slow."""
+        return numbers
+
     def find_move(self, key: int, flipped: bool, typed: str, legal: Collection[str]) -> str | None:
         """Which of the legal moves a word from `split_moves` means."""
         return typed if typed in legal else None
@@ -135,6 +142,18 @@ class Notation(ABC):
     def explain_illegal(self, key: int, move: str) -> str:
         """Why `move` is not among the moves of an unfinished position, if that can be said."""
         return ""
+
+    # Optional: reading game records.
+
+    unwritten: str | None = None
+    """A move that records may leave out, where it is the only one."""
+
+    def sgf(self) -> Sgf | None:
+        return None
+
+    def other_rules(self, tags: Mapping[str, str]) -> str | None:
+        """The name of a tag, in lower case as all are, which says that a game has other rules."""
+        return None
 
     # Optional: what a key leaves out.
 

@@ -72,9 +72,16 @@ class Position(NamedTuple):
         name = self.game.notation.move(self.key, number)
         return self.game.notation.flip_move(name) if self.is_flipped else name
 
-    def find_move(self, typed: str) -> str | None:
-        """The name of the legal move that a typed word means."""
-        return self.game.notation.find_move(self.key, self.is_flipped, typed, self.moves())
+    def after(self, typed: str) -> tuple[str, "Position"] | None:
+        """The name of the legal move that a typed word means, and where it leads."""
+        notation, children = self.game.notation, _children(self)
+        numbers = notation.candidates(self.is_flipped, typed, children)
+        if len(numbers) == len(children):
+            named = self.moves()
+        else:
+            named = {self.move_name(number): children[number] for number in numbers}
+        move = notation.find_move(self.key, self.is_flipped, typed, named)
+        return (move, named[move]) if move and move in named else None
 
     def gain(self, child: "Position") -> int:
         """The points that the move to a child wins, if keys leave them out."""
@@ -87,6 +94,12 @@ class Position(NamedTuple):
 
 @lru_cache(_REMEMBERED)
 def _moves(position: Position) -> Mapping[str, Position]:
+    return {position.move_name(number): child for number, child in _children(position).items()}
+
+
+@lru_cache(_REMEMBERED)
+def _children(position: Position) -> Mapping[int, Position]:
+    """By move number."""
     if position.is_over:
         return {}
     game, key, turn, lead, sided, clock, move_number = position
@@ -94,7 +107,7 @@ def _moves(position: Position) -> Mapping[str, Position]:
     numbers = [0] * (game.move_limit + 1)
     end = game.key_logic.successors(key, keys, numbers, 0)
     effect_mask = (1 << game.key_logic.effect_bits) - 1
-    moves = {}
+    children = {}
     for number, child in sorted(zip(numbers[:end], keys[:end], strict=True)):
         gain, again = divmod(number & effect_mask, 2)
         if again:
@@ -106,5 +119,5 @@ def _moves(position: Position) -> Mapping[str, Position]:
             after = after._replace(
                 clock=0 if is_zeroing else clock + 1, move_number=move_number + turn
             )
-        moves[position.move_name(number)] = after
-    return moves
+        children[number] = after
+    return children

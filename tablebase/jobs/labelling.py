@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from ..exchange.columns import Columns
+    from ..exchange.judges import Judge
     from ..exchange.reading import Grader
     from ..exchange.sheet import Sheet
 
@@ -35,25 +36,39 @@ class Valuer(NamedTuple):
     fifty_move: bool
 
     @contextmanager
-    def labelled(self, grader: "Grader", sheet: "Sheet") -> Iterator[Labelled]:
+    def labelled(
+        self, grader: "Grader", sheet: "Sheet", each_move: bool = False
+    ) -> Iterator[Labelled]:
         """The result's columns, and its rows, which must be read inside the block."""
-        from ..exchange.label import Labeller  # numba and Polars are slow to import
+        from ..exchange.judges import SearchJudge, TableJudge  # numba and Polars are slow to import
+        from ..exchange.label import Labeller
+        from ..exchange.label_moves import MoveLabeller
         from ..exchange.label_search import SearchLabeller
         from ..play.bulk_prober import BulkProber
 
+        def by_move(judge: "Judge") -> Labelled:
+            labeller = MoveLabeller(judge, grader, sheet)
+            return labeller, labeller.batches()
+
         game = self.game
+        if each_move and not sheet.has_moves:
+            raise InputError("--each-move needs games, and these are boards alone. Leave it out.")
         if self.folders:
             room, threads = memory_shares(self.memory, self.threads)
             with BulkProber(game, self.folders, 2 * room) as table, Workers(threads) as workers:
-                labeller = Labeller(table, grader, sheet, self.fifty_move)
-                yield labeller, labeller.batches(workers)
+                judge = TableJudge(table, self.fifty_move)
+                labeller = Labeller(judge, grader, sheet)
+                yield by_move(judge) if each_move else (labeller, labeller.batches(workers))
             return
         means = SearchLimits.of(self.threads, self.memory, self.time)
         obeys_clock = game.clock is not None and self.fifty_move
         tables = tables_for(game, self.library, means.room // 2)
         with means.search(game, tables, obeys_clock=obeys_clock) as search:
-            searcher = SearchLabeller(search, grader, sheet, obeys_clock)
-            yield searcher, searcher.batches()
+            if each_move:
+                yield by_move(SearchJudge(search, obeys_clock))
+            else:
+                searcher = SearchLabeller(search, grader, sheet, obeys_clock)
+                yield searcher, searcher.batches()
 
 
 def sources_for(
@@ -95,15 +110,20 @@ def summarise(columns: "Columns", sheet: "Sheet", ending: str = "") -> None:
         ours = words.listed(columns.renamed.values())
         progress.say(f"note: your file has {theirs} already, so the new ones are {ours}.")
     reading = sheet.reading
-    said = f"Read {words.counted(columns.rows, 'move list' if reading.moves else 'board')}"
-    said += f" from {place(*reading.columns)}"
+    kind = "game" if sheet.of_records else "move list" if reading.moves else "board"
+    said = f"Read {words.counted(columns.rows, kind)}"
+    if not sheet.of_records:
+        said += f" from {place(*reading.columns)}"
     if reading.order:
         said += ", with their cells by columns"
     if reading.side is not None:
         said += f", with the side to move in {place(reading.side)}"
-    if reading.sequel:
+    if reading.sequel and not sheet.of_records:
         said += f", and played the moves in {place(*reading.sequel)}"
-    said += f": {words.counted(columns.bad_rows, 'bad row')}"
+    if sheet.of_records:
+        said += f": {columns.bad_rows:,} not judged"
+    else:
+        said += f": {words.counted(columns.bad_rows, 'bad row')}"
     if columns.bad_rows:
         said += f", explained in {columns.schema.names[-1]}"
     progress.say(f"{said}.{ending}")

@@ -65,8 +65,8 @@ class Agent:
             if (typed := str(move)) in moves:
                 return typed
             given = position.game.notation.split_moves(typed)
-            if len(given) == 1 and (found := position.find_move(given[0])):
-                return found
+            if len(given) == 1 and (found := position.after(given[0])):
+                return found[0]
         legal = words.echo(" ".join(moves))
         raise self._fault(position, f"{words.echo(repr(move))}, where the legal moves are {legal}")
 

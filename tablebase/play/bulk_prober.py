@@ -49,6 +49,7 @@ class BulkProber:
         self.game, self.folders = game, folders
         self.engine = engine_for(game, all(folder.manifest.symmetric for folder in folders))
         sources = {folder.manifest.game_variant: folder for folder in folders}
+        self._own = set(sources)
         for folder in folders:
             for other in registry.needs(folder.game()):
                 sources.setdefault(other.variant, folder.needed(other.variant))
@@ -87,6 +88,10 @@ class BulkProber:
         # Their files cannot be deleted on Windows while mapped.
         del self.keys, self.packed_values, self.dtz
         self._stack.__exit__(*exception)
+
+    def has_table(self, variant: str | None) -> bool:
+        """Whether it is one of the datasets themselves."""
+        return variant in self._own
 
     def holds(self, keys: Keys) -> Array:
         """Which positions are in the datasets themselves."""
@@ -188,16 +193,23 @@ class BulkProber:
         ]
         return timed, best
 
+    def values(self, keys: Keys) -> list[Value]:
+        """Without the fifty-move rule."""
+        return self._values(keys, self.require(keys))
+
+    def _values(self, keys: Keys, rows: Array) -> list[Value]:
+        packed_values, packing = self.packed_values[rows], self.engine.packing
+        _, depths, has_depth, _ = packing.unpack(packed_values, self.engine.outcomes(keys) == DRAW)
+        columns = (own.tolist() for own in (packing.scores(packed_values), depths, has_depth))
+        return [
+            Value.exact(margin, depth if is_known else None)
+            for margin, depth, is_known in zip(*columns, strict=True)
+        ]
+
     def _entries(self, keys: Keys) -> Iterator[Entry]:
         rows = self.require(keys)
-        is_drawn = self.engine.outcomes(keys) == DRAW
-        values, depths, has_depth, _ = self.engine.packing.unpack(
-            self.packed_values[rows], is_drawn
-        )
-        columns = (own.tolist() for own in (values, depths, has_depth, self.dtz[rows]))
-        for value, depth, is_known, dtz in zip(*columns, strict=True):
-            own = Value.exact(value - DRAW, depth if is_known else None)
-            yield Entry(own, UNKNOWN if value == DRAW else dtz)
+        for value, dtz in zip(self._values(keys, rows), self.dtz[rows].tolist(), strict=True):
+            yield Entry(value, dtz if value.low else UNKNOWN)
 
     def _load(self, number: int) -> None:
         with self._locks[number]:

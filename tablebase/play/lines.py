@@ -81,16 +81,22 @@ def origin(game: Game, board: str | None) -> Position:
 @lru_cache(1 << 16)
 def _step(position: Position, typed: str) -> tuple[str, Position] | None:
     """Remembered, since the lists in a file share their openings."""
-    move = position.find_move(typed)
-    return None if move is None else (move, position.moves()[move])
+    return position.after(typed)
 
 
-def play(position: Position, moves: Sequence[str]) -> Line:
-    """Raises InputError, which names the first bad move."""
+def play(position: Position, moves: Sequence[str], before: int = 0) -> Line:
+    """Raises InputError, which names the first bad move, counting so many `before` these."""
     line = Line([position], [])
-    for number, typed in enumerate(moves, 1):
-        if (found := _step(position, typed)) is None:
-            raise _illegal(number, typed, _why_illegal(position, typed))
+    unwritten = position.game.notation.unwritten
+    for number, typed in enumerate(moves, before + 1):
+        found = _step(position, typed)
+        if found is None and unwritten and list(position.moves()) == [unwritten]:
+            position = position.moves()[unwritten]
+            line.moves.append(unwritten)
+            line.positions.append(position)
+            found = _step(position, typed)
+        if found is None:
+            raise illegal(number, typed, _why_illegal(position, typed))
         move, position = found
         line.moves.append(move)
         line.positions.append(position)
@@ -107,7 +113,7 @@ def _why_illegal(position: Position, typed: str) -> str:
     return reason
 
 
-def _illegal(number: int, typed: str, reason: str) -> InputError:
+def illegal(number: int, typed: str, reason: str) -> InputError:
     return InputError(f"move {number} ({words.echo(typed)}) is illegal: {reason}.")
 
 
@@ -130,7 +136,7 @@ def split(game: Game, moves: Moves, base: int | None = None) -> list[str]:
         )
     for number, item in enumerate(items, 1):
         if isinstance(item, Integral) and len(game.notation.split_moves(str(item))) > 1:
-            raise _illegal(number, str(item), "no move has that number")
+            raise illegal(number, str(item), "no move has that number")
     return found if base is None else _renumbered(game, found, base)
 
 
@@ -152,7 +158,7 @@ def _renumbered(game: Game, moves: list[str], base: int) -> list[str]:
     by_number = {str(number): name for number, name in enumerate(names, base)}
     for number, typed in enumerate(moves, 1):
         if typed.isdecimal() and typed not in by_number:
-            raise _illegal(number, typed, f"numbers run from {base} to {base + len(names) - 1}")
+            raise illegal(number, typed, f"numbers run from {base} to {base + len(names) - 1}")
     return [by_number.get(typed, typed) for typed in moves]
 
 

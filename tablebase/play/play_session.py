@@ -90,15 +90,15 @@ class PlaySession:
         position = self.analysis.position
         played = self.analysis.line.moves
         given = split(game, typed)
-        move = position.find_move(given[0]) if len(given) == 1 else None
-        if move is None:
+        found = position.after(given[0]) if len(given) == 1 else None
+        if found is None:
             reason = (
                 game.notation.explain_illegal(position.key, given[0]) if len(given) == 1 else ""
             )
             why = f": {reason}" if reason else ""
             raise InputError(f"{words.echo(typed)} is not a legal move{why}.")
-        self.analyses.append(self._prober.analyse(self._board, [*played, move]))
-        return move
+        self.analyses.append(self._prober.analyse(self._board, [*played, found[0]]))
+        return found[0]
 
     def reply(self) -> str:
         return self.play(choose(self.analysis, self._policy, self._random))
