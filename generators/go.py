@@ -351,6 +351,13 @@ class Go(Game):
     def build_start(self) -> int:
         return 0
 
+    def totals(self, key: int) -> tuple[int, int]:
+        """Stones, and the empty points that only they reach."""
+        own, other, _ = self._rules.codec.unpack(key)
+        empty = ((1 << self._rules.codec.grid.area) - 1) & ~(own | other)
+        ours, theirs = self._rules.flood(own, empty), self._rules.flood(other, empty)
+        return (ours & ~theirs).bit_count(), (theirs & ~ours).bit_count()
+
     def estimate_size(self, *, sample: bool) -> SizeEstimate:
         """Nearly every legal position can be reached."""
         if sample and self.codec.fits_key:

@@ -166,6 +166,10 @@ class LGameIndex(Index):
 
 class LGameNotation(Notation):
     max_text = _GRID.text_length
+    clicking = (
+        "Click where the tip of the L's long arm goes, and then its short arm's. After that, "
+        "click a neutral piece and its new cell, or end the move."
+    )
     description = (
         "A board is its rows from the top, joined by /, with X (the side to move), O, N (neutral) "
         "and . (empty); add ' O' if O is to move. A move gives the tips of the L, the long arm's "

@@ -133,5 +133,6 @@ FAMILY = Family(
         "mnk-3x3-k3",
     ),
     proper_names={"tictactoe": "a draw; 765 classes (published: OEIS A008907)"},
+    titles={"tictactoe": "Tic-tac-toe"},
     ladder=("tictactoe", "mnk-4x4-k4", "mnk-5x4-k4"),
 )

@@ -71,5 +71,6 @@ FAMILY = Family(
     known="",
     aliases={"three-mens-morris": "morris3", "terni-lapilli": "morris3-diagonals-nocentre"},
     proper_names={"terni-lapilli": ""},
+    titles={"terni-lapilli": "Terni Lapilli"},
 )
 ACHI = Family("achi", "Achi", "achi", "achi", build_achi, solves="the whole game", known="")

@@ -15,4 +15,6 @@ WHOLE_FILE_BYTES = 4_000_000
 """Of a query or a payoff table, which are read at once."""
 STRATEGIES = 500
 """Of each player, in a payoff table."""
+PUZZLES = 200
+"""Of a worksheet."""
 MANIFEST_BYTES = 32_000_000

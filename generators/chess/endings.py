@@ -238,8 +238,8 @@ class Endings(Game):
     clock = FIFTY_MOVES
     costs = Costs(1.0, 5.0)
     rules = (
-        "Chess, with depths to mate through any captures and promotions. For `value` and `depth`, "
-        "only mate and stalemate end the game, and endless play is a draw. `value50` and `dtz` "
+        "Chess, with depths to mate through any captures and promotions. Only mate and stalemate "
+        "end the game, and endless play is a draw; just the columns value50 and dtz "
         "obey the fifty-move rule. Nobody may castle, and a right to capture en passant counts "
         "only where the capture is legal."
     )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from tablebase.game import scenes
 from tablebase.game.grid import STONE_MARKS, swap_colours
@@ -210,6 +210,11 @@ class MenNotation(Notation):
                 "unreachable",
                 f"the mover never has {own} against {other} with {hand} in hand{hint}",
             )
+
+    def deciding(self, key: int) -> Collection[int]:
+        rules = self._rules
+        men = 0 if rules.takes else rules.in_patterns(rules.sides(key)[1])
+        return [at for at, cell in enumerate(rules.grid.cells()) if (men >> rules.slot[cell]) & 1]
 
     def scene(self, board: str, turn: int) -> Scene:
         hands = re.search(r" (\d+),(\d+)", board)

@@ -3,7 +3,7 @@
 import math
 import random
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -133,6 +133,17 @@ class StoneNotation(Notation):
 
     def cell_names(self) -> Sequence[str]:
         return self.grid.names()
+
+    def deciding(self, key: int) -> Collection[int]:
+        """Each stone that the goal can do without is dropped."""
+        _, stones, turn, _ = self.codec.decode(key)
+        bits = [1 << self.codec.bit(cell) for cell in self.grid.cells()]
+        if not self.goal.is_reached(stones, 1 - turn):
+            return ()
+        for bit in bits:
+            if self.goal.is_reached(stones & ~bit, 1 - turn):
+                stones &= ~bit
+        return [at for at, bit in enumerate(bits) if stones & bit]
 
     def parse(self, text: str) -> Parsed:
         text, stated = self.grid.split_turn(text, STONE_MARKS)

@@ -26,7 +26,7 @@ class KeyedPosition(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.position.game.notation.with_lead(self.position.board, self.position.lead)
+        return self.position.whole_board
 
     @property
     def may_be_tabled(self) -> bool:

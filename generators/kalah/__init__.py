@@ -59,6 +59,7 @@ class KalahEndgame(_KalahGame, SeedsEndgame):
 
 class Kalah(_KalahGame):
     codec: WholeCodec
+    shares_points = True
     costs = Costs(2.0, 10.0, relative_time=5.0)
 
     def __init__(self, pits: int, each: int, noempty: bool) -> None:

@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import reduce
+from operator import and_, or_
 
 from tablebase.game import scenes
 from tablebase.game.family import Family, NameProblem, Options
@@ -93,6 +95,16 @@ class QuartoNotation(Notation):
                 "illegal", "a piece is in hand until the game is over, and no longer"
             )
         return Parsed(key)
+
+    def deciding(self, key: int) -> Collection[int]:
+        cells = self.board(key).replace("/", "")
+        every = self._pieces - 1
+        for line in self._grid.lines(self._side):
+            if all(cells[at] != "." for at in line):
+                pieces = [int(cells[at], 16) for at in line]
+                if reduce(and_, pieces) or reduce(or_, pieces) != every:
+                    return line
+        return ()
 
     def scene(self, board: str, turn: int) -> Scene:
         """The unused pieces stand to the right of the board."""

@@ -154,6 +154,7 @@ class ReversiNotation(Notation):
 
 class Reversi(Game):
     codec: ReversiCodec
+    shares_points = True
     costs = Costs(2.5, 15.0, relative_time=2.0)
 
     def __init__(self, width: int, height: int) -> None:

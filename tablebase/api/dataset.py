@@ -261,11 +261,20 @@ class Dataset:
 
     @checked
     def report(
-        self, out: Location | None = None, *, force: bool = False, memory: Size | None = None
+        self,
+        out: Location | None = None,
+        *,
+        puzzles: int | None = None,
+        plies: int | None = None,
+        force: bool = False,
+        memory: Size | None = None,
     ) -> Path:
-        """Write one HTML page of boards and charts, or compare several tables. Returns its path."""
+        """Write one HTML page of boards and charts, or compare several tables. Returns its path.
+
+        With `puzzles`, it is a worksheet of so many wins, each of `plies` plies if that is given.
+        """
         path = None if out is None else Path(out).expanduser()
-        return exporting.report(self._folders(), self._name, path, force, memory)
+        return exporting.report(self._folders(), self._name, path, force, memory, puzzles, plies)
 
     @checked
     def verify(

@@ -13,7 +13,7 @@ from .. import progress
 from ..custom.openspiel import OpenSpiel
 from ..errors import InputError
 from ..exchange import layout, loading, lookup, reading, textfile
-from ..jobs import labelling, refuting
+from ..jobs import labelling
 from ..jobs.matches import LISTED_COLUMNS, Contest
 from ..play.cell_codes import CellCodes, Codes
 from ..play.lines import first_number, numbered_moves
@@ -73,13 +73,16 @@ def queried(
 def asked(
     folders: Sequence[StoredDataset], question: Question, given: Mapping[str, object]
 ) -> pl.DataFrame:
-    folders = question.answerable(folders)
-    frame = queried(folders, question.sql, None, question.optional, question.bind(given))
-    if not question.adds_refutations:
+    from ..lessons import answering
+
+    folders, values = question.answerable(folders), question.bind(given)
+    frame = queried(folders, question.sql, None, question.optional, answering.for_sql(values))
+    if not question.adds:
         return frame
-    rows = list(refuting.with_refutations(folders, frame.columns, frame.iter_rows()))
-    added = dict.fromkeys(refuting.COLUMNS, pl.String)
-    return pl.DataFrame(rows, {**frame.schema, **added}, orient="row")
+    answer = frame.columns, frame.iter_rows()
+    names, rows = answering.completed(folders, question, values, answer, None)
+    columns = {name: frame.schema.get(name, pl.String) for name in names}
+    return pl.DataFrame(list(map(tuple, rows)), columns, orient="row")
 
 
 def odds(contest: Contest, games: int | None, seed: int, is_listed: bool) -> pl.DataFrame:

@@ -9,7 +9,6 @@ import typer
 from .. import progress, words
 from ..errors import InputError
 from ..game import registry
-from ..jobs import refuting
 from ..jobs.memory import allowed
 from ..query import questions
 from ..query.views import VIEWS, Views, literal
@@ -49,19 +48,19 @@ def ask(
     if dataset is None or question is None:
         _list_questions(dataset, Library(dir, rules), style)
         return
-    from ..query import session
+    from ..lessons import answering  # DuckDB is slow to import
 
     found = questions.find(question)
     values = found.bind(dict(map(_name_and_value, param or ())))
     folders = found.answerable(Library(dir, rules).open_comparable(dataset))
+    if show_sql and answering.needs_rules(values):
+        raise InputError(
+            f"unique={values['unique']} needs the rules, not SQL. Leave out --show-sql."
+        )
     if show_sql:
         print(_standalone(found, folders, values))
         return
-    with session.query(folders, found.sql, found.optional, values, allowed(memory)) as result:
-        names, rows = result.rows()
-        if found.adds_refutations:
-            rows = refuting.with_refutations(folders, names, rows)
-            names = [*names, *refuting.COLUMNS]
+    with answering.answered(folders, found, values, allowed(memory)) as (names, rows):
         show_answer(names, rows, style)
         if style is Format.table:
             sys.stdout.flush()

@@ -15,10 +15,17 @@ def report(
     out: Annotated[
         Path | None, typer.Option(metavar="F", help="Default: VARIANT.html, or comparison.html.")
     ] = None,
+    puzzles: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Write a worksheet of so many puzzles.")
+    ] = None,
+    plies: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Their depth. Default: the shortest few.")
+    ] = None,
     force: Replace = False,
     memory: Memory = None,
     rules: RulesFile = None,
     dir: Dir = None,
 ) -> None:
     """Write one self-contained HTML file with boards and charts. A glob compares variants."""
-    exporting.report(Library(dir, rules).open_comparable(dataset), dataset, out, force, memory)
+    folders = Library(dir, rules).open_comparable(dataset)
+    exporting.report(folders, dataset, out, force, memory, puzzles, plies)

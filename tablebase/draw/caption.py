@@ -8,6 +8,7 @@ from ..play.probe import GainProbe, MateProbe, ProofProbe, value_of
 from ..play.prober import Analysis
 
 PARTICIPLES = {"win": "won", "draw": "drawn", "loss": "lost"}
+MARKED = "Each move is marked with what its player gets, and a ring shows the best."
 KEY = "W5 wins in 5 plies, L4 loses in 4, and D draws."
 
 
@@ -37,13 +38,13 @@ def sentences(analysis: Analysis, named: bool = False) -> list[str]:
 
 
 def _verdict(analysis: Analysis) -> str:
-    game, margin = analysis.game, analysis.standing().low
+    game, position, margin = analysis.game, analysis.position, analysis.standing().low
+    totals = game.totals(position.key) if position.is_over else None
+    score = f", {max(totals)} to {min(totals)}" if totals else ""
+    if not margin:
+        return f"a draw{score}"
     by = f" by {game.points(abs(margin))}" if game.max_score is not None else ""
-    return (
-        f"{game.notation.players[analysis.position.turn ^ (margin < 0)]} wins{by}"
-        if margin
-        else "a draw"
-    )
+    return f"{game.notation.players[position.turn ^ (margin < 0)]} wins{by}{score}"
 
 
 def _caveats(analysis: Analysis) -> list[str]:
@@ -89,6 +90,13 @@ def sides(game: Game, scene: Scene) -> str:
         return ""
     (first, second), (one, other) = game.notation.players, scene.sides
     return f"{first.capitalize()} plays {one}, and {second} plays {other}."
+
+
+def side(game: Game, scene: Scene, turn: int) -> str:
+    """`White`, or `second (O)`."""
+    name = game.notation.players[turn]
+    look = scene.sides[turn] if scene.sides else name
+    return name if look.lower() == name.lower() else f"{name} ({look})"
 
 
 def key(game: Game) -> str:

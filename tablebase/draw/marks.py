@@ -95,6 +95,11 @@ def narrowed(scene: Scene, every: Sequence[Option], picked: Sequence[str]) -> li
     return [option for option in every if list(option.route[: len(picked)]) == list(picked)]
 
 
+def complete(scene: Scene, every: Sequence[Option], picked: Sequence[str]) -> list[Option]:
+    """The moves that need no further click. With none so far, those that have no place."""
+    return [option for option in narrowed(scene, every, picked) if len(option.route) == len(picked)]
+
+
 def clicks(scene: Scene, every: Sequence[Option], picked: Sequence[str]) -> dict[str, Click]:
     """The places that may be clicked next."""
     found: dict[str, Click] = {}

@@ -13,7 +13,7 @@ from .shapes import FAINT, INK, PAPER, TONES, box, disc, lettering, number, poly
 FONTS = "system-ui,-apple-system,'Segoe UI',Roboto,sans-serif"
 
 _GROUNDS = {"paper": PAPER, "wood": "#e6c48f", "frame": "#39424e", "felt": "#2f7153"}
-_CHANGED, _PICKED = "#7c5cd6", "#1d63b8"
+_CHANGED, _PICKED, _DECIDING = "#7c5cd6", "#1d63b8", "#12a15a"
 _CAPTION, _CAPTION_LETTERS = 26, 28
 
 
@@ -25,7 +25,10 @@ class Dress(NamedTuple):
     buttons: Mapping[str, str] = {}
     """The places that can be clicked, and what a screen reader says of each."""
     picked: Collection[str] = ()
+    deciding: Collection[int] = ()
+    """The places of the line that ended the game, by index."""
     labelled: bool = True
+    label_size: float = 24
 
 
 class Drawing(NamedTuple):
@@ -90,11 +93,14 @@ class _Painter:
             self._cover(*self._at(place.x, place.y), 108, 116 if place.shape == "hexagon" else 108)
         parts = [self._ground(), self._lines([*scene.rulings, *scene.links])]
         parts += [self._cell(place) for place in scene.places]
-        parts += [self._contents(place) for place in scene.places]
+        parts += [
+            self._contents(place, at in dress.deciding) for at, place in enumerate(scene.places)
+        ]
         if dress.labelled:
             for text, x, y in scene.labels:
-                self._cover(*self._at(x, y), 15 * len(text) + 10, 34)
-                parts.append(lettering(text, *self._at(x, y), 24, fill=FAINT))
+                size = dress.label_size
+                self._cover(*self._at(x, y), 0.625 * size * len(text) + 10, size + 10)
+                parts.append(lettering(text, *self._at(x, y), size, fill=FAINT))
             # Room for every badge, so that the board stays put as they come and go.
             for place in scene.places:
                 across, down = place.badge or (0, 0)
@@ -143,7 +149,7 @@ class _Painter:
             case "bare":
                 return ""
 
-    def _contents(self, place: Place) -> str:
+    def _contents(self, place: Place, is_deciding: bool) -> str:
         (x, y), dress, parts = self._at(place.x, place.y), self._dress, []
         rounding = 10 if place.shape in ("square", "dark", "bare") else 46
         height = 192 if place.shape == "store" else 92
@@ -153,6 +159,9 @@ class _Painter:
 
         if place.name in dress.picked and place.badge:
             parts.append(outline(fill=_PICKED, fill_opacity="0.35", stroke=_PICKED, stroke_width=8))
+        elif is_deciding:
+            style = {"class": "deciding", "fill": _DECIDING, "stroke": _DECIDING}
+            parts.append(outline(fill_opacity="0.25", stroke_width=7, **style))
         elif (place.x, place.y) in dress.changed:
             tint = "0" if place.shape in ("pit", "store") else "0.14"
             parts.append(outline(fill=_CHANGED, fill_opacity=tint, stroke=_CHANGED, stroke_width=3))
@@ -162,9 +171,18 @@ class _Painter:
             parts.append(self._badge(place, place.badge, mark))
         if (said := dress.buttons.get(place.name)) is None:
             return "".join(parts)
+        if place.badge and place.name not in (*dress.marks, *dress.picked):
+            parts.append(self._hint(place, place.badge))
         parts.append(outline(fill="transparent", **{"class": "target"}))
         focus = {"role": "button", "tabindex": "-1", "aria_label": said} if place.badge else {}
         return tag("g", "".join(parts), data_place=place.name, **focus)
+
+    def _hint(self, place: Place, offset: Point) -> str:
+        """A dot that says that a click here is legal."""
+        x, y = self._at(place.x + offset[0], place.y + offset[1])
+        if place.piece and offset == (0, 0):
+            x, y = x + 30, y + 30
+        return disc(x, y, 12, fill=_PICKED, stroke="#ffffff", stroke_width=3, **{"class": "hint"})
 
     def _badge(self, place: Place, offset: Point, mark: Mark) -> str:
         x, y = self._at(place.x + offset[0], place.y + offset[1])

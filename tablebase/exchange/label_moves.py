@@ -114,11 +114,8 @@ def _plies(game: _Game, rated: list[Rated] | InputError) -> list[Row]:
 
 
 def _described(position: Position, move: str) -> Row:
-    board = position.board_with_clock
-    if position.lead:
-        board = position.game.notation.with_lead(board, position.lead)
     side = PLAYERS[position.turn] if position.sided else None
-    return {"side": side, "board": board, "move": move}
+    return {"side": side, "board": position.whole_board, "move": move}
 
 
 def _judged(positions: list[Position], rated: list[Rated], komi: float) -> Iterator[Row]:

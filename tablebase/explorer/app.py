@@ -2,31 +2,39 @@
 
 import asyncio
 import json
+import re
 import socket
 import threading
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import Any, Literal
+from urllib.parse import quote
 
+import msgspec
 import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from .. import limits, words
 from ..errors import InputError, TablebaseError
 from ..game import protocols, registry
 from ..game.interface import Game
 from ..play.policy import Policy
 from ..query import questions
+from ..store.dataset import StoredDataset
+from . import about
 from .guard import Guard
+from .opening import opened
 from .queries import Queries
 from .served import ServedDatasets
-from .view import view
+from .view import Wish, view
 
 LOOPBACK = "127.0.0.1"
 
@@ -38,7 +46,7 @@ _TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_LONGEST_BODY = 100_000
+_LONGEST_QUERY = 100_000
 
 
 def _json(content: Any, status: int = 200) -> Response:
@@ -50,8 +58,15 @@ def build(served: ServedDatasets, queries: Queries) -> Starlette:
         return _json(served.listing())
 
     def named(request: Request) -> Response:
-        found = questions.questions().values()
-        return _json([{"name": q.name, "title": q.title, "sql": q.sql} for q in found])
+        return _json(list(map(_question, questions.questions().values())))
+
+    def picture(request: Request) -> Response:
+        folder = served.folder(request.query_params.get("dataset", ""))
+        return Response(about.picture(folder), media_type=_TYPES[".svg"])
+
+    def columns(request: Request) -> Response:
+        paths = served.query(request.query_params.get("dataset", ""), "", False, {}).paths
+        return _json(about.views([StoredDataset.open(Path(path)) for path in paths]))
 
     def probe(request: Request) -> Response:
         given = request.query_params
@@ -59,29 +74,32 @@ def build(served: ServedDatasets, queries: Queries) -> Starlette:
             return _json(asdict(prober.probe(given.get("board"), given.get("moves")).probe))
 
     def position(request: Request) -> Response:
-        given = request.query_params
-        board = given.get("board")
-        moves = given.get("moves", "")
-        picked = given.getlist("picked")
-        values = given.get("values") != "no"
-        policy = Policy.named(given.get("policy", "perfect"))
-        dataset = served.holder(given.get("dataset", ""), board)
+        wish = _wish_of(request.query_params)
+        dataset = served.holder(request.query_params.get("dataset", ""), wish.board)
         with served.prober(dataset) as prober:
-            return _json({"dataset": dataset, **view(prober, board, moves, picked, values, policy)})
+            return _json({"dataset": dataset, **view(prober, wish)})
+
+    async def open_text(request: Request) -> Response:
+        given = request.query_params
+        advice = "Use `tablebase label`."
+        content = await _body(request, limits.WHOLE_FILE_BYTES, "the file", advice)
+        number = int(_number(given, "game", "[0-9]{1,9}")) if given.get("game") else None
+        place = given.get("dataset", ""), content, words.echo(given.get("name") or "the text")
+        return _json(await run_in_threadpool(opened, served, *place, number))
 
     async def sql(request: Request) -> Response:
-        dataset, text, style = await _query_of(request)
-        paths = await run_in_threadpool(served.comparable, dataset)
+        query = await run_in_threadpool(served.query, *await _query_of(request))
         dropped = threading.Event()
         leaving = asyncio.ensure_future(request.receive())
         leaving.add_done_callback(lambda _: dropped.set())  # all that is left is a disconnect
         try:
-            answer = await run_in_threadpool(queries.run, paths, text, style == "csv", dropped)
+            answer, csv = await run_in_threadpool(queries.run, query, dropped)
         finally:
             leaving.cancel()
-        if style == "csv":
-            return Response(answer["csv"].encode(errors="replace"), media_type="text/csv")
-        return _json(answer)
+        if not query.is_csv:
+            return _json(answer)
+        notes = quote(" ".join(answer["notes"]))
+        return Response(csv, media_type="text/csv", headers={"x-notes": notes})
 
     def failure(request: Request, error: Exception) -> Response:
         return _json({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
@@ -92,6 +110,9 @@ def build(served: ServedDatasets, queries: Queries) -> Starlette:
         Route("/api/questions", named),
         Route("/api/probe", probe),
         Route("/api/view", position),
+        Route("/api/picture", picture),
+        Route("/api/columns", columns),
+        Route("/api/open", open_text, methods=["POST"]),
         Route("/api/sql", sql, methods=["POST"]),
         *_of_families(served),
     ]
@@ -118,19 +139,61 @@ def _static(path: Path) -> Route:
     return Route(address, lambda request: FileResponse(path, media_type=_TYPES.get(path.suffix)))
 
 
-async def _query_of(request: Request) -> list[str]:
-    body = b""
+def _question(question: questions.Question) -> dict[str, Any]:
+    parameters = zip(question.parameters.items(), question.meanings, strict=True)
+    return {
+        **{name: getattr(question, name) for name in ("name", "title", "note", "sql")},
+        "parameters": [
+            {"name": name, "takes": takes, "meaning": meaning}
+            for (name, takes), meaning in parameters
+        ],
+    }
+
+
+def _number(given: QueryParams, name: str, pattern: str) -> str:
+    if not re.fullmatch(pattern, text := given.get(name) or "0"):
+        raise InputError(f"{name} takes a number, not '{words.echo(text)}'.")
+    return text
+
+
+def _wish_of(given: QueryParams) -> Wish:
+    return Wish(
+        board=given.get("board"),
+        moves=given.get("moves", ""),
+        picked=given.getlist("picked"),
+        values=given.get("values") != "no",
+        policy=Policy.named(given.get("policy", "perfect")),
+        side={"0": 0, "1": 1}.get(given.get("side", "")),
+        record=given.get("record", ""),
+        skipped=int(_number(given, "skipped", "[0-9]{1,9}")),
+        komi=float(_number(given, "komi", r"-?[0-9]{1,9}(\.[0-9]{1,20})?")),
+    )
+
+
+async def _body(request: Request, limit: int, what: str, advice: str) -> bytes:
+    body = bytearray()
     async for chunk in request.stream():
-        if len(body := body + chunk) > _LONGEST_BODY:
-            raise InputError(f"the query is over {_LONGEST_BODY:,} bytes. Use `tablebase sql`.")
+        body += chunk
+        if len(body) > limit:
+            raise InputError(f"{what} is over {limit:,} bytes. {advice}")
+    return bytes(body)
+
+
+class _Asked(msgspec.Struct):
+    dataset: str
+    sql: str
+    format: Literal["json", "csv"] = "json"
+    params: dict[str, str | int] = {}
+
+
+async def _query_of(request: Request) -> tuple[str, str, bool, dict[str, str]]:
+    body = await _body(request, _LONGEST_QUERY, "the query", "Use `tablebase sql`.")
     try:
-        given = {"format": "json", **json.loads(body)}
-        fields = [given[name] for name in ("dataset", "sql", "format")]
-        if all(isinstance(field, str) for field in fields) and fields[2] in ("json", "csv"):
-            return fields
-    except (ValueError, TypeError, KeyError, RecursionError):
-        pass
-    raise InputError('send JSON such as {"dataset": "NAME", "sql": "FROM datasets"}.')
+        asked = msgspec.json.decode(body, type=_Asked)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        raise InputError('send JSON such as {"dataset": "NAME", "sql": "FROM datasets"}.') from None
+    parameters = {name: str(value) for name, value in asked.params.items()}
+    return asked.dataset, asked.sql, asked.format == "csv", parameters
 
 
 def listen(port: int) -> socket.socket:

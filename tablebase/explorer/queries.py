@@ -5,7 +5,6 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ import psutil
 
 from .. import words
 from ..errors import DamagedDatasetError, InputError
+from .worker import Query
 
 _AT_ONCE = 2
 _GLANCE = 0.02  # seconds between looks at a worker
@@ -30,25 +30,23 @@ class Queries:
         self._slots = threading.Semaphore(_AT_ONCE)
         self.closing = threading.Event()
 
-    def run(
-        self, paths: Sequence[Path], sql: str, csv: bool, dropped: threading.Event
-    ) -> dict[str, Any]:
-        """See `worker.answer`. `dropped` says that nobody waits for it any more."""
-        request = {"paths": list(map(str, paths)), "sql": sql, "csv": csv}
-        request |= {"seconds": self._seconds, "memory": self._memory}
+    def run(self, query: Query, dropped: threading.Event) -> tuple[dict[str, Any], bytes]:
+        """As `worker.answer`, with any CSV apart. `dropped` says that nobody waits for it."""
+        request = [self._seconds, self._memory, *query]
         if not self._slots.acquire(timeout=self._seconds):
             raise InputError("other queries are still running. Try again in a moment.")
         try:
             printed = self._watch(json.dumps(request).encode(), dropped)
         finally:
             self._slots.release()
+        line, _, csv = printed.partition(b"\n")
         try:
-            answer: dict[str, Any] = json.loads(printed)
+            answer: dict[str, Any] = json.loads(line)
         except ValueError:
             raise InputError("the query crashed DuckDB. Write it more simply.") from None
         if "error" in answer:
             raise (DamagedDatasetError if answer["damaged"] else InputError)(answer["error"])
-        return answer
+        return answer, csv
 
     def _watch(self, request: bytes, dropped: threading.Event) -> bytes:
         command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).parents[2])]

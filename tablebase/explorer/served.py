@@ -1,24 +1,25 @@
 """The datasets on offer. A request names one from this list, and never a path."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from .. import words
-from ..errors import InputError, TablebaseError
+from ..errors import InputError
 from ..game import registry
 from ..game.interface import Game
 from ..game.protocols import LookUp
 from ..play.family_tables import FamilyTables
 from ..play.lines import table_for
 from ..play.prober import Prober
-from ..store.card import verdict
 from ..store.dataset import StoredDataset
 from ..store.library import Library, comparable
 from ..store.manifest import MANIFEST
+from . import about
+from .worker import Query
 
 EVERY_TABLE = "*"
 
@@ -58,10 +59,10 @@ class ServedDatasets:
         if not board:
             return next((own for own in paths if own.startswith(f"{family.variant}-")), name)
         if (table := table_for(family, board)) not in paths:
-            raise self._lack(table)
+            raise self.lack(table)
         return table
 
-    def _lack(self, table: str) -> InputError:
+    def lack(self, table: str) -> InputError:
         if self._only:
             return InputError(f"{table} is not served. Leave out DATASET to serve the library.")
         command = self._library.generate_command(table)
@@ -76,14 +77,29 @@ class ServedDatasets:
             for folder in map(self._library.folder, self._only or ()):
                 if name in folder.manifest.needs:
                     return folder.needed(name)
-            raise self._lack(name)
+            raise self.lack(name)
 
         return FamilyTables(family, open_table).look_up
 
-    def comparable(self, name: str) -> list[Path]:
-        """One dataset, or each game's one table."""
-        if name != EVERY_TABLE:
-            return [self._library.folder(self.path(name)).path]  # which refuses edited rules
+    def folder(self, name: str) -> StoredDataset:
+        return self._library.folder(self.path(name))
+
+    def query(self, name: str, sql: str, is_csv: bool, parameters: Mapping[str, str]) -> Query:
+        """Of one dataset, or of each game's one table."""
+        chosen = self._comparable() if name == EVERY_TABLE else [self.folder(name).path]
+        others = [own for own, path in self.paths().items() if path not in chosen]
+        source = self._library.rulebook.own
+        return Query(
+            paths=list(map(str, chosen)),
+            sql=sql,
+            is_csv=is_csv,
+            parameters=parameters,
+            passed_over=others if name == EVERY_TABLE else (),
+            library=str(self._library.path),
+            rules=str(source.path) if source else None,
+        )
+
+    def _comparable(self) -> list[Path]:
         tables: dict[str, Path] = {}
         for path in comparable(self.paths().values()):
             manifest = self._library.folder(path).manifest  # damage must not just be left out
@@ -93,15 +109,7 @@ class ServedDatasets:
         return list(tables.values())
 
     def listing(self) -> list[dict[str, Any]]:
-        return [{"name": name, **self._describe(path)} for name, path in self.paths().items()]
-
-    def _describe(self, path: Path) -> dict[str, Any]:
-        try:
-            manifest = StoredDataset.open(path).manifest
-        except TablebaseError as error:
-            return {"error": str(error)}
-        about = {name: getattr(manifest, name) for name in ("rules", "notation", "lean")}
-        return {**manifest.summary(), "verdict": verdict(manifest), **about}
+        return [{"name": name, **about.described(path)} for name, path in self.paths().items()]
 
     @contextmanager
     def prober(self, name: str) -> Iterator[Prober]:

@@ -33,6 +33,8 @@ class Family:
     """Names of games with other rules, each with the sentences that refuse it."""
     proper_names: Mapping[str, str] = field(default_factory=dict)
     """Variants that go by a name of their own, and what is known of each."""
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """Of those variants."""
     ladder: Sequence[str] = ()
     """Variants by rising cost, to offer in place of one that does not fit."""
     shorthand: Callable[[Sequence[str]], Sequence[str]] = lambda given: ()

@@ -62,6 +62,8 @@ class Game(ABC):
     """The largest margin, in a game with scores."""
     has_halves = False
     """Its margins count half points everywhere, until `points` converts one for people."""
+    shares_points = False
+    """At its end, the two sides' points add up to `max_score`."""
     index: Index | None = None
     """If a position can repeat, or the table is an Endgame."""
     endgame: Endgame | None = None
@@ -140,6 +142,13 @@ class Game(ABC):
         if not self.has_halves:
             return margin
         return margin / 2 if margin & 1 else margin // 2
+
+    def totals(self, key: int) -> tuple[int, int] | None:
+        """Of a game that is over: the points of the side to move, and the other's."""
+        if not (self.shares_points and self.max_score):
+            return None
+        margin = int(self.key_logic.result(key))
+        return (self.max_score + margin) // 2, (self.max_score - margin) // 2
 
     def table_of(self, key: int) -> str | None:
         """The variant whose table holds a position, if any does."""

@@ -176,6 +176,13 @@ class Notation(ABC):
 
     players = PLAYERS
 
+    clicking = ""
+    """How to make a move on the board, where that is not plain to see."""
+
+    def deciding(self, key: int) -> Collection[int]:
+        """Of a game that is over: the line or chain that ended it, as indices of its places."""
+        return ()
+
     def route(self, scene: Scene, move: str, after: str) -> Sequence[str]:
         """The places to click for a move that leads to the board `after`; none, if it has none."""
         return scene.named_in(move)

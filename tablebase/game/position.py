@@ -61,6 +61,12 @@ class Position(NamedTuple):
         return self.game.notation.with_clock(self.board, self.clock, self.move_number)
 
     @property
+    def whole_board(self) -> str:
+        """With all that its key leaves out."""
+        board = self.board_with_clock
+        return self.game.notation.with_lead(board, self.lead) if self.lead else board
+
+    @property
     def scene(self) -> Scene:
         return self.game.notation.scene(self.board, self.turn)
 
@@ -68,13 +74,17 @@ class Position(NamedTuple):
         """Each legal move's name and where it leads, in order of preference."""
         return _moves(self)
 
+    def children(self) -> Mapping[int, "Position"]:
+        """As `moves`, by number. That spares the naming, which in some games is slow."""
+        return _children(self)
+
     def move_name(self, number: int) -> str:
         name = self.game.notation.move(self.key, number)
         return self.game.notation.flip_move(name) if self.is_flipped else name
 
     def after(self, typed: str) -> tuple[str, "Position"] | None:
         """The name of the legal move that a typed word means, and where it leads."""
-        notation, children = self.game.notation, _children(self)
+        notation, children = self.game.notation, self.children()
         numbers = notation.candidates(self.is_flipped, typed, children)
         if len(numbers) == len(children):
             named = self.moves()
@@ -99,7 +109,6 @@ def _moves(position: Position) -> Mapping[str, Position]:
 
 @lru_cache(_REMEMBERED)
 def _children(position: Position) -> Mapping[int, Position]:
-    """By move number."""
     if position.is_over:
         return {}
     game, key, turn, lead, sided, clock, move_number = position

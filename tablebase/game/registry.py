@@ -38,6 +38,12 @@ def family_of(game: Game) -> Family:
     return families()[_split(game.variant)[0]]
 
 
+def title_of(game: Game) -> str:
+    """As players call it: the family's title, unless the variant has a name of its own."""
+    family = family_of(game)
+    return family.titles.get(game.variant, family.title)
+
+
 def needs(game: Game) -> list[Game]:
     """Every table that this one leads into, each after those that it needs."""
     found: dict[Game, None] = {}

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .. import progress, words
+from .. import limits, progress, words
 from ..errors import InputError
 from ..exchange.choices import Choices
 from ..machine import Workers
@@ -92,19 +92,28 @@ def report(
     out: Path | None,
     force: bool,
     memory: str | int | None,
+    puzzles: int | None,
+    plies: int | None,
 ) -> Path:
     """`asked` is the name or the glob by which its queries can be run again."""
     name = folders[0].manifest.variant if len(folders) == 1 else "comparison"
-    path = out or Path(f"{name}.html")
+    path = out or Path(f"{name}{'-puzzles' if puzzles else ''}.html")
+    if plies is not None and not puzzles:
+        raise InputError("--plies is the depth of puzzles. Add --puzzles, or leave it out.")
+    if puzzles and (len(folders) > 1 or puzzles > limits.PUZZLES):
+        raise InputError(f"a worksheet has up to {limits.PUZZLES} puzzles, of one dataset.")
     limit = allowed(memory)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"a report is a web page: end {path} in .html.")
 
-    from ..report import page
+    from ..report import page, template, worksheet
 
-    output = Output(path, force or page.is_report(path))
+    output = Output(path, force or template.is_report(path))
     output.check()
     with output.draft() as draft:
-        draft.write_bytes(page.render(folders, asked, limit).encode())
+        if puzzles:
+            draft.write_bytes(worksheet.render(folders[0], puzzles, plies, limit).encode())
+        else:
+            draft.write_bytes(page.render(folders, asked, limit).encode())
     progress.say(f"Wrote {path}.")
     return path

@@ -84,6 +84,11 @@ class ProofFollower:
         )
         return found, chosen
 
+    def value(self, position: Position) -> Value:
+        """The bounds that are written down, as far as they hold whatever the clock says."""
+        obeys_clock = self._timer and self._timer.is_obeyed and not position.is_over
+        return _at_best_a_draw(self._written(position)) if obeys_clock else self._written(position)
+
     def _rows_at(self, position: Position) -> list[proof.Row]:
         return self._rows.get((position.canonical().board, PLAYERS[position.turn]), [])
 

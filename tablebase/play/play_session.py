@@ -1,12 +1,14 @@
 """A game between a person and a dataset, and afterwards the moves that changed its result."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from .. import words
 from ..errors import InputError
+from ..game.position import Position
+from ..game.timed_moves import Timer
 from ..game.value import Value
 from .lines import Moves, separate, split
 from .policy import Policy
@@ -23,6 +25,18 @@ class Mistake(NamedTuple):
     before: Value
     after: Value
     better: list[str]
+
+
+def why_stopped(positions: Sequence[Position], timer: Timer | None) -> str | None:
+    """Why a game ends at the last of its positions, though the rules have moves there."""
+    last = positions[-1]
+    if last.is_over:
+        return None
+    if sum((own.key, own.turn) == (last.key, last.turn) for own in positions) >= _REPETITIONS:
+        return "The position has arisen three times, which ends the game."
+    if timer and last.clock >= timer.limit:
+        return "Fifty moves have passed with no capture or pawn move."
+    return None
 
 
 def choose(analysis: Analysis, policy: Policy, chance: random.Random) -> str:
@@ -60,20 +74,12 @@ class PlaySession:
         return self.analyses[-1]
 
     @property
-    def repeated(self) -> bool:
-        """Endless play is a draw, so the game stops here."""
-        positions = [(analysis.position.key, analysis.position.turn) for analysis in self.analyses]
-        return positions.count(positions[-1]) >= _REPETITIONS
-
-    @property
-    def out_of_time(self) -> bool:
-        """The fifty-move rule has drawn the game."""
-        timer, position = self._prober.timer, self.analysis.position
-        return timer is not None and position.clock >= timer.limit and not position.is_over
+    def stop(self) -> str | None:
+        return why_stopped([analysis.position for analysis in self.analyses], self._prober.timer)
 
     @property
     def over(self) -> bool:
-        return self.analysis.probe.terminal or self.repeated or self.out_of_time
+        return self.analysis.probe.terminal or self.stop is not None
 
     def margin(self, player: int) -> int:
         """Of a game that is over: a score, or else -1, 0 or 1."""

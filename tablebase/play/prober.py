@@ -145,15 +145,28 @@ class Prober:
             for move in sorted(values, key=lambda move: values[move].preference())
         ]
 
+    def value(self, position: Position) -> Value:
+        """With no look at its moves. Of a proof, only what is written down."""
+        if self.folder.manifest.weak:
+            return self._follower.value(position)
+        if self.timer:
+            return self.timer.position(self._reader.entry(position), position.clock).value
+        return self._reader.require(position)
+
+    def solution(self, position: Position) -> list[str]:
+        """Best play for as many plies as the depth of a table's position, with no clock."""
+        value = self._reader.require(position)
+        return self._best_line(position, value)[: value.depth]
+
     def _best_line(self, position: Position, value: Value) -> list[str]:
         line: list[str] = []
         drifting = 0
         while not position.is_over and drifting < _DRAWING_PLIES:
             if self.game.index and value.depth is None:
                 drifting += 1
-            for move, child in position.moves().items():
+            for number, child in position.children().items():
                 if (after := self._reader.require(child)).of_move(position, child) == value:
-                    line.append(move)
+                    line.append(position.move_name(number))
                     position, value = child, after
                     break
             else:

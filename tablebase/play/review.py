@@ -93,15 +93,20 @@ def with_komi(position: Position, value: Value, komi: float) -> Value:
     return Value(low, high)
 
 
-def mistakes(positions: Sequence[Position], values: Sequence[Value], komi: float = 0) -> list[bool]:
-    """For each ply, whether it surely made its player's result worse, with captures counted."""
-    results = [
+def results(positions: Sequence[Position], values: Sequence[Value], komi: float) -> list[Value]:
+    """Whether each mover wins, draws or loses the game, with captures and komi counted."""
+    return [
         with_komi(position, value.plus(position.lead), komi)
         for position, value in zip(positions, values, strict=True)
     ]
+
+
+def mistakes(positions: Sequence[Position], values: Sequence[Value], komi: float) -> list[bool]:
+    """For each ply, whether it surely made its player's result worse."""
+    each = results(positions, values, komi)
     found = []
-    for ply in range(1, len(results)):
+    for ply in range(1, len(each)):
         again = positions[ply].turn == positions[ply - 1].turn
-        after = results[ply] if again else results[ply].for_opponent()
-        found.append(after.high < results[ply - 1].low)
+        after = each[ply] if again else each[ply].for_opponent()
+        found.append(after.high < each[ply - 1].low)
     return found

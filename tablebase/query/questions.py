@@ -10,7 +10,7 @@ from pathlib import Path
 from .. import progress, words
 from ..errors import InputError
 from ..store.dataset import StoredDataset
-from .views import Views
+from .views import Views, left_out
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,19 @@ class Question:
         return " ".join(self._headers("needs")).split()
 
     @property
-    def adds_refutations(self) -> bool:
-        """`ask` then names the moves that lose at each row's board."""
-        return "refutations" in self._headers("adds")
+    def adds(self) -> str:
+        """`refutations` or `solutions`, if `ask` adds columns that need the rules."""
+        return " ".join(self._headers("adds"))
 
     @property
     def parameters(self) -> dict[str, str]:
         """What each takes: `N` for a number, or words joined by bars. The SQL has the defaults."""
         return dict(text.partition(" ")[0].split("=") for text in self._headers("param"))
+
+    @property
+    def meanings(self) -> list[str]:
+        """Of each parameter, as the rest of a sentence that begins with its name."""
+        return [text.partition(" ")[2] for text in self._headers("param")]
 
     def bind(self, given: Mapping[str, object]) -> dict[str, int | str]:
         values: dict[str, int | str] = {}
@@ -70,21 +75,20 @@ class Question:
             values[name] = int(text) if takes == "N" else text
         return values
 
+    def lacks(self, folder: StoredDataset) -> str | None:
+        """Why a dataset cannot answer it."""
+        views = Views([folder.require_table()])
+        gaps = (views.why_missing(n, f"`{n}`, which {self.name} reads,") for n in self.needs)
+        return next(filter(None, gaps), None)
+
     def answerable(self, folders: Sequence[StoredDataset]) -> list[StoredDataset]:
-        """The datasets that have what the question needs. Each other one gets a note."""
-        needs, able, reasons = self.needs, [], []
-        for folder in map(StoredDataset.require_table, folders):
-            gaps = (
-                Views([folder]).why_missing(n, f"`{n}`, which {self.name} reads,") for n in needs
-            )
-            if reason := next(filter(None, gaps), None):
-                reasons.append(reason)
-            else:
-                able.append(folder)
+        """The datasets that have what the question needs. One note names all the others."""
+        reasons = {f.manifest.variant: reason for f in folders if (reason := self.lacks(f))}
+        able = [folder for folder in folders if folder.manifest.variant not in reasons]
         if not able:
-            raise InputError(reasons[0])
-        for reason in reasons:
-            progress.say(f"note: left out: {reason}")
+            raise InputError(next(iter(reasons.values())))
+        if reasons:
+            progress.say(left_out(reasons))
         return able
 
 

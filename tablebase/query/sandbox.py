@@ -8,7 +8,7 @@ stand behind that.
 import glob
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,17 +26,22 @@ _TABLE_FUNCTIONS = {"range", "generate_series", "unnest"}
 _BARRED = re.compile(
     r"current_setting|getenv|pg_.*|json_serialize.*|write_log|nextval|get_block_size|format_type"
 )
+_SHOWN_BEFORE = 18  # letters, so that the mark is in sight on a phone
 _ONLY_SELECT = "the explorer runs one SELECT at a time, and never writes. Use `tablebase sql`."
 _LIST_PIVOT = "in the explorer, a PIVOT must list its values, as in ON value IN ('win', 'loss')."
 
 
 @contextmanager
 def query(
-    folders: Sequence[StoredDataset], sql: str, optional: Sequence[str], memory: int
+    folders: Sequence[StoredDataset],
+    sql: str,
+    optional: Sequence[str],
+    memory: int,
+    variables: Mapping[str, int | str] | None = None,
 ) -> Iterator[session.Answer]:
     _screen(sql)
     paths = [str(f.place(file.path)) for f in folders for file in f.manifest.files]
-    with session.query(folders, sql, optional, memory=memory) as answer:
+    with session.query(folders, sql, optional, variables, memory) as answer:
         answer.confine([*paths, *map(glob.escape, paths)])
         yield answer
 
@@ -52,7 +57,7 @@ def _screen(sql: str) -> None:
         own = "SELECT view_name FROM duckdb_views() WHERE schema_name <> 'information_schema'"
         internal = {name for (name,) in bare.execute(own).fetchall()}
     if tree.get("error_type") == "parser":
-        raise InputError(f"Parser Error: {tree['error_message']}")
+        raise InputError(f"Parser Error: {tree['error_message']}{_place(sql, tree)}")
     if tree["error"] or len(tree["statements"]) > 1:
         pivots = re.search(r"(?i)\bpivot\b", sql)
         raise InputError(_LIST_PIVOT if pivots else _ONLY_SELECT)
@@ -66,6 +71,18 @@ def _screen(sql: str) -> None:
             for inner in (part.values() if isinstance(part, dict) else part)
             if isinstance(inner, dict | list)
         ]
+
+
+def _place(sql: str, error: dict[str, Any]) -> str:
+    """The line of a syntax error, with a mark under it. DuckDB counts bytes."""
+    if "position" not in error:
+        return ""
+    before = sql.encode()[: int(error["position"])].decode(errors="ignore").split("\n")
+    line = sql.split("\n")[len(before) - 1].replace("\t", " ")
+    column = len(before[-1])
+    start = max(column - _SHOWN_BEFORE, 0)
+    shown = f"{line[start : column + _SHOWN_BEFORE]}\n{' ' * (column - start)}^"
+    return f", at line {len(before)}, column {column + 1}:\n{shown}"
 
 
 def _allow(part: dict[str, Any], internal: set[str]) -> None:

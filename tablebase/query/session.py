@@ -18,7 +18,7 @@ from ..game.outcome import PLAYERS, VALUES
 from ..store.card import UNCOUNTED
 from ..store.dataset import StoredDataset
 from ..temporary import work_folder
-from .views import VIEWS, Views, literal
+from .views import VIEWS, Views, left_out, literal
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -211,7 +211,7 @@ def _connected(
             if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
                 raise KeyboardInterrupt from None
             raise
-    _note_gaps(views, wanted, sql)
+    _note_gaps(views, sql, optional)
     _note_impossible_words(sql)
 
 
@@ -257,12 +257,13 @@ def _explain(error: duckdb.Error, views: Views) -> str:
     return "\n".join([message, "Views and their columns:", *available])
 
 
-def _note_gaps(views: Views, read: set[str], sql: str) -> None:
+def _note_gaps(views: Views, sql: str, optional: Sequence[str]) -> None:
     """Say why rows or counts that the query asks for are absent."""
     mentioned = set(re.findall(r"\w+|(?<!\()\*", re.sub("--.*", "", sql.lower())))
-    for view in sorted(read & mentioned & {"plies", "openings"}):
-        if reason := views.why_missing(view, f"anything counted from `{view}`"):
-            progress.say(f"note: {reason}")
+    if absent := views.uncounted(sql, optional):
+        progress.say(left_out(absent))
+    elif absent := views.uncounted(sql):
+        progress.say(f"note: {next(iter(absent.values()))}")
     if mentioned & {"positions", "plies"} and mentioned & {"*", *_COUNT_COLUMNS}:
         for folder in views.folders:
             if folder.manifest.uncounted:

@@ -1,16 +1,19 @@
 """The SQL views over one or more datasets."""
 
 import glob
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from .. import words
 from ..errors import InputError
 from ..store import schema
 from ..store.dataset import StoredDataset
 from ..store.manifest import Manifest
 
 VIEWS = ("positions", "plies", "openings", "proof", "datasets")
+LEFT_OUT = "left out"
 _SMALL = {"plies": schema.PLIES, "openings": schema.OPENINGS}
 
 
@@ -19,6 +22,14 @@ def literal(value: str | float | None) -> str:
     if isinstance(value, str):
         return "'" + value.replace("'", "''") + "'"
     return "NULL" if value is None else str(value)
+
+
+def left_out(reasons: Mapping[str, str]) -> str:
+    """A note on the datasets that a query passes over, given the reason for each."""
+    first = next(iter(reasons.values()))
+    if len(reasons) == 1:
+        return f"note: {LEFT_OUT}: {first}"
+    return f"note: {LEFT_OUT} {words.listed(reasons)}. For one, {first}"
 
 
 def _typed_row(columns: Sequence[schema.Column], row: Mapping[str, Any]) -> str:
@@ -107,6 +118,16 @@ class Views:
             f"SELECT {literal(folder.manifest.variant)} AS variant, {columns} "
             f"FROM read_parquet([{files}], hive_partitioning = false)"
         )
+
+    def uncounted(self, query: str, optional: Sequence[str] = ()) -> dict[str, str]:
+        """Why some datasets have no rows in a view that a query names."""
+        named = set(re.findall(r"\w+", re.sub("--.*", "", query.lower())))
+        return {
+            folder.manifest.variant: reason
+            for view in sorted(named.intersection(_SMALL).difference(optional))
+            for folder in self.folders
+            if (reason := Views([folder]).why_missing(view, f"anything counted from `{view}`"))
+        }
 
     def why_missing(self, name: str, wanted: str = "") -> str | None:
         """Why a view or column of the format is not there for some dataset, and what to do."""

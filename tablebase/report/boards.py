@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from .. import words
 from ..draw import caption, marks, svg
+from ..play.lines import written
 from ..play.prober import Analysis, Prober
 from .parts import Figure, Section, Source
 
@@ -32,7 +33,7 @@ def openings(source: Source, prober: Prober) -> Section:
     weak = prober.folder.manifest.weak
     scene, game = analysis.position.scene, prober.game
     shared = 0 < len(marks.overview(analysis)[1]) < len(analysis.probe.moves)
-    text = f"{caption.sides(game, scene)} {caption.key(game)}"
+    text = f"{caption.sides(game, scene)} {caption.MARKED} {caption.key(game)}"
     text += " A proof may show only a bound, or (?) nothing." if weak else ""
     text += " Where several moves end on one place, it shows the best." if shared else ""
     best = f"Best: {words.some(analysis.best, 'and', 12)}." if analysis.best else ""
@@ -58,9 +59,9 @@ def longest_win(source: Source, prober: Prober) -> tuple[Section, str | None]:
     analysis = prober.analyse(board, None, line=True)
     line = analysis.probe.line[: analysis.probe.depth]
     said = " ".join(caption.sentences(analysis, named=True))
-    text = f"{said} The winner hurries and the loser stalls; no other win takes longer."
+    text = f"{said} No other win takes longer."
     shown, more = _strip(analysis, line)
-    moves = f"From {board}: {' '.join(line)}"
+    moves = f"From {board}: {written(analysis.position, line)}"
     return Section(title, text, shown, data, "strip", more, moves), board
 
 

@@ -1,13 +1,14 @@
 """The sections that come from SQL alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from . import charts
+from ..show import headline
+from . import charts, wording
 from .parts import Row, Section, Source
 
-_WINNERS = {"first": "first wins", "second": "second wins", "draw": "draw"}
 _VALUES = {"wins": "win", "draws": "draw", "losses": "loss"}
-_SIDES = {"first_wins": "first wins", "draws": "draw", "second_wins": "second wins"}
+
+_DEPTHS = "How far the end is"
 
 _PROOF_ROWS = """
 SELECT ply, coalesce(leaf, 'goes on') AS leaf, count(*) AS rows
@@ -31,14 +32,28 @@ def _picked(rows: Sequence[Row], at: str, kind: str, amount: str) -> list[Row]:
     ]
 
 
+def _by_winner(source: Source) -> dict[str, str]:
+    """The words for each result, by a table's own."""
+    first, second = (headline.player(source.players, side).removeprefix("the ") for side in (0, 1))
+    return {"first": f"{first} wins", "draw": "draw", "second": f"{second} wins"}
+
+
+def _coloured(kinds: Iterable[str]) -> charts.Colours:
+    return dict(zip(kinds, charts.BY_VALUE.values(), strict=True))
+
+
 def values(source: Source) -> Section:
     manifest = source.folders[0].manifest
     share = "share of positions"
     if manifest.start and not manifest.lean:
         data = source.ask("by-ply")
         sided = data.rows[0]["first_wins"] is not None
-        kinds, colours = (_SIDES, charts.BY_WINNER) if sided else (_VALUES, charts.BY_VALUE)
-        chart = charts.columns(_melted(data.rows, "ply", kinds), colours, ("ply", share), "whole")
+        by_side = zip(
+            ("first_wins", "draws", "second_wins"), _by_winner(source).values(), strict=True
+        )
+        kinds = dict(by_side) if sided else _VALUES
+        rows = _melted(data.rows, "ply", kinds)
+        chart = charts.columns(rows, _coloured(kinds.values()), ("plies played", share), "whole")
         whose = "who wins them" if sided else "their value for the side to move"
         text = f"Positions, each at the fewest plies that reach it, by {whose} under perfect play."
         return Section("Win, draw and loss by ply", text, [chart], data)
@@ -46,26 +61,32 @@ def values(source: Source) -> Section:
     rows = _melted(data.rows, "slice", _VALUES)
     if all(row["at"].isdecimal() and len(row["at"]) < 6 for row in rows):
         rows = [{**row, "at": int(row["at"])} for row in rows]
-        chart = charts.columns(rows, charts.BY_VALUE, ("slice", share), "whole")
+        chart = charts.columns(rows, charts.BY_VALUE, ("stage", share), "whole")
     else:
+        rows = [{**row, "at": wording.stage(row["at"], source.players)} for row in rows]
         chart = charts.shares(rows, charts.BY_VALUE, share)
-    text = "A slice is a stage of the game, or a material. Values are for the side to move."
-    return Section("Win, draw and loss by slice", text, [chart], data)
+    text = (
+        "Positions, by how far the game has come or by the pieces that are left, and by their "
+        "value for the side to move."
+    )
+    return Section("Win, draw and loss by stage", text, [chart], data)
 
 
 def lengths(source: Source) -> Section:
     data = source.ask("game-lengths")
-    rows = [{**row, "winner": _WINNERS.get(row["winner"])} for row in data.rows]
+    results = _by_winner(source)
+    colours = _coloured(results.values())
+    rows = [{**row, "winner": results.get(row["winner"])} for row in data.rows]
     titles = {"share": "share of all games", "chance": "chance under random play"}
     series = {title: _picked(rows, "ply", "winner", name) for name, title in titles.items()}
     drawn = [
-        charts.columns(own, charts.BY_WINNER, ("length in plies", title), "share", charts.HALF)
+        charts.columns(own, colours, ("length in plies", title), "share", charts.HALF)
         for title, own in series.items()
         if own
     ]
     text = (
-        "A game is one sequence of moves from the start to the end. Counting each once favours "
-        "the long ones; when both sides move at random, short ones are likelier."
+        "Counting each possible game once favours the long ones. When both sides move at random, "
+        "short ones are likelier."
     )
     return Section("How long games last", text, drawn, data)
 
@@ -77,14 +98,11 @@ def depths(source: Source) -> Section:
         r for r in _picked(data.rows, "depth_plies", "value", "positions") if r["kind"] != "draw"
     ]
     end = "the next gain or the end" if gains else "the end"
-    text = (
-        f"Won and lost positions, by the plies to {end} when the winner hurries and the loser "
-        "stalls. Values are for the side to move."
-    )
+    text = f"Won and lost positions, by the plies to {end} under perfect play."
     if not rows:
-        return Section("Depths", "Every position is a draw.", [], data)
+        return Section(_DEPTHS, "Every position is a draw.", [], data)
     chart = charts.columns(rows, charts.BY_VALUE, (f"plies to {end}", "positions"), "count")
-    return Section("Depths", text, [chart], data)
+    return Section(_DEPTHS, text, [chart], data)
 
 
 def margins(source: Source) -> Section:
@@ -103,11 +121,11 @@ def margins(source: Source) -> Section:
 def proof_rows(source: Source) -> Section:
     data = source.run(_PROOF_ROWS)
     chart = charts.columns(
-        _picked(data.rows, "ply", "leaf", "rows"), _LEAVES, ("ply", "rows"), "count"
+        _picked(data.rows, "ply", "leaf", "rows"), _LEAVES, ("plies played", "positions"), "count"
     )
     text = (
-        "At each row the strategy goes on, or stops: where a short search settles the rest, at an "
-        "endgame table, or at the end of the game."
+        "At each position the strategy goes on, or stops: where a short search settles the rest, "
+        "at an endgame table, or at the end of the game."
     )
     return Section("The size of the proof", text, [chart], data)
 
@@ -116,14 +134,20 @@ def summary(source: Source) -> list[Section]:
     """Of several datasets."""
     data = source.ask("summary")
     data.rows[:] = _as_listed(source, data.rows, "variant")
-    kinds = {"positions": "positions", "games": "games"}
-    sizes = charts.magnitudes(_melted(data.rows, "variant", kinds), list(kinds), "count")
+    kinds = {"positions": "positions", "games": "possible games"}
+    sizes = charts.magnitudes(_melted(data.rows, "variant", kinds), [*kinds.values()], "count")
     split = charts.shares(
         _melted(data.rows, "variant", _VALUES), charts.BY_VALUE, "share of positions"
     )
-    counted = "Games are move sequences; they are not counted in lean tables, or with cycles."
+    counted = "Games are not counted where play can go on for ever, or a table keeps only values."
     return [
-        Section("Results", "Under perfect play from the start.", (), data, "table"),
+        Section(
+            "Results",
+            "The winner and the plies to the end hold under perfect play from the start.",
+            (),
+            data,
+            "table",
+        ),
         Section("Size", f"On a logarithmic scale. {counted}", [sizes], data),
         Section("Win, draw and loss", "Of all positions, for the side to move.", [split], data),
     ]
@@ -151,7 +175,7 @@ def compared_depths(source: Source) -> Section:
     ]
     titles = "plies to the end", "share of positions"
     drawn = [charts.spread(_as_listed(source, rows), titles)] if rows else []
-    return Section("Depths", "How far the won and lost positions are from the end.", drawn, data)
+    return Section(_DEPTHS, "How far the won and lost positions are from the end.", drawn, data)
 
 
 def _as_listed(source: Source, rows: Sequence[Row], column: str = "at") -> list[Row]:

@@ -4,28 +4,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from .. import progress, words
 from ..draw import caption
 from ..errors import InputError
 from ..play.prober import Prober
-from ..show.tables import is_number
-from ..store.card import verdict
+from ..show import headline
 from ..store.dataset import StoredDataset
 from ..store.manifest import NO_SYMMETRY, Manifest
-from . import boards, figures, parts, tree
+from . import boards, figures, template, tree, wording
 from .parts import Section, Source
 
-_MARK = '<meta name="generator" content="tablebase">'
 _MAX_BOARDS = 24
-
-
-def is_report(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return _MARK.encode() in file.read(1000)
 
 
 def render(folders: Sequence[StoredDataset], asked: str, memory: int | None) -> str:
@@ -35,17 +24,10 @@ def render(folders: Sequence[StoredDataset], asked: str, memory: int | None) -> 
     # Only the last part of a path, since the page is for mailing.
     dataset = folders[0].manifest.variant if len(folders) == 1 else Path(asked).name
     content["command"] = words.command("sql", dataset, "--file", "FILE")
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    pages.filters["cell"] = parts.cell
-    pages.tests["numeric"] = is_number
-    # A stranger's manifest may hold halves of characters, which no file can.
-    return pages.get_template("page.html").render(content).encode(errors="replace").decode()
+    content["terms"] = wording.terms(folders)
+    content["players"] = source.players
+    content["players_of"] = {f.manifest.variant: headline.players(f) for f in folders}
+    return template.fill("page.html", content)
 
 
 def _single(source: Source) -> dict[str, Any]:
@@ -72,7 +54,7 @@ def _single(source: Source) -> dict[str, Any]:
             sections += [longest, tree.tree(prober, top)]
     return {
         "title": manifest.variant,
-        "verdict": verdict(manifest) if manifest.start else _endgame(manifest),
+        "verdict": headline.headline(folder),
         "rules": manifest.rules,
         "facts": _facts(manifest),
         "sections": sections,
@@ -101,27 +83,20 @@ def _why_no_lengths(manifest: Manifest) -> list[str]:
         return []
     if not manifest.start:
         return ["Openings and game lengths need a start, and an endgame table has none."]
-    reason = "play can go on for ever" if manifest.cycles else "this table is lean"
+    reason = (
+        "play can go on for ever" if manifest.cycles else "this table is lean: it keeps only values"
+    )
     return [f"Game lengths are not counted, because {reason}."]
 
 
-def _endgame(manifest: Manifest) -> str:
-    counts = manifest.positions_by_value
-    total = manifest.positions or 1
-    win, draw, loss = (f"{counts.get(value, 0) / total:.1%}" for value in ("win", "draw", "loss"))
-    return f"The side to move wins {win} of these positions, draws {draw} and loses {loss}."
-
-
 def _facts(manifest: Manifest) -> dict[str, str]:
-    counts = {
-        "positions": manifest.positions,
-        "rows of proof" if manifest.weak else "up to symmetry": manifest.classes,
-        "games": manifest.games,
-    }
+    merged = "in the proof" if manifest.weak else "with mirror images as one"
+    counts = {"positions": manifest.positions, merged: manifest.classes}
+    counts["possible games"] = manifest.games or 0
     if manifest.classes == manifest.positions:
-        del counts["up to symmetry"]
+        del counts[merged]
     facts = {name: f"{n:,}" if n < 10**16 else words.roughly(n) for name, n in counts.items() if n}
-    return facts | {"of Parquet": words.size(manifest.size)}
+    return facts | {"on disk": words.size(manifest.size)}
 
 
 def _compared(source: Source) -> dict[str, Any]:
@@ -132,9 +107,9 @@ def _compared(source: Source) -> dict[str, Any]:
     probers = filter(None, (_prober(folder, left_out) for folder in started))
     drawn = [boards.valued(p.analyse(None, None), 250, p.folder.manifest.variant) for p in probers]
     if drawn:
-        text = caption.KEY + (
-            " A number is a margin." if any(manifest.scores for manifest in manifests) else ""
-        )
+        text = f"{caption.MARKED} {caption.KEY}"
+        if any(manifest.scores for manifest in manifests):
+            text += " A number is a margin."
         sections.insert(1, Section("The openings", text, drawn, None, "boards"))
     if counted := [folder for folder in source.folders if folder.manifest.files_of("plies")]:
         sections.append(figures.compared_lengths(source.of(counted)))

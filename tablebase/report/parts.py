@@ -1,4 +1,4 @@
-"""What a report is made of. Only a `Markup` is markup: the template escapes all else."""
+"""What a report is made of."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from ..game.outcome import PLAYERS
 from ..query import questions, session
-from ..show.tables import is_number
+from ..show import headline
 from ..store.dataset import StoredDataset
 
 Row = Mapping[str, Any]
@@ -44,6 +45,7 @@ class Source:
 
     def __init__(self, folders: Sequence[StoredDataset], memory: int | None) -> None:
         self.folders, self._memory = folders, memory
+        self.players = headline.players(folders[0]) if len(folders) == 1 else PLAYERS
 
     def of(self, folders: Sequence[StoredDataset]) -> "Source":
         return Source(folders, self._memory)
@@ -57,9 +59,3 @@ class Source:
         """Of the datasets that can answer. Raises InputError, with the reason, if none can."""
         question = questions.find(name)
         return self.of(question.answerable(self.folders)).run(question.sql, question.optional)
-
-
-def cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.4g}"
-    return "" if value is None else f"{value:,}" if is_number(value) else str(value)

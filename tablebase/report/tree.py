@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from .. import words
-from ..draw import svg
+from ..draw import caption, svg
 from ..draw.marks import Mark, mark_of
 from ..draw.shapes import FAINT, TONES, lettering, number, tag
 from ..game.position import Position
 from ..play.prober import Prober
 from .parts import Figure, Section
 
-_WIDTH = 860
+_WIDTHS = (860, 354)  # on a desk, and on a phone
 _NODE = 120
 _GAP = 12
 _DROP = 110
@@ -33,11 +33,25 @@ class _Node:
 
 
 def tree(prober: Prober, board: str | None) -> Section:
+    text = (
+        "Positions that mirror each other are one, and ×4 says how many moves lead to it. Each is "
+        "marked with its result for the side that moves at the top, counted from there. "
+        + caption.key(prober.game)
+    )
+    if prober.folder.manifest.weak:
+        text += " Where the proof has a move, only that is shown."
+    both = Markup('<div class="desk">{}</div><div class="phone">{}</div>')
+    picture = both.format(*(_drawn(prober, board, width) for width in _WIDTHS))
+    title = "The first plies" + (" of that win" if board else "")
+    return Section(title, text, [Figure(picture)], None, "wide")
+
+
+def _drawn(prober: Prober, board: str | None, width: int) -> Markup:
     root = prober.analyse(board, None)
     shape = svg.draw(root.position.scene, svg.Dress(labelled=False))
     # A large board needs more room to be legible.
     least = min(2 * _NODE, max(_MIN_NODE, shape.width / 6.5))
-    most = int(_WIDTH // (least + _GAP))
+    most = int(width // (least + _GAP))
     levels = [[_Node([], root.position)]]
     left_out = 0
     while len(levels) <= _MAX_PLIES and not left_out:
@@ -46,21 +60,13 @@ def tree(prober: Prober, board: str | None) -> Section:
             break
         left_out = max(0, len(level) - most)
         levels.append(level[:most])
-    step = min(_WIDTH / max(map(len, levels)), max(_NODE, least) + 3 * _GAP)
+    step = min(width / max(map(len, levels)), max(_NODE, least) + 3 * _GAP)
     scale = shape.within(step - _GAP, 1.2 * _NODE, 0.4)
-    text = (
-        "Positions that mirror each other are one, and ×4 says how many moves lead to it. Each is "
-        "marked with its result for the side that moves at the top, counted from there."
-    )
-    text += (
-        " Where the proof has a move, only that is shown." if prober.folder.manifest.weak else ""
-    )
-    after = (
-        f"The last row leaves out {words.counted(left_out, 'more position')}." if left_out else ""
-    )
     picture = _paint(levels, step, scale, shape.height * scale)
-    title = "The first plies" + (" of that win" if board else "")
-    return Section(title, text, [Figure(picture)], None, "wide", after=after)
+    if not left_out:
+        return picture
+    note = Markup('<p class="quiet">The last row leaves out {}.</p>')
+    return picture + note.format(words.counted(left_out, "more position"))
 
 
 def _children(prober: Prober, board: str | None, parents: list[_Node], player: int) -> list[_Node]:

@@ -19,7 +19,10 @@ def introduction(session: PlaySession, you: int, policy: Policy) -> str:
     side = analysis.game.notation.players[you]
     if scene.sides:  # a board of text has letters where the picture has colours
         side += f" ({'XO'[you] if scene.sides == scene.colours else scene.sides[you]})"
-    return f"{analysis.probe.variant}: you are {side}, against {policy.name} play."
+    opponent = f"{policy.name} play"
+    if isinstance(analysis.probe, ProofProbe):
+        opponent = opponent.replace("perfect play", "the proof's strategy")
+    return f"{analysis.probe.variant}: you are {side}, against {opponent}."
 
 
 def board(session: PlaySession, values: Mapping[str, marks.Mark] | None = None) -> str:
@@ -61,11 +64,7 @@ def review(session: PlaySession, you: int) -> str:
         margin = session.margin(you)
         by = f" by {game.points(abs(margin))}" if game.max_score is not None else ""
         result = f"You {'win' if margin > 0 else 'lose'}{by}." if margin else "It is a draw."
-        if session.repeated:
-            result = f"The position has arisen three times, which ends the game. {result}"
-        elif session.out_of_time:
-            result = f"Fifty moves have passed with no capture or pawn move. {result}"
-        lines.append(result)
+        lines.append(f"{session.stop} {result}" if session.stop else result)
     if len(session.analyses) == 1:
         return "\n".join(lines or ["No move was played."])
     played = session.analysis.line

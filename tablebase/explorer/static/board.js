@@ -1,154 +1,176 @@
 // The board view. The server draws the board and says what each click does.
 
-import { $, addressOf, complain, element, request } from "./common.js";
+import { $, addressOf, complain, element, json, keep, once } from "./common.js";
+import { holdFocus, press } from "./keyboard.js";
+import * as review from "./review.js";
+import { moveTo, record, settings, state } from "./state.js";
 
 const REPLY_PAUSE = 350; // milliseconds, so that a player sees their own move first
-const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const RETRY_PAUSES = [300, 1000, 3000];
 
-let position = null;
 let view = null;
+let shown = null; // the place that `view` is of
 let picked = [];
 let latest = 0;
 
-const played = () => view.history.map((entry) => entry.move);
-const tablesTurn = () => !view.terminal && $("side").value === String(view.turn);
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 const busy = () => !view || $("board").ariaBusy === "true";
-const places = () => [...$("board").querySelectorAll("[role=button]")];
+const tablesTurn = () => !view.terminal && !view.in_record && $("side").value === String(view.turn);
 
-// Only those that differ from the default.
-function settings() {
-  const policy = $("policy").selectedIndex ? $("policy").value : "";
-  return { side: $("side").value, policy, values: $("values").checked ? "" : "no" };
-}
-
-export function adopt({ side, policy, values }) {
-  $("side").value = ["0", "1"].includes(side) ? side : "";
-  $("policy").value = policy;
-  $("policy").selectedIndex = Math.max($("policy").selectedIndex, 0);
-  $("values").checked = values !== "no";
-}
-
-// `record` is how the address changes: "push", "replace" or not at all.
-export async function show(wanted, record = "push", clicks = []) {
+// Shows that something is on its way. The result tells whether that is still the latest wish.
+export function loading(saying = "Loading…") {
   const ticket = ++latest;
-  const query = new URLSearchParams(addressOf({ ...wanted, ...settings() }));
-  for (const name of clicks) query.append("picked", name);
   $("board").ariaBusy = "true";
+  $("loading").textContent = saying;
+  $("loading").hidden = false;
+  return () => ticket === latest;
+}
+
+function settle() {
+  $("board").ariaBusy = "false";
+  $("loading").hidden = true;
+}
+
+async function fetchView(query, isLatest) {
+  for (const wait of RETRY_PAUSES) {
+    try {
+      return await json(`api/view?${query}`);
+    } catch (error) {
+      if (!error.passing || !isLatest()) throw error;
+      $("loading").textContent = "No answer. Trying again…";
+      await pause(wait);
+    }
+  }
+  return json(`api/view?${query}`);
+}
+
+// `how` the address changes: "push" or "replace". The result tells whether it is shown.
+export async function show(place, how = "push", clicks = []) {
+  const isLatest = loading();
+  if (place.dataset !== shown?.dataset) blank();
+  moveTo(place);
+  const query = new URLSearchParams(addressOf({ ...state.place, ...settings() }));
+  for (const name of clicks) query.append("picked", name);
   let found;
   try {
-    found = await (await request(`api/view?${query}`)).json();
+    found = await fetchView(query, isLatest);
   } catch (error) {
-    if (ticket !== latest) return;
-    if (wanted.dataset !== position?.dataset) blank(wanted.dataset);
-    $("board").ariaBusy = "false";
-    complain(error);
-    return;
+    if (isLatest()) fail(error, () => show(place, how, clicks));
+    return false;
   }
-  if (ticket !== latest) return;
+  if (!isLatest()) return false;
   [view, picked] = [found, clicks];
-  position = { ...wanted, dataset: view.dataset, moves: played().join(" ") };
   // A board with other material is in another table.
-  if (view.dataset !== wanted.dataset) dispatchEvent(new CustomEvent("table", { detail: view.dataset }));
-  if (record) history[`${record}State`](null, "", addressOf({ ...position, ...settings() }));
+  moveTo({ ...place, dataset: view.dataset, moves: view.played.join(" ") });
+  shown = state.place;
+  record(how);
   complain(null);
   render();
-  if (!tablesTurn()) $("board").ariaBusy = "false";
-  else setTimeout(() => ticket === latest && go([...played(), view.reply], "replace"), REPLY_PAUSE);
+  if (tablesTurn()) reply();
+  else settle();
+  return true;
 }
 
-function blank(dataset) {
-  [position, view] = [{ dataset, board: "", moves: "" }, null];
-  for (const id of ["headline", "board", "moves", "history", "legend"]) $(id).replaceChildren();
+function fail(error, retry) {
+  if (shown) moveTo(shown);
+  // Until its reply has come, nobody may move for the other side.
+  if (view && tablesTurn()) $("loading").hidden = true;
+  else settle();
+  complain(error, error.passing ? retry : null);
 }
 
-const go = (moves, record) => show({ ...position, moves: moves.join(" ") }, record);
-const play = (move) => move && !busy() && go([...played(), move]);
+async function reply() {
+  const isLatest = loading("Thinking…");
+  await pause(REPLY_PAUSE);
+  if (isLatest()) go([...view.played, view.reply], "replace");
+}
+
+function blank() {
+  [view, shown, picked] = [null, null, []];
+  const parts = ["headline", "board", "choices", "moves", "history", "legend", "current"];
+  for (const id of parts) $(id).replaceChildren();
+  $("moves-title").textContent = "Moves";
+  $("review").hidden = $("key").hidden = true;
+}
+
+const go = (moves, how) => show({ ...shown, moves: moves.join(" ") }, how);
+const play = (move) => move && !busy() && go([...view.played, move]);
+const pick = (clicks) => show(shown, "replace", clicks);
 
 function click(name) {
   if (busy()) return;
-  if (picked.includes(name) && !(name in view.clicks)) show(position, null, []);
+  if (picked.includes(name) && !(name in view.clicks)) pick([]);
   else if (view.clicks[name]) play(view.clicks[name]);
-  else show(position, null, [...picked, name]);
+  else pick([...picked, name]);
 }
 
 function undo() {
   if (!view) return;
-  if (picked.length) return show(position, null);
-  const last = view.history.findLastIndex((entry) => String(entry.turn) !== $("side").value);
-  if (last >= 0) go(played().slice(0, last));
+  if (picked.length) return pick([]);
+  const isYours = ({ turn }) => view.in_record || String(turn) !== $("side").value;
+  const last = view.history.slice(0, view.played.length).findLastIndex(isYours);
+  if (last >= 0) go(view.played.slice(0, last));
 }
 
 function render() {
-  const focused = document.activeElement;
-  const from = $("board").contains(focused) ? centre(focused) : null;
-  const inList = $("moves").contains(focused) || $("history").contains(focused);
+  const restoreFocus = holdFocus();
+  const hasValues = $("values").checked;
   $("headline").textContent = view.headline;
-  $("legend").textContent = view.legend;
   $("board").replaceChildren(new DOMParser().parseFromString(view.svg, "image/svg+xml").documentElement);
+  $("choices").replaceChildren(...view.buttons.map(choiceButton));
+  const dots = hasValues || !Object.keys(view.clicks).length ? "" : "Dots mark where you can click.";
+  $("legend").textContent = [view.sides, view.clicking, dots].join(" ").trim();
+  $("key").hidden = !hasValues;
+  const kinds = { plain: !view.scored, scored: view.scored, bounded: view.bounded };
+  for (const [kind, applies] of Object.entries(kinds)) {
+    for (const entry of $("key").querySelectorAll(`.${kind}`)) entry.hidden = !applies;
+  }
   $("moves-title").textContent = picked.length ? "Finish the move" : `Moves (${view.moves.length})`;
   $("moves").replaceChildren(...view.moves.map(moveItem));
   $("moves").scrollTop = 0;
   $("history").replaceChildren(...view.history.map(historyItem));
-  $("paste-board").value = view.board;
-  $("paste-moves").value = "";
-  $("paste-board").rows = view.board.split("\n").length;
-  $("undo").ariaDisabled = String(!view.history.length && !picked.length);
-  $("restart").ariaDisabled = String(!view.history.length && !picked.length && !position.board);
+  $("current").textContent = view.board;
+  $("undo").ariaDisabled = String(!view.played.length && !picked.length);
+  $("restart").ariaDisabled = String(!view.played.length && !picked.length && !shown.board);
   $("best").ariaDisabled = String(!view.best);
   view.players.forEach((name, at) => ($("side").options[at + 1].text = name));
-
-  // One place is in the tab order, and the arrow keys reach the others.
-  const next = from ? nearest(from, places(), Math.hypot) : places()[0];
-  next?.setAttribute("tabindex", "0");
-  if (from || inList) ((from && next) || $("moves").querySelector("button") || $("undo")).focus({ preventScroll: true });
-  // The clicks fit several moves, as in a promotion, so the list must decide.
-  if (picked.length && !Object.keys(view.clicks).length) $("moves").querySelector("button")?.focus();
-}
-
-function moveItem({ move, text, tone, words, best }) {
-  const parts = [element("span", { className: "name" }, move)];
-  if (text) {
-    const shown = text.replace(">=", "≥").replace("<=", "≤").replace("-", "−");
-    parts.unshift(element("span", { className: `badge ${tone} ${best ? "best" : ""}`, ariaHidden: "true" }, shown));
-    parts.push(element("span", { className: "quiet" }, words));
+  review.render(view, shown, go);
+  restoreFocus();
+  // The clicks fit several moves, as in a promotion, so the buttons must decide.
+  if (picked.length && !Object.keys(view.clicks).length) {
+    document.querySelector("#choices button, #moves button")?.focus();
   }
-  return element("li", {}, element("button", { onclick: () => play(move) }, ...parts));
 }
 
-function historyItem({ move, number }, at) {
+function badge({ text, tone, best }) {
+  if (!text) return "";
+  const mark = text.replace(">=", "≥").replace("<=", "≤").replace("-", "−");
+  return element("b", { className: `badge ${tone} ${best ? "best" : ""}`, ariaHidden: "true" }, mark);
+}
+
+// For a move that no further click on the board can make.
+function choiceButton(option) {
+  const { move, words } = option;
+  const isWord = /^[a-z]{3,}$/.test(move);
+  const name = isWord ? move[0].toUpperCase() + move.slice(1) : move;
+  const label = picked.length && view.buttons.length === 1 ? "End the move here" : name;
+  return element("button", { onclick: once(() => play(move)), title: words ?? "" }, badge(option), label);
+}
+
+function moveItem(option) {
+  const parts = [badge(option), element("span", { className: "name" }, option.move)];
+  if (option.words) parts.push(element("span", { className: "quiet" }, option.words));
+  return element("li", {}, element("button", { onclick: once(() => play(option.move)) }, ...parts));
+}
+
+function historyItem({ move, number, mistake }, at) {
   const before = element("span", { className: "quiet" }, number);
-  const onclick = () => go(played().slice(0, at + 1));
-  return element("li", {}, element("button", { onclick, title: "Go back to here" }, before, move));
-}
-
-function centre(place) {
-  const box = (place.querySelector(".target") ?? place).getBoundingClientRect();
-  return [box.x + box.width / 2, box.y + box.height / 2];
-}
-
-function nearest([x, y], among, cost) {
-  const costs = among.map((place) => cost(centre(place)[0] - x, centre(place)[1] - y));
-  const least = Math.min(...costs);
-  return least < Infinity ? among[costs.indexOf(least)] : undefined;
-}
-
-function press(event) {
-  const place = event.target.closest("[data-place]");
-  if (!place || event.altKey || event.ctrlKey || event.metaKey) return;
-  if (event.key in STEPS) {
-    const [right, down] = STEPS[event.key];
-    const next = nearest(centre(place), places(), (dx, dy) => {
-      const ahead = dx * right + dy * down;
-      return ahead > 1 ? ahead + 3 * Math.abs(dx * down + dy * right) : Infinity;
-    });
-    if (next) {
-      place.setAttribute("tabindex", "-1");
-      next.setAttribute("tabindex", "0");
-      next.focus();
-    }
-  } else if (event.key === "Enter" || event.key === " ") click(place.dataset.place);
-  else return;
-  event.preventDefault();
+  const onclick = () => go(view.history.slice(0, at + 1).map((entry) => entry.move));
+  const title = mistake ? `A mistake: it ${mistake}` : "Go to here";
+  const button = element("button", { onclick, title }, before, move, mistake ? "?" : "");
+  button.classList.toggle("mistake", Boolean(mistake));
+  if (view.in_record && at === view.played.length - 1) button.ariaCurrent = "step";
+  return element("li", {}, button);
 }
 
 async function share() {
@@ -161,31 +183,30 @@ async function share() {
   }
 }
 
-$("board").onclick = (event) => {
+$("board").onclick = once((event) => {
   const place = event.target.closest("[data-place]");
   if (place) click(place.dataset.place);
-  else if (picked.length && !busy()) show(position, null);
-};
-$("board").onkeydown = press;
+  else if (picked.length && !busy()) pick([]);
+});
+$("board").onkeydown = (event) => press(event, click);
 $("undo").onclick = undo;
 // A second press leaves a pasted board for the game's own start.
-$("restart").onclick = () => (view?.history.length ? go([]) : show({ dataset: position.dataset }));
-document.onkeydown = (event) => {
-  if ($("board-view").hidden || event.target.closest("input, textarea, select")) return;
-  if (event.key === "Backspace" || (event.key === "Escape" && picked.length)) undo();
-};
-$("paste-board").onkeydown = (event) => {
-  if (event.key !== "Enter" || event.shiftKey) return;
-  event.preventDefault();
-  $("paste").requestSubmit();
-};
-$("best").onclick = () => play(view?.best);
+$("restart").onclick = () => (view?.played.length ? go([]) : show({ dataset: state.place.dataset }));
+$("best").onclick = once(() => play(view?.best));
 $("share").onclick = share;
-for (const id of ["side", "policy", "values"]) $(id).onchange = () => show(position, "replace");
-$("paste").onsubmit = (event) => {
+$("close-review").onclick = () => show({ ...shown, record: "" });
+document.onkeydown = (event) => {
+  if (state.tab !== "board" || event.target.closest("input, textarea, select")) return;
+  if (event.key === "Backspace" || (event.key === "Escape" && picked.length)) undo();
+  const step = { ArrowLeft: "previous", ArrowRight: "next" }[event.key];
+  if (step && view?.in_record && !event.altKey && !event.defaultPrevented) $(step).click();
+};
+for (const id of ["side", "policy", "values"]) $(id).onchange = () => show(state.place, "replace");
+$("typed").onsubmit = async (event) => {
   event.preventDefault();
-  const [board, moves] = [$("paste-board").value.trim(), $("paste-moves").value];
-  // An unchanged board means "from here", which keeps the game so far.
-  if (board === view?.board) go([...played(), moves]);
-  else show({ dataset: position.dataset, board, moves });
+  const typed = $("typed-moves").value;
+  const isShown = await show({ ...state.place, moves: `${state.place.moves} ${typed}` });
+  if (!isShown || $("typed-moves").value !== typed) return;
+  $("typed-moves").value = "";
+  keep("typed-moves", "");
 };

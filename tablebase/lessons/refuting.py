@@ -1,13 +1,11 @@
-"""The columns of a named question that SQL cannot give, since a table holds no moves."""
+"""The moves that lose in a trap, and their refutations. A table holds no moves for SQL to give."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from typing import Any
 
-from .. import progress, words
-from ..errors import InputError
 from ..play.prober import Prober
 from ..store.dataset import StoredDataset
+from . import probers
 
 COLUMNS = ("losing", "refutations")
 _GAME_OVER = "-"
@@ -18,17 +16,7 @@ def with_refutations(
     folders: Sequence[StoredDataset], names: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> Iterator[Sequence[Any]]:
     """Each row gains the moves that lose at its `board`, and the best move after each of those."""
-    by_variant = {folder.manifest.variant: folder for folder in folders}
-
-    @cache
-    def prober_of(variant: str) -> Prober | None:
-        try:
-            by_variant[variant].sources()
-            return Prober(by_variant[variant], fifty_move=False)
-        except InputError as error:
-            progress.say(f"note: {words.listed(COLUMNS)} are NULL: {error}")
-            return None
-
+    prober_of = probers.by_variant(folders, COLUMNS)
     for row in rows:
         prober = prober_of(row[names.index("variant")])
         yield *row, *(_refuted(prober, row[names.index("board")]) if prober else (None, None))
