@@ -21,8 +21,10 @@ from tablebase import TablebaseError
 from tablebase.exchange import layout, loading, payoffs, reading
 from tablebase.game import registry
 from tablebase.game.position import Position
-from tablebase.play import lines
+from tablebase.play import lines, review
+from tablebase.play.cell_codes import board_of
 from tablebase.query.views import Views
+from tablebase.records import pgn, sgf
 from tablebase.show import prose
 from tablebase.store import card, manifest
 from tablebase.store.dataset import StoredDataset
@@ -137,6 +139,8 @@ def sheets():
         yield f"{chr(number)}A title\n\nwho;moves\nAda;{line}\n"
     yield "\0a3\tb3\tc3\ta2\tb2\tc2\ta1\tb1\tc1\nx\to\tb\tb\tb\tb\tb\tb\tb\n"
     yield "\1m1,m2,m3\n1,2,3\n3,3,\n"
+    yield '\0[{"id": 1.5, "board": "XO./.../...", "tags": [1, {"a": null}]}, {"moves": ["b2"]}]'
+    yield '\0{"board": [["X", "", ""], ["", "", ""], ["", "", ""]]}\n{"board": "X........"}\n'
 
 
 @target(sheets)
@@ -155,12 +159,52 @@ def label_files(data):
         "1,5;2\n(3);1e3\n",
         "# x\n1 2\n3 4\n",
         "a/b\t1\n1\t0",
+        "array([[ 3., -1.],\n [-2., 1e1]])",
+        'NFG 1 R "t" { "A" "B" } { 2 1 } 1/2 -1/2 .5 -0.5',
+        'NFG 1 R "t" { "A" "B" } { { "u" } { "l" "r" } } "" { { "" 1, -1 } } 1 0',
     ]
 )
 def payoff_tables(data):
     (path := Path(scratch().name, "table.csv")).write_bytes(data)
     rows, columns, gains = payoffs.read_payoffs(path, None)
     assert [len(row) for row in gains] == [len(columns)] * len(rows) != []
+
+
+def played(reader, names, data):
+    name, text = chosen(names, data)
+    game = registry.any_table(name) or registry.resolve(name)
+    for record in reader.read(text.decode(errors="replace").splitlines(True), game, "f"):
+        assert (record.fault or "").isprintable()
+        review.follow(game, *lines.separate(game, record.board, record.moves), lambda table: True)
+
+
+@target(
+    lambda: [
+        '\0[Event "a \\"b"]\n\n1. e4 {c} d5 (1... e5 $1) 2. exd5 Nf6 3. Bb5+ c6 ; d\n*',
+        '\0[SetUp "1"]\n[FEN "r3k3/1P6/8/8/8/8/7p/R3K3 w Qq - 0 1"]\n1. bxa8=Q+ Kf7 2. O-O-O 1-0',
+        '\1[GameType "21"]\n[FEN "B:W18,K30:B14,1"] 1. 14x23 30-26 1-1',
+        '\2[Result "9-7"]\n1. D3 D2\n2. B1 D4\n3. A3 9-7',
+    ]
+)
+def pgn_records(data):
+    played(pgn, ["chess", "draughts-n3", "reversi-4x4"], data)
+
+
+@target(
+    lambda: [
+        "\0(;GM[1]SZ[3]KM[0.5]AB[aa:ab]PL[W]C[\\]];W[bb](;B[])(;B[cc]))",
+        "\1(;GM[11]SZ[3];B[a1];W[swap-pieces];B[resign])",
+    ]
+)
+def sgf_records(data):
+    played(sgf, ["go-3x3", "hex-3x3-swap"], data)
+
+
+@target(lambda: ["1,-1,0\n[[1, -1, 0], [0., 0, 0], [0, 0, 0]] X", "r,y,_\nry_______"])
+def coded_cells(data):
+    codes, _, board = as_typed(data).partition("\n")
+    game = registry.resolve("tictactoe")
+    lines.read_board(game, board_of(game, board, codes))
 
 
 if __name__ == "__main__":

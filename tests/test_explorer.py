@@ -11,11 +11,16 @@ from dataclasses import asdict
 import psutil
 import pytest
 
+from tablebase.draw import marks
 from tablebase.errors import DamagedDatasetError, InputError
 from tablebase.explorer import worker
 from tablebase.explorer.queries import Queries
 from tablebase.explorer.served import ServedDatasets
-from tablebase.explorer.view import view
+from tablebase.explorer.view import Wish, view
+from tablebase.explorer.worker import Query
+from tablebase.game import registry
+from tablebase.game.position import Position
+from tablebase.play import lines
 from tablebase.play.policy import Policy
 from tablebase.play.prober import Prober
 from tablebase.query import questions, sandbox
@@ -133,11 +138,12 @@ def test_a_query_that_nobody_waits_for_is_stopped(shelf):
     queries, dropped = Queries(600, 500_000_000), threading.Event()
     dropped.set()
     with pytest.raises(InputError, match="Run it again"):
-        queries.run([shelf / "tictactoe"], "FROM range(10000000000000) ORDER BY 1", False, dropped)
+        sql = "FROM range(10000000000000) ORDER BY 1"
+        queries.run(Query([str(shelf / "tictactoe")], sql), dropped)
 
 
 def shown(folder, board, moves=""):
-    return view(Prober(StoredDataset.open(folder)), board, moves, [], True, Policy.named("perfect"))
+    return view(Prober(StoredDataset.open(folder)), Wish(board, moves))
 
 
 @pytest.mark.parametrize("variant", ["awari-n2"])
@@ -161,7 +167,7 @@ def test_the_fifty_move_rule_of_chess_is_mentioned(solved):
 
 
 def answer(shelf, sql, csv=False):
-    return worker.answer([shelf / "tictactoe"], sql, csv, 500_000_000)
+    return worker.answer(Query([shelf / "tictactoe"], sql, csv), 500_000_000)
 
 
 @served
@@ -265,4 +271,69 @@ def test_comparing_does_not_pass_over_a_damaged_table(copy_of, library):
     copy_of("nim-3-4-5")
     (copy_of("tictactoe") / PART).unlink()
     with pytest.raises(DamagedDatasetError, match=PART):
-        ServedDatasets(Library(library)).comparable("*")
+        ServedDatasets(Library(library)).query("*", "FROM datasets", False, {})
+
+
+@served
+def test_a_syntax_error_has_its_place(shelf):
+    with pytest.raises(InputError, match=r'near "y", at line 2, column 11:\n.*\n {10}\^'):
+        answer(shelf, "SELECT 'é',\n'é' AS  x y")
+
+
+def test_one_note_names_every_table_left_out(copy_of, library, cli):
+    for variant in ("tictactoe", "achi", "chopsticks"):
+        copy_of(variant)
+    assert cli("generate", "tictactoe", "--no-symmetry").code == 0
+    served = ServedDatasets(Library(library))
+
+    def notes(sql):
+        return worker.answer(served.query("*", sql, False, {}), 500_000_000)["notes"]
+
+    twin = "tictactoe-nosym, as proofs, or as second tables of a game."
+    both = [f"Left out: achi and chopsticks, for lack of what the query reads; {twin}"]
+    assert notes("FROM plies") == notes(questions.find("game-lengths").sql) == both
+    assert notes(questions.find("puzzles").sql) == [f"Left out: {twin}"]
+
+
+@pytest.mark.parametrize(
+    ("variant", "moves", "cells"),
+    [
+        ("tictactoe", "a1 a2 b1 b2 a3 c3 c1", 3),
+        ("connect4-5x4", "1 1 2 2 3 3 4", 4),
+        ("hex-3x3", "a1 b1 c1 b2 a2 c2 a3", 3),
+        ("achi", "a1 a2 b1 b2 c1", 3),
+        ("tictactoe", "b2 a1 a2 c2 b1 b3 c1 a3 c3", 0),
+    ],
+)
+def test_the_line_that_ended_a_game_is_marked(solved, variant, moves, cells):
+    found = shown(solved(variant).path, None, moves)
+    assert (found["terminal"], found["svg"].count('class="deciding"')) == (True, cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "board", "moves", "totals"),
+    [
+        ("reversi-4x4", "XXXX/XXXX/XOOO/XOOO O", "", (10, 6)),
+        ("go-3x3", ".X./XXX/.O.", "pass pass", (6, 1)),
+        ("kalah-2x4", "0,0:5/1,2:8 X", "", (5, 11)),
+    ],
+)
+def test_totals(name, board, moves, totals):
+    end = lines.set_up(registry.resolve(name), board, moves).end
+    own = end.game.totals(end.key)
+    assert own[0] - own[1] == end.result
+    assert (own[::-1] if end.turn else own) == totals
+
+
+def test_every_move_of_the_l_game_can_be_clicked():
+    position = Position.start(registry.resolve("lgame"))
+    for _ in range(3):
+        scene, children = position.scene, position.moves()
+        route = position.game.notation.route
+        every = [marks.Option(m, route(scene, m, c.board), None) for m, c in children.items()]
+        for move, places, _ in every:
+            for at, place in enumerate(places):
+                click = marks.clicks(scene, every, places[:at])[place]
+            ended = [option.move for option in marks.complete(scene, every, places)]
+            assert (click.move or move, ended) == (move, [move])
+        position = list(children.values())[7]

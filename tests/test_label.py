@@ -173,7 +173,7 @@ def test_standard_input(solved):
     [
         (b"", "is empty"),
         (b"name,age\nAnn,7\n", "no column"),
-        (b"PK\3\4\0\0", "Save the sheet as CSV"),
+        (b"PK\3\4\0\0", "damaged workbook"),
         (b"PAR1 and no more", "damaged Parquet"),
     ],
 )

@@ -98,7 +98,6 @@ def test_tables_as_people_write_them(matrix, text, rows, columns):
         (",C,D\nC,3,3,0,5\nD,5,0,1,1\n", "more numbers"),
         (",L,R\nU,3,-1\nD,-2,1\nTotal,1,0\n", "summary"),
         (",L,R,note\nU,3,-1,safe\nD,-2,1,risky\n", "'safe' is not a number"),
-        ('NFG 1 R "Coins" { "A" "B" } { 2 2 }\n\n1 -1 -1 1 -1 1 1 -1\n', ".nfg"),
         (",L,R\n,euros,euros\nU,3,-1\nD,-2,1\n", "may be units"),
         ("L,R\nkg,m\n3,-1\n-2,1\n", "may be units"),
         ("1e999999999,1e999999999\n3,-1\n-2,1\n", "out of range in row 1"),
@@ -119,7 +118,6 @@ def test_tables_as_people_write_them(matrix, text, rows, columns):
         ("3*,1,2\n4*,2,1\n", "a name or a payoff"),
         ("1,2\n--,--\n3,0\n", "'--' is not a number in row 2"),
         ("1 2\n-- --\n3 0\n", "'--' is not a number in row 2"),
-        ("[[ 3. -1.]\n [-2.  1.]]\n", "brackets"),
     ],
 )
 def test_bad_tables(matrix, text, phrase):

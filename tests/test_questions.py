@@ -122,6 +122,42 @@ def test_puzzles(ask, variant):
 
 
 @VARIANTS
+def test_puzzles_in_the_stricter_senses(ask, variant):
+    game, naive = twin(variant), expected(variant).rows
+
+    def after(row, move):
+        return naive[game.text(game.moves(row["state"])[move])]
+
+    def has_one_line(row):
+        is_forced = row["value"] == "loss" or len(row["best_moves"]) <= 1
+        return is_forced and all(has_one_line(after(row, move)) for move in row["best_moves"])
+
+    def is_puzzle(row):
+        return row["value"] == "win" and row["moves"] > 1 and len(row["best_moves"]) == 1
+
+    quickest = ask(variant, "puzzles", unique="quickest", limit=ALL)
+    assert spread(variant, quickest) == boards(variant, is_puzzle)
+    lines = ask(variant, "puzzles", unique="line", limit=ALL)
+    assert spread(variant, lines) == boards(variant, lambda r: is_puzzle(r) and has_one_line(r))
+    assert ask(variant, "puzzles", unique="line", limit=2) == lines[:2]
+    for puzzle in quickest:
+        row = naive[puzzle["board"]]
+        assert puzzle["line"].split()[0] == puzzle["solution"]
+        for move in puzzle["line"].split():
+            assert move in row["best_moves"]
+            row = after(row, move)
+        assert row["terminal"]
+
+
+def test_chess_mates_in_three_with_one_key_move(cli, solved):
+    table = solved("chess-krvk")
+    assert len(table.ask("puzzles", plies=5, unique="quickest", limit=ALL)) == 362
+    asked = ("ask", table.path, "puzzles", "--param")
+    assert "set unique=quickest" in cli(*asked, "plies=5").err
+    cli(*asked, "unique=line", "--show-sql").refused("needs the rules")
+
+
+@VARIANTS
 def test_traps(ask, variant):
     game, naive = twin(variant), expected(variant).rows
 

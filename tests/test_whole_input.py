@@ -306,22 +306,6 @@ def test_a_file_with_no_good_row_fails(label, tmp_path, text):
     assert label("tictactoe", text).code == 2
 
 
-@pytest.mark.parametrize(
-    ("text", "suffix", "kind"),
-    [
-        ('[Event "Drill"]\n[FEN "8/8/8/4k3/8/8/3KP3/8 w - - 0 1"]\n\n1. e4 *\n', "pgn", "PGN"),
-        ('[FEN "B:WK32:BK1"]\n\n1. 1-5 32-28 *\n', "pdn", "PDN"),
-        ("(;GM[1]FF[4]SZ[3];B[bb])", "sgf", "SGF"),
-        ('{"board": "XX./OO./..."}\n', "jsonl", "JSON"),
-        ('[\n  {"board": "XX./OO./..."}\n]', "json", "JSON"),
-        ("PK\3\4", "xlsx", ".xlsx"),
-    ],
-)
-def test_formats_that_we_do_not_read_are_refused_by_name(label, text, suffix, kind):
-    for name in (f"games.{suffix}", "games.txt"):
-        label("tictactoe", text, name=name).refused(kind, "do not read", "CSV")
-
-
 def test_one_stray_byte_garbles_no_name(label):
     text = "who,board\nŁukasz,XO./.../...\nZoë,X../.../...\n".encode()
     assert label("tictactoe", text).json()[0]["who"] == "Łukasz"
@@ -349,12 +333,15 @@ def test_a_game_with_other_rules_gets_none_of_our_values(cli, library, name, hin
         ("connect4-5x4", "c4-joined-by-column.csv", [], "loss 16, draw"),
         ("connect4-5x4", "c4-joined-by-column.csv", ["--column", "board"], "loss 16, draw"),
         ("chess-kpvk", "chess-fen-moves.csv", [], "draw, win 39"),
-        ("chess-kpvk", "chess.pgn", [], None),
+        ("chess-kpvk", "chess.pgn", [], "draw"),
+        ("chess-krvk", "chess-comments.epd", [], "win 1, loss 26"),
+        ("reversi-4x4", "reversi-no-pass.csv", [], "win 7, win 7"),
         ("tictactoe", "ttt-numbered-moves.csv", ["--zero-based"], "loss 4, loss 2, draw"),
         ("tictactoe", "ttt-codes.txt", [], None),
-        ("tictactoe", "ttt.jsonl", [], None),
-        ("go-3x3", "go.sgf", [], None),
-        ("kalah-3x3", "kalah-flat.txt", [], None),
+        ("tictactoe", "ttt-codes.txt", ["--cells", "1,-1,0"], "win 1, draw, loss 4"),
+        ("tictactoe", "ttt.jsonl", [], "win 1, draw"),
+        ("go-3x3", "go.sgf", [], "win 13"),
+        ("kalah-3x3", "kalah-flat.txt", [], "win 11, win 10"),
     ],
 )
 def test_the_files_that_users_brought(cli, solved, variant, file, options, due):
@@ -363,3 +350,14 @@ def test_the_files_that_users_brought(cli, solved, variant, file, options, due):
         assert results(outcome) == due
     else:
         outcome.refused(file)
+
+
+@pytest.mark.skipif(not CASES.is_dir(), reason="the files that users brought are not here")
+@pytest.mark.parametrize("file", ["matrix.nfg", "matrix-numpy.txt", "matrix-plain.csv"])
+def test_the_payoffs_that_users_brought(cli, file):
+    assert cli("matrix", CASES / file, "--format", "json").json()["value"] == 1 / 7
+
+
+@pytest.mark.parametrize("variant", ["kalah-2x4"])
+def test_a_bare_list_of_pits_and_stores_begins_with_the_mover(label, variant):
+    assert results(label(variant, "[4,4,0,4,4,0]\n")) == results(label(variant, "4,4:0/4,4:0 X\n"))

@@ -51,7 +51,7 @@ _WITH_LINE = re.compile(
     re.DOTALL,
 )
 CASTLING = re.compile(r"[O0]-[O0](-[O0])?", re.IGNORECASE)
-_OUR_RULES = ("", "chess", "standard", "normal", "from position", "chess960", "fischerandom")
+_OUR_RULES = ("", "chess", "standard", "normal", "from position")
 _MOVE = re.compile(
     r"([KQRBNP]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])[=(/]?([QRBN]?)\)?", re.IGNORECASE
 )
@@ -224,7 +224,6 @@ class ChessNotation(Notation):
         return (found[1], found[2]) if found else (board, moves)
 
     def other_rules(self, tags: Mapping[str, str]) -> str | None:
-        """Once nobody can castle, Chess960 is chess."""
         return None if tags.get("variant", "").lower() in _OUR_RULES else "variant"
 
     def split_moves(self, text: str) -> list[str]:

@@ -30,3 +30,9 @@ def is_json(name: str, head: str) -> bool:
 
 def is_gambit(name: str, head: str) -> bool:
     return _is(name, head, (".nfg", ".efg"), r"[NE]FG\s+\d\s")
+
+
+def is_epd(name: str, head: str) -> bool:
+    """Its semicolons part no columns, and one of its operations may be the clock."""
+    with_operation = r"(?m)^\S+/\S+ [wb] \S+ \S+ [a-z]\w* .*;\s*$"
+    return PurePath(name).suffix.lower() == ".epd" or bool(re.search(with_operation, head))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from pathlib import PurePath
 from typing import BinaryIO
 
 import polars as pl
@@ -44,9 +43,8 @@ def _text(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
         return _typed(json_rows.batches(text, request.name), grader, request)
     if read := kinds.reader_for(request.name, head):
         return record_sheet.load(lambda: read(text.lines(), grader.game, request.name), request)
-    # The operations of EPD end in semicolons, and one of them is the clock.
-    is_epd = PurePath(request.name).suffix.lower() == ".epd"
-    found = delimited.find(text, [WHOLE_LINES] if is_epd else DIALECTS, grader, request)
+    dialects = [WHOLE_LINES] if formats.is_epd(request.name, head) else DIALECTS
+    found = delimited.find(text, dialects, grader, request)
     return delimited.load(text, found, grader, request)
 
 

@@ -244,7 +244,9 @@ class Neighbours:
     def _follows(self, reading: Reading, column: int) -> bool:
         """A column called `moves` may also count the legal moves, or tell how the board arose."""
         lines = [(reading.text(row), cell(row, column)) for row in self._trial.fitting]
-        if "good_moves" in self._names:  # a file of our own
+        if "good_moves" in self._names or {"terminal", "line"} <= set(
+            self._names
+        ):  # a file of our own
             return False
         if (
             lines

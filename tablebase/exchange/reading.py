@@ -335,7 +335,8 @@ def every_trial(grader: Grader, rows: Sequence[Row]) -> Iterator[Trial]:
         yield from (Trial(grader, rows, [column], moves) for moves in (False, True))
     for start in range(len(columns) - len(names) + 1) if len(names) > 1 else ():
         cells = columns[start : start + len(names)]
-        if grader.codes or not counts_rows(rows, start):
+        # Codes may happen to count up, but only row numbers go unnamed.
+        if not counts_rows(rows, start) or (grader.codes and cell(rows[0], start)):
             yield Trial(grader, rows, cells, False)
             yield from _by_file(grader, rows, cells)
 

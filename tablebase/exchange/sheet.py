@@ -97,18 +97,20 @@ def as_text(array: pa.Array) -> pl.Series:
         if isinstance(series.dtype, pl.List | pl.Array):
             if isinstance(series.dtype.inner, pl.List | pl.Array):
                 rows = series.cast(pl.List(pl.List(pl.String)))
-                series = rows.list.eval(_joined(pl.element(), blank=".")).list.join("/")
+                series = rows.list.eval(_joined(pl.element())).list.join("/")
             else:
                 items = series.cast(pl.List(pl.String)).to_frame()
-                series = items.select(_joined(pl.first(), blank=GAP)).to_series()
+                series = items.select(_joined(pl.first())).to_series()
         return series.cast(pl.String).fill_null("")
     except pl.exceptions.PolarsError:
         return pl.Series([""] * len(array), dtype=pl.String)
 
 
-def _joined(lists: pl.Expr, blank: str) -> pl.Expr:
-    items = pl.element().str.strip_chars().replace("", blank).fill_null(blank)
-    return lists.list.eval(items).list.join(" ")
+def _joined(lists: pl.Expr) -> pl.Expr:
+    """Among marks such as X and O, a blank is an empty cell. Among moves, it is a gap."""
+    item = pl.element().str.strip_chars().fill_null("")
+    blank = pl.when(item.str.contains("^[xoXO]?$").all()).then(pl.lit(".")).otherwise(pl.lit(GAP))
+    return lists.list.eval(pl.when(item == "").then(blank).otherwise(item)).list.join(" ")
 
 
 def refuse_if_wide(columns: int, request: Request) -> None:

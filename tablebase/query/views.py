@@ -121,7 +121,8 @@ class Views:
 
     def uncounted(self, query: str, optional: Sequence[str] = ()) -> dict[str, str]:
         """Why some datasets have no rows in a view that a query names."""
-        named = set(re.findall(r"\w+", re.sub("--.*", "", query.lower())))
+        code = re.sub(r"--.*|'[^']*'", "", query.lower())
+        named = set(re.findall(r'(?:\bfrom|\bjoin|,)\s*(?:main\.)?"?(\w+)', code))
         return {
             folder.manifest.variant: reason
             for view in sorted(named.intersection(_SMALL).difference(optional))
