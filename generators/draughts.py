@@ -284,7 +284,7 @@ class DraughtsNotation(ArmyNotation):
         noise = r"(?<![-x\d])\d+\.+|\.\.+|\$\d+|[!?*]"
         moves = self.without_result(re.sub(noise, " ", main_line(text.lower())))
         closed_up = re.sub(r"(?<=\d) ?([-x]) ?(?=\d)", r"\1", moves)  # as in `6x 9`
-        return re.findall(r"""[^\s,;\[\]'"]+""", closed_up)
+        return re.findall(r"""[^\s,;\[\]'"]+""", re.sub(r"(?<!\d)0(?=[1-9])", "", closed_up))
 
     def is_move(self, word: str) -> bool:
         square = r"(?:[1-9]|\d\d)"  # none is 0, so 2-0 is a result

@@ -13,7 +13,7 @@
 SELECT variant, board, to_move, depth AS depth_plies, best_move AS solution, moves
 FROM positions
 WHERE value = 'win' AND good_moves = 1 AND moves > 1 AND depth = coalesce(getvariable('plies'), depth)
-    AND if(coalesce(getvariable('unique'), 'win') = 'win', true, error('this sense of unique needs the rules: use `tablebase ask`'))
+    AND if(coalesce(getvariable('unique'), 'win') = 'win', true, error('this sense of unique needs the rules, and so the question as it stands: discard your edits, or use `tablebase ask`'))
 QUALIFY
     row_number() OVER (PARTITION BY variant ORDER BY depth DESC, moves DESC, board)
     <= coalesce(getvariable('limit'), 10)

@@ -172,6 +172,30 @@ def test_a_double_click_is_one_move_and_pass_is_by_the_board(page):
     expect(page.locator("#history")).to_have_text("1.pass2.a1")
 
 
+def test_presses_while_an_answer_is_on_its_way(page):
+    page.goto("?dataset=tictactoe")
+    settle(page, 0)
+    slow = Slow(page, "**/api/open?*")
+    paste(page, "1. b2 b3 {oops} 2. a1 c3")
+    slow.wait_for(1)
+    page.get_by_label("How well").select_option("at random")
+    slow.release()
+    expect(page.locator("#history .mistake")).to_have_text("2.b3?")
+
+    slow = Slow(page, "**/api/view?*")
+    button(page, "Next").click(click_count=3)
+    slow.wait_for(3)
+    slow.release()
+    expect(page.locator("#history [aria-current]")).to_have_text("3.a1")
+
+    slow = Slow(page, "**/api/view?*")
+    page.locator("#typed-moves").fill("c1")
+    button(page, "Play").dblclick()
+    slow.wait_for(1)
+    slow.release()
+    expect(page.locator("#current")).to_have_text(".O./.X./X.O")
+
+
 def test_a_failed_reply_is_retried(page):
     page.goto("?dataset=tictactoe&side=1")
     settle(page, 0)

@@ -325,6 +325,13 @@ def test_totals(name, board, moves, totals):
     assert (own[::-1] if end.turn else own) == totals
 
 
+@pytest.mark.parametrize("variant", ["go-2x2"])
+def test_komi_decides_who_has_won(solved, variant):
+    prober = Prober(StoredDataset.open(solved(variant).path))
+    found = view(prober, Wish(None, "a1 pass pass", komi=6.5, side=1))
+    assert found["headline"].endswith("White wins by 2.5. You were Black, and lost.")
+
+
 def test_every_move_of_the_l_game_can_be_clicked():
     position = Position.start(registry.resolve("lgame"))
     for _ in range(3):

@@ -47,8 +47,10 @@ def results(outcome):
         "\ufeff" + "\r\n\r\n".join(map(json.dumps, ROWS)),
         json.dumps({"source": {"a": [1]}, "count": 2, "positions": ROWS, "tags": ["a", "b"]}),
         pd.DataFrame(ROWS).to_json(),
+        pd.DataFrame(ROWS).to_json(orient="index"),
+        json.dumps(pd.DataFrame(ROWS).to_dict("list")),
     ],
-    ids=["list", "lines", "wrapped", "pandas"],
+    ids=["list", "lines", "wrapped", "pandas", "by key", "columns"],
 )
 def test_json(label, text):
     assert results(label(text)) == DUE
@@ -59,6 +61,8 @@ def test_json(label, text):
     "content",
     [
         BOARDS,
+        {"boards": BOARDS},
+        {"moves": ["a3 a2 b3 b2", "a3 b3 b2"]},
         [{"moves": ["a3", "a2", "b3", "b2"]}, {"moves": ["a3", "b3", "b2"]}],
         [{"board": [[cell.strip(".") for cell in row] for row in b.split("/")]} for b in BOARDS],
         [{"board": [cell.strip(".") or None for cell in b.replace("/", "")]} for b in BOARDS],
@@ -67,6 +71,19 @@ def test_json(label, text):
 )
 def test_json_of_other_shapes(label, content):
     assert results(label(json.dumps(content), name="input.json")) == DUE
+
+
+def test_json_neither_drops_rows_nor_finds_them_inside_one(label):
+    game = {"moves": "b2 b3", "analysis": [{"best": "a1"}, {"best": "c3"}]}
+    for text in (json.dumps(game), '{"moves": ["b2", "b3"], "seconds": [1, 2]}'):
+        assert results(label(text)) == [("win", 5)]
+    assert len(label('{"games": [{"moves": "b2"}, "a1", {"moves": "c3"}]}').json()) == 3
+
+
+def test_a_spreadsheets_errors_are_no_comments(label):
+    outcome = label("moves,name\nb2 b3,Al\n#REF!,Cy\n# week 2\n#Dee,\nb2 a1,Bo\nb2,Ed\n")
+    assert [row["name"] for row in outcome.json()] == ["Al", "Cy", None, "Bo", "Ed"]
+    assert outcome.err.count("left out 1 comment") == 1
 
 
 def test_our_own_json_reads_back(label, cli, solved, tmp_path):
@@ -134,6 +151,7 @@ def test_a_workbook_that_is_too_large_or_damaged(label, tmp_path, monkeypatch):
         ("\n".join("".join(map(str, row % 3)) for row in FLAT), "1,2,0"),
         (pd.DataFrame(-FLAT).assign(result=["a", "b"]).to_csv(), "-1,1,0"),
         (json.dumps([{"grid": grid} for grid in NUMBERS]), "1,-1,0"),
+        ("\n".join(" ".join(f"{cell:.18e}" for cell in row) for row in FLAT), "1,-1,0"),
         ("RR_/YY_/___\nRY_/_R_/___\n", "R,Y,_"),
     ],
 )
@@ -219,6 +237,12 @@ def test_payoffs_in_brackets(gains, tmp_path_factory):
 def test_payoffs_that_are_refused(cli, tmp_path, text, phrase):
     (tmp_path / "game").write_text(text)
     cli("matrix", tmp_path / "game").refused(phrase)
+
+
+@pytest.mark.parametrize("text", ["[,1] [,2]\n[1,] 3 -1\n[2,] -2 1", ",L,R\n[0-5],3,-1\n{6},-2,1"])
+def test_brackets_in_names(cli, tmp_path, text):
+    (tmp_path / "game").write_text(text)
+    assert cli("matrix", tmp_path / "game", "--format", "json").json()["value"] == 1 / 7
 
 
 def test_payoffs_in_a_workbook(cli, tmp_path):

@@ -233,6 +233,32 @@ def test_a_bad_game_spoils_no_other(name, text, fault):
     assert (good.tags, good.fault) == ({"Event": "good"}, None)
 
 
+@pytest.mark.parametrize(
+    ("text", "due"),
+    [
+        ('[White "A"]\n\n1. b2 {oops\n\n[White "B"]\n\n1. a1 {fine} a2 *', [None, "a1 a2"]),
+        ("1. b2 {oops\n\n1. a1 {fine} a2 *", [None, "a1 a2"]),
+        ("1. b2 a1\n1. c3;why\n1. ... a2 +- 2. -- b1 =", ["b2 a1", "c3 a2 -- b1"]),
+        ('[a "' * 100_000 + '\n[Event "x"] b2', ["b2"]),
+    ],
+    ids=range(4),
+)
+def test_where_one_game_ends(text, due):
+    assert [None if game.fault else game.moves for game in read(pgn, "tictactoe", text)] == due
+
+
+def test_a_stray_bracket_swallows_no_game():
+    text = "Games :( bad\n(;SZ[3];B[aa]\n(;SZ[3];B[bb])\n(\n;SZ[3];B[cc])"
+    assert [bool(g.fault) or g.moves for g in read(sgf, "go-3x3", text)] == [True, "b2", "c1"]
+
+
+@pytest.mark.parametrize("variant", ["draughts-n2"])
+def test_a_record_names_the_sides(label, variant):
+    text = '[FEN "W:W18:B14"] 1. 18 x 09 *'
+    assert label(variant, text).json()[0]["winner"] == "second"
+    assert label(variant, text, "--each-move").json()[0]["side"] == "second"
+
+
 def test_pdn_as_programs_write_it():
     text = '% a note\n[FEN "W:W22:BK10."] 1... 22- 18 2. 10-14* 1-1\n[FEN "B:W22:B9"] *\n'
     first, second = read(pgn, "draughts-n2", text)
@@ -263,7 +289,7 @@ def test_any_board_may_have_moves_after_it(label):
 @pytest.mark.parametrize("name", ["a.epd", "a.txt"])
 def test_chess_epd_keeps_its_clock_and_loses_its_comments(label, name):
     board = DRILL.removesuffix(" 0 1")
-    text = f'# one\n{board} id "a"; hmvc 99;\n# two; or so\n#\n{board} bm Ke3; id "b";\n'
+    text = f'# one\n{board} id "a"; hmvc 99;\n# two; or so\n#\n{board} bm Ke3; c0 "hmvc 99";\n'
     assert [row["value"] for row in label("chess-kpvk", text, name=name).json()] == ["draw", "win"]
 
 

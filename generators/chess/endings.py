@@ -60,6 +60,12 @@ def variant_of(stage: int) -> str:
     return f"chess-{material(stage).lower()}"
 
 
+def _in_words(side: str) -> str:
+    """`rook and 2 pawns`, for KRPP."""
+    held = Counter(side[1:] or side).items()
+    return words.listed(NAMES[kind] if n == 1 else f"{n} {NAMES[kind]}s" for kind, n in held)
+
+
 _LOGIC = KeyLogic(moves.result, moves.successors)
 
 
@@ -273,6 +279,7 @@ class Ending(Endings):
         self._stage = stage = stage_of(pieces) & ~1
         self.variant = variant_of(stage)
         self.rules += f" This table has every legal position of {material(stage)}."
+        self.subtitle = " against ".join(map(_in_words, material(stage).split("v")))
         self.codec = EndingCodec("p" in pieces.lower())
         self.notation = EndingNotation(stage)
         self.index = EndingIndex(stage)

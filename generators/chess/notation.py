@@ -82,7 +82,7 @@ class Fen(NamedTuple):
 
 def _counter(field: str | None, operation: str, rest: str, default: int) -> int:
     """From a FEN's own field, or from an operation of EPD."""
-    found = re.search(rf"\b{operation}\s+([0-9]{{1,9}})", rest)
+    found = re.search(rf"\b{operation}\s+([0-9]{{1,9}})", re.sub('"[^"]*"', "", rest))
     return int(field or (found[1] if found else default))
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, zip_longest
+from functools import cache
+from itertools import filterfalse, islice, zip_longest
 
 import polars as pl
 import pyarrow as pa
@@ -19,7 +20,9 @@ from .textfile import WHOLE_LINES, Dialect, Row, Text, is_blank
 _SAMPLE_CHARACTERS = 1 << 18
 _BATCH_CELLS = 1 << 18
 _BATCH_CHARACTERS = 1 << 23
-_COMMENT = re.compile(r"\s*#+(?: +\w|[a-zA-Z]{2}|[-=# ]*$)")
+_COMMENT = re.compile(r"\s*#+ +\w")
+_BARE_COMMENT = re.compile(r"\s*#+(?:[A-Z]?[a-z]|[-=# ]*$)")
+"""Only where it is the whole row. A spreadsheet's errors, such as #REF!, are no comments."""
 
 
 def find(text: Text, dialects: Sequence[Dialect], grader: Grader, request: Request) -> Layout:
@@ -33,9 +36,19 @@ def load(text: Text, found: Layout, grader: Grader, request: Request) -> Sheet:
     elif found.guessed:
         progress.say("note: took the first row for names; --no-header reads it as data.")
 
+    @cache
+    def mention(comments: int) -> None:
+        progress.say(f"note: left out {words.counted(comments, 'comment')} among the rows.")
+
     def rows() -> Iterator[Row]:
-        every = islice(text.rows(found.dialect), found.first_row, None)
-        return (row for row in every if not (is_blank(row) or _is_comment(grader, found, row)))
+        comments = 0
+        for row in filterfalse(is_blank, islice(text.rows(found.dialect), found.first_row, None)):
+            if _is_comment(grader, found, row):
+                comments += 1
+            else:
+                yield row
+        if comments:
+            mention(comments)
 
     # A row may be longer than the header, and nothing of it is lost.
     reading = found.reading
@@ -74,11 +87,12 @@ def load(text: Text, found: Layout, grader: Grader, request: Request) -> Sheet:
 
 
 def _is_comment(grader: Grader, found: Layout, row: Row) -> bool:
-    if "#" not in row[0] or not _COMMENT.match(row[0]):
+    if "#" not in row[0]:
         return False
     reading = found.reading
     is_in_place = 0 in reading.columns or is_blank(row[1:])
-    return is_in_place and not grader.grade(reading.text(row), reading.moves)
+    looks_so = _COMMENT.match(row[0]) or (len(row) == 1 and _BARE_COMMENT.match(row[0]))
+    return bool(is_in_place and looks_so) and not grader.grade(reading.text(row), reading.moves)
 
 
 def _refuse_spill(grader: Grader, found: Layout, row: Row, request: Request) -> None:

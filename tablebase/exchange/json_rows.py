@@ -1,16 +1,18 @@
 """JSON and JSON lines, as batches of rows. ijson streams them."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import ijson
 import pyarrow as pa
 
 from .. import limits, words
 from ..errors import InputError
+from .reading import NAMES_OF_MOVES, USUAL_NAMES
 from .textfile import Text
 
 _Event = tuple[str, Any]
@@ -63,61 +65,83 @@ class _Events:
             self._pieces.close()
 
 
-def _depth_of_rows(text: Text, name: str) -> int:
-    """0 for JSON lines or a lone object, 1 for a list, and 2 for a list in an object."""
+class _Shape(NamedTuple):
+    depth: int
+    """Of the rows: 0 for whole values, 1 in a list, and 2 in one list of an object."""
+    is_lone: bool = False
+    """The file is one object, which may be a whole table."""
+    key: str = ""
+    """Of that list."""
+
+
+def _shape_of(text: Text, name: str) -> _Shape:
+    if name.lower().endswith((".jsonl", ".ndjson")):
+        return _Shape(0)
     events = _Events(text, name)
     values = 0
-    recent: list[_Event] = []
-    first = ""
-    lists = set()
-    for event in events:
+    first = key = ""
+    keys, lists_of_objects = set(), set()
+    in_list = False
+    for kind, value in events:
         events.characters = 0
-        first = first or event[0]
+        first = first or kind
         values += events.depth == 0
         if values > 1:
-            return 0
-        recent = [*recent[-2:], event]
-        if events.depth == 3 and [kind for kind, _ in recent[:2]] == ["map_key", "start_array"]:
-            lists.add((recent[0][1], event[0]))
-    if first == "start_array":
-        return 0 if name.lower().endswith((".jsonl", ".ndjson")) else 1
-    objects = {key for key, kind in lists if kind == "start_map"}
-    return 2 if len(objects) == 1 and objects != {"moves"} else 0
-
-
-def _values(text: Text, name: str, depth: int) -> Iterator[Any]:
-    events = _Events(text, name)
-    builder, in_list = None, False
-    for kind, value in events:
-        level = events.depth - (kind in _OPENINGS)
-        if level < depth:
+            return _Shape(0)
+        if kind == "map_key" and events.depth == 1:
+            keys.add(key := value)
+        elif kind in _OPENINGS and events.depth == 2:
             in_list = kind == "start_array"
+        elif kind == "start_map" and events.depth == 3 and in_list:
+            lists_of_objects.add(key)
+        if len(keys) > limits.COLUMNS:
+            break
+    if first == "start_array":
+        return _Shape(1)
+    is_a_row = any(re.fullmatch(USUAL_NAMES, own.lower()) for own in keys - lists_of_objects)
+    if len(lists_of_objects) == 1 and "moves" not in keys and not is_a_row:
+        return _Shape(2, key=lists_of_objects.pop())
+    return _Shape(0, is_lone=True)
+
+
+def _values(text: Text, name: str, shape: _Shape) -> Iterator[Any]:
+    events = _Events(text, name)
+    builder, key = None, ""
+    for kind, value in events:
+        if events.depth - (kind in _OPENINGS) < shape.depth or key != shape.key:
+            key = value if kind == "map_key" and events.depth == 1 else key
             events.characters = 0
-            continue
-        if depth == 2 and not builder and not (in_list and kind == "start_map"):
             continue
         builder = builder or ijson.ObjectBuilder()
         builder.event(kind, value)
-        if events.depth == depth:
+        if events.depth == shape.depth:
             yield builder.value
             builder, events.characters = None, 0
 
 
-def _rows(text: Text, name: str, depth: int) -> Iterator[dict[str, Any]]:
-    for value in _values(text, name, depth):
+def _rows(text: Text, name: str, shape: _Shape) -> Iterator[dict[str, Any]]:
+    for value in _values(text, name, shape):
         if not isinstance(value, dict):
             yield {_LONE_COLUMN: value}
-        elif _is_by_columns(value):
-            for index in next(iter(value.values())):
-                yield {column: cells[index] for column, cells in value.items()}
         else:
-            yield value
+            yield from _rows_in(value) if shape.is_lone and value else [value]
 
 
-def _is_by_columns(value: dict[str, Any]) -> bool:
-    """As pandas writes a frame: for each column, an object with the same keys."""
-    keys = [list(cells) if isinstance(cells, dict) else None for cells in value.values()]
-    return bool(keys and keys[0]) and all(own == keys[0] for own in keys)
+def _rows_in(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """A lone object is one row, unless it has a column or a row under each key."""
+    parts = list(table.values())
+    if all(isinstance(part, dict) for part in parts):
+        is_index = all(map(str.isdecimal, parts[0]))
+        if is_index and all(part.keys() == parts[0].keys() for part in parts):  # as pandas writes
+            return [{name: part[index] for name, part in table.items()} for index in parts[0]]
+        return [{"key": name, **part} for name, part in table.items()]
+    if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+        lists = [part for name, part in table.items() if re.fullmatch(NAMES_OF_MOVES, name.lower())]
+        is_one_game = any(all(re.fullmatch(r"[^\s,]+", str(m)) for m in part) for part in lists)
+        is_one_board = len(table) == 1 and not next(iter(table)).endswith("s")
+        if not (is_one_game or is_one_board):
+            return [dict(zip(table, cells, strict=True)) for cells in zip(*parts, strict=True)]
+    return [table]
 
 
 def _kind_of(value: Any) -> str:
@@ -151,9 +175,9 @@ def _as_json(value: Any) -> str:
 
 def batches(text: Text, name: str) -> Callable[[], Iterator[pa.RecordBatch]]:
     """The first batch is empty, and gives the schema. A column of mixed kinds is text."""
-    depth = _depth_of_rows(text, name)
+    shape = _shape_of(text, name)
     found: dict[str, set[str]] = {}
-    for row in _rows(text, name, depth):
+    for row in _rows(text, name, shape):
         for column, value in row.items():
             found.setdefault(column, set()).add(_kind_of(value))
         if len(found) > limits.COLUMNS:
@@ -169,7 +193,7 @@ def batches(text: Text, name: str) -> Callable[[], Iterator[pa.RecordBatch]]:
 
     def every() -> Iterator[pa.RecordBatch]:
         yield batch([])
-        rows = _rows(text, name, depth)
+        rows = _rows(text, name, shape)
         while some := list(islice(rows, size)):
             yield batch(some)
 

@@ -25,7 +25,7 @@ from ..store import arrays
 from .columns import OF_A_ROW, OF_THE_CLOCK, Columns
 from .judges import TableJudge
 from .reading import Grader
-from .sheet import Given, Sheet
+from .sheet import Sheet
 
 _PLAIN_LIST = r"^[-+:0-9A-Za-z ,]+$"
 
@@ -60,7 +60,9 @@ class Labeller(Columns):
         super().__init__(
             game, sheet.schema, OF_A_ROW, [name for name in wanted if not wanted[name]]
         )
-        self._followed = lru_cache(1 << 12)(self._follow)
+        self._followed = lru_cache(1 << 12)(
+            lambda given: sheet.follow(grader, given, self._table.has_table)
+        )
 
     def batches(self, workers: Workers) -> Iterator[pa.RecordBatch]:
         with progress.bar("Labelling", None, " rows") as advance:
@@ -146,10 +148,6 @@ class Labeller(Columns):
             found.turns[ended] = ply & 1
             found.sided[ended] = True
             live, keys, values = (own[~done] for own in (live, keys, values))
-
-    def _follow(self, given: Given) -> review.Followed:
-        board, moves = self._sheet.board_and_moves(self._grader, given)
-        return review.follow(self._game, board, moves, self._table.has_table)
 
     def _judge_lines(self, found: _Positions) -> None:
         rows = list(found.lines)

@@ -58,14 +58,13 @@ class MoveLabeller(Columns):
         early: list[Row] = []
 
         def passing(position: WholePosition, move: str) -> None:
-            side = PLAYERS[position.turn] if position.sided else None
+            side = PLAYERS[position.turn] if position.sided or self._sheet.of_records else None
             early.append({"side": side, "board": position.text, "move": move})
 
         try:
-            board, moves = self._sheet.board_and_moves(self._grader, given)
-            if not moves:
+            line, _ = self._sheet.follow(self._grader, given, self._judge.has_table, passing)
+            if not (early or line.moves):
                 raise InputError("there is no move in this row.")
-            line, _ = review.follow(self._grader.game, board, moves, self._judge.has_table, passing)
             return _Game(row, early, line, given.komi)
         except InputError as error:
             is_legal = isinstance(error, review.NeverTabled)

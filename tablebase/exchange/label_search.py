@@ -62,8 +62,7 @@ class SearchLabeller(Columns):
     def _label(self, searcher: Searcher, given: Given) -> dict[str, Any]:
         game = self._game
         try:
-            board, moves = self._sheet.board_and_moves(self._grader, given)
-            position = review.follow(game, board, moves, lambda table: True).line.end
+            position = self._sheet.follow(self._grader, given, lambda table: True).line.end
             if self._obeys_clock:
                 value, best = value_in_time(searcher, position)
             else:

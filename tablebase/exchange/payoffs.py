@@ -105,8 +105,8 @@ def read_payoffs(
             raise InputError(
                 f"{name} has JSON objects. Give a list of rows, as in [[0, 1], [1, 0]]."
             )
-        if re.search(_BRACKETS, head):
-            return _of_brackets(text.read(), name).payoffs(header)
+        if re.search(_BRACKETS, head) and (table := _of_brackets(text.read(), name)):
+            return table.payoffs(header)
         splits = {d.delimiter: _filled_rows(text, d) for d in DIALECTS}
     scores = {
         mark: sum(_is_number(c) for row in rows.values() if len(row) > 1 for c in row)
@@ -126,8 +126,8 @@ def _of_workbook(file: BinaryIO, name: str, sheet: str | None) -> "_Table":
         return _Table(name, _filled_rows(Text(copy, name).whole(), workbook.DIALECT), ",")
 
 
-def _of_brackets(text: str, name: str) -> "_Table":
-    """As NumPy, Python, JSON, MATLAB and Mathematica write an array."""
+def _of_brackets(text: str, name: str) -> "_Table | None":
+    """As NumPy, JSON, MATLAB and Mathematica write an array. None if they are part of names."""
     opening = re.search(_BRACKETS, text)
     assert opening
     array = text[opening.end() :].translate(str.maketrans("{}", "[]"))
@@ -140,6 +140,8 @@ def _of_brackets(text: str, name: str) -> "_Table":
         rows = re.findall(r"\[([^][]*)\]", inner)
         is_sound = not re.sub(r"\[[^][]*\]|[\s,]", "", inner)
     if not is_sound or "(" in array or not re.fullmatch(r"(,\s*dtype=[\w.]+)?[\s);,]*", rest):
+        if not inner.startswith("[") and rest.split("\n")[0].strip():
+            return None
         raise InputError(
             f"{name} is no array of rows, with one number in each cell. "
             "Give what the row player wins, as in [[3, -1], [-2, 1]]."

@@ -19,7 +19,7 @@ GAP = "?"
 SIDES = {"x": "X", "o": "O", "first": "X", "second": "O"}
 _PLAYED = r"(?:uci|san|pgn|played|made)"
 NAMES_OF_MOVES = rf"(?:{_PLAYED}.?)?moves(?:.?{_PLAYED})?|move.?(?:list|sequence)|sequence"
-_USUAL_NAMES = rf"(?:boards?|positions?|states?|fen|epd|line|{NAMES_OF_MOVES})"
+USUAL_NAMES = rf"(?:boards?|positions?|states?|fen|epd|line|{NAMES_OF_MOVES})"
 _PLAYER = r"[xobw]|first|second|black|white|red|yellow|p(?:layer)? ?[12]"
 _NUMBERED = r"[A-Za-z_ ]+\d+"
 _ENDS_IN_SIDE = re.compile(r"\s[xo]$", re.IGNORECASE)
@@ -211,7 +211,7 @@ class Trial:
     def _names_it(self, row: Row) -> bool:
         names = [cell(row, i).lower() for i in self.reading.columns]
         by_cell = names == self._grader.cell_names
-        return by_cell or bool(re.fullmatch(_USUAL_NAMES, names[0]) and not any(names[1:]))
+        return by_cell or bool(re.fullmatch(USUAL_NAMES, names[0]) and not any(names[1:]))
 
     @cached_property
     def header(self) -> int | None:

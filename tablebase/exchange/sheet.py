@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from .. import limits
 from ..errors import InputError
-from ..play import lines
+from ..play import lines, review
 from .layout import Request
 from .reading import GAP, Grader, Reading, reordered, with_side
 
@@ -71,7 +71,7 @@ class Sheet(NamedTuple):
         extras = [column.to_pylist() for column in columns[len(self.schema) :]]
         return list(map(Given, self.texts(columns), self.sequels(columns), *extras))
 
-    def board_and_moves(self, grader: Grader, given: Given) -> tuple[str | None, list[str]]:
+    def _board_and_moves(self, grader: Grader, given: Given) -> tuple[str | None, list[str]]:
         """Raises InputError."""
         if not self.of_records:
             return grader.sort(given.text, given.sequel, self.reading.moves)
@@ -79,6 +79,20 @@ class Sheet(NamedTuple):
             raise InputError(given.fault)
         board, moves = (None, given.text) if self.reading.moves else (given.text, given.sequel)
         return lines.separate(grader.game, board or None, moves, grader.base)
+
+    def follow(
+        self,
+        grader: Grader,
+        given: Given,
+        is_held: review.IsHeld,
+        passing: review.Passing | None = None,
+    ) -> review.Followed:
+        board, moves = self._board_and_moves(grader, given)
+        line, skipped = review.follow(grader.game, board, moves, is_held, passing)
+        if self.of_records and grader.game.codec.keeps_lead and not line.origin.sided:
+            # A record names the colours.
+            line = line._replace(positions=[own._replace(sided=True) for own in line.positions])
+        return review.Followed(line, skipped)
 
 
 def _cells(columns: list[pa.Array], wanted: Sequence[int]) -> pl.DataFrame:

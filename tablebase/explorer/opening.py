@@ -13,7 +13,7 @@ from ..game import registry
 from ..game.interface import Game
 from ..game.notation import PositionError
 from ..play import lines, review
-from ..records import kinds
+from ..records import kinds, pgn
 from ..records.record import Record
 from .served import ServedDatasets
 
@@ -39,7 +39,7 @@ def opened(
 ) -> dict[str, Any]:
     """Where to go. With no `number`, the first game of a file that a table can judge."""
     text = Text(io.BytesIO(content), name).read().strip()
-    read = kinds.reader_for(name, text)
+    read = kinds.reader_for(name, text) or (pgn.read if text.startswith("1.") else None)
     failure: dict[str, Any] = {}
     own = list(_sources(served, dataset))
     for sources in (own, _other_sources(served, own)):

@@ -138,21 +138,25 @@ def _mark_mistakes(prober: Prober, line: Line, history: list[dict[str, Any]], ko
 def _headline(analysis: Analysis, wish: Wish, stop: str | None) -> list[str]:
     position = analysis.position
     if stop or position.is_over:
-        margin = position.lead if stop else analysis.standing().low
-        said = caption.sentences(analysis, named=True)
-        if stop:
-            leader = position.game.notation.players[position.turn ^ (margin < 0)].capitalize()
-            said = [stop, f"{leader} wins by {abs(margin)}." if margin else "It is a draw."]
+        margin: float = position.lead if stop else analysis.standing().low
+        margin += wish.komi if position.turn else -wish.komi
+        leader = position.game.notation.players[position.turn ^ (margin < 0)].capitalize()
+        result = f"{leader} wins by {abs(margin):g}." if margin else "It is a draw."
+        if wish.komi:
+            said = [stop or "The game is over.", f"The komi is {wish.komi:g}.", result]
+        else:
+            said = [stop, result] if stop else caption.sentences(analysis, named=True)
         return [*said, *_your_result(position, wish.side, margin)]
     if wish.values:
-        return caption.sentences(analysis, named=True)
+        komi = [f"That leaves out the komi of {wish.komi:g}."] if wish.komi else []
+        return [*caption.sentences(analysis, named=True), *komi]
     turn = f"{analysis.game.notation.players[position.turn].capitalize()} to move"
     if lead := position.lead:
         turn += f", {abs(lead)} {'ahead' if lead > 0 else 'behind'}"
     return [f"{turn}."]
 
 
-def _your_result(position: Position, opponent: int | None, margin: int) -> list[str]:
+def _your_result(position: Position, opponent: int | None, margin: float) -> list[str]:
     """`margin` is for the side to move."""
     if opponent is None:
         return []

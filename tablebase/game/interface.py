@@ -62,6 +62,8 @@ class Game(ABC):
     """The largest margin, in a game with scores."""
     has_halves = False
     """Its margins count half points everywhere, until `points` converts one for people."""
+    subtitle = ""
+    """What sets it apart in its family, where its name does not say so plainly."""
     shares_points = False
     """At its end, the two sides' points add up to `max_score`."""
     index: Index | None = None

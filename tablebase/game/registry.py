@@ -41,7 +41,8 @@ def family_of(game: Game) -> Family:
 def title_of(game: Game) -> str:
     """As players call it: the family's title, unless the variant has a name of its own."""
     family = family_of(game)
-    return family.titles.get(game.variant, family.title)
+    title = family.titles.get(game.variant, family.title)
+    return f"{title}: {game.subtitle}" if game.subtitle else title
 
 
 def needs(game: Game) -> list[Game]:

@@ -17,11 +17,10 @@ _CELL = r"""[^\s,\[\]()'"]+"""
 
 
 def _plain(code: str) -> str:
-    """1, +1, 1. and 1.0 are one code."""
-    number = re.fullmatch(r"([-+]?)([0-9]+)(?:\.0*)?", code)
-    if not number:
-        return code.lower()
-    return ("-" if number[1] == "-" and number[2] != "0" else "") + number[2]
+    """1, +1, 1. and 1.0e+00 are one code."""
+    if re.fullmatch(r"[-+]?[0-9]{1,9}\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?", code):
+        return f"{float(code) + 0:g}"
+    return "0" if code == "-0" else re.sub(r"^\+(?=[0-9])", "", code.lower())
 
 
 class CellCodes(NamedTuple):

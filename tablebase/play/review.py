@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .. import limits, words
 from ..errors import InputError
+from ..game import registry
 from ..game.interface import Game
 from ..game.notation import PositionError
 from ..game.position import Position
@@ -16,6 +17,7 @@ from .lines import Line
 
 IsHeld = Callable[[str | None], bool]
 """Whether a table is at hand, by its name."""
+Passing = Callable[[WholePosition, str], None]
 
 
 class Followed(NamedTuple):
@@ -34,7 +36,7 @@ def follow(
     board: str | None,
     moves: Sequence[str],
     is_held: IsHeld,
-    passing: Callable[[WholePosition, str], object] = lambda position, move: None,
+    passing: Passing | None = None,
 ) -> Followed:
     """`passing` is told of each ply that comes before the tables."""
     is_bare = board is not None and not moves
@@ -45,12 +47,12 @@ def follow(
     ply = 0
     while not (whole.may_be_tabled and (found := _held(game, whole.text, is_held))):
         if ply == len(moves):
-            reason = _why_not_held(game, whole.text)
-            raise NeverTabled(f"the game never reaches a table that is here: at its end {reason}.")
+            raise _never_tabled(game, whole.text)
         if (step := whole.after(moves[ply])) is None:
             reason = f"it fits no one move at {words.echo(whole.text)}"
             raise lines.illegal(ply + 1, moves[ply], reason)
-        passing(whole, step[0])
+        if passing:
+            passing(whole, step[0])
         whole = step[1]
         ply += 1
     origin = found._replace(turn=whole.turn, sided=whole.sided)
@@ -78,12 +80,17 @@ def _held(game: Game, board: str, is_held: IsHeld) -> Position | None:
     return None
 
 
-def _why_not_held(game: Game, board: str) -> str:
+def _never_tabled(game: Game, last: str) -> NeverTabled:
     try:
-        table = game.table_of(Position.parse(game, board).key)
+        table = game.table_of(Position.parse(game, last).key)
+        reason = f"it needs `{words.command('generate', table or game.variant)}`"
     except PositionError as problem:
-        return str(problem)
-    return f"it needs `{words.command('generate', table or game.variant)}`"
+        reason = str(problem)
+    family = registry.family_of(game)
+    if family.any_table and family.name == game.variant:
+        return NeverTabled(f"the game never reaches a table that is here: at its end {reason}.")
+    advice = f" The name {family.name} stands for all its tables." if family.any_table else ""
+    return NeverTabled(f"the game never reaches {game.variant}: at its end {reason}.{advice}")
 
 
 def with_komi(position: Position, value: Value, komi: float) -> Value:

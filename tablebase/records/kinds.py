@@ -22,6 +22,8 @@ _SGF = re.compile(r"^[ \t]*\(\s*;\s*[A-Z(;]", re.MULTILINE)
 def reader_for(name: str, head: str) -> Reader | None:
     """By a file's name, or else by how it begins. A title may come first."""
     suffix = PurePath(name).suffix.lower()
+    if suffix in (".csv", ".tsv"):
+        return None
     opening = "\n".join(head.splitlines()[:20])
     if suffix == ".sgf" or (suffix not in (".pgn", ".pdn") and _SGF.search(opening)):
         return sgf.read

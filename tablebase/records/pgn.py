@@ -8,18 +8,21 @@ from ..game.interface import Game
 from ..game.notation import Notation
 from .record import Record, too_deep, too_long
 
-_TAG = r'\[\s*(?P<name>[\w.:-]{1,100})\s*"(?P<text>(?:[^\\"]|\\.|"(?!\s*\]))*+)"\s*\]'
+# Some programs do not escape a quote. A tag that never closes ends where the next begins.
+_NEXT_TAG = r'\[\s?[\w.:-]{1,100}\s?"(?!\s?\])'
+_TAG_TEXT = rf'(?:(?!{_NEXT_TAG})[^\\"]|\\.|"(?!\s?\]))*+'
+_TAG = rf'\[\s?(?P<name>[\w.:-]{{1,100}})\s{{0,20}}"(?P<text>{_TAG_TEXT})"\s?\]'
 _TOKEN = re.compile(
     rf"""(?P<tag>{_TAG})
     | (?P<comment>\{{[^}}]*\}}?)
-    | (?P<rest>(?<!\S);.*|;(?!\S).*)
-    | (?P<number>[0-9]+\s?[.\u2026]+)
-    | (?P<noise>\$[0-9]+|[.\u2026!?]+|[-+=/\u00b1\u2213\u221e]+(?!\S))
+    | (?P<rest>;.*)
+    | (?P<number>[0-9]{{1,9}}\s?[.\u2026]+(?:\s[.\u2026]+)?)
+    | (?P<noise>\$[0-9]+|[.\u2026!?]+|(?:[-+/]{{0,2}}[+=\u00b1\u2213\u221e][-+/=]{{0,2}})(?!\S))
     | (?P<bracket>[()])
-    | (?P<word>(?:[^\s{{(\[)!?$;]|;(?=\S)|\([QRBN]\))+|\S)""",
+    | (?P<word>(?:[^\s{{(\[)!?$;]|\([QRBN]\))+|\S)""",
     re.VERBOSE,
 )
-_FIRST_TAG = re.compile(r'\s*\[Event\s+".*"\]\s*')
+_TAG_LINE = re.compile(rf"\s*{_TAG}\s*")
 _SET_UP = ("fen", "setup")
 
 
@@ -55,15 +58,16 @@ class _Reader:
         yield from self._finished
 
     def _line(self, line: str) -> None:
-        if self._in_comment and _FIRST_TAG.fullmatch(line):
-            self._finish()  # or the comment would swallow the next game
+        if not line.strip():
+            self._after_gap = True
+            return
+        if self._in_comment and self._is_next_game(line):
+            self._finish()  # or the comment would swallow it
         if self._in_comment:
             _, closing, line = line.partition("}")
-            self._in_comment = not closing
+            self._in_comment, self._after_gap = not closing, False
         elif line.startswith(("%", "# ")):
             return
-        elif not line.strip():
-            self._after_gap = True
         for token in _TOKEN.finditer(line):
             match token.lastgroup:
                 case "tag":
@@ -73,10 +77,16 @@ class _Reader:
                 case "bracket":
                     self._bracket(token[0])
                 case "number" if not self._game.depth:
-                    self._number(token[0])
+                    self._number(token[0], begins_line=not token.start())
                 case "word" if not self._game.depth:
                     self._word(token[0])
             self._after_gap = False
+
+    def _is_next_game(self, line: str) -> bool:
+        """For a line in a comment."""
+        if tag := _TAG_LINE.fullmatch(line):
+            return self._after_gap or tag["name"] in ("Event", *self._game.tags)
+        return self._after_gap and line.startswith("1.") and "{" in line.partition("}")[0]
 
     def _tag(self, name: str, text: str) -> None:
         tags = self._game.tags
@@ -94,10 +104,10 @@ class _Reader:
         if game.depth > limits.NESTING:
             raise too_deep(self._name)
 
-    def _number(self, number: str) -> None:
+    def _number(self, number: str, begins_line: bool) -> None:
         """Games with no tags are told apart by their first move numbers."""
         game = self._game
-        may_begin = game.has_ended or (self._after_gap and game.has_moves)
+        may_begin = game.has_ended or (begins_line and game.has_moves)
         if number == "1." and may_begin:
             self._finish()
         self._game.is_numbered = True

@@ -15,6 +15,9 @@ from .record import Record, too_deep, too_long
 
 _Node = Mapping[str, Sequence[bytes]]
 
+_PART = re.compile(r"[][()\\]|[^][()\\]+")
+_OPENING = re.compile(r"\(\s*(?:;|$)")
+_ROOT = re.compile(r"\(\s{0,9};[^;()]{0,200}(?<![A-Z])(?:FF|GM|SZ)\[")
 _COLOURS = ("B", "W")
 _NAMES = ("Black", "White")
 _STONES = {"AB": "X", "AW": "O", "AE": "."}
@@ -51,8 +54,13 @@ def _trees(pieces: Iterable[str], name: str) -> Iterator[str]:
     depth = length = 0
     in_value = is_escaped = False
     for piece in pieces:
-        for part in re.findall(r"[][()\\]|[^][()\\]+", piece):
-            if not depth and part != "(":
+        for found in _PART.finditer(piece):
+            part = found[0]
+            if part == "(" and depth and not in_value and _ROOT.match(piece, found.start()):
+                if ";" in (tree := "".join(kept)):  # it never closed, and must not swallow this one
+                    yield tree
+                kept, depth, length = [], 0, 0
+            if not depth and not _OPENING.match(piece, found.start()):
                 continue
             kept.append(part)
             length += len(part)

@@ -38,7 +38,7 @@ def render(folder: StoredDataset, count: int, plies: int | None, memory: int | N
     prober = Prober(folder, fifty_move=False)
     positions = [Position.parse(prober.game, puzzle.board) for puzzle in found]
     content = {
-        "title": f"Puzzles: {registry.title_of(prober.game)}",
+        "title": registry.title_of(prober.game),
         "variant": variant,
         "sides": caption.sides(prober.game, positions[0].scene),
         "is_scored": prober.game.max_score is not None,

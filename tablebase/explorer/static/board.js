@@ -12,6 +12,7 @@ let view = null;
 let shown = null; // the place that `view` is of
 let picked = [];
 let latest = 0;
+let playing = null; // typed moves that are on their way
 
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 const busy = () => !view || $("board").ariaBusy === "true";
@@ -20,6 +21,7 @@ const tablesTurn = () => !view.terminal && !view.in_record && $("side").value ==
 // Shows that something is on its way. The result tells whether that is still the latest wish.
 export function loading(saying = "Loading…") {
   const ticket = ++latest;
+  state.isOpening = false;
   $("board").ariaBusy = "true";
   $("loading").textContent = saying;
   $("loading").hidden = false;
@@ -201,11 +203,16 @@ document.onkeydown = (event) => {
   const step = { ArrowLeft: "previous", ArrowRight: "next" }[event.key];
   if (step && view?.in_record && !event.altKey && !event.defaultPrevented) $(step).click();
 };
-for (const id of ["side", "policy", "values"]) $(id).onchange = () => show(state.place, "replace");
+for (const id of ["side", "policy", "values"]) {
+  $(id).onchange = () => state.isOpening || show(state.place, "replace");
+}
 $("typed").onsubmit = async (event) => {
   event.preventDefault();
   const typed = $("typed-moves").value;
+  if (typed === playing) return; // a second press
+  playing = typed;
   const isShown = await show({ ...state.place, moves: `${state.place.moves} ${typed}` });
+  playing = null;
   if (!isShown || $("typed-moves").value !== typed) return;
   $("typed-moves").value = "";
   keep("typed-moves", "");

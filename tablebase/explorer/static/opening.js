@@ -11,6 +11,7 @@ let source = null;
 async function open(body, name, game = "") {
   if (body.size > LARGEST) return complain(new Error("the file is over 4 MB. Use `tablebase label`."));
   const isLatest = loading();
+  state.isOpening = true;
   let found;
   try {
     const query = addressOf({ dataset: state.place.dataset, name, game });

@@ -1,6 +1,7 @@
 // Stepping through a game's record, with its mistakes marked.
 
 import { $ } from "./common.js";
+import { state } from "./state.js";
 
 const counted = (number, one, many) => `${number} ${number === 1 ? one : many}`;
 
@@ -21,25 +22,29 @@ function remark(view, place) {
   return [...said, `Next came ${next.move}${next.mistake ? `, which ${next.mistake}` : ""}.`];
 }
 
+// The ply that each button goes to, or -1. One stops before a mistake, where better moves show.
+function stops(view, moves, here) {
+  const mistakes = view.history.flatMap((entry, at) => (entry.mistake && at !== here ? [at] : []));
+  return {
+    previous: here - 1,
+    next: here < moves.length ? here + 1 : -1,
+    "next-mistake": mistakes.find((at) => at > here) ?? mistakes[0] ?? -1,
+    rejoin: view.played.findIndex((move, at) => move !== moves[at]),
+  };
+}
+
 export function render(view, place, go) {
   $("review").hidden = !place.record;
   if (!place.record) return;
   const moves = place.record.split(" ");
-  const here = view.played.length;
-  const fork = view.played.findIndex((move, at) => move !== moves[at]);
-  const mistake = view.history.findIndex((entry, at) => entry.mistake && at > here);
-  const first = view.history.findIndex((entry) => entry.mistake);
-  // Each stops before a mistake, where the better moves can be seen.
-  const stops = {
-    previous: here - 1,
-    next: here < moves.length ? here + 1 : -1,
-    "next-mistake": mistake < 0 && first !== here ? first : mistake,
-    rejoin: fork,
-  };
-  for (const [id, ply] of Object.entries(stops)) {
+  for (const [id, ply] of Object.entries(stops(view, moves, view.played.length))) {
     $(id).hidden = (id === "rejoin") === view.in_record;
     $(id).ariaDisabled = String(ply < 0);
-    $(id).onclick = () => ply >= 0 && go(moves.slice(0, ply), "replace");
+    $(id).onclick = () => {
+      // From where the last press is going, so that quick presses add up.
+      const wanted = stops(view, moves, state.place.moves.split(" ").filter(Boolean).length)[id];
+      if (wanted >= 0) go(moves.slice(0, wanted), "replace");
+    };
   }
   $("remark").textContent = remark(view, place).join(" ").trim();
 }

@@ -9,6 +9,8 @@ export const state = {
   tab: "library",
   // What was last asked for. It changes at once, while its answer may be slow.
   place: {},
+  // Whether pasted text is on its way. It will be shown under the settings of that moment.
+  isOpening: false,
 };
 
 export const about = (dataset = state.place.dataset) => state.datasets.find(({ name }) => name === dataset);
