@@ -86,6 +86,15 @@ def test_a_spreadsheets_errors_are_no_comments(label):
     assert outcome.err.count("left out 1 comment") == 1
 
 
+def test_a_list_in_a_file_of_json_lines(label):
+    assert results(label(json.dumps(ROWS), name="rows.jsonl")) == DUE
+
+
+def test_moves_that_pandas_has_made_floats(label):
+    frame = pd.DataFrame([[0, 3, 1, 4], [0, 1, 4, None]], columns=["m1", "m2", "m3", "m4"])
+    assert results(label(frame.to_csv(index=False), "--zero-based")) == DUE
+
+
 def test_our_own_json_reads_back(label, cli, solved, tmp_path):
     assert cli("export", solved("tictactoe").path, tmp_path / "all.json").code == 0
     rows = label(None, name="all.json").json()

@@ -75,13 +75,11 @@ class _Shape(NamedTuple):
 
 
 def _shape_of(text: Text, name: str) -> _Shape:
-    if name.lower().endswith((".jsonl", ".ndjson")):
-        return _Shape(0)
     events = _Events(text, name)
     values = 0
     first = key = ""
     keys, lists_of_objects = set(), set()
-    in_list = False
+    in_list = has_objects = False
     for kind, value in events:
         events.characters = 0
         first = first or kind
@@ -92,12 +90,16 @@ def _shape_of(text: Text, name: str) -> _Shape:
             keys.add(key := value)
         elif kind in _OPENINGS and events.depth == 2:
             in_list = kind == "start_array"
+            has_objects |= not in_list
         elif kind == "start_map" and events.depth == 3 and in_list:
             lists_of_objects.add(key)
         if len(keys) > limits.COLUMNS:
             break
+    is_lines = name.lower().endswith((".jsonl", ".ndjson"))
     if first == "start_array":
-        return _Shape(1)
+        return _Shape(0 if is_lines and not has_objects else 1)
+    if is_lines:
+        return _Shape(0)
     is_a_row = any(re.fullmatch(USUAL_NAMES, own.lower()) for own in keys - lists_of_objects)
     if len(lists_of_objects) == 1 and "moves" not in keys and not is_a_row:
         return _Shape(2, key=lists_of_objects.pop())

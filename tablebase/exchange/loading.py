@@ -39,7 +39,7 @@ def _text(file: BinaryIO, grader: Grader, request: Request) -> Sheet:
     head = text.head()
     if formats.is_gambit(request.name, head):
         raise InputError(f"{request.name} is a game of Gambit's. Give it to `tablebase matrix`.")
-    if formats.is_json(request.name, head):
+    if head.strip() and formats.is_json(request.name, head):
         return _typed(json_rows.batches(text, request.name), grader, request)
     if read := kinds.reader_for(request.name, head):
         return record_sheet.load(lambda: read(text.lines(), grader.game, request.name), request)

@@ -16,6 +16,8 @@ from ..play.cell_codes import CellCodes
 from .textfile import Row, is_blank
 
 GAP = "?"
+WHOLE_FLOAT = r"^([0-9]{1,2})\.0$"
+"""As pandas writes a move, in a column where some are missing."""
 SIDES = {"x": "X", "o": "O", "first": "X", "second": "O"}
 _PLAYED = r"(?:uci|san|pgn|played|made)"
 NAMES_OF_MOVES = rf"(?:{_PLAYED}.?)?moves(?:.?{_PLAYED})?|move.?(?:list|sequence)|sequence"
@@ -83,7 +85,7 @@ class Grader:
 
     def resembles_a_move(self, text: str) -> bool:
         """As the moves of a larger board do, and the ends of a list in brackets."""
-        bare = text.lower().strip("[]()'\"")
+        bare = re.sub(WHOLE_FLOAT, r"\1", text.lower().strip("[]()'\""))
         return self._is_move(bare) or _shape(bare) in self._shapes
 
     def sort(self, text: str, sequel: str, moves: bool) -> tuple[str | None, list[str]]:
@@ -141,7 +143,7 @@ class Reading:
 
 def joined_moves(cells: Sequence[str]) -> str:
     """Blanks may pad a list. One in its middle is a missing move, and must not close up."""
-    return " ".join(text or GAP for text in cells).rstrip(f" {GAP}")
+    return " ".join(re.sub(WHOLE_FLOAT, r"\1", text) or GAP for text in cells).rstrip(f" {GAP}")
 
 
 def reordered(board: str, order: Sequence[int]) -> str:

@@ -10,7 +10,7 @@ from .. import limits
 from ..errors import InputError
 from ..play import lines, review
 from .layout import Request
-from .reading import GAP, Grader, Reading, reordered, with_side
+from .reading import GAP, WHOLE_FLOAT, Grader, Reading, reordered, with_side
 
 SAMPLE_ROWS = 200
 BATCH_ROWS = 1 << 15
@@ -100,7 +100,7 @@ def _cells(columns: list[pa.Array], wanted: Sequence[int]) -> pl.DataFrame:
 
 
 def _joined_moves(columns: list[pa.Array], wanted: Sequence[int]) -> pl.Series:
-    joined = pl.concat_str(pl.all().replace("", GAP), separator=" ")
+    joined = pl.concat_str(pl.all().str.replace(WHOLE_FLOAT, "$1").replace("", GAP), separator=" ")
     return _cells(columns, wanted).select(joined.str.strip_chars_end(f" {GAP}")).to_series()
 
 
