@@ -76,7 +76,7 @@ def test_one_cluster_serves_every_solver_and_outlives_a_worker(
     [
         ("connect4-5x4", "find full"),
         ("chomp-8x9", "run"),
-        ("chomp-8x9", "count"),
+        ("quarto-3x3", "count"),
         ("mnk-4x4-k4", "write full"),
         ("kalah-3x3", "find"),
         ("draughts-n4", "solve"),

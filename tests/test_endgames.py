@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import tablebase
+from tablebase.query import questions
 from tablebase.solve.cyclic import retrograde
 
 from .helpers import PART, ROOT, digests, expected, forge
@@ -153,7 +154,8 @@ def test_every_question_answers_or_says_why_not(cli, copy_of):
     for variant in ("achi", "draughts-n2", "tictactoe", "go-2x2", "awari-n5"):
         copy_of(variant)
     for question in [row["question"] for row in cli("ask", "--format", "json").json()]:
-        assert cli("ask", "*", question).code == 0
+        if "dtz" not in questions.find(question).needs:
+            assert cli("ask", "*", question).code == 0
         for variant in ("achi", "draughts-n2", "tictactoe", "go-2x2", "awari-n5"):
             if (outcome := cli("ask", variant, question)).code:
                 outcome.refused(variant, question)

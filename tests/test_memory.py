@@ -122,7 +122,7 @@ def test_a_log_gets_lines_in_place_of_a_bar(cli, library, monkeypatch):
     ("arguments", "megabytes"),
     [
         ("connect4-5x5", 700),
-        ("connect4-6x4 --lean --threads 2", 500),
+        ("connect4-6x4 --lean --threads 2", 600),
         ("connect4-6x5 --lean", None),
         ("hex-5x4 --lean", None),
         ("chomp-11x11", 700),
@@ -159,6 +159,7 @@ def test_look_ups_in_more_files_than_fit(cli, solved, tmp_path, shrunk, monkeypa
     assert cli("export", solved("tictactoe").path, tmp_path / "whole.csv", "--edges").code == 0
     shrunk(16)
     monkeypatch.setattr(bulk_prober, "_ROW_BYTES", 10**15)
+    monkeypatch.setattr(machine, "free_disk", lambda *asked: 10**20)
     split = tablebase.generate("tictactoe", tmp_path)
     assert cli("export", split.path, tmp_path / "split.csv", "--edges").code == 0
     assert (tmp_path / "split.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()

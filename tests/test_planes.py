@@ -92,7 +92,8 @@ def test_rows_are_written_while_plies_are_solved(library, shrunk, monkeypatch):
     write = parquet.write_positions
 
     def watch(*arguments):
-        held.append(sorted(int(path.name.partition("-")[2]) for path in work.glob("codes-*")))
+        kept = [path for path in work.glob("codes-*") if not path.suffix]
+        held.append(sorted(int(path.name.partition("-")[2]) for path in kept))
         return write(*arguments)
 
     monkeypatch.setattr(parquet, "write_positions", watch)
