@@ -289,9 +289,10 @@ def test_moves_after_a_fen_are_played(solved, cli, tmp_path, text):
     )
 
 
-@pytest.mark.parametrize("rest", ["c8q Ka6", "c7c8q a7a6", "c8 Ka6", "1. c8=Q"])
+@pytest.mark.parametrize("rest", ["c8q Ka6", "c7c8q a7a6", "1. c8=Q Ka6"])
 def test_moves_are_never_taken_for_epd(solved, cli, rest):
-    cli("probe", solved("chess-kpvk").path, f"{PAWN} {rest}").refused("malformed", "moves")
+    outcome = cli("probe", solved("chess-kpvk").path, f"{PAWN} {rest}")
+    outcome.refused("move 2", "after the end of the game")
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_perfect_play_gets_its_due_and_the_mistakes_add_up(variant, solved):
         mistakes = list(game.mistakes())
         assert {mistake.turn for mistake in mistakes} <= {you}
         due = game.analyses[0].standing().low * (1 - 2 * you)
-        if not game.repeated:
+        if not game.stop:
             assert game.margin(you) == due - sum(s.before.low - s.after.low for s in mistakes)
 
 
@@ -89,7 +89,7 @@ def test_endless_play_stops_at_the_third_repetition(solved):
     game = session("lgame", "perfect", 0)
     while not game.over:
         game.play(game.analysis.best[0])
-    assert game.repeated
+    assert "three times" in game.stop
     assert game.margin(0) == 0
 
 

@@ -235,7 +235,7 @@ def test_show_sql_runs_in_plain_duckdb(cli, solved, name):
     answer = table.ask(name, **given)
     assert (
         duckdb.connect().execute(script).fetchall()
-        == answer.drop("losing", "refutations", strict=False).rows()
+        == answer.drop("losing", "refutations", "line", strict=False).rows()
     )
 
 

@@ -53,8 +53,10 @@ def random_chess(rng, board):
     return board
 
 
-def test_whole_chess_games_have_their_endings_reviewed(label, solved):
+def test_whole_chess_games_have_their_endings_reviewed(label, solved, copy_of):
     solved("chess-kpvk")
+    for piece in "qrbnp":  # the shared library may hold larger endings too
+        copy_of(f"chess-k{piece}vk")
     rng = random.Random(1)
     games = [chess.pgn.Game.from_board(random_chess(rng, chess.Board())) for _ in range(12)]
     for game in games:

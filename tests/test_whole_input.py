@@ -231,19 +231,20 @@ def test_moves_after_a_chess_board_are_no_operation(tail):
     notation, board = registry.resolve("chess-kpvk").notation, "8/k1P5/2K5/8/8/8/8/8 w - -"
     for operation in ("bm c8=R;", 'c1 "not c8=Q";', "hmvc 3; fmvn 9;", 'source "e4 book";'):
         assert notation.parse(f"{board} {operation}").key == notation.parse(board).key
-    with pytest.raises(PositionError, match="give any moves apart"):
+    with pytest.raises(PositionError, match="put the word moves before any moves"):
         notation.parse(f"{board} 0 1 {tail}")
 
 
-def test_a_comment_among_the_rows_is_called_one(label):
-    rows = label("tictactoe", "# easy\nXO./.../...\n# harder\nX../.../...\n").json()
-    assert "is a comment" in rows[1]["error"]
+def test_a_comment_among_the_rows_is_left_out_with_a_note(label):
+    outcome = label("tictactoe", "# easy\nXO./.../...\n# harder\nX../.../...\n")
+    assert results(outcome) == results(label("tictactoe", "XO./.../...\nX../.../...\n"))
+    assert "left out 1 comment" in outcome.err
 
 
-def test_a_flat_list_of_pits_gets_no_advice_about_moves(label):
-    outcome = label("kalah-2x4", "[4,2,0,1,2,0]\n[0,1,1,2,2,0]\n")
-    outcome.refused("Write each board")
-    assert "based" not in outcome.err
+def test_a_flat_list_of_pits_is_a_board_and_not_moves(label):
+    rows = label("kalah-2x4", "[4,2,0,1,2,0]\n[4,4,0,4,4,0]\n").json()
+    assert "it has 9 seeds, not 16" in rows[0]["error"]
+    assert rows[1]["value"]
 
 
 DICE = """

@@ -102,9 +102,9 @@ def _work(pipe: Connection, caller: Caller, marker: "Marker", ply: list[Any]) ->
                 ply = marshal.loads(handed_over)
             else:  # every worker has finished the ply
                 ply, following = following, []
-    except Exception as error:
+    except Exception:  # even a fault in the rules may come of their being in two processes
         with suppress(OSError):
-            pipe.send(error if isinstance(error, InputError) else Doubt())
+            pipe.send(Doubt())
 
 
 @contextmanager
