@@ -11,7 +11,7 @@ BUGS = {
         f"{SOLVE}/cyclic/kernel_indexer.py",
         "return self.engine.weights(classes)",
         "return np.ones(len(classes), np.int64)",
-        "test_conformance and every_row and go-2x2",
+        "test_conformance and every_row and morris3",
     ),
     "a loss is not passed on": (
         f"{SOLVE}/cyclic/retrograde.py",
