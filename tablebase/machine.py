@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -16,6 +16,8 @@ from .progress import Advance
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Held = dict[Any, Any]
+"""What a process keeps between one visit and the next."""
 
 _CGROUP = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
@@ -124,11 +126,15 @@ def _is_in_memory(place: Path) -> bool:
     return next((kinds[path] for path in (place, *place.parents) if path in kinds), "") == "tmpfs"
 
 
+class LostWorker(Exception):
+    """A process has gone, with all that it held."""
+
+
 class Workers:
     """Threads for tasks that release the GIL. Results come in order, whatever the threads."""
 
     hosts = 1
-    """How many processes take tasks from `spread` and `share`."""
+    """How many processes take tasks from `spread`, `share` and `visit`."""
 
     def __init__(self, threads: int | None = None, room: int = sys.maxsize) -> None:
         """`room` is the bytes that a pass may hold in each process, beyond its tasks' own."""
@@ -136,6 +142,7 @@ class Workers:
         self.room = room
         self._pool = ThreadPoolExecutor(self.threads)
         self._prepared: tuple[object, Any] = (None, None)
+        self._held: Held = {}
 
     def __enter__(self) -> Self:
         return self
@@ -181,6 +188,7 @@ class Workers:
     def forget(self) -> None:
         """Make room for the next pass."""
         self._prepared = (None, None)
+        self._held = {}
         trim()
 
     def share(
@@ -192,3 +200,12 @@ class Workers:
         """For tasks that each take all the threads and all the room of one process."""
         self.forget()
         return (work(task, self, advance) for task in tasks)
+
+    def visit(
+        self, work: Callable[[Task, Held, "Workers"], Result], tasks: Mapping[int, Task]
+    ) -> dict[int, Result]:
+        """As `share`, but until `forget` each number's tasks go to the same process.
+
+        Raises LostWorker, once no task is running, if such a process has gone.
+        """
+        return {number: work(task, self._held, self) for number, task in tasks.items()}

@@ -11,7 +11,7 @@ from tablebase.cli.app import run
 from tablebase.pipeline import estimate
 from tablebase.solve import engine, engines
 from tablebase.solve.acyclic import backward, forward, runs
-from tablebase.solve.cyclic import retrograde
+from tablebase.solve.cyclic import rounds
 from tablebase.solve.planes import find, layout, size, solver
 from tablebase.solve.work import snapshot
 from tablebase.store import parquet
@@ -28,7 +28,8 @@ def shrink(patch, edges, room=None):
     patch.setattr(runs, "FENCE", 2)
     patch.setattr(runs, "MERGE_FENCES", 2)
     patch.setattr(backward, "_KEPT_ROWS", 2 * edges)
-    patch.setattr(retrograde, "_OPENING_INDICES", 16 * edges)
+    patch.setattr(rounds, "_PIECE", 64 * edges)
+    patch.setattr(rounds, "_OPENING_INDICES", 256 * edges)
     patch.setattr(size, "_TINY_SLOTS", 0)
     patch.setattr(solver, "FILES_PER_THREAD", 0)
     patch.setattr(layout, "_MIN_TASK_SLOTS", 16 * edges)

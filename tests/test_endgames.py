@@ -9,7 +9,7 @@ import pytest
 
 import tablebase
 from tablebase.query import questions
-from tablebase.solve.cyclic import retrograde
+from tablebase.solve.cyclic import block, rounds
 
 from .helpers import PART, ROOT, digests, expected, forge
 from .naive import twin
@@ -109,21 +109,21 @@ def test_verify_catches_a_missing_row(cli, copy_of, row):
 
 
 def test_threads_and_interruptions_change_no_byte(solved, library, monkeypatch):
-    run, calls = retrograde.Retrograde.run, []
+    run, calls = rounds.run, []
 
-    def stop_once(self, advance):
-        calls.append(self)
+    def stop_once(group, *arguments):
+        calls.append(group)
         if len(calls) == 4:
             raise KeyboardInterrupt
-        run(self, advance)
+        run(group, *arguments)
 
     due = digests(solved("draughts-n3").path)
-    monkeypatch.setattr(retrograde.Retrograde, "run", stop_once)
-    monkeypatch.setattr(retrograde, "_BATCH_CHUNKS", 2)
+    monkeypatch.setattr(rounds, "run", stop_once)
+    monkeypatch.setattr(block, "_BATCH_CHUNKS", 2)
     with pytest.raises(KeyboardInterrupt):
         tablebase.generate("draughts-n3", threads=1)
     assert digests(tablebase.generate("draughts-n3", threads=5).path) == due
-    assert len(calls) == len(calls[0]._indexer.groups) + 1
+    assert len(calls) == len(calls[0].table.indexer.groups) + 1
 
 
 @pytest.mark.parametrize("variant", ["chopsticks", "draughts-n2", "fanorona-3x3"])

@@ -69,8 +69,7 @@ def test_less_memory_means_more_windows_and_then_a_refusal(
     assert (tight.fits, hopeless.fits) == (True, False)
     assert roomy.memory_bytes > 2**31 > 2**30 >= tight.memory_bytes > hopeless.memory_bytes
     assert tight.seconds > roomy.seconds
-    # Retrograde analysis cannot be cut.
-    cli("generate", "awari-n24", "--memory", "2G").refused("GB of memory", "allowed by --memory")
+    cli("generate", "awari-n24", "--memory", "300M").refused("of memory", "allowed by --memory")
     assert not library.exists()
 
 

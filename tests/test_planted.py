@@ -14,8 +14,8 @@ BUGS = {
         "test_conformance and every_row and morris3",
     ),
     "a loss is not passed on": (
-        f"{SOLVE}/cyclic/retrograde.py",
-        "if not new & _OPEN:",
+        f"{SOLVE}/cyclic/words.py",
+        "if not new & OPEN_MOVES:",
         "if not new & _OPEN and level & 2:",
         "test_conformance and every_row and (chopsticks or achi)",
     ),
@@ -119,5 +119,5 @@ def test_it_is_caught(name, tmp_path):
     copy_project(tmp_path)
     (tmp_path / path).write_text((ROOT / path).read_text().replace(sound, bug))
     module = f"tests/{catchers.split()[0]}.py"
-    report = pytest_in(tmp_path, module, "-k", catchers)
+    report = pytest_in(tmp_path, module, "-m", "not huge", "-k", catchers)
     assert " 1 failed" in report.splitlines()[-1], report

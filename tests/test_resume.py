@@ -147,9 +147,9 @@ def test_resuming_checks_what_it_reuses(cli, library, tmp_path, shrunk, monkeypa
 def test_a_long_group_resumes_from_its_snapshot(cli, library, shrunk, monkeypatch):
     shrunk(1024)
     with monkeypatch.context() as patch:
-        fail_in(patch, retrograde.Retrograde, "_store", KeyboardInterrupt)
+        fail_in(patch, retrograde.Retrograde, "store", KeyboardInterrupt)
         assert cli("generate", "lgame").code == 130
-    for name in ("_open", "_settle"):
+    for name in ("_open", "targets"):
         fail_in(monkeypatch, retrograde.Retrograde, name, AssertionError("this was already done"))
     assert cli("generate", "lgame").code == cli("verify", "lgame").code == 0
 

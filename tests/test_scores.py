@@ -11,7 +11,7 @@ import pytest
 import tablebase
 from tablebase.game import registry
 from tablebase.game.position import Position
-from tablebase.solve.cyclic import retrograde
+from tablebase.solve.cyclic import rounds
 
 from .helpers import PART, ROOT, digests, expected, forge, listed_by_twins
 from .naive import twin
@@ -128,9 +128,9 @@ def test_captured_seeds_say_who_wins(solved, cli):
 )
 def test_a_smaller_table_is_reused(series, solved, copy_of, library, cli, monkeypatch):
     small, large = series.format(2), series.format(3)
-    due, solves, run = digests(solved(large).path), [], retrograde.Retrograde.run
+    due, solves, run = digests(solved(large).path), [], rounds.run
     path = copy_of(small)
-    monkeypatch.setattr(retrograde.Retrograde, "run", lambda *a: solves.append(run(*a)))
+    monkeypatch.setattr(rounds, "run", lambda *a: solves.append(run(*a)))
     assert f"Reusing {small}" in cli("generate", large).err
     assert digests(library / large) == due
     groups = [len(registry.resolve(variant).index.groups()) for variant in (large, small)]

@@ -9,7 +9,7 @@ import sys
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ from typing import Any
 
 from .. import words
 from ..errors import InputError
-from ..machine import Resources, Result, Task, Workers
+from ..machine import Held, LostWorker, Resources, Result, Task, Workers
 from ..progress import Advance
 from . import on_worker
 
@@ -29,6 +29,7 @@ _BATCH_SECONDS = 0.4
 _BATCH_BYTES = 1 << 23
 _DASK_SHARE = 0.75  # Dask pauses a worker at 80% of its limit
 _RESUME = "then run the command again to resume"
+_NO_WORKER = f"the cluster has no worker left. Start one, {_RESUME}."
 
 
 @contextmanager
@@ -139,6 +140,8 @@ class Cluster(Workers):
         super().__init__(threads, room)
         self._client, self._holding = client, False
         self._known: set[str] = set()
+        self._seats: list[str] = []
+        """The workers of `visit`."""
         self._pass = on_worker.Pass(on_worker.versions(), work / "visit", secrets.token_hex())
         self._pass.path.write_text(self._pass.word)
         self._count_workers()
@@ -185,11 +188,50 @@ class Cluster(Workers):
             advance(count)
             yield result
 
+    def visit(
+        self, work: Callable[[Task, Held, Workers], Result], tasks: Mapping[int, Task]
+    ) -> dict[int, Result]:
+        self._holding = True
+        with self._losses():
+            self._seats = self._seats or self._await_workers()
+            futures = {}
+            for number, task in tasks.items():
+                seat = self._seats[number % len(self._seats)]
+                call = on_worker.run_visit, self._pass, self.room, pickle.dumps((work, task))
+                futures[number] = seat, self._client.submit(*call, pure=False, workers=[seat])
+            results = {number: self._visit_result(*own) for number, own in futures.items()}
+        if any(isinstance(result, LostWorker) for result in results.values()):
+            self._count_workers()
+            raise LostWorker
+        return results
+
+    def _await_workers(self) -> list[str]:
+        began = time.monotonic()
+        while not self._count_workers():
+            if time.monotonic() > began + _PATIENCE:
+                raise InputError(_NO_WORKER)
+            time.sleep(1)
+        return sorted(self._known.intersection(self._client.nthreads())) or self._await_workers()
+
+    def _visit_result(self, seat: str, future: Any) -> Any:
+        """A task whose worker has gone would wait for it for ever."""
+        while True:
+            try:
+                return future.result(timeout=1)
+            except LostWorker as loss:
+                return loss
+            except TimeoutError:
+                if future.status == "error":  # it may be the task's own
+                    return future.result()
+                if seat not in self._client.nthreads():
+                    return LostWorker()
+
     def forget(self) -> None:
+        self._seats = []
         if self._holding:
             self._holding = False
             with suppress(OSError):
-                self._client.run(on_worker.forget, on_error="ignore")
+                self._client.run(on_worker.forget, self._pass.word, on_error="ignore")
 
     def _in_order(
         self, calls: Iterable[tuple[Any, ...]], ahead: Callable[[], int]
@@ -221,7 +263,7 @@ class Cluster(Workers):
                 if self._count_workers():
                     seen = time.monotonic()
                 elif time.monotonic() > seen + _PATIENCE:
-                    raise InputError(f"the cluster has no worker left. Start one, {_RESUME}.")
+                    raise InputError(_NO_WORKER)
 
     def _count_workers(self) -> int:
         """They may come and go."""

@@ -14,7 +14,9 @@ from ..solve.budget import (
     FENCE,
     LOOKUP_BYTES,
     STALE_STAGES,
+    WORD_BYTES,
     ply_ranges,
+    rating_bytes,
     run_keys,
 )
 from ..solve.planes.size import slots_by_ply, widest_strip
@@ -45,12 +47,22 @@ _TILE_TASK_BYTES = 200_000_000
 _MAX_WINDOWS = 32
 _MIN_ROOM = 1 << 24
 _BLOCK_BYTES = 48
+_MAX_BLOCKS = 1024
+_INDICES_PER_BYTE = 256  # of the numbering of rows
+_SPILLED_BYTES, _SPILLED_TIME = 8, 1.0
 _SNAPSHOT_INDICES = 3 * 10**8
 
 
 def scaled(count: int, factor: float) -> int:
     """A count may lie beyond the range of a double."""
     return count * round(1000 * factor) // 1000
+
+
+class Spill(NamedTuple):
+    """What is added by any lack of room, however great."""
+
+    disk: int = 0
+    time: int = 0
 
 
 class Cost(NamedTuple):
@@ -63,12 +75,17 @@ class Cost(NamedTuple):
     time: int
     again: int = 0
     """The time of one more pass over the parents."""
+    spill: Spill = Spill()
+
+    def disk_in(self, room: int) -> int:
+        return self.disk + self.spill.disk * (room < self.most)
 
     def time_in(self, room: int) -> int:
         """Most stages are smaller than the largest, and need fewer windows."""
-        return self.time + scaled(
-            self.again, 0.7 * max(self.most / max(room, self.least, 1) - 1, 0)
-        )
+        if room >= self.most:
+            return self.time
+        passes = 0.7 * max(self.most / max(room, self.least, 1) - 1, 0)
+        return self.time + self.spill.time + scaled(self.again, passes)
 
 
 def without_cycles(game: Game, sizes: Sequence[int], lean: bool, threads: int) -> Cost:
@@ -179,13 +196,19 @@ def with_cycles(
         index.sources(game.dependencies) if game.codec.fits_key else [set[int]()] * len(groups)
     )
     reach = [sum(map(indices.__getitem__, stages)) for stages in sources]
-    plies = 0 if game.endgame else 2 * total
-    # Rating moves reads a group and its sources, and two groups can be under way at once.
-    rating = min(2 * total, 4 * max(map(sum, zip(groups, reach, strict=True))))
+    # A pass with less room than it can use keeps its words in files, and letters between them.
+    words = max(groups) if game.endgame else sum(groups)
     solving = max(
-        4 * own + own // 32 + 2 * others for own, others in zip(groups, reach, strict=True)
+        scaled(own, WORD_BYTES) + 2 * others for own, others in zip(groups, reach, strict=True)
     )
-    room = max(plies, solving * (not checking), rating * (checking or not lean))
-    room += all_blocks * _BLOCK_BYTES
-    disk = 2 * total + plies + 8 * max(groups) * (max(groups) > _SNAPSHOT_INDICES)
-    return Cost(disk, room, room, scaled(classes * _CYCLIC_TIME[lean], game.costs.relative_time))
+    most = max(
+        0 if game.endgame else scaled(words, WORD_BYTES),
+        0 if checking else solving,
+        rating_bytes(groups, reach, total) if checking or not lean else 0,
+    )
+    least = most if game.clock else min(most, max(_MIN_ROOM, most // _MAX_BLOCKS))
+    layout = all_blocks * _BLOCK_BYTES + total // _INDICES_PER_BYTE
+    disk = (2 if game.endgame else 4) * total + 8 * words * (words > _SNAPSHOT_INDICES)
+    time = scaled(classes * _CYCLIC_TIME[lean], game.costs.relative_time)
+    spill = Spill(_SPILLED_BYTES * words, scaled(time, _SPILLED_TIME))
+    return Cost(disk, layout + least, layout + most, time, spill=spill)

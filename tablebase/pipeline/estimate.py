@@ -131,10 +131,10 @@ class Planner:
         base += threads * each
         room = max(limit - base, needs.least)
         dataset = cost.scaled(classes, row_bytes) + _SMALL_FILES[lean]
-        disk = needs.disk + dataset
+        disk = needs.disk_in(room) + dataset
         memory = base + min(room, needs.most)
         if checking:
-            shortage = _lack_of_disk(Path(tempfile.gettempdir()), needs.disk, memory)
+            shortage = _lack_of_disk(Path(tempfile.gettempdir()), needs.disk_in(room), memory)
         else:
             work = self._library.work_folder(target.name)
             shortage = _lack_of_disk(work, disk, memory, _size_of(work) - self.promised_disk)

@@ -19,6 +19,8 @@ from ..errors import InputError
 
 _lock = threading.Lock()
 _prepared: dict[str, Any] = {}
+_held: dict[str, tuple["Pass", machine.Held]] = {}
+"""By each run's word."""
 
 
 @cache
@@ -112,6 +114,19 @@ def run_whole(admission: Pass, room: int, call: bytes) -> tuple[Any, int]:
         return work(task, workers, advance), done
 
 
-def forget() -> None:
+def run_visit(admission: Pass, room: int, call: bytes) -> Any:
+    with _lock, machine.Workers(_worker().state.nthreads, room) as workers:
+        admission.check()
+        _prepared.clear()
+        machine.keep_freed_memory()
+        for other, _ in list(_held.values()):
+            if other.problem():  # its run is over
+                _held.pop(other.word, None)
+        work, task = pickle.loads(call)
+        return work(task, _held.setdefault(admission.word, (admission, {}))[1], workers)
+
+
+def forget(word: str) -> None:
     _prepared.clear()
+    _held.pop(word, None)
     machine.trim()

@@ -1,7 +1,6 @@
 """Which passes solve a game, and in which order."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +15,8 @@ from ..solve.budget import BY_PLY_BYTES
 from ..solve.count.by_ply import count_paths
 from ..solve.cyclic.dtz import solve_dtz
 from ..solve.cyclic.reachable import reach
-from ..solve.cyclic.retrograde import solve_group
+from ..solve.cyclic.retrograde import Retrograde
+from ..solve.cyclic.rounds import propagate
 from ..solve.cyclic.table import CyclicTable
 from ..solve.engine import Engine
 from ..solve.planes import size
@@ -135,11 +135,9 @@ def with_cycles(
     due = {n for n, own in enumerate(groups) if own not in done and stages[n][0] not in borrowed}
     with progress.bar("Solving", 2 * sum(len(groups[n]) for n in due), " steps") as advance:
         for wave in index.waves(game.dependencies):
-            # The largest first, so that a cluster's workers finish together.
-            numbers = sorted(due.intersection(wave), key=lambda number: -len(groups[number]))
-            solved = workers.share(partial(solve_group, table), numbers, advance)
-            for number, _ in zip(numbers, solved, strict=True):
-                journal.keep("solve", groups[number], [table.packed])
+            passes = [Retrograde(table, number) for number in wave if number in due]
+            for solved in propagate(passes, workers, advance):
+                journal.keep("solve", solved.indices, [table.packed])
     if game.clock:
         with progress.bar("Timing", len(table.indexer.own), " steps") as advance:
             solve_dtz(table, workers, advance)

@@ -94,14 +94,16 @@ def back_up_dtz(engine: Engine, batch: Batch, child_values: PackedValues) -> Pac
 def rate(
     engine: Engine,
     keys: Keys,
-    find: Callable[[Batch], Batch],
-    child_values: PackedValues,
+    find: Callable[[Batch], tuple[Batch, PackedValues]],
     full: bool,
 ) -> dict[str, Array]:
-    """The column `packed` by the children's, and for a full table the MOVE_COLUMNS."""
+    """The column `packed` by the children's, and for a full table the MOVE_COLUMNS.
+
+    `find` gives a batch whose children are found in an array of packed values, and that array.
+    """
     values = np.empty(len(keys), np.int16)
     ratings = []
-    for batch in map(find, engine.batches(keys)):
+    for batch, child_values in map(find, engine.batches(keys)):
         own = values[batch.rows]
         packing = engine.packing
         found, theirs = packing.children(batch.found, batch.moves, child_values)

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 LOOKUP_BYTES = 12
@@ -10,6 +10,10 @@ LOOKUP_BYTES = 12
 COUNTER_BYTES = 24
 BY_PLY_BYTES = 84
 """For each row of the table, where counting goes ply by ply."""
+WORD_BYTES = 4.06
+"""For each index of a game with cycles: its word, and its part of what is kept for its chunk."""
+MAILING_BYTES = WORD_BYTES + 1
+"""The same, in a block that writes letters to others."""
 STALE_STAGES = 4
 """Runs that outlive so many stages are merged into one."""
 FENCE = 256
@@ -27,6 +31,11 @@ def windows(rows: range, most: int, hosts: int = 1) -> list[range]:
     count = max(1, min(len(rows), -(-len(rows) // (max(most, 1) * hosts)) * hosts))
     cuts = [rows.start + len(rows) * number // count for number in range(count + 1)]
     return [range(*ends) for ends in pairwise(cuts)]
+
+
+def rating_bytes(groups: Sequence[int], sources: Sequence[int], indices: int) -> int:
+    """Rating moves reads a group and its sources, and two groups can be under way at once."""
+    return 2 * min(indices, 2 * max(map(sum, zip(groups, sources, strict=True))))
 
 
 def run_keys(moves: int) -> int:

@@ -54,10 +54,13 @@ class BackwardPass:
         self.tree.find(batch)
         return batch
 
+    def _look_up(self, batch: Batch) -> tuple[Batch, Array]:
+        return self.find(batch), self._child_values
+
     def __call__(self, rows: range) -> tuple[range, dict[str, Array]]:
         table = self._table
         keys = table["key"].read(rows)
-        rated = rate(table.engine, keys, self.find, self._child_values, self._full)
+        rated = rate(table.engine, keys, self._look_up, self._full)
         if self._first:
             return rows, rated
         old = {name: table[name].read(rows) for name in rated}

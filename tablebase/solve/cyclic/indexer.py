@@ -3,7 +3,7 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -136,6 +136,12 @@ class Indexer(ABC):
         self._directory = np.concatenate(directory)
         self._first_keys = np.concatenate(first_keys)
         self._starts = np.append(np.concatenate(starts), end)
+
+    @cached_property
+    def sources(self) -> list[int]:
+        """For each group, the indices of the other stages that it leads into."""
+        by_group = self.index.sources(self.game.dependencies)
+        return [sum(len(self.stages[stage]) for stage in stages) for stages in by_group]
 
     @abstractmethod
     def _in_use(self, first_keys: Keys) -> Flags:

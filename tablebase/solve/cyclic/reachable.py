@@ -1,66 +1,57 @@
-"""The forward pass of a game with cycles: the fewest plies from the start to each class."""
+"""The forward pass of a game with cycles: the fewest plies from the start to each class.
 
-from functools import partial
+It is the backward pass turned round: a class that is reached in n plies counts as won in n, and
+settles its children at once.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from ...array_types import Array, Flags, Integers
-from ...jit.compiled import Compiled
+from ...errors import InputError
 from ...machine import Workers
 from ...progress import Advance
-from ..work.snapshot import Snapshot
-from .indexer import Indexer
-from .retrograde import CHUNK, chunk_batches
+from ..packing import MATE
+from .indexer import AHEAD
+from .propagation import Opener, Propagation
+from .rounds import propagate
 from .table import CyclicTable
+from .words import OPEN_MOVES, Targets
+
+_UNREACHED = (-MATE << 16) | 1
 
 
-@Compiled
-def _collect(plies: Array, chunks: Integers, ply: int, indices: Integers) -> int:
-    found = 0
-    for chunk in chunks:
-        for index in range(np.uint64(chunk * CHUNK), np.uint64(chunk * CHUNK + CHUNK)):
-            indices[found] = index
-            found += plies[index] == ply
-    return found
+class _Reaching(Propagation):
+    def opener(self, window: int | None) -> Opener:
+        engine = self.table.engine
+        start = int(self.table.indexer.locate(engine.classes(engine.pack([engine.game.start])))[0])
 
+        def open_words(indices: range, words: Array) -> bool:
+            words.fill(_UNREACHED)
+            if start in indices:
+                words[start - indices.start] = MATE << 16
+            return True
 
-@Compiled
-def _mark(indices: Integers, ply: int, plies: Array, touched: Flags) -> None:
-    # Threads that meet on an index write the same number.
-    for index in indices:
-        if plies[np.uint64(index)] < 0:
-            plies[np.uint64(index)] = ply
-            touched[np.uint64(index) // np.uint64(CHUNK)] = True
+        return open_words
 
+    def targets(self, indices: Integers, is_lost: Flags) -> Iterator[Targets]:
+        indexer = self.table.indexer
+        for batch in self.table.engine.batches(indexer.keys(indices)):
+            children = indexer.locate(batch.children, np.empty(len(batch.found) + AHEAD, np.int64))
+            yield Targets(batch.ends, children, np.zeros(len(batch.ends), np.int64))
 
-def _advance(indexer: Indexer, plies: Array, touched: Flags, ply: int, chunks: Integers) -> int:
-    indices = np.empty(len(chunks) * CHUNK + 1, np.int64)
-    keys = indexer.keys(indices[: _collect(plies, chunks, ply, indices)])
-    for batch in indexer.engine.batches(keys):
-        _mark(indexer.locate(batch.children, batch.found), ply + 1, plies, touched)
-    return len(keys)
+    def check_level(self, level: int) -> None:
+        if level == 1:
+            raise InputError(
+                f"a position lies {MATE - 1:,} plies or more from the start, which we cannot hold."
+            )
+
+    def store(self, indices: range, words: Array) -> None:
+        plies = np.where(words & OPEN_MOVES, -1, MATE - (words >> 16))
+        self.table.ply.write(indices.start, plies.astype(np.int16))
 
 
 def reach(table: CyclicTable, workers: Workers, advance: Advance) -> None:
     """Fill the column `ply`, with -1 for an index that cannot be reached."""
-    indexer, engine = table.indexer, table.engine
-    touched = np.zeros(indexer.own.stop // CHUNK + 1, np.bool_)
-    plies = np.full(len(touched) * CHUNK, -1, np.int16)
-    _mark(indexer.locate(engine.classes(engine.pack([engine.game.start]))), 0, plies, touched)
-    state = np.zeros(2, np.int64)
-    snapshot = Snapshot(table.folder / "reaching", [state, touched, plies])
-    snapshot.restore()
-    ply, total = state.tolist()
-    advance(total)
-    while len(chunks := np.flatnonzero(touched)):
-        touched[:] = False
-        for found in workers.map(
-            partial(_advance, indexer, plies, touched, ply), chunk_batches(chunks)
-        ):
-            total += found
-            advance(found)
-        ply += 1
-        state[:] = ply, total
-        snapshot.offer()
-    table.ply.write(0, plies)
-    snapshot.discard()
+    list(propagate([_Reaching(table, "reaching", table.indexer.own)], workers, advance))

@@ -12,13 +12,14 @@ import numpy as np
 from ...array_types import Array, Integers, Keys, PackedValues
 from ...machine import Workers
 from ..backup import back_up_dtz, rate
-from ..budget import pieces
+from ..budget import pieces, rating_bytes
 from ..engine import Batch, Engine
 from ..graph_engine import GraphEngine
 from ..kernel_engine import KernelEngine
 from ..packing import ABSENT, ENDINGS
 from ..solved import Layer
-from ..work.column import Column, release
+from ..work.column import Column
+from ..work.pages import Pages
 from .graph_indexer import GraphIndexer
 from .indexer import Indexer
 from .kernel_indexer import KernelIndexer
@@ -47,12 +48,14 @@ class CyclicTable:
         """`read` then gives the packed value that follows from the children, not the stored one."""
         self._numbering = np.empty((3, 0), np.int64)
         """The first row of each span of indices, and where the span starts and stops."""
-        self._stored: Array | None = None
+        self._window: int | None = None
+        """The bytes of packed values that a thread may map, if they do not all fit."""
+        self._stored: Pages | None = None
         self._stage = -1
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        rows = {"layers": self.layers, "_numbering": self._numbering}
+        rows = {"layers": self.layers, "_numbering": self._numbering, "_window": self._window}
         return CyclicTable, (self.engine, self.folder, self.dtz is not None), rows
 
     def clear(self, stages: Iterable[int]) -> None:
@@ -81,6 +84,9 @@ class CyclicTable:
 
     def number_rows(self, workers: Workers) -> None:
         """Once every packed value is there or ABSENT, this is a `Solved`."""
+        indexer = self.indexer
+        needed = rating_bytes(list(map(len, indexer.groups)), indexer.sources, indexer.own.stop)
+        self._window = None if needed <= workers.room else workers.room // workers.threads
         by_stage = {
             stage: pieces(self.indexer.stages[stage], TASK_INDICES)
             for stage in sorted(self.indexer.index.stages)
@@ -113,13 +119,13 @@ class CyclicTable:
             values.append(stored[own])
         return np.concatenate(indices), np.concatenate(values)
 
-    def _values_for(self, key: int) -> Array:
+    def _values_for(self, key: int) -> Pages:
         """Every packed value. Those that were used for another stage leave our memory."""
         with self._lock:
             if self._stored is None:
-                self._stored = self.packed.view(range(self.indexer.own.stop))
+                self._stored = Pages(self.packed, self.indexer.own.stop, self._window)
             if (stage := key >> self.engine.game.codec.stage_shift) > self._stage:
-                release(self._stored)
+                self._stored.release()
                 self._stage = stage
             return self._stored
 
@@ -139,17 +145,19 @@ class CyclicTable:
             stored_dtz = self.dtz.view(range(indexer.own.stop))
             columns["dtz"] = dtz = stored_dtz[indices]
 
-        def find_and_time(batch: Batch) -> Batch:
-            dtz[batch.rows] = back_up_dtz(self.engine, self.locate(batch), stored_dtz)
-            return batch
+        def find(batch: Batch) -> tuple[Batch, PackedValues]:
+            self.locate(batch)
+            if self.dtz and self.checking:
+                dtz[batch.rows] = back_up_dtz(self.engine, batch, stored_dtz)
+            places, child_values = stored.look_up(batch.found)
+            return batch._replace(found=places), child_values
 
         if full or self.checking:
             stored = self._values_for(int(keys[-1]))
-            find = find_and_time if self.dtz and self.checking else self.locate
-            columns |= rate(self.engine, keys, find, stored, full)
+            columns |= rate(self.engine, keys, find, full)
         if full:
             columns["passed_key"], passed = indexer.passed(keys)
-            columns["passed"] = np.where(passed, stored[passed], np.int16(ABSENT))
+            columns["passed"] = np.where(passed, stored.take(passed), np.int16(ABSENT))
         if full and not self.engine.game.endgame:
             columns["ply"] = self.ply.view(range(indexer.own.stop))[indices]
         return columns

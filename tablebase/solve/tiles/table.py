@@ -132,11 +132,11 @@ class TileTable:
     def _described(self, keys: Keys) -> dict[str, Array]:
         known = self._known.mapped()
 
-        def find(batch: Batch) -> Batch:
+        def find(batch: Batch) -> tuple[Batch, Array]:
             batch.found[:] = self._known.look_up(known, batch.children)
-            return batch
+            return batch, self._packed_by_code
 
-        columns = rate(self.engine, keys, find, self._packed_by_code, True)
+        columns = rate(self.engine, keys, find, True)
         passed = keys.copy()
         self._directory.compiled(_null_moves)(passed)
         self.engine.reduce(passed)

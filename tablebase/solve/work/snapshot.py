@@ -1,59 +1,59 @@
-"""Copies on disk of a pass that works in memory, so that a crash costs minutes."""
+"""Copies on disk of a pass's words, so that a crash costs minutes."""
 
-import os
+import json
+import secrets
 import time
-from collections.abc import Sequence
+import zlib
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
-from ...array_types import Array
-from .column import Column, checksum
+from ...machine import Workers
+from .column import Checksum, Column
 
 INTERVAL = 120.0
 _WORK_PER_SAVE = 20
 
 
 class Snapshot:
-    """The file holds the arrays end to end, and then their checksums."""
+    """Two files take turns, so that one is whole while the other is written.
 
-    def __init__(self, path: Path, arrays: Sequence[Array]) -> None:
-        self._file = Column(path, np.uint8)
-        self._arrays = [a.view(np.uint8) for a in arrays]
-        ends = list(accumulate(map(len, self._arrays), initial=0))
-        self._spans = list(map(range, ends, ends[1:]))
-        self._sums = range(ends[-1], ends[-1] + 8 * len(arrays))
+    A marker names the whole one, with its checksums and the state of the pass.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._marker = path.with_suffix(".marker")
+        self._files = [Column(path.with_suffix(f".{slot}"), np.int32) for slot in range(2)]
+        self._slot = 0
         self._due = time.monotonic() + INTERVAL
 
-    def restore(self) -> None:
-        """Fill the arrays, if there is a sound copy."""
+    def restore(self, workers: Workers) -> tuple[Column, list[int]] | None:
+        """The words and the state, if there is a sound copy."""
         with suppress(FileNotFoundError):
-            if self._file.path.stat().st_size == self._sums.stop and np.array_equal(
-                self._file.read(self._sums), self._checksums(self._file)
-            ):
-                for array, span in zip(self._arrays, self._spans, strict=True):
-                    self._file.read(span, array)
+            total, _, text = self._marker.read_bytes().partition(b" ")
+            if text and total == b"%d" % zlib.crc32(text):
+                slot, sums, state = json.loads(text)
+                file = self._files[slot]
+                if all(Checksum(str(file.path), *own).holds(workers) for own in sums):
+                    self._slot = 1 - slot
+                    return file, state
+        return None
 
-    def offer(self) -> None:
-        """Save the arrays if it is time. No thread may be changing them."""
+    def offer(self, save: Callable[[Column], Iterable[Checksum]], state: Sequence[int]) -> None:
+        """If it is time, have `save` write every word into a file."""
         if (began := time.monotonic()) < self._due:
             return
-        draft = Column(
-            self._file.path.with_suffix(f".{int.from_bytes(os.urandom(8))}.tmp"), np.uint8
-        )
-        for array, span in zip(self._arrays, self._spans, strict=True):
-            draft.write(span.start, array)
-        draft.write(self._sums.start, self._checksums(draft))
-        with draft.path.open("r+b") as file:
-            os.fsync(file.fileno())
-        draft.path.replace(self._file.path)
+        sums = [checksum[1:] for checksum in save(self._files[self._slot])]
+        text = json.dumps([self._slot, sums, state]).encode()
+        draft = self._marker.with_suffix(f".{secrets.token_hex(8)}.tmp")
+        draft.write_bytes(b"%d %b" % (zlib.crc32(text), text))
+        draft.replace(self._marker)
+        self._slot = 1 - self._slot
         ended = time.monotonic()
         self._due = ended + (INTERVAL and max(INTERVAL, _WORK_PER_SAVE * (ended - began)))
 
     def discard(self) -> None:
-        self._file.path.unlink(missing_ok=True)
-
-    def _checksums(self, file: Column) -> Array:
-        return np.array([checksum(file.read, span) for span in self._spans]).view(np.uint8)
+        for path in (self._marker, *(file.path for file in self._files)):
+            path.unlink(missing_ok=True)

@@ -1,0 +1,141 @@
+"""The words of some consecutive indices of a pass, which one process holds."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...array_types import Array, Integers
+from ...machine import Workers
+from ..budget import pieces
+from ..work.column import Checksum, Column, release
+from .mail import Bundle, Outbox
+from .propagation import Opener, Propagation
+from .words import CHUNK, NO_CLASS, UNOPENED, collect, pass_on, read_letters, write_letters
+
+_BATCH_CHUNKS = 512
+_STORED_INDICES = 1 << 20
+_INDICES_PER_LETTER = 16  # so that waiting letters take at most a byte for each index
+
+
+class Division(NamedTuple):
+    """How a pass is cut into blocks."""
+
+    propagation: Propagation
+    prefix: Path
+    """Of the files of this attempt."""
+    blocks: Sequence[range]
+    """As offsets in the pass. Each begins at a multiple of `piece`."""
+    piece: int
+    """So many indices are opened together. Until then, the first one's word is UNOPENED."""
+    is_spilled: bool
+    """The words are in files, and in memory only while their block is at work."""
+    window: int | None
+
+    def path(self, name: str) -> Path:
+        return self.prefix.with_name(f"{self.prefix.name}-{name}.tmp")
+
+
+class Opened(NamedTuple):
+    indices: int
+    """In all, so far."""
+    has_open_moves: bool
+
+
+class Settled(NamedTuple):
+    classes: int
+    next_level: int
+    mail: dict[int, list[Bundle]]
+
+
+class Block:
+    def __init__(self, division: Division, number: int, level: int, saved: Column | None) -> None:
+        """No class above `level` is left to settle. `saved` holds the words of the whole pass."""
+        self._division = division
+        self._number = number
+        self._propagation = division.propagation
+        self._offsets = offsets = division.blocks[number]
+        self._indices = self._propagation.indices[offsets.start : offsets.stop]
+        self._opener: Opener | None = None
+        chunks = -(-len(offsets) // CHUNK)
+        if division.is_spilled:
+            file = Column(division.path(f"words-{number}"), np.int32)
+            self._space = file.zeros(chunks * (CHUNK + 1))
+        else:
+            self._space = np.zeros(chunks * (CHUNK + 1), np.int32)
+        self._words, self._due = np.split(self._space, [chunks * CHUNK])
+        self._words[len(offsets) :] = NO_CLASS
+        self._due[:] = level
+        if saved:
+            saved.read(offsets, self._words)
+        else:
+            self._words[:: division.piece] = UNOPENED
+
+    def rest(self) -> None:
+        if self._division.is_spilled:
+            self._opener = None
+            release(self._space)
+
+    def open(self, workers: Workers, most: int) -> Opened:
+        """Give about `most` more indices their first words."""
+        piece = self._division.piece
+        firsts = np.flatnonzero(self._words[::piece] == UNOPENED) * piece
+        count = max(most // piece, 1)
+        tasks = [self._indices[first : first + piece] for first in firsts[:count].tolist()]
+        opener = self._opener or self._propagation.opener(self._division.window)
+        found = list(workers.map(lambda indices: opener(indices, self._own(indices)), tasks))
+        self._opener = opener if len(firsts) > count else None
+        left = np.minimum(len(self._indices) - firsts[count:], piece).sum()
+        return Opened(len(self._indices) - int(left), any(found))
+
+    def receive(self, workers: Workers, mail: Sequence[Bundle]) -> None:
+        touched = np.zeros(len(self._due), np.bool_)
+
+        def read(bundle: Bundle) -> None:
+            read_letters(bundle.read(), self._offsets.start, bundle.level, self._words, touched)
+
+        workers.run(read, mail)
+        self._due[touched] = mail[0].level - 1
+
+    def settle(self, workers: Workers, level: int) -> Settled:
+        """Pass on the results of this level."""
+        division = self._division
+        path = division.path(f"mail-{self._number}-{level}")
+        most = len(self._indices) // (_INDICES_PER_LETTER * workers.threads)
+        outbox = Outbox(path, level, division.blocks, max(most, 1))
+        touched = np.zeros(len(self._due), np.bool_)
+        chunks = np.flatnonzero(self._due == level)
+        tasks = (chunks[at : at + _BATCH_CHUNKS] for at in range(0, len(chunks), _BATCH_CHUNKS))
+        classes = sum(workers.map(partial(self._settle, level, touched, outbox), tasks))
+        self._due[touched] = level - 1
+        return Settled(classes, int(self._due.max()), outbox.close())
+
+    def _settle(self, level: int, touched: Array, outbox: Outbox, chunks: Integers) -> int:
+        first = self._indices.start
+        whole = self._propagation.indices
+        spans = (whole.start, len(whole)), (first, len(self._indices))
+        at = np.empty(len(chunks) * CHUNK, np.int64)
+        at = at[: collect(self._words, chunks, level, self._due, at)]
+        for targets in self._propagation.targets(at + first, self._words[at] < 0):
+            pass_on(targets, first, level, self._words, touched)
+            if len(self._division.blocks) > 1:
+                letters = np.empty(targets.ends[-1] + 1, np.int64)
+                outbox.add(letters[: write_letters(targets, *spans, letters)].copy())
+        return len(at)
+
+    def save(self, workers: Workers, file: Column) -> Checksum:
+        checksum = file.put(self._offsets.start, self._own(self._indices))
+        with file.editing() as opened:
+            os.fsync(opened.fileno())
+        return checksum
+
+    def store(self, workers: Workers) -> None:
+        tasks = pieces(self._indices, _STORED_INDICES)
+        workers.run(lambda indices: self._propagation.store(indices, self._own(indices)), tasks)
+
+    def _own(self, indices: range) -> Array:
+        first = self._indices.start
+        return self._words[indices.start - first : indices.stop - first]
