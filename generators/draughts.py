@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tablebase.game.family import Family, NameProblem, Options
 from tablebase.game.index import Ranking
-from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel, lowest_bit
+from tablebase.game.kernel import Buffer, ConstArray, buffer, count_bits, kernel, lowest_bit
 from tablebase.game.logic import LOST, OPEN, KeyLogic
 from tablebase.game.notation import Parsed, PositionError, Writer
 from tablebase.game.scene import Label, Piece, Place, Scene
@@ -55,14 +55,18 @@ class DraughtsRules:
         return turn
 
     @cached_property
-    def jumpers(self) -> Callable[[int, int, int, int], int]:
+    def origins(self) -> Sequence[Callable[[int], int]]:
+        """For each direction, a kernel from some squares to those whose step lands on them."""
         squares = range(self.points)
         steps = self.steps
-        # Each gives the squares from which a step in its direction lands on the given ones.
-        a, b, c, d = (
+        return [
             shuffle({steps[4 * s + way]: s for s in squares if steps[4 * s + way] in squares})
             for way in range(4)
-        )
+        ]
+
+    @cached_property
+    def jumpers(self) -> Callable[[int, int, int, int], int]:
+        a, b, c, d = self.origins
 
         @kernel
         def jumpers(men: int, kings: int, enemies: int, empty: int) -> int:
@@ -181,13 +185,13 @@ class DraughtsIndex(ArmyIndex):
         super().__init__(rules.codec, _MAX_MOVES)
         self._rules = rules
 
-    def build_ranking(self) -> Ranking:
-        pack, unpack, rank, first_key, unrank = self.codec.keys
+    def _build_predecessors(self) -> Callable[[int, Buffer, int], int]:
+        pack, unpack = self.codec.keys.pack, self.codec.keys.unpack
         steps = self._rules.steps
         turn = self._rules.turn
         jumpers = self._rules.jumpers
         full = (1 << self.codec.points) - 1
-        home_row = (1 << self.codec.crowning_points) - 1
+        room = 4 * self.codec.points
 
         @kernel
         def predecessors(key: int, keys: Buffer, at: int) -> int:
@@ -196,20 +200,67 @@ class DraughtsIndex(ArmyIndex):
             their_men = turn(a)
             kings = turn(d)
             their_kings = turn(c)
-            rest, enemies = men | kings, their_men | their_kings
-            empty = full & ~(rest | enemies)
-            while rest:
-                square = lowest_bit(rest)
-                king = (kings >> square) & 1
-                for way in range(2 - 2 * king, 4):
-                    origin = steps[4 * square + way]
-                    step = (1 << square) | (1 << origin)
-                    were, crowned = men ^ (step * (1 - king)), kings ^ (step * king)
-                    if (empty >> origin) & 1 and not jumpers(were, crowned, enemies, empty ^ step):
-                        keys[at] = pack(were, their_men, crowned, their_kings)
-                        at += 1
-                rest &= rest - 1
+            enemies = their_men | their_kings
+            empty = full & ~(men | kings | enemies)
+            # The steps back are listed first, without a branch that could be guessed wrong.
+            backs = buffer(room)
+            count = 0
+            for pieces, first_way in ((men, 2), (kings, 0)):
+                while pieces:
+                    square = lowest_bit(pieces)
+                    for way in range(first_way, 4):
+                        origin = steps[4 * square + way]
+                        backs[count] = (1 << square) | (1 << origin)
+                        count += (empty >> origin) & 1
+                    pieces &= pieces - 1
+            for i in range(count):
+                of_man = backs[i] if backs[i] & men else 0
+                were, crowned = men ^ of_man, kings ^ backs[i] ^ of_man
+                keys[at] = pack(were, their_men, crowned, their_kings)
+                at += not jumpers(were, crowned, enemies, empty ^ backs[i])
             return at
+
+        return predecessors
+
+    def _build_conversions(self) -> Callable[[int, Buffer, Buffer, int], tuple[int, int]]:
+        pack, unpack = self.codec.keys.pack, self.codec.keys.unpack
+        steps = self._rules.steps
+        turn = self._rules.turn
+        jumpers = self._rules.jumpers
+        paths = self._rules.routes.generate
+        a, b, c, d = self._rules.origins
+        last = self.codec.points - 1
+        full = (1 << self.codec.points) - 1
+        last_row = full & ~(full >> self.codec.crowning_points)
+
+        @kernel
+        def conversions(key: int, keys: Buffer, moves: Buffer, at: int) -> tuple[int, int]:
+            men, their_men, kings, their_kings = unpack(key)
+            empty = full & ~(men | kings | their_men | their_kings)
+            if jumpers(men, kings, their_men | their_kings, empty):
+                return paths(key, keys, moves, at), 0
+            steppers = count_bits((men | kings) & a(empty)) + count_bits((men | kings) & b(empty))
+            steppers += count_bits(kings & c(empty)) + count_bits(kings & d(empty))
+            first = at
+            crowning = men & (a(empty & last_row) | b(empty & last_row))
+            while crowning:
+                origin = lowest_bit(crowning)
+                left = turn(men ^ (1 << origin))
+                for way in range(2):
+                    to = steps[4 * origin + way]
+                    if (empty >> to) & 1:
+                        crowned = turn(kings) | (1 << (last - to))
+                        keys[at] = pack(turn(their_men), left, turn(their_kings), crowned)
+                        at += 1
+                crowning &= crowning - 1
+            return at, steppers - (at - first)
+
+        return conversions
+
+    def build_ranking(self) -> Ranking:
+        pack, unpack, rank, first_key, unrank = self.codec.keys
+        turn = self._rules.turn
+        home_row = (1 << self.codec.crowning_points) - 1
 
         @kernel
         def null_move(key: int) -> int:
@@ -220,7 +271,8 @@ class DraughtsIndex(ArmyIndex):
         def is_legal(key: int) -> int:
             return int((unpack(key)[1] & home_row) == 0)
 
-        return Ranking(rank, first_key, unrank, predecessors, null_move, is_legal)
+        predecessors, conversions = self._build_predecessors(), self._build_conversions()
+        return Ranking(rank, first_key, unrank, predecessors, null_move, is_legal, conversions)
 
 
 @kernel

@@ -9,7 +9,7 @@ from tablebase.game import scenes
 from tablebase.game.family import Family, NameProblem, Options
 from tablebase.game.grid import STONE_MARKS, Grid, swap_colours
 from tablebase.game.index import Ranking
-from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel, lowest_bit
+from tablebase.game.kernel import Buffer, ConstArray, buffer, count_bits, kernel, lowest_bit
 from tablebase.game.logic import LOST, OPEN, KeyLogic
 from tablebase.game.notation import Parsed, Writer
 from tablebase.game.scene import Scene
@@ -112,6 +112,12 @@ class FanoronaRules:
         return ConstArray([*steps, *[off] * 8])
 
     @cached_property
+    def neighbours(self) -> ConstArray:
+        points = range(self.points)
+        ends = (self.steps[8 * point :][:8] for point in points)
+        return ConstArray(sum(1 << end for end in own if end in points) for own in ends)
+
+    @cached_property
     def can_capture(self) -> Callable[[int, int], bool]:
         points = range(self.points)
         steps = self.steps
@@ -156,12 +162,22 @@ class FanoronaRules:
             return taken
 
         @kernel
+        def options(point: int, free: int, enemies: int, captures: bool) -> int:
+            """Two bits for each direction: a step that approaches or is plain, and a withdrawal."""
+            found = 0
+            for way in range(8):
+                to = steps[8 * point + way]
+                ahead = (enemies >> steps[8 * to + way]) & 1 if captures else 1
+                behind = (enemies >> steps[8 * point + 7 - way]) & 1
+                found |= (((free >> to) & 1) * (ahead + 2 * behind)) << (2 * way)
+            return found
+
+        @kernel
         def chains(key: int, keys: Buffer, found: Buffer, at: int) -> int:
             own, enemies, _, _ = unpack(key)
             first = at
             captures = can_capture(own, enemies)
             rest = own
-            first_kind, last_kind = (_APPROACH, _WITHDRAWAL) if captures else (_PLAIN, _PLAIN)
             # Every capture is a move, and waits here to be gone on from.
             left = buffer(_MOVE_LIMIT)
             trails = buffer(_MOVE_LIMIT)
@@ -175,25 +191,25 @@ class FanoronaRules:
                 point = origin
                 alive = enemies
                 trail = 1 << origin
-                last = -1
+                last = 8
                 while True:
-                    for way in range(8):
+                    ways = options(point, full & ~(others | alive | trail), alive, captures)
+                    ways &= ~(3 << (2 * last))
+                    while ways:
+                        way, withdraws = lowest_bit(ways) >> 1, lowest_bit(ways) & 1
+                        ways &= ways - 1
                         to = steps[8 * point + way]
-                        if way == last or not ((full & ~(others | alive | trail)) >> to) & 1:
-                            continue
-                        for kind in range(first_kind, last_kind + 1):
-                            ahead = line(alive, to, way)
-                            behind = line(alive, point, 7 - way)
-                            taken = ahead if kind == _APPROACH else behind
-                            if taken or not captures:
-                                if at - first == _MOVE_LIMIT:
-                                    raise TooManyMoves(_MOVE_LIMIT)
-                                keys[at] = pack(alive ^ taken, others | (1 << to), 0, 0)
-                                found[at] = _step_of(before, point, way, kind)
-                                left[at - first] = alive ^ taken
-                                trails[at - first] = trail | (1 << to)
-                                lasts[at - first] = (to << 3) | way
-                                at += 1
+                        # A plain step has no enemy ahead, or it would capture.
+                        taken = line(alive, point if withdraws else to, way ^ (7 * withdraws))
+                        if at - first == _MOVE_LIMIT:
+                            raise TooManyMoves(_MOVE_LIMIT)
+                        keys[at] = pack(alive ^ taken, others | (1 << to), 0, 0)
+                        kind = _APPROACH + withdraws if captures else _PLAIN
+                        found[at] = _step_of(before, point, way, kind)
+                        left[at - first] = alive ^ taken
+                        trails[at - first] = trail | (1 << to)
+                        lasts[at - first] = (to << 3) | way
+                        at += 1
                     if not captures or waiting == at - first:
                         break
                     point = lasts[waiting] >> 3
@@ -249,31 +265,51 @@ class FanoronaIndex(ArmyIndex):
 
     def build_ranking(self) -> Ranking:
         pack, unpack, rank, first_key, unrank = self.codec.keys
-        steps, can_capture = self._rules.steps, self._rules.can_capture
+        neighbours, can_capture = self._rules.neighbours, self._rules.can_capture
+        chains = self._rules.routes.generate
+        weight = self.codec.symmetry.weight
         full = (1 << self.codec.points) - 1
 
         @kernel
         def predecessors(key: int, keys: Buffer, at: int) -> int:
             enemies, own, _, _ = unpack(key)
-            rest = own
+            first, rest = at, own
             empty = full & ~(own | enemies)
             while rest:
                 point = lowest_bit(rest)
-                for way in range(8):
-                    origin = steps[8 * point + way]
-                    were = (own ^ (1 << point)) | (1 << origin)
-                    if (empty >> origin) & 1 and not can_capture(were, enemies):
-                        keys[at] = pack(were, enemies, 0, 0)
-                        at += 1
+                origins = empty & neighbours[point]
+                while origins:
+                    keys[at] = were = (own ^ (1 << point)) | (origins & -origins)
+                    at += not can_capture(were, enemies)
+                    origins &= origins - 1
                 rest &= rest - 1
+            for parent in range(first, at):
+                keys[parent] = pack(keys[parent], enemies, 0, 0)
             return at
+
+        @kernel
+        def conversions(key: int, keys: Buffer, moves: Buffer, at: int) -> tuple[int, int]:
+            own, enemies, _, _ = unpack(key)
+            if can_capture(own, enemies):
+                return chains(key, keys, moves, at), 0
+            empty = full & ~(own | enemies)
+            staying = 0
+            while own:
+                staying += count_bits(empty & neighbours[lowest_bit(own)])
+                own &= own - 1
+            return at, staying
+
+        @kernel
+        def block_weight(first: int) -> int:
+            return weight(pack(unpack(first)[0], 0, 0, 0))
 
         @kernel
         def null_move(key: int) -> int:
             own, enemies, _, _ = unpack(key)
             return pack(enemies, own, 0, 0)
 
-        return Ranking(rank, first_key, unrank, predecessors, null_move)
+        ranking = Ranking(rank, first_key, unrank, predecessors, null_move)
+        return ranking._replace(conversions=conversions, block_weight=block_weight)
 
 
 class FanoronaNotation(ArmyNotation):

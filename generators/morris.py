@@ -10,7 +10,7 @@ from tablebase.game.index import Endgame
 from tablebase.game.notation import PositionError
 
 from .common.men import MenGame, MenIndex, MenNotation
-from .common.men_rules import FEWEST, MenRules, counts_of, stage_of
+from .common.men_rules import FEWEST, MenCodec, MenRules, counts_of, stage_of
 from .common.whole_game import KeyedPosition
 
 _ROUND = ((-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
@@ -90,8 +90,8 @@ class _Material(Endgame):
 
 
 class _EndgameIndex(MenIndex):
-    def __init__(self, rules: MenRules, material: _Material) -> None:
-        super().__init__(rules)
+    def __init__(self, rules: MenRules, codec: MenCodec, material: _Material) -> None:
+        super().__init__(rules, codec)
         self._material = material
 
     def groups(self) -> Sequence[Sequence[int]]:
@@ -120,7 +120,7 @@ class MorrisEndgame(Morris):
         self.rules += f" This table has {more} men against {fewer}, with none in hand."
         self._example = "XO" * fewer + "X" * (more - fewer)
         self.endgame = _Material(more, fewer)
-        self.index = _EndgameIndex(self.men_rules, self.endgame)
+        self.index = _EndgameIndex(self.men_rules, self.codec, self.endgame)
         self.notation = _EndgameNotation(self.men_rules, self.index, self.notation.description)
 
     @property

@@ -9,7 +9,7 @@ SOLVE = "tablebase/solve"
 BUGS = {
     "un-moves ignore symmetry": (
         f"{SOLVE}/cyclic/kernel_indexer.py",
-        "return self.engine.weights(classes)",
+        "return self.weights(indices, classes)",
         "return np.ones(len(classes), np.int64)",
         "test_conformance and every_row and morris3",
     ),
@@ -93,8 +93,8 @@ BUGS = {
     ),
     "a player may starve the other": (
         "generators/awari.py",
-        "at += feeds or not fed",
-        "at += 1",
+        "filled & feeding or filled",
+        "filled",
         "test_rules and rare",
     ),
     "a pinned pawn takes en passant": (

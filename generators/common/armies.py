@@ -78,6 +78,8 @@ def _routes_at(kernels: Routes, key: int) -> Buffer:
 
 
 class ArmyIndex(Index):
+    ends_in_draws = False
+
     def __init__(self, codec: ArmyCodec, max_moves: int) -> None:
         self.codec = codec
         self.max_predecessors = 4 * max_moves

@@ -19,6 +19,7 @@ from .subsets import subsets
 Four = tuple[int, int, int, int]
 
 _STAGE_BITS = 20
+_PRECISION = 31
 
 
 @kernel
@@ -100,10 +101,19 @@ def _keys(points: int, shift: int) -> ArmyKeys:
         return join(stage, block, 0, 0, 0)
 
     @kernel
+    def divide(number: int, divisor: int) -> tuple[int, int]:
+        """A loop with one divisor then divides once, and after that multiplies."""
+        inverse = (1 << _PRECISION) // divisor
+        quotient = number // divisor if number >> _PRECISION else (number * inverse) >> _PRECISION
+        quotient += number - quotient * divisor >= divisor
+        return quotient, number - quotient * divisor
+
+    @kernel
     def unrank(first: int, offset: int) -> int:
         third, fourth = radices(first >> shift)
-        rest = offset // fourth
-        return first | join(first >> shift, 0, rest // third, rest % third, offset % fourth)
+        rest, d = divide(offset, fourth)
+        b, c = divide(rest, third)
+        return first | join(first >> shift, 0, b, c, d)
 
     return ArmyKeys(pack, unpack, rank, first_key, unrank)
 

@@ -22,8 +22,11 @@ _HANDS = re.compile(r"\s(\d{1,2})\s*[,-]\s*(\d{1,2})(?=(\s+[xo])?\s*$)", re.IGNO
 
 
 class MenIndex(Index):
-    def __init__(self, rules: MenRules) -> None:
+    ends_in_draws = False
+
+    def __init__(self, rules: MenRules, codec: MenCodec) -> None:
         self._rules = rules
+        self._codec = codec
         self.max_predecessors = 4 * rules.max_moves
 
     def groups(self) -> Sequence[Sequence[int]]:
@@ -55,6 +58,7 @@ class MenIndex(Index):
         points = self._rules.grid.area
         shift = 2 * self._rules.grid.area
         _, rank_set, unrank_set = subsets(points)
+        weight = self._codec.symmetry.weight
 
         @kernel
         def rank(key: int) -> tuple[int, int]:
@@ -97,7 +101,19 @@ class MenIndex(Index):
                 rest &= rest - 1
             return at
 
-        return Ranking(rank, first_key, unrank, predecessors, null_move)
+        @kernel
+        def block_weight(first: int) -> int:
+            return weight(first ^ sides(first)[1])
+
+        return Ranking(
+            rank,
+            first_key,
+            unrank,
+            predecessors,
+            null_move,
+            conversions=self._rules.build_conversions(),
+            block_weight=block_weight,
+        )
 
 
 class MenNotation(Notation):
@@ -223,12 +239,13 @@ class MenNotation(Notation):
 
 
 class MenGame(Game):
+    codec: MenCodec
     costs = Costs(0.75, 4.0)
 
     def __init__(self, rules: MenRules, symmetry_name: str, notation: str) -> None:
         self.men_rules, self.max_moves = rules, rules.max_moves
         self.codec = MenCodec(rules, symmetry_name)
-        self.index = MenIndex(rules)
+        self.index = MenIndex(rules, self.codec)
         self.notation = MenNotation(rules, self.index, notation)
 
     def build_logic(self) -> KeyLogic:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tablebase.game.codec import KEY_BITS, CyclicCodec
 from tablebase.game.grid import Cell, CellMap, Grid
-from tablebase.game.kernel import Buffer, ConstArray, kernel, lowest_bit
+from tablebase.game.kernel import Buffer, ConstArray, count_bits, kernel, lowest_bit
 from tablebase.game.logic import LOST, OPEN, KeyLogic
 from tablebase.game.symmetry import Symmetry, symmetry_of
 
@@ -144,15 +144,14 @@ class MenRules:
 
         return result
 
-    def _build_successors(self) -> Callable[[int, Buffer, Buffer, int], int]:
+    @cached_property
+    def _land(self) -> Callable[[int, int, int, Buffer, Buffer, int], int]:
         sides = self.sides
-        reach = self.reach
         in_patterns = self.in_patterns
         earns_a_man = self.earns_a_man
         points = self.grid.area
         shift = 2 * self.grid.area
         ends = points + 1 if self.takes else 1
-        barred = self.bitboard(self.barred_opening)
         order = ConstArray(self.grid.cells().index(cell) for cell in self.slot)
 
         @kernel
@@ -177,6 +176,17 @@ class MenRules:
                 targets &= targets - 1
             return at
 
+        return land
+
+    def _build_successors(self) -> Callable[[int, Buffer, Buffer, int], int]:
+        sides = self.sides
+        reach = self.reach
+        land = self._land
+        points = self.grid.area
+        shift = 2 * self.grid.area
+        barred = self.bitboard(self.barred_opening)
+        order = ConstArray(self.grid.cells().index(cell) for cell in self.slot)
+
         @kernel
         def successors(key: int, keys: Buffer, moves: Buffer, at: int) -> int:
             own, other, empty = sides(key)
@@ -193,6 +203,47 @@ class MenRules:
             return at
 
         return successors
+
+    def build_conversions(self) -> Callable[[int, Buffer, Buffer, int], tuple[int, int]]:
+        sides = self.sides
+        reach = self.reach
+        earns_a_man = self.earns_a_man
+        land = self._land
+        result, successors, _ = self.logic()
+        points = self.grid.area
+        shift = 2 * self.grid.area
+        mills = ConstArray(map(self.bitboard, self.patterns))
+        count = len(mills) if self.takes else 0
+
+        @kernel
+        def conversions(key: int, keys: Buffer, moves: Buffer, at: int) -> tuple[int, int]:
+            own, other, empty = sides(key)
+            men, enemies, hand = counts_of(key >> shift)
+            if result(key) != OPEN:
+                return at, 0
+            if hand:
+                return successors(key, keys, moves, at), 0
+            gaps = 0  # the last points of mills
+            for i in range(count):
+                lacking = mills[i] & ~own
+                gaps |= 0 if lacking & (lacking - 1) else lacking
+            base = (stage_of(enemies, men, 0) << shift) | (other << points) | own
+            rest, staying = own, 0
+            while rest:
+                man = rest & -rest
+                targets = reach(lowest_bit(rest), men, empty)
+                staying += count_bits(targets)
+                targets &= gaps
+                while targets:
+                    target = targets & -targets
+                    if earns_a_man(own ^ man ^ target, lowest_bit(target)):
+                        at = land(base ^ man, target, 0, keys, moves, at)
+                        staying -= 1
+                    targets ^= target
+                rest ^= man
+            return at, staying
+
+        return conversions
 
 
 class MenCodec(CyclicCodec):

@@ -17,7 +17,7 @@ from tablebase.game.kernel import Buffer, buffer, kernel
 from tablebase.game.notation import Parsed, PositionError, Writer
 from tablebase.game.scene import Scene
 
-from .seeds import PitNotation, Shares, read_numbers, shares, write_pits, write_slash
+from .seeds import PitNotation, Shares, read_numbers, row_of, shares, write_pits, write_slash
 from .whole_game import KeyedPosition
 
 MAX_SEEDS = 63
@@ -41,6 +41,21 @@ class SeedsCodec(CyclicCodec):
     def unpack(self) -> Callable[[int, Buffer], int]:
         unrank, shift = self.shares.unrank, self.stage_shift
         return kernel(lambda key, cells: unrank(key & ((1 << shift) - 1), key >> shift, cells))
+
+    @cached_property
+    def rows(self) -> Callable[[int], tuple[int, int]]:
+        """A kernel that gives the mover's row and the other's, with a byte for each pit."""
+        unpack = self.unpack
+        pits = self.pits
+        length = 2 * self.pits
+
+        @kernel
+        def rows(key: int) -> tuple[int, int]:
+            cells = buffer(length)
+            unpack(key, cells)
+            return row_of(cells, 0, pits), row_of(cells, pits, length)
+
+        return rows
 
     def pack(self, cells: Buffer) -> int:
         return (sum(cells) << self.stage_shift) | self.shares.rank(cells, 0)

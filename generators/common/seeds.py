@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from tablebase.game import scenes
@@ -12,7 +11,8 @@ from tablebase.game.logic import EFFECT_BITS
 from tablebase.game.notation import MoveWriter, Notation, PositionError
 from tablebase.game.scene import Scene
 
-_LISTED = 3
+_LISTED, _OFTEN_LISTED = 3, 6
+_OFTEN_RANKS = 1 << 15
 _ZERO, _COMMA, _COLON, _SLASH, _SPACE, _X, _O = b"0,:/ XO"
 
 
@@ -27,13 +27,27 @@ class Shares(NamedTuple):
     """As `rank`, from the two halves, each as by `row_of`."""
 
 
+def _running_sums(cells: int, ranks: int) -> ConstArray:
+    """For each of the first ranks of so many cells, a byte for the seeds up to each cell."""
+    table = [0]
+    for cell in range(cells):
+        shorter, table, seeds = table, [], 0
+        while len(table) < ranks:
+            table += [
+                sums | (seeds << (8 * cell)) for sums in shorter[: math.comb(seeds + cell, cell)]
+            ]
+            seeds += 1
+    return ConstArray(table[:ranks])
+
+
 def shares(length: int, most: int) -> Shares:
     stride = most + 1
     ways = ConstArray(math.comb(n + i, i + 1) for i in range(length - 1) for n in range(stride))
     # The first cells change fastest, and would defeat the branch predictor; so they are looked up.
     listed = min(_LISTED, length - 1)
-    sums = combinations_with_replacement(range(most, -1, -1), listed)
-    firsts = ConstArray([sum(n << (8 * i) for i, n in enumerate(own[::-1])) for own in sums][::-1])
+    firsts = _running_sums(listed, math.comb(most + listed, listed))
+    often = _OFTEN_LISTED if length > _OFTEN_LISTED else 0
+    more_firsts = _running_sums(often, _OFTEN_RANKS if often else 1)
 
     @kernel
     def rank(cells: Buffer, first: int) -> int:
@@ -44,18 +58,31 @@ def shares(length: int, most: int) -> Shares:
         return total
 
     @kernel
-    def unrank(rank: int, seeds: int, cells: Buffer) -> int:
-        for i in range(length - 2, listed - 1, -1):
+    def search(rank: int, seeds: int, start: int, stop: int, cells: Buffer) -> tuple[int, int]:
+        """Fill the cells after `start` up to `stop`, and return the rank and the seeds before."""
+        for i in range(stop - 1, start - 1, -1):
             before = seeds
             while ways[i * stride + seeds] > rank:
                 seeds -= 1
             cells[i + 1], rank = before - seeds, rank - ways[i * stride + seeds]
-        for i in range(listed - 1, -1, -1):
+        return rank, seeds
+
+    @kernel
+    def spread(sums: int, seeds: int, count: int, cells: Buffer) -> int:
+        for i in range(count - 1, -1, -1):
             before = seeds
-            seeds = (firsts[rank] >> (8 * i)) & 255
+            seeds = (sums >> (8 * i)) & 255
             cells[i + 1] = before - seeds
         cells[0] = seeds
         return 0
+
+    @kernel
+    def unrank(rank: int, seeds: int, cells: Buffer) -> int:
+        rank, seeds = search(rank, seeds, max(often, listed), length - 1, cells)
+        if often and rank < _OFTEN_RANKS:
+            return spread(more_firsts[rank], seeds, often, cells)
+        rank, seeds = search(rank, seeds, listed, often, cells)
+        return spread(firsts[rank], seeds, listed, cells)
 
     half = length // 2
     mask = (1 << (8 * half)) - 1

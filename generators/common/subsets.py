@@ -1,6 +1,7 @@
 """Numbering the ways to put some like pieces on the free points of a board."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from itertools import accumulate, chain, combinations
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from tablebase.game.kernel import ConstArray, count_bits, kernel
 
 _LISTED = 3  # sets of up to so many pieces are looked up, not worked out
+_GUIDE_BITS = 8
 
 
 class Subsets(NamedTuple):
@@ -29,6 +31,14 @@ def subsets(points: int) -> Subsets:
     few = [sorted(map(sum, combinations(bits, pieces))) for pieces in range(_LISTED + 1)]
     listed = ConstArray(chain(*few))
     firsts = ConstArray(accumulate(map(len, few), initial=0))
+    # A rank's leading bits give a point that is at or just above the set's highest.
+    by_pieces = [binomials[64 * pieces :][: points + 1] for pieces in range(points + 1)]
+    shifts = ConstArray(max(own[-1].bit_length() - _GUIDE_BITS, 0) for own in by_pieces)
+    guides = ConstArray(
+        bisect_left(own, (leading + 1) << shift) - 1
+        for own, shift in zip(by_pieces, shifts, strict=True)
+        for leading in range(1 << _GUIDE_BITS)
+    )
 
     @kernel
     def count(free: int, pieces: int) -> int:
@@ -46,13 +56,13 @@ def subsets(points: int) -> Subsets:
     @kernel
     def unrank(rank: int, pieces: int, taken: int) -> int:
         bits = 0
-        point = points - count_bits(taken)
         while pieces > _LISTED:
-            point -= 1
-            if count(point, pieces) <= rank:
-                rank -= count(point, pieces)
-                bits |= 1 << point
-                pieces -= 1
+            point = guides[(pieces << _GUIDE_BITS) + (rank >> shifts[pieces])]
+            while count(point, pieces) > rank:
+                point -= 1
+            rank -= count(point, pieces)
+            bits |= 1 << point
+            pieces -= 1
         bits |= listed[firsts[pieces] + rank]
         while taken:
             bits += bits & -(taken & -taken)  # moves up whatever is at or above a taken point

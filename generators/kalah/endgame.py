@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from tablebase.game.codec import BoardCodec, Decoded
 from tablebase.game.index import Ranking
-from tablebase.game.kernel import Buffer, buffer, kernel
+from tablebase.game.kernel import Buffer, buffer, highest_bit, kernel, lowest_bit
 from tablebase.game.logic import OPEN
 
 from ..common.seed_endgames import SeedsCodec, SeedsIndex
-from ..common.seeds import move_number, row_of
+from ..common.seeds import move_number
 from . import rules
 
 
@@ -16,15 +16,12 @@ class EndgameCodec(SeedsCodec, BoardCodec):
     """| seeds in the pits, 6 bits | the rank of the way in which they are shared out, 57 bits |"""
 
     def build_decode(self) -> Callable[[int], Decoded]:
-        unpack = self.unpack
-        pits = self.pits
-        length = 2 * self.pits
+        rows = self.rows
 
         @kernel
         def decode(key: int) -> Decoded:
-            cells = buffer(length)
-            unpack(key, cells)
-            return row_of(cells, 0, pits), row_of(cells, pits, length), 0, 0
+            own, other = rows(key)
+            return own, other, 0, 0
 
         return decode
 
@@ -58,31 +55,29 @@ class EndgameIndex(SeedsIndex):
         return ranking._replace(conversions=self._build_conversions())
 
     def _build_predecessors(self) -> Callable[[int, Buffer, int], int]:
-        unpack = self.codec.unpack
-        rank = self.codec.shares.rank
+        rows = self.codec.rows
+        rank = self.codec.shares.rank_rows
         shift = self.codec.stage_shift
         pits = self.codec.pits
-        length = 2 * self.codec.pits
+        ones = sum(1 << (8 * pit) for pit in range(pits))
         noempty = self._noempty
 
         @kernel
         def predecessors(key: int, keys: Buffer, at: int) -> int:
-            # A move with no gain stays in its own row, so it ends before the next empty pit.
-            cells, pit = buffer(length), -1
-            unpack(key, cells)
-            for last in range(pits, length):
-                if not cells[last]:
-                    if pit >= 0:
-                        for cell in range(pit + 1, last):
-                            cells[cell] += 1
-                        cells[pit] = 0
-                    pit = last
-                elif pit >= 0:
-                    captures = cells[last] == 1 and (cells[length - 1 - last] > 0 or not noempty)
-                    cells[last] -= 1
-                    cells[pit] += 1
-                    keys[at] = ((key >> shift) << shift) | rank(cells, pits)
-                    at += not captures
+            # A move with no gain stays in its own row, so it began at the nearest empty pit.
+            facing, sown = rows(key)
+            filled = ((sown + 127 * ones) >> 7) & ones
+            empty = ones ^ filled
+            lasts = filled & -(empty & -empty)
+            while lasts:
+                last = lowest_bit(lasts)
+                pit = highest_bit(empty & ((1 << last) - 1))
+                before = sown - (ones & ((2 << last) - (2 << pit))) + (((last - pit) >> 3) << pit)
+                opposite = (facing >> (8 * (pits - 1) - last)) & 255
+                captures = (((sown >> last) & 255) == 1) & ((opposite > 0) | (not noempty))
+                keys[at] = ((key >> shift) << shift) | rank(before, facing)
+                at += not captures
+                lasts &= lasts - 1
             return at
 
         return predecessors

@@ -18,6 +18,11 @@ def _always_legal(key: int) -> int:
     return 1
 
 
+@kernel
+def _unknown_weight(first_key: int) -> int:
+    return 0
+
+
 class Ranking(NamedTuple):
     """Kernels that number the positions of a stage, in the order of their keys.
 
@@ -51,6 +56,10 @@ class Ranking(NamedTuple):
     """Optional, for speed: the successors outside the group. It returns their end, and how many
     moves stay inside. The game may be over. Only moves with effects need numbers."""
 
+    block_weight: Callable[[int], int] = _unknown_weight
+    """Optional, for speed: how many images a first key's block has, or 0. If that is as many as
+    the symmetries, each key of a block that is in use is canonical, and has that weight."""
+
 
 def one_block(
     shift: int,
@@ -71,6 +80,8 @@ class Index(ABC):
     """Stages come in groups. A move stays in its group, or leads to one that is solved earlier."""
 
     max_predecessors: int
+    ends_in_draws = True
+    """False saves time where only endless play is drawn."""
 
     @abstractmethod
     def groups(self) -> Sequence[Sequence[int]]:

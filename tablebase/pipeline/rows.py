@@ -143,8 +143,9 @@ class Rows:
     def _build(self, rows: range, found: dict[str, Array], tally: Tally) -> pa.RecordBatch:
         if "stored_key" not in found:
             found["stored_key"] = found["key"]
-            found["weight"] = self._engine.weights(found["key"])
             found["drawn"] = self._drawn(found["key"], found["packed"])
+        if "weight" not in found:
+            found["weight"] = self._engine.weights(found["key"])
         results = self._engine.packing.unpack(found["packed"], found["drawn"])
         values = results.values
         _sum_by_value(values, found["weight"], tally.by_value)
@@ -170,6 +171,8 @@ class Rows:
         """Which games have ended in a draw."""
         if not self._game.index:  # there the rules are quicker than picking out the draws
             return np.asarray(self._engine.outcomes(keys) == DRAW)
+        if not self._game.index.ends_in_draws:
+            return np.zeros(len(keys), np.bool_)
         drawn: Array = packed_values == 0
         rows = np.flatnonzero(drawn)
         drawn[rows] = self._engine.outcomes(keys[rows]) == DRAW

@@ -4,6 +4,7 @@ A win in d plies is MATE - d, a loss in d plies is d - MATE, and a draw is 0. In
 scores, the depth has only the low bits, and the size of the score, less 1, lies above it.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,15 @@ from ..game.interface import Game
 from ..game.kernel import kernel
 from ..game.outcome import DRAW
 from ..jit.compiled import Compiled
+from ..jit.intrinsics import prefetch
 
 MATE = 2**15 - 1
 ABSENT = -(2**15)
 """Of an index that is no class of the table."""
 ENDINGS = np.array([-MATE, 0, MATE, 0], np.int16)
 """Of a position that needs no table, by outcome."""
+
+_AHEAD = 32
 
 
 @kernel
@@ -53,6 +57,7 @@ def _absorb(
     out: Array,
 ) -> None:
     for edge in range(len(out)):
+        prefetch(packed_values, found[np.uint64(min(edge + _AHEAD, len(out) - 1))])
         out[edge] = packed_values[np.uint64(found[edge])]
     for edge in range(len(out)):
         packed = out[edge]
@@ -61,6 +66,16 @@ def _absorb(
         score = score_of(theirs, bits) - (effect >> 1)
         ended = sign(score) * ((abs(score) << bits) - 1)
         out[edge] = packed if packed == ABSENT else ended if effect > 1 else theirs
+
+
+@cache
+def _counting(bits: int) -> Integers:
+    return np.arange(1 << bits)
+
+
+def in_order(length: int) -> Integers:
+    """As `np.arange`, which takes as long as the look-ups that it numbers. Do not alter it."""
+    return _counting(length.bit_length())[:length] if length < 1 << 18 else np.arange(length)
 
 
 class Unpacked(NamedTuple):
@@ -112,7 +127,7 @@ class Packing:
             return found, packed_values
         out = np.empty(len(found), np.int16)
         _absorb(found, moves, self._effects, self.bits, packed_values, out)
-        return np.arange(len(out)), out
+        return in_order(len(out)), out
 
     def gets(self, found: Integers, moves: MoveNumbers, packed_values: PackedValues) -> Array:
         """What a player gets by each move, the move counted."""

@@ -16,7 +16,7 @@ from .mail import Bundle, Outbox
 from .propagation import Opener, Propagation
 from .words import CHUNK, NO_CLASS, UNOPENED, collect, pass_on, read_letters, write_letters
 
-_BATCH_CHUNKS = 512
+_BATCH_CHUNKS = 1024
 _STORED_INDICES = 1 << 20
 _INDICES_PER_LETTER = 16  # so that waiting letters take at most a byte for each index
 
@@ -118,13 +118,14 @@ class Block:
         whole = self._propagation.indices
         spans = (whole.start, len(whole)), (first, len(self._indices))
         at = np.empty(len(chunks) * CHUNK, np.int64)
-        at = at[: collect(self._words, chunks, level, self._due, at)]
-        for targets in self._propagation.targets(at + first, self._words[at] < 0):
+        is_lost = np.empty(len(at), np.bool_)
+        count = collect(self._words, chunks, level, self._due, at, is_lost)
+        for targets in self._propagation.targets(at[:count] + first, is_lost[:count]):
             pass_on(targets, first, level, self._words, touched)
             if len(self._division.blocks) > 1:
                 letters = np.empty(targets.ends[-1] + 1, np.int64)
                 outbox.add(letters[: write_letters(targets, *spans, letters)].copy())
-        return len(at)
+        return count
 
     def save(self, workers: Workers, file: Column) -> Checksum:
         checksum = file.put(self._offsets.start, self._own(self._indices))

@@ -66,7 +66,7 @@ class GraphIndexer(Indexer):
         others = self._graph.passes[keys & NUMBER]
         return np.where(others < 0, keys, others), others >= 0
 
-    def shares(self, classes: Keys) -> Array:
+    def shares(self, indices: Integers, classes: Keys) -> Array:
         """The parents are listed class by class, and so do mirror the moves."""
         return np.ones(len(classes), np.int64)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...array_types import Array, Ends, Flags, Integers, Keys, MoveNumbers, Outcomes
+from ...game.kernel import kernel
 from ...game.outcome import ONGOING
 from ...jit.compiled import Compiled
 from ..engine import Engine
@@ -40,15 +41,26 @@ def _locate(keys: Keys, first_blocks: Integers, directory: Integers, indices: In
     return strays
 
 
+@kernel
+def block_of(starts: Integers, index: int) -> int:
+    block, stop = 0, len(starts) - 1
+    while stop - block > 1:
+        middle = (block + stop) >> 1
+        block, stop = (middle, stop) if starts[middle] <= index else (block, middle)
+    return block
+
+
 def _recover(starts: Integers, first_keys: Keys, indices: Integers, keys: Keys) -> None:
-    block = 0
-    for i in range(len(indices)):
-        if not starts[block] <= indices[i] < starts[block + 1]:
-            block, stop = 0, len(first_keys)
-            while stop - block > 1:
-                middle = (block + stop) >> 1
-                block, stop = (middle, stop) if starts[middle] <= indices[i] else (block, middle)
-        keys[i] = rules.unrank(first_keys[block], indices[i] - starts[block])
+    """Block by block, so that the compiler works out once what depends on the block alone."""
+    i = 0
+    while i < len(indices):
+        block = block_of(starts, indices[i])
+        first, start, stop = first_keys[block], starts[block], starts[block + 1]
+        while True:
+            keys[np.uint64(i)] = rules.unrank(first, indices[np.uint64(i)] - start)
+            i += 1
+            if i == len(indices) or not start <= indices[np.uint64(i)] < stop:
+                break
 
 
 @Compiled
@@ -161,8 +173,11 @@ class Indexer(ABC):
         """Each board with the other side to move, and which of those may be positions."""
 
     @abstractmethod
-    def shares(self, classes: Keys) -> Integers:
+    def shares(self, indices: Integers, classes: Keys) -> Integers:
         """What one move from or to each class counts for."""
+
+    def weights(self, indices: Integers, classes: Keys) -> Integers:
+        return self.engine.weights(classes)
 
     def members(self, indices: range, plies: Column) -> tuple[Integers, Keys]:
         """The indices that are rows of the table, and their keys."""

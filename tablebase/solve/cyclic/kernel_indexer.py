@@ -9,9 +9,10 @@ from ...array_types import Array, Ends, Flags, Integers, Keys, MoveNumbers, Outc
 from ...game.outcome import ONGOING
 from ..kernel_engine import KernelEngine
 from ..work.column import Column
-from .indexer import Conversions, Indexer
+from .indexer import Conversions, Indexer, block_of
 
-_EXIT_ROWS = 1 << 13
+_CONVERSIONS = 1 << 16  # of a batch
+_RUN = 1 << 10  # how far to look ahead for keys of one stage
 
 rules: Any = None  # `Compiled` binds this name to each game's kernels and Ranking
 
@@ -26,21 +27,23 @@ def _retract(keys: Keys, ends: Ends, parents: Keys, most: int) -> int:
     return len(keys)
 
 
-def _list(
-    starts: Integers, first_keys: Keys, start: int, stop: int, reduce: bool, out: Array
-) -> int:
-    """Store the index and the key of each legal class, from these blocks on."""
-    count = block = 0
+def _list(starts: Integers, first_keys: Keys, start: int, stop: int, order: int, out: Array) -> int:
+    """Store the index and the key of each legal class. `order` counts the symmetries in use."""
+    count, block = 0, block_of(starts, start)
     while starts[block] < stop:
-        first = max(start, starts[block])
-        stage = first_keys[block] & ~rules.low
+        first, first_key = max(start, starts[block]), first_keys[block]
+        stage = first_key & ~rules.low
         offset = first - starts[block]
         keys = out[1, first - start :]
         kept = out[0, first - start :]
         size = min(stop, starts[block + 1]) - first
         for i in range(size):
-            keys[i] = key = stage | (rules.unrank(first_keys[block], offset + i) & rules.low)
-            kept[i] = ((not reduce) | (rules.canonical(key) == key)) & (rules.is_legal(key) != 0)
+            keys[i] = key = stage | (rules.unrank(first_key, offset + i) & rules.low)
+            kept[i] = rules.is_legal(key) != 0
+        if order > 1 and rules.block_weight(first_key) != order:
+            for i in range(size):
+                key = stage | (keys[i] & rules.low)
+                kept[i] &= rules.canonical(key) == key
         for i in range(size):
             keep = kept[i]
             out[0, np.uint64(count)], out[1, np.uint64(count)] = first + i, keys[i]
@@ -49,19 +52,47 @@ def _list(
     return count
 
 
-def _leave(
-    keys: Keys, outcomes: Outcomes, ends: Ends, counts: Array, children: Keys, moves: MoveNumbers
+def _weigh(
+    starts: Integers, first_keys: Keys, order: int, indices: Integers, keys: Keys, weights: Integers
+) -> None:
+    stop = 0
+    while stop < len(keys):
+        block, start = block_of(starts, indices[stop]), stop
+        first, end = starts[block], starts[block + 1]
+        stop += 1
+        while stop < len(keys) and first <= indices[np.uint64(stop)] < end:
+            stop += 1
+        stage = first_keys[block] & ~rules.low
+        if rules.block_weight(first_keys[block]) == order:
+            for i in range(np.uint64(start), np.uint64(stop)):
+                weights[i] = order
+        else:
+            for i in range(np.uint64(start), np.uint64(stop)):
+                weights[i] = rules.weight(stage | (keys[i] & rules.low))
+
+
+def _convert(
+    keys: Keys,
+    outcomes: Outcomes,
+    ends: Ends,
+    counts: Array,
+    children: Keys,
+    moves: MoveNumbers,
+    most: int,
 ) -> int:
+    """Returns how many keys there was room for."""
     at = stop = 0
     while stop < len(keys):
         start = stop
-        stage, stop = rules.run(keys, start)
+        stage, stop = rules.run(keys[: start + _RUN], start)
         for i in range(np.uint64(start), np.uint64(stop)):
+            if at + most > len(children):
+                return int(np.int64(i))
             key = stage | (keys[i] & rules.low)
             end, counts[i] = rules.conversions(key, children, moves, at)
             outcomes[i] = ONGOING if end > at or counts[i] else rules.outcome(key)
             at = ends[i] = end
-    return at
+    return len(keys)
 
 
 def _pass(keys: Keys) -> None:
@@ -72,6 +103,7 @@ def _pass(keys: Keys) -> None:
 class KernelIndexer(Indexer):
     def __init__(self, engine: KernelEngine) -> None:
         super().__init__(engine, engine.kernels)
+        self._order = engine.game.codec.symmetry_order if engine.reduces else 1
 
     @property
     def max_predecessors(self) -> int:
@@ -88,38 +120,45 @@ class KernelIndexer(Indexer):
         self._compiled(_pass)(others)
         return others, True
 
-    def shares(self, classes: Keys) -> Integers:
+    def shares(self, indices: Integers, classes: Keys) -> Integers:
         """With symmetry, predecessors do not match moves one for one.
 
         But a class's moves into another, times its weight, are as many as the other's
         predecessors in it, times the other's weight.
         """
-        return self.engine.weights(classes)
+        return self.weights(indices, classes)
+
+    def weights(self, indices: Integers, classes: Keys) -> Integers:
+        if not self.engine.reduces:
+            return super().weights(indices, classes)
+        weights = np.empty(len(classes), np.int64)
+        blocks = self._starts, self._first_keys
+        self._compiled(_weigh)(*blocks, self._order, indices, classes, weights)
+        return weights
 
     def members(self, indices: range, plies: Column) -> tuple[Integers, Keys]:
         if not self.game.endgame:
             return super().members(indices, plies)
-        first = self._starts.searchsorted(indices.start, "right") - 1
-        blocks = self._starts[first:], self._first_keys[first:]
+        blocks = self._starts, self._first_keys
         out = np.empty((2, len(indices)), np.int64)
-        count = self._compiled(_list)(
-            *blocks, indices.start, indices.stop, self.engine.reduces, out
-        )
+        count = self._compiled(_list)(*blocks, indices.start, indices.stop, self._order, out)
         return out[0, :count], out[1, :count]
 
     def conversions(self, keys: Keys, inside: Flags) -> Iterator[Conversions]:
         if not self.index.ranking.conversions:
             yield from super().conversions(keys, inside)
             return
-        children = np.empty(_EXIT_ROWS * self.game.max_moves + 1, np.int64)
+        most = self.game.move_limit + 1
+        children = np.empty(_CONVERSIONS + most, np.int64)
         moves = np.empty(len(children), np.int16)
-        counts = np.empty(len(keys), np.int64)
-        outcomes = np.empty(len(keys), np.int8)
-        ends = np.empty(len(keys), np.int32)
-        for start in range(0, len(keys), _EXIT_ROWS):
-            rows = slice(start, start + _EXIT_ROWS)
-            judged = outcomes[rows], ends[rows]
-            found = self._compiled(_leave)(keys[rows], *judged, counts[rows], children, moves)
-            self.engine.reduce(children[:found])
-            indices = self.locate(children[:found])
-            yield Conversions(rows, *judged, indices, moves[:found], counts[rows])
+        columns: list[Array] = [np.empty(len(keys), kind) for kind in (np.int8, np.int32, np.int64)]
+        start = 0
+        while start < len(keys):
+            rest = [column[start:] for column in columns]
+            stop = start + self._compiled(_convert)(keys[start:], *rest, children, moves, most)
+            outcomes, ends, counts = (column[start:stop] for column in columns)
+            found = children[: ends[-1]]
+            self.engine.reduce(found)
+            rows = slice(start, stop)
+            yield Conversions(rows, outcomes, ends, self.locate(found), moves[: ends[-1]], counts)
+            start = stop

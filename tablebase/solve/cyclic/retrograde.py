@@ -70,7 +70,7 @@ class Retrograde(Propagation):
         words.fill(NO_CLASS)
         members, keys = self.table.members(indices)
         at = members - indices.start
-        shares = indexer.shares(keys)
+        shares = indexer.shares(members, keys)
         opened = False
         for rows, outcomes, ends, found, moves, staying in indexer.conversions(keys, inside):
             found, theirs = earlier.look_up(found)
@@ -81,8 +81,7 @@ class Retrograde(Propagation):
                     f"a table that {engine.game.variant} leads into lacks a position. "
                     "`tablebase verify` names it."
                 )
-            if engine.packing.scored:
-                ended = outcomes != ONGOING
+            if engine.packing.scored and len(ended := np.flatnonzero(outcomes != ONGOING)):
                 values = engine.packing.pack(engine.scores(keys[rows][ended]), 0)
                 words[at[rows][ended]] = values.astype(np.int32) << 16
             opened |= bool(counts.any())
@@ -91,7 +90,7 @@ class Retrograde(Propagation):
     def targets(self, indices: Integers, is_lost: Flags) -> Iterator[Targets]:
         indexer = self.table.indexer
         keys = indexer.keys(indices)
-        shares = indexer.shares(keys)
+        shares = indexer.shares(indices, keys)
         for rows, ends, parents, again in indexer.predecessors(keys):
             yield Targets(ends, parents, shares[rows] * (is_lost[rows] == again))
 

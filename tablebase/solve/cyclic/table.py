@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...array_types import Array, Integers, Keys, PackedValues
+from ...jit.compiled import Compiled
 from ...machine import Workers
 from ..backup import back_up_dtz, rate
 from ..budget import pieces, rating_bytes
@@ -25,6 +26,23 @@ from .indexer import Indexer
 from .kernel_indexer import KernelIndexer
 
 TASK_INDICES = 1 << 16
+
+
+@Compiled
+def _rows_in(
+    stored: PackedValues, first: int, skipped: int, indices: Integers, values: PackedValues
+) -> int:
+    """List the entries that are rows, as far as there is room. `stored` begins at index `first`."""
+    at = count = 0
+    while skipped:
+        skipped -= stored[at] != ABSENT
+        at += 1
+    for i in range(np.uint64(at), np.uint64(len(stored))):
+        if count == len(indices):
+            break
+        indices[np.uint64(count)], values[np.uint64(count)] = first + np.int64(i), stored[i]
+        count += stored[i] != ABSENT
+    return count
 
 
 @lru_cache(1)
@@ -111,13 +129,14 @@ class CyclicTable:
     def indices(self, rows: range) -> tuple[Array, Array]:
         """Each row's index and packed value."""
         first, stop = self._numbering[0].searchsorted((rows.start + 1, rows.stop))
-        indices, values = [], []
+        indices, values = np.empty(len(rows), np.int64), np.empty(len(rows), np.int16)
+        done = 0
         for row, *span in self._numbering[:, first - 1 : stop].T.tolist():
             stored = self.packed.read(range(*span))
-            own = np.flatnonzero(stored != ABSENT)[max(rows.start - row, 0) : rows.stop - row]
-            indices.append(own + span[0])
-            values.append(stored[own])
-        return np.concatenate(indices), np.concatenate(values)
+            done += _rows_in(
+                stored, span[0], max(rows.start - row, 0), indices[done:], values[done:]
+            )
+        return indices[:done], values[:done]
 
     def _values_for(self, key: int) -> Pages:
         """Every packed value. Those that were used for another stage leave our memory."""
@@ -141,6 +160,8 @@ class CyclicTable:
         indices, values = self.indices(rows)
         keys = indexer.keys(indices)
         columns = {"key": keys, "packed": values}
+        if not self.checking:  # a check takes no short cut
+            columns["weight"] = indexer.weights(indices, keys)
         if self.dtz:
             stored_dtz = self.dtz.view(range(indexer.own.stop))
             columns["dtz"] = dtz = stored_dtz[indices]

@@ -5,12 +5,17 @@
 Results are passed on a level at a time, the highest first. A level is the size of a packed value.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from ...array_types import Array, Ends, Flags, Integers
-from ...game.kernel import kernel
+from ...game.kernel import kernel, lowest_bit
 from ...jit.compiled import Compiled
 from ...jit.intrinsics import exchange, prefetch
 from ..packing import ABSENT
@@ -18,6 +23,8 @@ from .indexer import AHEAD
 
 CHUNK = 256
 """Indices that are searched together, and only at a level where one of them is due."""
+
+_LINE_WORDS = 16  # in a line of the processor's cache
 
 OPEN_MOVES = 0xFFFF
 NO_CLASS = ABSENT << 16
@@ -36,33 +43,55 @@ class Targets(NamedTuple):
     """For each class: how many open moves it takes from a target, or 0 if the target then wins."""
 
 
-@kernel
-def _level(word: Any) -> Any:
-    """At which this class's result is certain; 0 for one that may yet be drawn."""
-    packed = np.int32(word >> 16)
-    is_lost = (word & OPEN_MOVES) == 0 and packed < 0
-    return np.int32(-packed if is_lost else max(packed, np.int32(0)))
+def _scan_levels(context: Any, words: Any, at: Any, level: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(32), 64)
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        address = builder.bitcast(builder.gep(array.data, [arguments[1]]), kind.as_pointer())
+        own = builder.load(address, align=4)
+        first = builder.insert_element(kind(ir.Undefined), arguments[2], ir.IntType(32)(0))
+        now, zero = builder.shuffle_vector(first, first, kind(None)), kind(None)
+
+        # A win is certain at its level. So is a loss, once no move is open.
+        packed = builder.ashr(own, kind(16))
+        is_closed = builder.icmp_signed("==", builder.and_(own, kind(OPEN_MOVES)), zero)
+        loss = builder.select(is_closed, builder.sub(zero, packed), zero)
+        levels = builder.select(builder.icmp_signed("<", packed, zero), loss, packed)
+        hits = builder.bitcast(builder.icmp_signed("==", levels, now), ir.IntType(64))
+        lower = builder.select(builder.icmp_signed("<", levels, now), levels, zero)
+        name, shape = "llvm.vector.reduce.smax.v64i32", ir.FunctionType(kind.element, [kind])
+        later = builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [lower])
+        return context.make_tuple(builder, signature.return_type, [hits, later])
+
+    return types.Tuple([types.int64, types.int32])(words, types.int64, types.int32), build
+
+
+scan_levels: Callable[[Array, int, Any], tuple[int, Any]] = intrinsic(_scan_levels)
+"""`(words, at, level)`: a bit for each of 64 words that is of this level, and their next level."""
 
 
 @Compiled
-def collect(words: Array, chunks: Integers, level: int, due: Array, at: Integers) -> int:
+def collect(
+    words: Array, chunks: Integers, level: int, due: Array, at: Integers, is_lost: Flags
+) -> int:
     """Find the classes of this level, and the next level at which each chunk has any."""
     found, now = 0, np.int32(level)
-    for chunk in chunks:
-        own = words[chunk * CHUNK : chunk * CHUNK + CHUNK]
-        hits = np.int32(0)
+    for number in range(len(chunks)):
+        first = chunks[number] * CHUNK
+        ahead = chunks[min(number + 2, len(chunks) - 1)] * CHUNK
+        for line in range(0, CHUNK, _LINE_WORDS):
+            prefetch(words, ahead + line)
         later = np.int32(0)
-        for i in range(CHUNK):
-            its = _level(own[i])
-            hits = np.int32(hits + (its == now))
-            later = max(later, np.int32(its * (its < now)))
-        due[chunk], i = later, 0
-        while hits:
-            hit = _level(own[np.uint64(i)]) == now
-            at[np.uint64(found)] = chunk * CHUNK + i
-            found = found + hit
-            hits = np.int32(hits - hit)
-            i = i + 1
+        for part in range(first, first + CHUNK, 64):
+            hits, next_level = scan_levels(words, part, now)
+            later = max(later, next_level)
+            while hits:
+                offset = part + lowest_bit(hits)
+                at[np.uint64(found)] = offset
+                is_lost[np.uint64(found)] = words[np.uint64(offset)] < 0
+                found += 1
+                hits &= hits - 1
+        due[chunks[number]] = later
     return found
 
 
