@@ -413,7 +413,7 @@ class Draughts(ArmyGame):
     def __init__(self, width: int, height: int, pieces: int | None) -> None:
         self._rules = DraughtsRules(width, height, pieces)
         size = "" if (width, height) == (8, 8) else f"-{width}x{height}"
-        super().__init__("draughts", self._rules.codec, size)
+        super().__init__(f"draughts{size}", self._rules.codec, has_tables=not size)
         self.rules = (
             f"English draughts on {width}x{height}. Men move and capture forwards, and kings one "
             "step either way. Capturing is compulsory, the choice is free, and a whole sequence of "

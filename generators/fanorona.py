@@ -42,6 +42,7 @@ class FanoronaCodec(ArmyCodec):
     def __init__(self, grid: Grid, pieces: int | None) -> None:
         super().__init__(grid.area, grid.area // 2, pieces)
         self.grid = grid
+        self.whole = "fanorona" if grid.size == "9x5" else f"fanorona-{grid.size}"
         self.slot = {(x, y): x + y * grid.width for x, y in grid.cells()}
         if self.is_endgame:  # no reflection leaves the start as it is
             self.symmetry_name, self.symmetry_order = "reflections", 4
@@ -320,7 +321,7 @@ class FanoronaNotation(ArmyNotation):
     )
 
     def __init__(self, rules: FanoronaRules) -> None:
-        super().__init__("fanorona", rules.codec, lambda: rules.routes)
+        super().__init__(rules.codec.whole, rules.codec, lambda: rules.routes)
         self._rules = rules
         self._grid = rules.codec.grid
         self._slot = rules.codec.slot
@@ -369,9 +370,7 @@ class Fanorona(ArmyGame):
     def __init__(self, grid: Grid, pieces: int | None) -> None:
         self._grid = grid
         self._rules = FanoronaRules(FanoronaCodec(grid, pieces))
-        super().__init__(
-            "fanorona", self._rules.codec, "" if grid.size == "9x5" else f"-{grid.size}"
-        )
+        super().__init__(self._rules.codec.whole, self._rules.codec)
         # Each step of a chain takes another stone, and a stone can be taken in only one way.
         sides = [(own, self.codec.pieces - own) for own in range(1, self.codec.pieces)]
         most = max(own * max(8, 3 * math.factorial(other)) for own, other in sides)
@@ -407,18 +406,18 @@ class Fanorona(ArmyGame):
 
 def build(given: Sequence[str]) -> Fanorona:
     options = Options(given)
-    pieces = options.pieces(most=44)
-    grid = Grid(*((9, 5) if pieces else options.size(most=9, default=(9, 5))))
-    options.finish()
+    grid = Grid(*options.size(most=9, default=(9, 5)))
     if not grid.area % 2 or min(grid.width, grid.height) < 3 or grid.area > _MAX_POINTS:
         raise NameProblem(f"width and height are odd, from 3, with up to {_MAX_POINTS} points")
+    pieces = options.pieces(most=grid.area - 1)
+    options.finish()
     return Fanorona(grid, pieces)
 
 
 FAMILY = Family(
     name="fanorona",
     title="Fanorona",
-    pattern="fanorona[-nN | -WxH]",
+    pattern="fanorona[-WxH][-nN]",
     example="fanorona-n3",
     build=build,
     solves="endgames and small boards; from the 9x5 start, counts and sampled odds",

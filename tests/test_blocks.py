@@ -48,11 +48,11 @@ def test_blocks_in_files_give_the_same_bytes(
     assert cli("verify", tight.path).code == 0
 
 
-def test_a_snapshot_serves_under_another_limit(cli, library, tmp_path, shrunk, monkeypatch):
-    shrunk(4)
-    monkeypatch.setattr("tablebase.store.parquet.FILE_ROWS", 1 << 12)
-    monkeypatch.setattr("tablebase.store.parquet.GROUP_ROWS", 1 << 10)
-    whole = digests(tablebase.generate("awari-n4", tmp_path).path)
+def test_a_snapshot_serves_under_another_limit(cli, solved, library, monkeypatch):
+    whole = digests(solved("awari-n4").path)
+    monkeypatch.setattr(rounds, "_PIECE", 256)
+    monkeypatch.setattr(rounds, "_OPENING_INDICES", 256)
+    monkeypatch.setattr(snapshot, "INTERVAL", 0)
     divide, offer, offers = rounds.divide, snapshot.Snapshot.offer, []
 
     def stop_now_and_then(*arguments):

@@ -23,7 +23,7 @@ from tablebase.game.size import Costs
 from .army_codec import ArmyCodec, counts_of, stage_of
 from .whole_game import KeyedPosition
 
-_MAX_TABLED = 8
+_MAX_TABLED = 12
 
 
 class TooManyMoves(InputError):
@@ -116,24 +116,24 @@ class ArmyIndex(Index):
 class ArmyTable(Endgame):
     has_start = True
 
-    def __init__(self, family: str, pieces: int) -> None:
-        self._family, self._pieces = family, pieces
+    def __init__(self, whole: str, pieces: int) -> None:
+        self._whole, self._pieces = whole, pieces
 
     def table_of(self, stage: int) -> str | None:
         men, enemies, kings, enemy_kings = counts_of(stage)
         pieces = max(men + enemies + kings + enemy_kings, self._pieces)
-        return f"{self._family}-n{pieces}" if men + kings else None
+        return f"{self._whole}-n{pieces}" if men + kings else None
 
     def subtables(self) -> Sequence[str]:
-        return [f"{self._family}-n{pieces}" for pieces in range(self._pieces - 1, 1, -1)]
+        return [f"{self._whole}-n{pieces}" for pieces in range(self._pieces - 1, 1, -1)]
 
     def whole_position(self, board: str | None) -> KeyedPosition:
-        return KeyedPosition.read(self._family, board)
+        return KeyedPosition.read(self._whole, board)
 
 
 class ArmyNotation(Notation):
-    def __init__(self, family: str, codec: ArmyCodec, routes: Callable[[], Routes]) -> None:
-        self._family = family
+    def __init__(self, whole: str, codec: ArmyCodec, routes: Callable[[], Routes]) -> None:
+        self._whole = whole
         self.codec = codec
         self._routes = routes
 
@@ -157,7 +157,7 @@ class ArmyNotation(Notation):
         if self.codec.is_endgame and not own:
             raise PositionError("not", "the side to move has no piece, so the game is over")
         if own + other > self.codec.pieces:
-            command = words.command("generate", f"{self._family}-n{own + other}")
+            command = words.command("generate", f"{self._whole}-n{own + other}")
             raise PositionError("not", f"it has {own + other} pieces, and needs `{command}`")
 
 
@@ -165,15 +165,16 @@ class ArmyGame(Game):
     codec: ArmyCodec
     costs = Costs(0.65, 3.5)
 
-    def __init__(self, family: str, codec: ArmyCodec, size: str) -> None:
-        """`size` ends the name of a whole game."""
-        self._family, self.codec = family, codec
-        self.variant = f"{family}-n{codec.pieces}" if codec.is_endgame else family + size
-        self.endgame = ArmyTable(family, codec.pieces) if codec.is_endgame else None
+    def __init__(self, whole: str, codec: ArmyCodec, *, has_tables: bool = True) -> None:
+        """`whole` names the whole game on this board. Its endgame tables add `-nN`."""
+        self._whole, self.codec = whole, codec
+        self._uses_tables = has_tables and not codec.is_endgame
+        self.variant = f"{whole}-n{codec.pieces}" if codec.is_endgame else whole
+        self.endgame = ArmyTable(whole, codec.pieces) if codec.is_endgame else None
 
     @property
     def kernel_id(self) -> str:
-        return f"{self._family}-n" if self.endgame and self.codec.fits_key else self.variant
+        return f"{self._whole}-n" if self.endgame and self.codec.fits_key else self.variant
 
     def build_heuristics(self) -> Heuristics:
         """Moves that leave the opponent the fewest pieces come first."""
@@ -181,14 +182,15 @@ class ArmyGame(Game):
         return Heuristics(order=kernel(lambda board, move, child, mask, notes: child[0] >> shift))
 
     def endgame_tables(self) -> Sequence[str]:
-        if self.variant != self._family:
+        if not self._uses_tables:
             return super().endgame_tables()
-        names = [f"{self._family}-n{pieces}" for pieces in range(_MAX_TABLED, 1, -1)]
+        most = min(_MAX_TABLED, self.codec.pieces - 1)
+        names = [f"{self._whole}-n{pieces}" for pieces in range(most, 1, -1)]
         return [name for name in names if registry.resolve(name).codec.fits_key]
 
     def endgame_codec(self) -> Codec | None:
         """Built anew, since its kernels are compiled as wide as this game's keys."""
-        if self.variant != self._family:
+        if not self._uses_tables:
             return None
         largest = self.endgame_tables()[0]
         return registry.family_of(self).build(largest.split("-")[1:]).codec

@@ -1,16 +1,26 @@
-"""Endgame tables in memory, for a search to stop at."""
+"""Endgame tables for a search to stop at: two bits for each index, or a byte with scores.
+
+Each is unpacked into a temporary file and mapped. A code of 0 stands for no row.
+"""
 
 import ctypes
+import os
+import tempfile
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import lru_cache
 
 import numpy as np
 
 from .. import progress
-from ..array_types import Array, Integers, Keys
+from ..array_types import Array, Bytes, Integers
+from ..errors import InputError
+from ..game.interface import Game
 from ..game.kernel import kernel
-from ..jit.pointers import WORD, address_of, int8_at, int64_at, pointer_to_struct, struct
+from ..jit.compiled import Compiled
+from ..jit.pointers import WORD, address_of, call, int8_at, int64_at, pointer_to_struct, struct
 from ..machine import Workers
+from ..solve.cyclic.kernel_indexer import KernelIndexer
+from ..solve.kernel_engine import kernel_engine_for
 from ..store import stored
 from ..store.dataset import StoredDataset
 from ..store.manifest import POSITIONS
@@ -22,11 +32,14 @@ NOT_FOUND = -128
 class _Entry(ctypes.Structure):
     """A directory is its length, and then one of these for each stage."""
 
-    rows: int
-    first_key: int
-    scores: int
-    keys: int
-    """0 if they have no gaps, and so are not kept."""
+    index_of: int
+    """The address of a function of a key and `blocks`."""
+    blocks: int
+    first: int
+    """The table's first index."""
+    indices: int
+    bits: int
+    codes: int
 
 
 _entry_at = pointer_to_struct(_Entry)
@@ -37,45 +50,53 @@ _FIELDS = ctypes.sizeof(_Entry) // WORD
 def entry_of(directory: int, stage: int) -> int:
     """The address of a stage's entry, or 0 if no table has it."""
     entry = directory + WORD * (1 + _FIELDS * stage)
-    return entry if stage < int64_at(directory)[0] and _entry_at(entry).rows else 0
+    return entry if stage < int64_at(directory)[0] and _entry_at(entry).indices else 0
 
 
 @kernel
 def look_up(entry: int, key: int) -> int:
     stage = _entry_at(entry)
-    row = key - stage.first_key
-    rows = stage.rows
-    if stage.keys:
-        keys, row = int64_at(stage.keys), 0
-        while rows > 1:
-            half = rows >> 1
-            row = row + half * (keys[row + half] <= key)
-            rows = rows - half
-        row = row if keys[row] == key else -1
-    return int8_at(stage.scores)[row] if 0 <= row < stage.rows else NOT_FOUND
+    index = call(stage.index_of, (key, stage.blocks)) - stage.first
+    if not 0 <= index < stage.indices:
+        return NOT_FOUND
+    place = index * stage.bits
+    code = (int8_at(stage.codes)[place >> 3] >> (place & 7)) & ((1 << stage.bits) - 1)
+    return code - (1 << (stage.bits - 1)) if code else NOT_FOUND
+
+
+@Compiled
+def _enter(offsets: Integers, scores: Array, bits: int, codes: Bytes) -> None:
+    for i in range(len(offsets)):
+        place = offsets[i] * bits
+        codes[place >> 3] |= (scores[i] + (1 << (bits - 1))) << (place & 7)
+
+
+@lru_cache(64)
+def _indexer_for(game: Game) -> KernelIndexer:
+    return KernelIndexer(kernel_engine_for(game, True))
+
+
+def _bits_for(game: Game) -> int:
+    return 2 if game.max_score is None else 8
 
 
 def memory_for(folder: StoredDataset) -> int:
-    index = folder.index()
-    rows = folder.manifest.classes
-    gapless = all(index.extent(stage)[0] == 1 for stage in index.stages)
-    return rows if gapless and rows == sum(map(index.ranks, index.stages)) else rows * (1 + WORD)
+    game = folder.game()
+    return len(_indexer_for(game).own) * _bits_for(game) // 8 + 1
 
 
-class _Stage:
-    def __init__(self, first: int, most: int) -> None:
-        self.first, self.rows = first, 0
-        self.scores = np.empty(most, np.int8)
-        self.keys: Array | None = None
-
-    def extend(self, keys: Array, scores: Array) -> None:
-        rows = slice(self.rows, self.rows + len(keys))
-        if self.keys is None and keys[-1] != self.first + rows.stop - 1:
-            self.keys = np.empty(len(self.scores), np.int64)
-            self.keys[: self.rows] = np.arange(self.first, self.first + self.rows)
-        if self.keys is not None:
-            self.keys[rows] = keys
-        self.scores[rows], self.rows = scores, rows.stop
+def _mapped(length: int) -> Bytes:
+    """Zeros in a file that goes when the array does."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            if hasattr(os, "posix_fallocate"):  # a mapped page on a full disk kills the process
+                os.posix_fallocate(file.fileno(), 0, length)
+            return np.asarray(np.memmap(file, np.uint8, "r+", shape=length))
+    except OSError as error:
+        raise InputError(
+            f"cannot unpack an endgame table in {tempfile.gettempdir()}: "
+            f"{error.strerror or error}. Set TMPDIR to a folder with room."
+        ) from None
 
 
 class EndgameTables:
@@ -94,38 +115,42 @@ class EndgameTables:
         self.folders = folders
         self._obeys_clock = obeys_clock
         self.bytes = sum(map(memory_for, folders))
-        self._stages: dict[int, _Stage] = {}
+        self._entries: dict[int, tuple[int, ...]] = {}
+        self._pointed_at: list[object] = []
         total = sum(folder.manifest.classes for folder in folders)
         with Workers(threads) as workers, progress.bar("Reading", total) as advance:
             for folder in folders:
                 for count in self._read(folder, workers):
                     advance(count)
-        length = max(self._stages, default=-1) + 1
+        length = max(self._entries, default=-1) + 1
         self._directory = np.zeros(1 + _FIELDS * length, np.int64)
         self._directory[0], entries = length, self._directory[1:].reshape(-1, _FIELDS)
-        for number, stage in self._stages.items():
-            keys = 0 if stage.keys is None else address_of(stage.keys)
-            entries[number] = stage.rows, stage.first, address_of(stage.scores), keys
+        for stage, entry in self._entries.items():
+            entries[stage] = entry
         self.address = address_of(self._directory)
 
     def _read(self, folder: StoredDataset, workers: Workers) -> Iterator[int]:
-        index = folder.index()
-        shift = folder.game().codec.stage_shift
-        clock = folder.game().clock
-        manifest = folder.manifest
+        game = folder.game()
+        indexer, bits = _indexer_for(game), _bits_for(game)
+        own = indexer.own
+        codes = _mapped(memory_for(folder))
+        self._pointed_at += indexer, codes
+        for stage in indexer.index.stages:
+            place = own.start, len(own), bits, address_of(codes)
+            self._entries[stage] = *indexer.locator(stage), *place
 
-        def cut(results: stored.Results) -> tuple[Keys, Array, Integers]:
+        def locate(results: stored.Results) -> tuple[Integers, Array]:
             _, keys, scores, _, dtz = results
-            if self._obeys_clock and clock and dtz is not None:
-                scores = np.where(dtz > clock.plies, 0, scores)
-            return keys, scores, np.flatnonzero(np.diff(keys >> shift)) + 1
+            if self._obeys_clock and game.clock and dtz is not None:
+                scores = np.where(dtz > game.clock.plies, 0, scores)
+            stages = keys >> game.codec.stage_shift
+            if indexer.index.stages.issuperset(stages[np.diff(stages, prepend=-1) != 0].tolist()):
+                offsets = indexer.locate(keys) - own.start
+                if offsets.min(initial=0) >= 0 and offsets.max(initial=0) < len(own):
+                    return offsets, scores.astype(np.int8)
+            raise folder.damaged(POSITIONS, "has a position of another table")
 
-        for keys, scores, cuts in stored.scan(folder, cut, workers):
-            for start, stop in pairwise([0, *cuts, len(keys)]):
-                first = int(keys[start])
-                if (number := first >> shift) not in index.stages:
-                    raise folder.damaged(POSITIONS, "has a position of another table")
-                if number not in self._stages:
-                    self._stages[number] = _Stage(first, min(index.ranks(number), manifest.classes))
-                self._stages[number].extend(keys[start:stop], scores[start:stop])
-            yield len(keys)
+        # Two rows may share a byte, so one thread enters them all.
+        for offsets, scores in stored.scan(folder, locate, workers):
+            _enter(offsets, scores, bits, codes)
+            yield len(offsets)

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from . import grid
 from .morris3 import MoversGrid
 
-VARIANTS = ["fanorona-n2", "fanorona-3x3"]
+VARIANTS = ["fanorona-n2", "fanorona-3x3", "fanorona-3x3-n6"]
 LARGE = ["fanorona", "fanorona-5x3", "fanorona-3x5", "fanorona-5x5", "fanorona-n3", "fanorona-n4"]
 
 STRAIGHT = [(1, 0), (-1, 0), (0, 1), (0, -1)]
@@ -16,8 +16,8 @@ DIAGONAL = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
 def from_name(variant):
     if variant == "fanorona":
         return Fanorona(9, 5)
-    if match := re.fullmatch(r"fanorona-n(\d+)", variant):
-        return Endgame(int(match[1]))
+    if match := re.fullmatch(r"fanorona(?:-(\d)x(\d))?-n(\d+)", variant):
+        return Endgame(int(match[1] or 9), int(match[2] or 5), int(match[3]))
     match = re.fullmatch(r"fanorona-(\d*[13579])x(\d*[13579])", variant)
     if not match:
         raise ValueError(f"not a Fanorona variant: {variant}")
@@ -87,14 +87,15 @@ class Fanorona(MoversGrid):
 
 
 class Endgame(Fanorona):
-    """Every position of up to `stones` stones on 9x5 with both sides present."""
+    """Every position of up to `stones` stones with both sides present."""
 
-    def __init__(self, stones):
+    def __init__(self, width, height, stones):
+        self.size = width, height
         self.start = None
         self.stones = stones
 
     def states(self):
-        empty = grid.filled(9, 5, ".")
+        empty = grid.filled(*self.size, ".")
         for count in range(2, self.stones + 1):
             for cells in combinations(grid.cells(empty, "."), count):
                 for marks in product("XO", repeat=count):
@@ -106,7 +107,8 @@ class Endgame(Fanorona):
 
     def holds(self, board):
         mine, theirs = self.text(board).count("X"), self.text(board).count("O")
-        return mine > 0 and theirs > 0 and mine + theirs <= self.stones
+        army = self.size[0] * self.size[1] // 2
+        return 0 < mine <= army and 0 < theirs <= army and mine + theirs <= self.stones
 
     def images(self, board):
         return self.rectangle_images(board)

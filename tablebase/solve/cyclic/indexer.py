@@ -12,6 +12,7 @@ from ...array_types import Array, Ends, Flags, Integers, Keys, MoveNumbers, Outc
 from ...game.kernel import kernel
 from ...game.outcome import ONGOING
 from ...jit.compiled import Compiled
+from ...jit.pointers import address_of, int64_at
 from ..engine import Engine
 from ..work.column import Column
 
@@ -39,6 +40,11 @@ def _locate(keys: Keys, first_blocks: Integers, directory: Integers, indices: In
             indices[i] = -1
             strays += 1
     return strays
+
+
+def _index_of(key: int, blocks: int) -> int:
+    block, offset = rules.rank(key)
+    return int(int64_at(blocks)[block] + offset)
 
 
 @kernel
@@ -193,6 +199,11 @@ class Indexer(ABC):
             strays = np.flatnonzero(indices[: len(classes)] == -1)
             indices[strays] = self.engine.outcomes(classes[strays])
         return indices
+
+    def locator(self, stage: int) -> tuple[int, int]:
+        """For compiled code: a function that gives a class's index, and its second argument."""
+        blocks = self._directory[self._first_blocks[stage] :]
+        return self._compiled(_index_of).address(), address_of(blocks)
 
     def keys(self, indices: Integers) -> Array:
         """Quickest for rising indices."""
