@@ -141,7 +141,7 @@ class AwariIndex(SeedsIndex):
 
 
 class Awari(SeedsEndgame):
-    costs = Costs(1.3, 3.0, relative_time=1.6)
+    costs = Costs(1.3, 3.0)
 
     def __init__(self, seeds: int) -> None:
         super().__init__("awari-n{}", SeedsCodec(_PITS), seeds, at_start=_SEEDS)

@@ -14,7 +14,10 @@ import pytest
 import tablebase
 from tablebase.game import registry
 from tablebase.game.position import Position
+from tablebase.jit.compiled import Compiled
 from tablebase.prover import strategy
+from tablebase.prover.endgames import EndgameTables, entry_of, look_up
+from tablebase.store.dataset import StoredDataset
 from tablebase.store.manifest import Manifest
 
 from .helpers import ROOT, alter_manifest, digests, forge
@@ -329,3 +332,30 @@ def test_a_theorem_is_marked_as_one(cli, variant, phrase):
 @pytest.mark.parametrize("variant", ["hex-3x3", "hex-4x2", "hex-2x4", "hex-3x3-swap", "chomp-4x4"])
 def test_theorems_agree_with_the_tables(solved, variant):
     assert registry.resolve(variant).theorem().startswith(f"the {solved(variant).probe().winner} ")
+
+
+@pytest.mark.parametrize("variant", ["fanorona-3x3-n6", "draughts-n2", "awari-n4", "chess-kpvk"])
+def test_a_search_reads_every_row_of_a_table(variant, solved):
+    table = solved(variant)
+    folder = StoredDataset.open(table.path)
+    tables, game = EndgameTables([folder]), folder.game()
+    rows = table.sql("SELECT key, value, score FROM positions")
+    found = np.empty(len(rows), np.int64)
+    look_up_all(tables.address, game.codec.stage_shift, rows["key"].to_numpy().copy(), found)
+    worth = {"loss": -1, "draw": 0, "win": 1}
+    due = rows["score"] if game.max_score else map(worth.get, rows["value"])
+    assert found.tolist() == list(due)
+    assert tables.bytes <= len(rows) * (1.01 if game.max_score else 0.5)
+
+
+@Compiled
+def look_up_all(directory, shift, keys, found):
+    for i in range(len(keys)):
+        found[i] = look_up(entry_of(directory, keys[i] >> shift), keys[i])
+
+
+@pytest.mark.slow
+def test_a_small_board_of_fanorona_is_proved_from_its_own_tables(prove, cli, library):
+    assert cli("generate", "fanorona-5x3-n5", "--lean").code == 0
+    assert prove("fanorona-5x3")["value"] == "win"
+    assert "fanorona-5x3-n5" in cli("verify", "fanorona-5x3-proof").out

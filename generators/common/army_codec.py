@@ -46,7 +46,8 @@ class ArmyKeys(NamedTuple):
 
 def _keys(points: int, shift: int) -> ArmyKeys:
     count, rank_set, unrank_set = subsets(points)
-    sizes = (count(free, pieces) for pieces in range(points + 1) for free in range(64))
+    sizes = [count(free, pieces) for pieces in range(points + 1) for free in range(64)]
+    inverses = ConstArray((1 << _PRECISION) // max(size, 1) for size in sizes)
     widths = ConstArray((size - 1).bit_length() for size in sizes)
 
     @kernel
@@ -101,18 +102,19 @@ def _keys(points: int, shift: int) -> ArmyKeys:
         return join(stage, block, 0, 0, 0)
 
     @kernel
-    def divide(number: int, divisor: int) -> tuple[int, int]:
-        """A loop with one divisor then divides once, and after that multiplies."""
-        inverse = (1 << _PRECISION) // divisor
-        quotient = number // divisor if number >> _PRECISION else (number * inverse) >> _PRECISION
-        quotient += number - quotient * divisor >= divisor
-        return quotient, number - quotient * divisor
+    def divide(number: int, free: int, pieces: int) -> tuple[int, int]:
+        """By the ways to place some pieces. Multiplying is quicker, and at most 1 too low."""
+        ways = count(free, pieces)
+        inverse = inverses[pieces * 64 + free]
+        quotient = number // ways if number >> _PRECISION else (number * inverse) >> _PRECISION
+        quotient += number - quotient * ways >= ways
+        return quotient, number - quotient * ways
 
     @kernel
     def unrank(first: int, offset: int) -> int:
-        third, fourth = radices(first >> shift)
-        rest, d = divide(offset, fourth)
-        b, c = divide(rest, third)
+        men, enemies, kings, enemy_kings = counts_of(first >> shift)
+        rest, d = divide(offset, points - men - enemies - kings, enemy_kings)
+        b, c = divide(rest, points - men - enemies, kings)
         return first | join(first >> shift, 0, b, c, d)
 
     return ArmyKeys(pack, unpack, rank, first_key, unrank)

@@ -32,7 +32,7 @@ _ROW_TIME = {True: 70, False: 330}
 _MOVE_TIME = {True: 14, False: 26}
 _WINDOW_TIME = {True: 5, False: 20}  # for a move, in each further pass
 _CELL_TIME, _UNEVEN_SPREAD = 3, 30
-_CYCLIC_TIME = {True: 500, False: 1200}
+_CYCLIC_TIME = {True: 350, False: 1050}
 _PLANE_ROW_TIME = {True: 50, False: 400}
 _SLOT_TIME, _STRIP_TIME = 3, 150
 _HIGH_BYTES, _LOW_BYTES = 36, 60  # for each way to fill a half, while the tables are made
@@ -49,7 +49,7 @@ _MIN_ROOM = 1 << 24
 _BLOCK_BYTES = 48
 _MAX_BLOCKS = 1024
 _INDICES_PER_BYTE = 256  # of the numbering of rows
-_SPILLED_BYTES, _SPILLED_TIME = 8, 1.0
+_SPILLED_BYTES, _SPILLED_TIME = 8, 1.7
 _SNAPSHOT_INDICES = 3 * 10**8
 
 

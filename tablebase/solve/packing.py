@@ -59,12 +59,16 @@ def _absorb(
     for edge in range(len(out)):
         prefetch(packed_values, found[np.uint64(min(edge + _AHEAD, len(out) - 1))])
         out[edge] = packed_values[np.uint64(found[edge])]
+    # In 16 bits, a vector holds four times as many.
+    short = np.int16
     for edge in range(len(out)):
         packed = out[edge]
-        effect = moves[edge] & mask
-        theirs = -packed if effect & 1 else packed
-        score = score_of(theirs, bits) - (effect >> 1)
-        ended = sign(score) * ((abs(score) << bits) - 1)
+        effect = short(moves[edge] & mask)
+        theirs = short(-packed) if effect & 1 else packed
+        size = short((short(abs(theirs)) >> (bits & 15)) + 1)
+        score = short((size if theirs > 0 else -size if theirs else 0) - (effect >> 1))
+        size = short((short(abs(score)) << (bits & 15)) - 1)
+        ended = short(size if score > 0 else -size if score else 0)
         out[edge] = packed if packed == ABSENT else ended if effect > 1 else theirs
 
 
