@@ -10,7 +10,7 @@ from urllib.parse import urlencode, urlsplit
 from .helpers import COMMAND
 
 
-class Enumerator:
+class Explorer:
     def __init__(self, address):
         self.address, self.port = address, urlsplit(address).port
 
@@ -41,7 +41,7 @@ def serving(*arguments):
         try:
             address = server.stdout.readline().strip()
             assert address.startswith("http://127.0.0.1:"), server.stderr.read()
-            yield Enumerator(address)
+            yield Explorer(address)
         finally:
             server.send_signal(signal.SIGINT)
             said = server.communicate(timeout=30)[1]

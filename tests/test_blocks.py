@@ -1,12 +1,16 @@
 """Games with cycles, solved in blocks: under a limit on memory, and across a cluster."""
 
 import numpy as np
+import psutil
 import pytest
+from distributed import Client
 from hypothesis import given
 from hypothesis import strategies as st
 
 import tablebase
 from tablebase import machine
+from tablebase.game import registry
+from tablebase.pipeline import cluster
 from tablebase.solve.cyclic import rounds
 from tablebase.solve.work import snapshot
 from tablebase.solve.work.column import Column
@@ -46,6 +50,25 @@ def test_blocks_in_files_give_the_same_bytes(
     assert max(len(division.blocks) for division in divisions if division.is_spilled) > 2
     assert digests(tight.path) == digests(whole.path)
     assert cli("verify", tight.path).code == 0
+
+
+def test_a_spilled_pass_holds_few_letters_and_few_open_files(solved, library, monkeypatch):
+    whole = digests(solved("lgame").path)
+    divide, visit, sizes, files = rounds.divide, machine.Workers.visit, [], []
+
+    def watch(*arguments):
+        results = visit(*arguments)
+        sizes.append(sum(path.stat().st_size for path in library.rglob("*-mail-*")))
+        files.append(psutil.Process().num_fds())
+        return results
+
+    monkeypatch.setattr(rounds, "_PIECE", 256)
+    monkeypatch.setattr(rounds, "divide", lambda own, room, *others: divide(own, 9000, *others))
+    monkeypatch.setattr(machine.Workers, "visit", watch)
+    before = psutil.Process().num_fds()
+    assert digests(tablebase.generate("lgame", threads=1).path) == whole
+    assert 0 < max(sizes) < 8 * registry.resolve("lgame").index.ranks(0)
+    assert max(files) < before + 10
 
 
 def test_a_snapshot_serves_under_another_limit(cli, solved, library, monkeypatch):
@@ -89,6 +112,20 @@ def test_workers_share_one_group_and_one_may_die(solved, library, monkeypatch, d
         monkeypatch.setattr(rounds._Rounds, "_settle", kill_midway)
         assert digests(tablebase.generate("chopsticks", cluster=address).path) == whole
     assert [len(division.blocks) for division in divisions] == [2, 2, 1]
+
+
+@pytest.mark.slow
+def test_a_paused_worker_ends_the_solve(cli, library, monkeypatch):
+    monkeypatch.setattr(rounds, "_SHARED_INDICES", 0)
+    monkeypatch.setattr(cluster, "_PATIENCE", 1)
+    begin = rounds._Rounds._open
+
+    def pause(dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = 1e-6
+
+    with started("a", "b") as (address, _), Client(address, set_as_default=False) as client:
+        monkeypatch.setattr(rounds._Rounds, "_open", lambda own: (begin(own), client.run(pause)))
+        cli("generate", "chopsticks", "--cluster", address).refused("paused the worker", "resume")
 
 
 def test_workers_that_always_die_end_the_solve(cli, library, monkeypatch):

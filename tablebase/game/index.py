@@ -1,5 +1,6 @@
 """What a game must add if a position can repeat: a dense index, and moves taken back."""
 
+import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -115,6 +116,11 @@ class Index(ABC):
     def ranks(self, stage: int) -> int:
         blocks, offsets = self.extent(stage)
         return blocks * offsets
+
+    def estimate_indices(self, stage: int, symmetries: int) -> int:
+        """A block that is its own mirror image is kept whole, as about the root of all are."""
+        blocks, offsets = self.extent(stage)
+        return min(blocks, -(-blocks // symmetries) + math.isqrt(blocks)) * offsets
 
     def sources(self, borrowed: Iterable[int]) -> list[set[int]]:
         """For each group, the other stages of this table or a borrowed one that it leads into."""

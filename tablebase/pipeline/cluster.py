@@ -214,7 +214,8 @@ class Cluster(Workers):
         return sorted(self._known.intersection(self._client.nthreads())) or self._await_workers()
 
     def _visit_result(self, seat: str, future: Any) -> Any:
-        """A task whose worker has gone would wait for it for ever."""
+        """A task would wait for ever for a worker that has gone, or that Dask has paused."""
+        was_running = time.monotonic()
         while True:
             try:
                 return future.result(timeout=1)
@@ -223,8 +224,15 @@ class Cluster(Workers):
             except TimeoutError:
                 if future.status == "error":  # it may be the task's own
                     return future.result()
-                if seat not in self._client.nthreads():
-                    return LostWorker()
+            if not (worker := _workers(self._client).get(seat)):
+                return LostWorker()
+            if worker["status"] != "paused":
+                was_running = time.monotonic()
+            elif time.monotonic() > was_running + _PATIENCE:
+                raise InputError(
+                    f"Dask has paused the worker {worker['name']} for lack of memory. "
+                    f"Give it more or lower --memory, {_RESUME}."
+                )
 
     def forget(self) -> None:
         self._seats = []

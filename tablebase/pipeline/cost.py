@@ -1,6 +1,5 @@
 """What each method needs of disk, memory and time. docs/performance.md has the runs behind it."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -49,7 +48,7 @@ _MIN_ROOM = 1 << 24
 _BLOCK_BYTES = 48
 _MAX_BLOCKS = 1024
 _INDICES_PER_BYTE = 256  # of the numbering of rows
-_SPILLED_BYTES, _SPILLED_TIME = 8, 1.7
+_SPILLED_BYTES, _SPILLED_TIME = 12, 1.7
 _SNAPSHOT_INDICES = 3 * 10**8
 
 
@@ -183,13 +182,9 @@ def with_cycles(
 ) -> Cost:
     """An index takes two bytes each for its value and ply, and four while its group is solved."""
     order = game.codec.symmetry_order if symmetric else 1
-    indices = {}
-    all_blocks = 0
-    for stage in (*game.dependencies, *index.stages):
-        blocks, offsets = index.extent(stage)
-        # A block that is its own mirror image is kept whole. About the root of their number are.
-        indices[stage] = min(blocks, -(-blocks // order) + math.isqrt(blocks)) * offsets
-        all_blocks += blocks
+    stages = (*game.dependencies, *index.stages)
+    indices = {stage: index.estimate_indices(stage, order) for stage in stages}
+    all_blocks = sum(index.extent(stage)[0] for stage in stages)
     groups = [sum(map(indices.__getitem__, group)) for group in index.groups()]
     total = sum(indices.values()) * (2 if game.clock else 1)  # a dtz beside each value
     sources = (

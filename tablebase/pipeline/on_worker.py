@@ -39,6 +39,10 @@ def versions() -> dict[str, str]:
 
 
 def describe() -> tuple[dict[str, str], int]:
+    """Every run begins with this, so it first frees what an interrupted run has left."""
+    for other, _ in list(_held.values()):
+        if other.problem():
+            _held.pop(other.word, None)
     return versions(), machine.safe_memory()
 
 
@@ -119,9 +123,6 @@ def run_visit(admission: Pass, room: int, call: bytes) -> Any:
         admission.check()
         _prepared.clear()
         machine.keep_freed_memory()
-        for other, _ in list(_held.values()):
-            if other.problem():  # its run is over
-                _held.pop(other.word, None)
         work, task = pickle.loads(call)
         return work(task, _held.setdefault(admission.word, (admission, {}))[1], workers)
 

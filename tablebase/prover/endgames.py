@@ -7,7 +7,6 @@ import ctypes
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -71,18 +70,14 @@ def _enter(offsets: Integers, scores: Array, bits: int, codes: Bytes) -> None:
         codes[place >> 3] |= (scores[i] + (1 << (bits - 1))) << (place & 7)
 
 
-@lru_cache(64)
-def _indexer_for(game: Game) -> KernelIndexer:
-    return KernelIndexer(kernel_engine_for(game, True))
-
-
 def _bits_for(game: Game) -> int:
     return 2 if game.max_score is None else 8
 
 
 def memory_for(folder: StoredDataset) -> int:
-    game = folder.game()
-    return len(_indexer_for(game).own) * _bits_for(game) // 8 + 1
+    game, index = folder.game(), folder.index()
+    indices = sum(index.estimate_indices(s, game.codec.symmetry_order) for s in index.stages)
+    return indices * _bits_for(game) // 8
 
 
 def _mapped(length: int) -> Bytes:
@@ -114,7 +109,7 @@ class EndgameTables:
         folders = [folder for folder in folders if folder.manifest.has_dtz or not obeys_clock]
         self.folders = folders
         self._obeys_clock = obeys_clock
-        self.bytes = sum(map(memory_for, folders))
+        self.bytes = 0
         self._entries: dict[int, tuple[int, ...]] = {}
         self._pointed_at: list[object] = []
         total = sum(folder.manifest.classes for folder in folders)
@@ -131,13 +126,15 @@ class EndgameTables:
 
     def _read(self, folder: StoredDataset, workers: Workers) -> Iterator[int]:
         game = folder.game()
-        indexer, bits = _indexer_for(game), _bits_for(game)
+        indexer, bits = KernelIndexer(kernel_engine_for(game, True)), _bits_for(game)
         own = indexer.own
-        codes = _mapped(memory_for(folder))
-        self._pointed_at += indexer, codes
+        codes = _mapped(len(own) * bits // 8 + 1)
+        self.bytes += len(codes)
         for stage in indexer.index.stages:
+            index_of, blocks = indexer.locator(stage)
+            self._pointed_at += index_of, blocks, codes
             place = own.start, len(own), bits, address_of(codes)
-            self._entries[stage] = *indexer.locator(stage), *place
+            self._entries[stage] = index_of.address(), address_of(blocks), *place
 
         def locate(results: stored.Results) -> tuple[Integers, Array]:
             _, keys, scores, _, dtz = results

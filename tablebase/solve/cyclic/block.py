@@ -1,5 +1,6 @@
 """The words of some consecutive indices of a pass, which one process holds."""
 
+import itertools
 import os
 from collections.abc import Sequence
 from functools import partial
@@ -11,7 +12,7 @@ import numpy as np
 from ...array_types import Array, Integers
 from ...machine import Workers
 from ..budget import pieces
-from ..work.column import Checksum, Column, release
+from ..work.column import Checksum, Column
 from .mail import Bundle, Outbox
 from .propagation import Opener, Propagation
 from .words import CHUNK, NO_CLASS, UNOPENED, collect, pass_on, read_letters, write_letters
@@ -19,6 +20,8 @@ from .words import CHUNK, NO_CLASS, UNOPENED, collect, pass_on, read_letters, wr
 _BATCH_CHUNKS = 1024
 _STORED_INDICES = 1 << 20
 _INDICES_PER_LETTER = 16  # so that waiting letters take at most a byte for each index
+_INDICES_PER_SENT = 4  # so that a round's letters take about two bytes of disk for each index
+_TASKS_PER_THREAD = 128  # at least, in a block that sends letters, to stop near that limit
 
 
 class Division(NamedTuple):
@@ -60,13 +63,13 @@ class Block:
         self._offsets = offsets = division.blocks[number]
         self._indices = self._propagation.indices[offsets.start : offsets.stop]
         self._opener: Opener | None = None
-        chunks = -(-len(offsets) // CHUNK)
-        if division.is_spilled:
-            file = Column(division.path(f"words-{number}"), np.int32)
-            self._space = file.zeros(chunks * (CHUNK + 1))
-        else:
-            self._space = np.zeros(chunks * (CHUNK + 1), np.int32)
-        self._words, self._due = np.split(self._space, [chunks * CHUNK])
+        self._mailings = itertools.count()
+        self._chunks = -(-len(offsets) // CHUNK)
+        self._file = Column(division.path(f"words-{number}"), np.int32)
+        length = self._chunks * (CHUNK + 1)
+        self._take_up(
+            self._file.zeros(length) if division.is_spilled else np.zeros(length, np.int32)
+        )
         self._words[len(offsets) :] = NO_CLASS
         self._due[:] = level
         if saved:
@@ -74,10 +77,18 @@ class Block:
         else:
             self._words[:: division.piece] = UNOPENED
 
+    def _take_up(self, space: Array) -> None:
+        self._words, self._due = np.split(space, [self._chunks * CHUNK])
+
+    def wake(self) -> None:
+        if self._division.is_spilled:
+            self._take_up(self._file.view(range(self._chunks * (CHUNK + 1))))
+
     def rest(self) -> None:
+        """A spilled block lets go of its memory and of its open files."""
         if self._division.is_spilled:
             self._opener = None
-            release(self._space)
+            self._take_up(np.empty(0, np.int32))
 
     def open(self, workers: Workers, most: int) -> Opened:
         """Give about `most` more indices their first words."""
@@ -98,22 +109,27 @@ class Block:
             read_letters(bundle.read(), self._offsets.start, bundle.level, self._words, touched)
 
         workers.run(read, mail)
-        self._due[touched] = mail[0].level - 1
+        self._due[touched] = np.maximum(self._due[touched], mail[0].level - 1)
 
     def settle(self, workers: Workers, level: int) -> Settled:
-        """Pass on the results of this level."""
+        """Pass on this level's results, until enough letters are waiting to be read."""
         division = self._division
-        path = division.path(f"mail-{self._number}-{level}")
+        path = division.path(f"mail-{self._number}-{next(self._mailings)}")
         most = len(self._indices) // (_INDICES_PER_LETTER * workers.threads)
         outbox = Outbox(path, level, division.blocks, max(most, 1))
         touched = np.zeros(len(self._due), np.bool_)
         chunks = np.flatnonzero(self._due == level)
-        tasks = (chunks[at : at + _BATCH_CHUNKS] for at in range(0, len(chunks), _BATCH_CHUNKS))
+        length = _BATCH_CHUNKS
+        if len(division.blocks) > 1:
+            length = min(length, self._chunks // (_TASKS_PER_THREAD * workers.threads) + 1)
+        tasks = (chunks[at : at + length] for at in range(0, len(chunks), length))
         classes = sum(workers.map(partial(self._settle, level, touched, outbox), tasks))
-        self._due[touched] = level - 1
+        self._due[touched] = np.maximum(self._due[touched], level - 1)
         return Settled(classes, int(self._due.max()), outbox.close())
 
     def _settle(self, level: int, touched: Array, outbox: Outbox, chunks: Integers) -> int:
+        if outbox.added > len(self._indices) // _INDICES_PER_SENT:
+            return 0  # these chunks stay due
         first = self._indices.start
         whole = self._propagation.indices
         spans = (whole.start, len(whole)), (first, len(self._indices))

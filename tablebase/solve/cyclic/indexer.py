@@ -12,7 +12,7 @@ from ...array_types import Array, Ends, Flags, Integers, Keys, MoveNumbers, Outc
 from ...game.kernel import kernel
 from ...game.outcome import ONGOING
 from ...jit.compiled import Compiled
-from ...jit.pointers import address_of, int64_at
+from ...jit.pointers import int64_at
 from ..engine import Engine
 from ..work.column import Column
 
@@ -200,10 +200,10 @@ class Indexer(ABC):
             indices[strays] = self.engine.outcomes(classes[strays])
         return indices
 
-    def locator(self, stage: int) -> tuple[int, int]:
-        """For compiled code: a function that gives a class's index, and its second argument."""
-        blocks = self._directory[self._first_blocks[stage] :]
-        return self._compiled(_index_of).address(), address_of(blocks)
+    def locator(self, stage: int) -> tuple[Compiled[[int, int], int], Integers]:
+        """For compiled code: a function from a class and this array's address, to its index."""
+        blocks = self._directory[self._first_blocks[stage] :][: self.index.extent(stage)[0]]
+        return self._compiled(_index_of), blocks.copy()
 
     def keys(self, indices: Integers) -> Array:
         """Quickest for rising indices."""

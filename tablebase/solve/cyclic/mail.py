@@ -26,7 +26,7 @@ class Bundle(NamedTuple):
 
 
 class Outbox:
-    """One block's letters of one level. Threads may add to it at once."""
+    """One block's letters of one round. Threads may add to it at once."""
 
     def __init__(self, path: Path, level: int, blocks: Sequence[range], most: int) -> None:
         """`blocks` are offsets in the pass. Letters are written when `most` are waiting."""
@@ -36,13 +36,13 @@ class Outbox:
         self._most = most
         self._lock = threading.Lock()
         self._waiting: list[Integers] = []
-        self._written = self._added = 0
+        self._written = self.added = 0
         self._bundles = defaultdict[int, list[Bundle]](list)
 
     def add(self, letters: Integers) -> None:
         with self._lock:
             self._waiting.append(letters)
-            self._added += len(letters)
+            self.added += len(letters)
         self._write(self._most)
 
     def close(self) -> dict[int, list[Bundle]]:
@@ -52,10 +52,10 @@ class Outbox:
 
     def _write(self, least: int) -> None:
         with self._lock:
-            if self._added - self._written < least:
+            if self.added - self._written < least:
                 return
             waiting, self._waiting = self._waiting, []
-            first, self._written = self._written, self._added
+            first, self._written = self._written, self.added
         letters = np.concatenate(waiting)
         del waiting
         letters.sort()

@@ -1,7 +1,7 @@
 """Running a pass in blocks: one in memory, several in turns, or one on each worker of a cluster.
 
-In a round, each block that has work reads its mail and then settles one level. The order in which
-one level's results arrive does not matter, so every division gives the same table.
+In a round, each block that has work reads its mail and then settles one level, or part of it. The
+order in which a level's results arrive does not matter, so every division gives the same table.
 """
 
 import secrets
@@ -109,6 +109,7 @@ def _obey(order: _Order, held: Held, workers: Workers) -> Any:
     serial, block = held.pop(order.name, (None, None))
     if serial != order.serial:  # this process is new, or has been given one order twice
         raise LostWorker
+    block.wake()
     if order.mail:
         block.receive(workers, order.mail)
     result = order.method(block, workers, *order.arguments)
@@ -146,7 +147,8 @@ class _Rounds:
         while self._has_open_moves and (level := max(self._levels)):
             self._settle(level)
             self._show(size * self._propagation.opening_steps + self._settled)
-            self._pause()
+            if level not in self._levels:  # a snapshot cannot hold part of a level
+                self._pause()
         self._round(self._numbers, Block.store)
         self._show(2 * size * self._propagation.opening_steps)
 
@@ -161,7 +163,7 @@ class _Rounds:
             self._pause()
 
     def _settle(self, level: int) -> None:
-        due = [number for number in self._numbers if self._levels[number] == level]
+        due = [n for n in self._numbers if self._levels[n] == level or n in self._mail]
         reports = self._round(due, Block.settle, level)
         for number, report in reports.items():
             self._levels[number] = report.next_level
@@ -171,7 +173,7 @@ class _Rounds:
             for recipient, bundles in report.mail.items():
                 self._mail[recipient] += bundles
         for recipient in self._mail:
-            self._levels[recipient] = level - 1
+            self._levels[recipient] = max(self._levels[recipient], level - 1)
 
     def _pause(self) -> None:
         def save(file: Column) -> Iterable[Checksum]:
