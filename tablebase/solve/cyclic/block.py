@@ -21,7 +21,7 @@ _BATCH_CHUNKS = 1024
 _STORED_INDICES = 1 << 20
 _INDICES_PER_LETTER = 16  # so that waiting letters take at most a byte for each index
 _INDICES_PER_SENT = 4  # so that a round's letters take about two bytes of disk for each index
-_TASKS_PER_THREAD = 128  # at least, in a block that sends letters, to stop near that limit
+_MAX_FAN_OUT = 128
 
 
 class Division(NamedTuple):
@@ -120,8 +120,9 @@ class Block:
         touched = np.zeros(len(self._due), np.bool_)
         chunks = np.flatnonzero(self._due == level)
         length = _BATCH_CHUNKS
-        if len(division.blocks) > 1:
-            length = min(length, self._chunks // (_TASKS_PER_THREAD * workers.threads) + 1)
+        if len(division.blocks) > 1:  # no task may overshoot the limit on letters by much
+            fan_out = min(self._propagation.table.engine.game.max_moves, _MAX_FAN_OUT)
+            length = min(length, self._chunks // (max(fan_out, 1) * workers.threads) + 1)
         tasks = (chunks[at : at + length] for at in range(0, len(chunks), length))
         classes = sum(workers.map(partial(self._settle, level, touched, outbox), tasks))
         self._due[touched] = np.maximum(self._due[touched], level - 1)
