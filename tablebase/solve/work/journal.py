@@ -20,6 +20,18 @@ Finished = Column | tuple[Column, range] | Checksum
 """A step's own rows of a column, other rows of one, or bytes whose checksum is known."""
 
 
+def sealed(entry: Any) -> bytes:
+    """A checksum, and JSON."""
+    text = json.dumps(entry).encode()
+    return b"%d %b" % (zlib.crc32(text), text)
+
+
+def unsealed(line: bytes) -> Any:
+    """None if the line is damaged."""
+    total, _, text = line.partition(b" ")
+    return json.loads(text) if text and total == b"%d" % zlib.crc32(text) else None
+
+
 class Entry(NamedTuple):
     rows: range
     note: Any
@@ -37,7 +49,7 @@ class Journal:
 
 
 class FileJournal(Journal):
-    """One line per finished piece of work: a checksum, and JSON."""
+    """One sealed line per finished piece of work."""
 
     def __init__(
         self, folder: Path, recipe: dict[str, Any], restart: bool, workers: Workers
@@ -47,9 +59,8 @@ class FileJournal(Journal):
         self._steps: dict[str, list[Any]] = defaultdict(list)
         with suppress(FileNotFoundError):
             for line in (folder / _NAME).read_bytes().splitlines():
-                total, _, text = line.partition(b" ")
-                if text and total == b"%d" % zlib.crc32(text):
-                    step, entry = json.loads(text)
+                if found := unsealed(line):
+                    step, entry = found
                     self._steps[step].append(entry)
         earlier = self._steps.pop("recipe", [None])[0]
         if isinstance(earlier, dict) and earlier != recipe and not restart:
@@ -91,9 +102,8 @@ class FileJournal(Journal):
         temporary.remove(self._folder)
 
     def _append(self, step: str, entry: Any) -> None:
-        text = json.dumps([step, entry]).encode()
         with (self._folder / _NAME).open("ab") as file:
-            file.write(b"\n%d %b" % (zlib.crc32(text), text))
+            file.write(b"\n" + sealed([step, entry]))
 
 
 def gaps(rows: range, done: Iterable[range]) -> list[range]:

@@ -1,9 +1,7 @@
 """Copies on disk of a pass's words, so that a crash costs minutes."""
 
-import json
 import secrets
 import time
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +10,7 @@ import numpy as np
 
 from ...machine import Workers
 from .column import Checksum, Column
+from .journal import sealed, unsealed
 
 INTERVAL = 120.0
 _WORK_PER_SAVE = 20
@@ -32,9 +31,8 @@ class Snapshot:
     def restore(self, workers: Workers) -> tuple[Column, list[int]] | None:
         """The words and the state, if there is a sound copy."""
         with suppress(FileNotFoundError):
-            total, _, text = self._marker.read_bytes().partition(b" ")
-            if text and total == b"%d" % zlib.crc32(text):
-                slot, sums, state = json.loads(text)
+            if marker := unsealed(self._marker.read_bytes()):
+                slot, sums, state = marker
                 file = self._files[slot]
                 if all(Checksum(str(file.path), *own).holds(workers) for own in sums):
                     self._slot = 1 - slot
@@ -46,9 +44,8 @@ class Snapshot:
         if (began := time.monotonic()) < self._due:
             return
         sums = [checksum[1:] for checksum in save(self._files[self._slot])]
-        text = json.dumps([self._slot, sums, state]).encode()
         draft = self._marker.with_suffix(f".{secrets.token_hex(8)}.tmp")
-        draft.write_bytes(b"%d %b" % (zlib.crc32(text), text))
+        draft.write_bytes(sealed([self._slot, sums, state]))
         draft.replace(self._marker)
         self._slot = 1 - self._slot
         ended = time.monotonic()
