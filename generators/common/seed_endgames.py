@@ -74,17 +74,14 @@ class SeedsIndex(Index):
         return 1, math.comb(stage + 2 * self.codec.pits - 1, stage)
 
     def ranking_with(self, predecessors: Callable[[int, Buffer, int], int]) -> Ranking:
-        unpack = self.codec.unpack
-        rank = self.codec.shares.rank
+        rows = self.codec.rows
+        rank = self.codec.shares.rank_rows
         shift = self.codec.stage_shift
-        pits = self.codec.pits
-        length = 2 * self.codec.pits
 
         @kernel
         def null_move(key: int) -> int:
-            cells = buffer(length)
-            unpack(key, cells)
-            return ((key >> shift) << shift) | rank(cells, pits)
+            own, other = rows(key)
+            return ((key >> shift) << shift) | rank(other, own)
 
         return one_block(shift, predecessors, null_move)
 
