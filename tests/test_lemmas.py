@@ -2,8 +2,10 @@
 
 import random
 from functools import cache
+from pathlib import Path
 
 import pytest
+from tablebase.generators.go import walls
 from tablebase.generators.mnk import Mnk
 
 import tablebase
@@ -16,7 +18,7 @@ from tablebase.game.search import Heuristics, Lemmas
 from tablebase.machine import Workers
 from tablebase.pipeline.searching import SearchLimits
 from tablebase.prover import strategy
-from tablebase.prover.claims import solve
+from tablebase.prover.claims import securing, solve
 from tablebase.prover.compiled_game import Claim, compiled_game_for
 from tablebase.prover.endgames import EndgameTables
 from tablebase.prover.leaf_search import LeafSearch
@@ -75,6 +77,7 @@ def some_rows(table, count):
             pytest.param(own, marks=slow)
             for own in ("hex-4x4", "pentominoes-5x4", "go-3x3", "go-4x3", "go-5x2", "go-1x5")
         ),
+        pytest.param("go-4x4", marks=pytest.mark.huge),
     ],
 )
 def test_a_lemma_alone_never_contradicts_the_table(variant, solved):
@@ -165,6 +168,53 @@ def test_gos_bounds_are_the_same_for_mirror_images():
     bounds = game.build_lemmas().bounds
     keys = [game.notation.parse(board).key for board in (".O.X/OOO./.O.O", "O.O./.OOO/X.O.")]
     assert bounds(keys[0], 0) == bounds(keys[1], 0) != (-12, 12)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("if liberties > 1:", "if liberties > 0:"),
+        ("ours = surviving(guards, region ^ theirs ^ guards)", "ours = guards"),
+        ("_CLEARED if invaders == region else _BREATHES", "_BREATHES"),
+        ("min(worst, best)", "min(worst, max(best, _CLEARED))"),
+    ],
+    ids=["one liberty", "no captures", "a full region breathes", "nothing lives"],
+)
+@slow
+def test_the_table_catches_a_fault_planted_in_the_walls(right, wrong, solved):
+    source, planted = Path(walls.__file__).read_text(), {"__package__": walls.__package__}
+    assert source.count(right) == 1
+    exec(source.replace(right, wrong), planted)
+    game = registry.resolve("go-4x3")
+    wins_all = planted["build_wins_all"](game._rules)
+
+    def is_misjudged(row):
+        own, other, _ = game.codec.unpack(game.notation.parse(row["board"]).key)
+        return row["score"] != -12 and "pass" not in row["board"] and wins_all(other, own)
+
+    assert any(map(is_misjudged, some_rows(solved("go-4x3"), 200_000)))
+
+
+@slow
+def test_a_win_that_a_lemma_gives_comes_to_its_end(solved):
+    """Whatever the loser does, the winner's moves never lead round a cycle."""
+    game = registry.resolve("go-4x3")
+    bounds, ended = game.build_lemmas().bounds, set()
+
+    def play_out(searcher, position, path):
+        if position.is_over or position.key in ended:
+            return
+        assert position.key not in path, position.board
+        after = position.moves()[securing(searcher, position, 12)[0]]
+        for reply in () if after.is_over else after.children().values():
+            play_out(searcher, reply, path | {position.key})
+        ended.add(position.key)
+
+    starts = (Position.parse(game, row["board"]) for row in some_rows(solved("go-4x3"), 400))
+    won = [own for own in starts if bounds(own.key, 0) == (12, 12)]
+    with SearchLimits.of(1, "1G", None).search(game, []) as search:
+        list(search.each(lambda searcher, own: play_out(searcher, own, set()), won))
+    assert len(won) > 20
 
 
 def test_a_ko_that_no_capture_leaves_is_refused(cli, library):

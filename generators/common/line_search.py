@@ -232,7 +232,7 @@ class LineSearch:
         defence = ConstArray(3**held for held in range(length + 1))
 
         @kernel
-        def prepare(own: int, other: int, weights: Buffer) -> None:
+        def prepare(own: int, other: int, bound: int, weights: Buffer) -> None:
             """Weigh each empty cell by its live lines. After the cells comes the most weight."""
             for cell in range(cells + 1):
                 weights[cell] = 0

@@ -15,9 +15,7 @@ from tablebase.game.kernel import ConstArray, kernel
 from tablebase.game.logic import DRAWN, LOST, OPEN, Child, Logic
 
 
-def build_has_line(grid: Grid, length: int) -> Callable[[int], bool]:
-    stride = grid.height + 1
-
+def build_runs(length: int) -> Callable[[int, int], int]:
     @kernel
     def runs(stones: int, step: int) -> int:
         """The first cell of each line. Two runs side by side make one that is twice as long."""
@@ -27,6 +25,12 @@ def build_has_line(grid: Grid, length: int) -> Callable[[int], bool]:
             stones &= stones >> (more * step)
             run += more
         return stones
+
+    return runs
+
+
+def build_has_line(grid: Grid, length: int) -> Callable[[int], bool]:
+    stride, runs = grid.height + 1, build_runs(length)
 
     @kernel
     def has_line(stones: int) -> bool:

@@ -8,10 +8,11 @@ from tablebase.game.logic import DRAWN, LOST, WON, Board, Child
 from tablebase.game.search import NO_TT, Bounds, Heuristics, Lemmas
 from tablebase.game.symmetry import shuffle
 
-from .rules import build_has_line, feet_of
+from .rules import build_has_line, build_runs, feet_of
 
 _MIRRORED = 14  # stones, beyond which mirror images seldom meet
 _SMALL = 7  # empty cells, up to which a board is quicker to search again than to look up
+_SETTLES = -1 << 20
 
 
 def _build_wins(grid: Grid, length: int) -> Callable[[int, int], int]:
@@ -40,21 +41,13 @@ def _build_wins(grid: Grid, length: int) -> Callable[[int, int], int]:
     return wins
 
 
-def _odd_rows(grid: Grid) -> int:
-    return feet_of(grid) * sum(1 << y for y in range(0, grid.height, 2))
-
-
-def lemmas(grid: Grid, length: int) -> Lemmas:
-    width = grid.width
-    height = grid.height
-    stride = grid.height + 1
-    feet = feet_of(grid)
+def _build_followed(grid: Grid, length: int) -> Callable[[int, int, int, int], int]:
+    height, feet = grid.height, feet_of(grid)
     guards = feet << height
     board = feet * ((1 << height) - 1)
-    odd_rows = _odd_rows(grid)
+    odd_rows = feet * sum(1 << y for y in range(0, height, 2))
     wins = _build_wins(grid, length)
     has_line = build_has_line(grid, length)
-    mirror = shuffle({x * stride + y: (width - 1 - x) * stride + y for x, y in grid.cells()})
 
     @kernel
     def followed(own: int, other: int, empty: int, playable: int) -> int:
@@ -65,13 +58,23 @@ def lemmas(grid: Grid, length: int) -> Lemmas:
         reached = ((stops | guards) - feet) & ~stops & empty  # below each column's lowest stop
         # Columns that would end on the mover's stone must come in pairs, foot against foot.
         uneven = (guards >> 1) & reached & ~seconds
-        if count_bits(uneven) & 1:
-            return WON
+        is_unpaired = count_bits(uneven) & 1
         uneven = (uneven << 1) - (uneven >> (height - 1))
         answers = (seconds ^ uneven) & reached & ~playable
-        if has_line(own | (reached & ~answers)):
-            return WON
-        return LOST if stops or has_line(other | answers) else DRAWN
+        # Without branches, several boards can be judged at once.
+        may_win = is_unpaired | has_line(own | (reached & ~answers))
+        loses = (stops != 0) | has_line(other | answers)
+        return WON if may_win else LOST if loses else DRAWN
+
+    return followed
+
+
+def lemmas(grid: Grid, length: int) -> Lemmas:
+    width, stride = grid.width, grid.height + 1
+    feet = feet_of(grid)
+    board = feet * ((1 << grid.height) - 1)
+    wins, followed = _build_wins(grid, length), _build_followed(grid, length)
+    mirror = shuffle({x * stride + y: (width - 1 - x) * stride + y for x, y in grid.cells()})
 
     @kernel
     def bounds(own: int, other: int) -> Bounds:
@@ -122,31 +125,49 @@ def timed_lemmas(grid: Grid, length: int) -> Lemmas:
 def heuristics(grid: Grid, length: int) -> Heuristics:
     stride = grid.height + 1
     area = grid.area
-    odd_rows = _odd_rows(grid)
-    wins = _build_wins(grid, length)
-    cells = feet_of(grid) * ((1 << grid.height) - 1)
+    wins, runs = _build_wins(grid, length), build_runs(length)
+    followed = _build_followed(grid, length)
+    feet = feet_of(grid)
+    cells = feet * ((1 << grid.height) - 1)
     number = {cell: at for at, cell in enumerate(grid.cells())}
     crossings = [cell for line in grid.lines(length) for cell in line]
-    lines_through = ConstArray(
-        crossings.count(number.get(divmod(bit, stride), -1)) for bit in range(grid.width * stride)
+    # The weights here and in `prepare` were fitted to the size of searches on 7x6.
+    worth = ConstArray(
+        6 * crossings.count(number.get(divmod(bit, stride), -1)) + 8 * (bit % stride)
+        for bit in range(grid.width * stride)
     )
+    column_of = ConstArray(bit // stride for bit in range(grid.width * stride))
+    lanes = grid.width + -grid.width % 4  # whole vectors
+    columns = ConstArray(cells & (((1 << stride) - 1) << (x * stride)) for x in range(lanes))
 
     @kernel
-    def order(board: Board, cell: int, child: Child, mask: int, notes: Buffer) -> int:
-        """By the threats that a move makes, and then by how central it is."""
-        own, other = board
-        empty = cells & ~(own | other)
-        stone = 1 << cell
-        made = wins(own | stone, empty ^ stone) & ~(wins(other, empty) << 1)
-        # At the end, the first player gets the odd rows and the second the even.
-        ours = odd_rows ^ -(count_bits(own | other) & 1)
-        strength = (
-            2 * count_bits(made) + count_bits(made & ours) + 4 * count_bits(made & (made >> 1))
-        )
-        return -8 * strength - lines_through[cell]
+    def lines_within(free: int) -> int:
+        straight = count_bits(runs(free, 1)) + count_bits(runs(free, stride))
+        return straight + count_bits(runs(free, stride - 1)) + count_bits(runs(free, stride + 1))
+
+    @kernel
+    def prepare(own: int, other: int, bound: int, costs: Buffer) -> None:
+        """A move that a lemma settles comes first. Then threats count, and lines taken away."""
+        empty, playable = cells & ~(own | other), (own | other) + feet
+        ours, theirs = wins(own, empty), wins(other, empty)
+        for x in range(0 if theirs & playable else lanes):
+            stone = playable & columns[x]
+            made = wins(own | stone, empty ^ stone)
+            forced = made & (playable + stone)
+            wasted = count_bits(ours & (stone << 1))
+            settles = followed(other, own | stone, empty ^ stone, (playable + stone) & cells)
+            is_double = (forced & ((forced - 1) | (made >> 1))) != 0
+            made &= ~(theirs << 1)
+            threats = 88 * count_bits(made) + 128 * (count_bits(made & (made >> 1)) - wasted)
+            cost = 5 * lines_within(cells ^ own ^ stone) - threats
+            costs[x] = _SETTLES if is_double | (settles <= -bound) else cost
+
+    @kernel
+    def order(board: Board, cell: int, child: Child, mask: int, costs: Buffer) -> int:
+        return costs[column_of[cell]] - worth[cell] if mask & (mask - 1) else 0
 
     @kernel
     def lookahead(own: int, other: int) -> int:
         return NO_TT if area - count_bits(own | other) <= _SMALL else 0
 
-    return Heuristics(order=order, lookahead=lookahead, leaf_nodes=1 << 20)
+    return Heuristics(order, prepare, lanes, lookahead, leaf_nodes=1 << 20)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tablebase.game.codec import CyclicCodec
 from tablebase.game.grid import Grid
-from tablebase.game.kernel import count_bits, kernel
+from tablebase.game.kernel import count_bits, kernel, word
 from tablebase.game.symmetry import Symmetry, symmetry_of
 
 OVER, KO = 2, 3  # a stage ends in the passes, or in KO
@@ -44,7 +44,12 @@ class GoCodec(CyclicCodec):
     def unpack(self) -> Callable[[int], tuple[int, int, int]]:
         area = self.grid.area
         full = (1 << self.grid.area) - 1
-        return kernel(lambda key: ((key >> (2 * area)) & full, (key >> area) & full, key & full))
+
+        @kernel
+        def unpack(key: int) -> tuple[int, int, int]:
+            return word((key >> (2 * area)) & full), word((key >> area) & full), word(key & full)
+
+        return unpack
 
     def build_symmetry(self) -> Symmetry:
         area, slot = self.grid.area, self.slot

@@ -1,6 +1,6 @@
 """The rules of Go, with area scoring and simple ko."""
 
-from tablebase.game.kernel import Buffer, count_bits, kernel, lowest_bit
+from tablebase.game.kernel import Buffer, count_bits, in_words, kernel, lowest_bit
 from tablebase.game.logic import OPEN, KeyLogic
 
 from .codec import OVER, GoCodec
@@ -13,6 +13,7 @@ class GoRules:
         full = (1 << codec.grid.area) - 1
         inner = sum(1 << slot for (x, _), slot in codec.slot.items() if x)
 
+        @in_words
         @kernel
         def beside(points: int) -> int:
             return (

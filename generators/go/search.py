@@ -5,7 +5,9 @@ from tablebase.game.logic import Board, Child
 from tablebase.game.search import Bounds, Heuristics, Lemmas
 
 from .life import build_living, build_territory
+from .network import network
 from .rules import GoRules
+from .walls import build_wins_all
 
 _LAST = 1 << 10
 
@@ -16,9 +18,29 @@ def lemmas(rules: GoRules) -> Lemmas:
     area, shift = codec.grid.area, codec.stage_shift
     living, territory = build_living(rules), build_territory(rules)
 
+    wins_all, place = build_wins_all(rules), rules.place
+    full = (1 << area) - 1
+
+    @kernel
+    def can_win_all(own: int, other: int, ko: int) -> bool:
+        points = full & ~(own | other | ko)
+        while points:
+            child = place(own, other, points & -points)
+            points &= points - 1
+            invaders, stones, _ = unpack(child)
+            if child >= 0 and wins_all(stones, invaders):
+                return True
+        return False
+
     @kernel
     def bounds(key: int, nothing: int) -> Bounds:
-        own, other, _ = unpack(key)
+        own, other, ko = unpack(key)
+        # After a pass, the mover could end the game before the other has cleared anything.
+        has_passed = ((key >> shift) & 3) == 1
+        if not has_passed and wins_all(other, own):
+            return -area, -area
+        if can_win_all(own, other, ko):
+            return area, area
         if not living(own) and not living(other):
             return -area, area
         # Which points are paired depends on their order, and mirror images must agree.
@@ -26,12 +48,11 @@ def lemmas(rules: GoRules) -> Lemmas:
         ours, theirs = living(own), living(other)
         if ours:
             ours = territory(ours, other, own | ko)
-        # After a pass, the mover could end the game before the other has cleared anything.
-        if theirs and ((key >> shift) & 3) != 1:
+        if theirs and not has_passed:
             theirs = territory(theirs, own, other)
         return 2 * count_bits(ours) - area, area - 2 * count_bits(theirs)
 
-    return Lemmas(("life and territory",), bounds)
+    return Lemmas(("life and territory", "walls"), bounds)
 
 
 def heuristics(rules: GoRules) -> Heuristics:
@@ -64,4 +85,12 @@ def heuristics(rules: GoRules) -> Heuristics:
         empty = full & ~(own | other)
         return strength(other, empty, 1) - strength(own, empty, 5)
 
-    return Heuristics(order=order)
+    def headway(key: int) -> int:
+        """The largest chain of the side that has moved. Every lemma's win makes one grow."""
+        _, stones, _ = unpack(key)
+        return max(count_bits(flood(stones & (1 << point), stones)) for point in range(area))
+
+    plain = Heuristics(order=order, headway=headway)
+    if grid.size == "5x5":
+        return plain._replace(leaf_nodes=1 << 15, network=network(rules))
+    return plain

@@ -80,7 +80,7 @@ class HexSearch:
         full = (1 << area) - 1
 
         @kernel
-        def prepare(own: int, other: int, currents: Buffer) -> None:
+        def prepare(own: int, other: int, bound: int, currents: Buffer) -> None:
             own, other, side = filled(own, other)
             empty = full & ~(own | other)
             for cell in range(area):

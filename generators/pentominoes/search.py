@@ -180,7 +180,7 @@ def heuristics(pieces: Pieces) -> Heuristics:
     last = placements.sets * (room // 64 + 1)
 
     @kernel
-    def prepare(covered: int, used: int, notes: Buffer) -> None:
+    def prepare(covered: int, used: int, bound: int, notes: Buffer) -> None:
         notes[last] = number(covered, used, notes, buffer(room))
 
     @kernel

@@ -76,7 +76,7 @@ def heuristics(side: int) -> Heuristics:
     lines = len(masks)
 
     @kernel
-    def prepare(planes: int, stock: int, likeness: Buffer) -> None:
+    def prepare(planes: int, stock: int, bound: int, likeness: Buffer) -> None:
         """Count, for each cell, the attributes that the piece in hand shares with its lines."""
         used, _, hand = parts_of(stock)
         unlike = planes ^ (spread[max(hand, 0)] * used)

@@ -7,6 +7,7 @@ are not negative. There Python's integers and the machine's agree. A bitboard ma
 bits, if it is only masked, counted, and compared with 0. So may a product that is masked at once.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, MutableSequence
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -16,6 +17,7 @@ Buffer = MutableSequence[int]
 
 KERNELS: WeakSet[Callable[..., Any]] = WeakSet()
 LARGE: WeakSet[Callable[..., Any]] = WeakSet()
+NARROW: WeakSet[Callable[..., Any]] = WeakSet()
 
 
 def kernel(function: Function) -> Function:
@@ -25,13 +27,38 @@ def kernel(function: Function) -> Function:
 
 
 def large_kernel(function: Function) -> Function:
-    """A kernel that is called and not copied into its callers, which would slow compiling."""
+    """A kernel that is called and not copied into its callers, which would slow compiling.
+
+    It may call itself, with arguments of the same widths.
+    """
     LARGE.add(function)
     return kernel(function)
 
 
+def in_words(function: Function) -> Function:
+    """Mark a kernel whose shifts stay within 63 bits, although its game's boards are wider."""
+    NARROW.add(function)
+    return function
+
+
+def word(number: int) -> int:
+    """A number of up to 63 bits. Compiled, it is then a machine word, even in a wide game."""
+    return number
+
+
 class ConstArray(tuple[int, ...]):
     """Constants for a kernel to index, where a plain tuple would be too long to compile."""
+
+
+class Memo(defaultdict[int, int]):
+    """So many words, at first 0, that a kernel keeps between its calls.
+
+    Threads share them without locks, so an entry must be a single word.
+    """
+
+    def __init__(self, words: int) -> None:
+        super().__init__(int)
+        self.words = words
 
 
 def lowest_bit(bits: int) -> int:

@@ -6,6 +6,7 @@ word must be masked.
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from .kernel import Buffer
@@ -45,6 +46,26 @@ class Lemmas(NamedTuple):
     """False if no position can repeat, although the game has an Index."""
 
 
+class Network(NamedTuple):
+    """A small neural network that says how hard a win looks after each move.
+
+    It is for a game with cycles, and no gains or extra turns. Each move's number is a place, and
+    the inputs say which kinds of thing stand on each. `benchmarks/train.py` learns the weights.
+    """
+
+    weights: Path
+    """Named as the module that builds this is, so that compiled code follows a change in it."""
+    images: Sequence[Sequence[int]]
+    """Where each symmetry sends each place."""
+    kinds: int
+    sets: tuple[int, int]
+    """Of units in each hidden layer. A set has one for each symmetry."""
+    inputs: Callable[[int, int, int, Buffer], int]
+    """`(own, other, bound, out)`: list each `kind * places + place`, and return how many."""
+    bound: int
+    """It serves the claims that one player or the other gets so much, which must be above 0."""
+
+
 class Heuristics(NamedTuple):
     """Guesses that steer a search. They can change its time, and never its answer."""
 
@@ -54,8 +75,8 @@ class Heuristics(NamedTuple):
     `mask` has this move and the others of its group that are kept.
     """
 
-    prepare: Callable[[int, int, Buffer], None] | None = None
-    """`(own, other, notes)`: called once before a board's moves are ordered."""
+    prepare: Callable[[int, int, int, Buffer], None] | None = None
+    """`(own, other, bound, notes)`: called once before a board's moves are ordered."""
     notes: int = 1
     """How many integers `prepare` may write."""
 
@@ -75,3 +96,7 @@ class Heuristics(NamedTuple):
     """Positions that the checker may visit at a leaf of a proof: about a tenth of a second."""
     horizon: int = 4
     """With cycles, the depth of the first pass."""
+    network: Network | None = None
+    headway: Callable[[int], int] | None = None
+    """Of a key, in plain Python. Among cycles, a lemma may give a win and no distance. The winner
+    then takes the move that makes most headway, which must bring the end nearer."""

@@ -11,13 +11,13 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
-from types import FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from .. import progress
 from ..game import kernel
@@ -148,11 +148,28 @@ def _register(function: Any, stamp: str, bits: int) -> None:
     """Let compiled code call a kernel, and the kernels that it calls."""
     if inspect.isfunction(function) and function in kernel.KERNELS and function not in WIDTHS:
         # A kernel at the top of a module is shared by games of every width.
-        WIDTHS[function] = bits if "<" in function.__qualname__ else 64
+        is_narrow = "<" not in function.__qualname__ or function in kernel.NARROW
+        WIDTHS[function] = 64 if is_narrow else bits
         function.__qualname__ += f"_{stamp}"
-        register_jitable(forceinline=function not in kernel.LARGE, **_OPTIONS)(function)
+        if any(called is function for called in _references(function)):
+            _register_recursive(function)
+        else:
+            register_jitable(forceinline=function not in kernel.LARGE, **_OPTIONS)(function)
         for called in _references(function):
             _register(called, stamp, bits)
+
+
+def _register_recursive(function: FunctionType) -> None:
+    """Numba sees recursion only where a function names its own dispatcher, as this copy does."""
+    itself = CellType()
+    cells = (itself if own.cell_contents is function else own for own in function.__closure__ or ())
+    copy = FunctionType(function.__code__, function.__globals__, closure=tuple(cells))
+    copy.__qualname__ = function.__qualname__
+    WIDTHS[copy] = WIDTHS[function]
+    dispatcher = itself.cell_contents = numba.njit(copy, **_OPTIONS)
+    overload(function, jit_options=_OPTIONS, strict=False)(
+        lambda *given: lambda *given: dispatcher(*given)
+    )
 
 
 @cache

@@ -10,7 +10,8 @@ from numba.core import ir
 from numba.core.rewrites import Rewrite, register_rewrite
 
 from ..game.codec import KEY_BITS
-from ..game.kernel import ConstArray
+from ..game.kernel import ConstArray, Memo
+from .memo import Static
 from .wide import Constant
 
 WIDTHS: WeakKeyDictionary[Callable[..., Any], int] = WeakKeyDictionary()
@@ -20,6 +21,8 @@ _SHIFTS = (operator.lshift, operator.rshift, operator.ilshift, operator.irshift)
 
 
 def _constant(value: Any, bits: int) -> Any:
+    if isinstance(value, Memo):
+        return Static(f"memo{id(value)}", value.words)
     numbers = value if isinstance(value, tuple) else (value,)
     if bits > 64 and any(type(n) is int and n.bit_length() > KEY_BITS for n in numbers):
         return Constant(value, bits)

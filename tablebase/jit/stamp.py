@@ -21,6 +21,7 @@ def stamp_of(modules: Iterable[str], name: str = "") -> str:
     digest = hashlib.sha256(name.encode())
     for module in sorted(imported_by(modules)):
         digest.update(_source_of(module).encode())
+        digest.update(_weights_of(module))
     return digest.hexdigest()[:16]
 
 
@@ -51,6 +52,14 @@ def _file_of(module: str) -> Path | None:
 def _source_of(module: str) -> str:
     file = _file_of(module)
     return file.read_text("utf-8") if file else ""
+
+
+@cache
+def _weights_of(module: str) -> bytes:
+    """A network's are constants of its kernels."""
+    file = _file_of(module)
+    weights = file and file.with_suffix(".weights")
+    return weights.read_bytes() if weights and weights.is_file() else b""
 
 
 @cache

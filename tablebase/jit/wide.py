@@ -176,6 +176,7 @@ def _fold(context: Any, key: Any) -> Any:
 narrow: Callable[[Any], int] = intrinsic(_narrow)
 fold: Callable[[Any], int] = intrinsic(_fold)
 """A key of any width as 64 unsigned bits, to be hashed."""
+overload(kernel.word, strict=False)(lambda number: lambda number: narrow(number))
 
 
 def _get(values: Any, at: Any) -> Any:

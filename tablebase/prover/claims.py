@@ -20,18 +20,16 @@ def bound_after(position: Position, child: Position, bound: int) -> int:
     return child_bound(bound, 2 * position.gain(child) + (child.turn == position.turn))
 
 
-def narrowing(position: Position, decide: Callable[[Claim], int | None]) -> Iterator[Value]:
-    """Ever closer bounds, until they meet or `decide` gives up. The first test is for a win."""
+def narrowing(
+    position: Position, decide: Callable[[Claim], int | None], first: int = 1
+) -> Iterator[Value]:
+    """Ever closer bounds, until they meet or `decide` gives up. After `first`, it tests a win."""
     value = Value.by_rules(position)
-    bound = 1
+    bound = first
     yield value
     while not value.is_exact and (found := decide(Claim(position.key, bound))) is not None:
-        if found >= bound:
-            value = value._replace(low=found)
-            bound = found + 1
-        else:
-            value = value._replace(high=found)
-            bound = found
+        value = value._replace(low=found) if found >= bound else value._replace(high=found)
+        bound = min(max(1, value.low + 1), value.high)
         yield value
 
 
@@ -39,7 +37,8 @@ def solve(searcher: Searcher, position: Position, limit: int = sys.maxsize >> 1)
     """Only bounds, if a test takes more than so many positions."""
     if known := searcher.book(position):
         return known
-    *_, value = narrowing(position, lambda claim: searcher.test(claim, limit))
+    first = searcher.first_bound(position)
+    *_, value = narrowing(position, lambda claim: searcher.test(claim, limit), first)
     return value
 
 
@@ -62,7 +61,7 @@ def securing(searcher: Searcher, position: Position, bound: int, within: int = -
     # The search has usually left the answer in its table. If not, no move may hog the time.
     for attempt in count():
         limit = int(game.index is not None) if attempt < 2 else 4 ** (attempt - 2)
-        found: list[tuple[int, int, int, str]] = []
+        found: list[tuple[int, int, int, int, str]] = []
         for move, claim in list(claims.items()):
             attacking = position.gain(children[move]) < bound
             if (value := searcher.test(claim, limit, within if attacking else -1)) is None:
@@ -71,7 +70,9 @@ def securing(searcher: Searcher, position: Position, bound: int, within: int = -
                 del claims[move]
                 continue
             work, plies, _ = searcher.inspect(claim)
-            found.append((plies if attacking else 0, work, len(found), move))
+            plies = max(plies, 0) if attacking else 0
+            headway = searcher.headway(claim.key) if attacking and not plies else 0
+            found.append((plies, -headway, work, len(found), move))
             if limit > 1:
                 break
         if found:

@@ -68,7 +68,7 @@ def _expand(board: int, wanted: int, out: int, endgames: int) -> int:
         if value != NOT_FOUND:
             low = high = value
         elif out:
-            count = narrow(rules.moves(own, other, rules.integers_at(out)))
+            count = narrow(rules.moves(own, other, wanted, rules.integers_at(out)))
     return int((count << 32) | ((low + _BIAS) << 16) | (high + _BIAS))
 
 
@@ -155,6 +155,11 @@ class CompiledGame:
         self.make_nodes: Compiled[..., int] = compiled(_make_nodes)
         self.identify: Compiled[..., int] = compiled(_identify)
         self.evaluate: Compiled[..., int] = compiled(_evaluate)
+
+    def is_guided(self, bound: int) -> bool:
+        """Whether the game's network says how hard each move looks, in a claim of this bound."""
+        network = self.heuristics.network
+        return network is not None and max(bound, 1 - bound) == network.bound
 
     def load(self, key: int, room: Integers) -> int:
         """Put a key's board at the start of some words. Returns the points that it leaves out."""

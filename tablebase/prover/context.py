@@ -26,6 +26,7 @@ class Context(ctypes.Structure):
     method: int
     """The addresses of the method's two functions."""
     helper: int
+    attack: int
     endgames: int
     transpositions: int
     stride: int
@@ -166,6 +167,15 @@ def is_busy(me: Context, check: int, depth: int) -> bool:
             path = int64_at(me.peers)[thread]
             busy |= (path != me.path) & (_step_at(path + depth * STEP_BYTES).check == check)
     return busy
+
+
+@kernel
+def is_on_path(me: Context, check: int, bound: int, depth: int) -> bool:
+    found = False
+    for above in range(depth):
+        step = _step_at(me.path + above * STEP_BYTES)
+        found |= (step.check == check) & (step.bound == bound)
+    return found
 
 
 @kernel

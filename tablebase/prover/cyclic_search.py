@@ -52,15 +52,31 @@ _FAMILIAR = 1 << 30
 
 
 @kernel
-def _check_of(node: Node, bound: int) -> int:
+def check_of(node: Node, bound: int) -> int:
     """Each bound has its own bucket. In one, facts would evict each other, and passes not end."""
     return node.check ^ (bound * HASH_MULTIPLIER)
 
 
 @kernel
+def fact_data(me: Context, node: Node, bound: int) -> int:
+    return probe(me.transpositions, check_of(node, bound), variant_of(node.tag, _KIND, bound))
+
+
+@kernel
 def fact(me: Context, node: Node, bound: int) -> int:
-    data = probe(me.transpositions, _check_of(node, bound), variant_of(node.tag, _KIND, bound))
+    data = fact_data(me, node, bound)
     return (data & (FOUND - 1)) - 1 if data else UNKNOWN
+
+
+@kernel
+def keep_win(me: Context, node: Node, bound: int, plies: int, work: int) -> int:
+    """Returns its plies. Another thread's quicker win stays, since others may rest on it."""
+    earlier = fact(me, node, bound)
+    if 0 <= earlier <= plies:
+        return earlier
+    tag = variant_of(node.tag, _KIND, bound)
+    store(me.transpositions, check_of(node, bound), tag, plies + 1, work, 0)
+    return plies
 
 
 @kernel
@@ -72,7 +88,7 @@ def _slot_of(me: Context, node: Node, bound: int) -> int:
     while int64_at(me.slots)[at]:
         mark = _mark_at(int64_at(me.slots)[at])
         ours = int64_at(me.slots)[at] >= me.marks + MARK_BYTES * me.first_mark
-        if ours and mark.check == _check_of(node, bound) and mark.tag == tag:
+        if ours and mark.check == check_of(node, bound) and mark.tag == tag:
             break
         at = (at + 1) % count
     return int(me.slots + WORD * at)
@@ -87,7 +103,7 @@ def _result(reached: bool, bound: int, plies: int) -> int:
 def assume(me: Context, node: Node, bound: int, reached: bool, work: int) -> None:
     """A result from elsewhere. As in a table, a win counts as already there."""
     tag = variant_of(node.tag, _KIND, bound)
-    store(me.transpositions, _check_of(node, bound), tag, _result(reached, bound, 0) + 1, work, 0)
+    store(me.transpositions, check_of(node, bound), tag, _result(reached, bound, 0) + 1, work, 0)
 
 
 @kernel
@@ -134,7 +150,7 @@ def visit(context: int, address: int, bound: int, top: int, depth: int, plies: i
         int64_at(slot)[0] = me.marks + MARK_BYTES * me.mark_count
         new = _mark_at(int64_at(slot)[0])
         me.mark_count += 1
-        new.check = _check_of(node, bound)
+        new.check = check_of(node, bound)
         new.tag = variant_of(node.tag, _KIND, bound)
         new.slot, new.relied_on = slot, 0
     mark = _mark_at(int64_at(slot)[0])

@@ -44,7 +44,7 @@ def _bounds(key: int, address: int) -> Bounds:
 
 
 @kernel
-def _moves(key: int, address: int, out: Buffer) -> int:
+def _moves(key: int, address: int, bound: int, out: Buffer) -> int:
     graph = _directory_at(address)
     number = key & NUMBER
     start = int64_at(graph.starts)[number]

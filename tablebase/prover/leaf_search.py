@@ -1,141 +1,84 @@
 """The plain, bounded search that settles a proof's leaves. It is part of the checker.
 
 It shares nothing with the prover's search but the game's rules and lemmas, and the tables. So it
-works out for itself what a move gets. Costs only order the moves. Its cache compares whole boards.
+works out for itself what a move gets. Costs only order the moves.
 """
 
 import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import NamedTuple, Self
 
 from ..array_types import Integers
 from ..game.codec import BoardCodec
-from ..game.kernel import kernel
 from ..game.position import Position
 from ..jit.compiled import Compiled
-from ..jit.pointers import WORD, address_of, allocate, call, int64_at, pointer_to_struct, struct
+from ..jit.pointers import WORD, address_of, allocate, call, int64_at
 from .compiled_game import ANY, Claim, CompiledGame, expanded
 from .endgames import EndgameTables
+from .leaf_attack import HOPELESS, attack
+from .leaf_cache import (
+    MAX_LEAF,
+    UNSETTLED,
+    LeafContext,
+    context_at,
+    gives_up,
+    pair_of,
+    recall,
+    remember,
+)
 from .search_rules import COST, EFFECT, FIELDS, Method
-
-
-@struct
-class _Context(ctypes.Structure):
-    search: int
-    """The address of `_holds`, by which it calls itself."""
-    expand: int
-    identify: int
-    endgames: int
-    width: int
-    cache: int
-    """Pairs of entries: the one of most work, and the latest. An entry is a board, and then
-
-        | work | `leaf`, 20 bits | the bound, 16 | whether it holds, 1 |
-    """
-    cache_bits: int
-    leaf: int
-    """With cycles, its number; else 0. There another order of moves may go round for ever, so
-    whether a leaf is settled must owe nothing to other leaves or to mirror images."""
-    nodes_left: int
-    halt: int
-    """Set from outside."""
-    stack_end: int
-
-
-_context_at = pointer_to_struct(_Context)
 
 CACHE_BYTES = 1 << 27
 """The most that a thread has."""
 
-_UNSETTLED = -1
-_DEEPEST = 300
 _WORTH_CACHING = 4
-_LEAF, _WORK = 17, 37
-_MOST_WORK = (1 << (63 - _WORK)) - 1
 _TRIED = 1 << 62
 _STACK_BYTES = 1 << 23
-_SCATTER = 0x2545F4914F6CDD1D
-
-
-@kernel
-def _asked(me: _Context, bound: int) -> int:
-    """Never 0, which an unused entry has."""
-    return (me.leaf << _LEAF) | ((bound + (1 << 15)) << 1)
-
-
-@kernel
-def _pair_of(me: _Context, board: int, bound: int) -> int:
-    scattered = bound
-    for word in range(2 * me.width):
-        scattered = (scattered ^ (scattered >> 29) ^ int64_at(board)[word]) * _SCATTER
-    place = (scattered >> (64 - me.cache_bits)) & ((1 << me.cache_bits) - 1)
-    return int(me.cache + place * 2 * (2 * me.width + 1) * WORD)
-
-
-@kernel
-def _recall(pair: int, board: int, words: int, asked: int) -> int:
-    for entry in (int64_at(pair), int64_at(pair + (words + 1) * WORD)):
-        same = (entry[words] & ((1 << _WORK) - 2)) == asked
-        for word in range(words):
-            same &= entry[word] == int64_at(board)[word]
-        if same:
-            return entry[words] & 1
-    return _UNSETTLED
-
-
-@kernel
-def _remember(pair: int, board: int, words: int, asked: int, holds: int, work: int) -> None:
-    first = int64_at(pair)[words]
-    is_stale = ((first ^ asked) & ((1 << _WORK) - 1)) >> _LEAF != 0
-    entry = int64_at(pair if is_stale or work >= first >> _WORK else pair + (words + 1) * WORD)
-    for word in range(words):
-        entry[word] = int64_at(board)[word]
-    entry[words] = (min(work, _MOST_WORK) << _WORK) | asked | holds
 
 
 @Compiled
 def _holds(context: int, board: int, bound: int, top: int, depth: int) -> int:
-    """1 if the side to move can get `bound`, 0 if it cannot, or _UNSETTLED."""
-    me = _context_at(context)
+    """1 if the side to move can get `bound`, 0 if it cannot, or UNSETTLED."""
+    me = context_at(context)
     width = me.width
     before = me.nodes_left
-    me.nodes_left -= 1
-    if before <= 0 or me.halt or depth > _DEEPEST or top > me.stack_end:
-        return _UNSETTLED
+    if gives_up(me, top, depth):
+        return UNSETTLED
     stand_in, listing = board if me.leaf else top, top + 2 * width * WORD
     is_cached = me.leaf != 0 or call(me.identify, (board, stand_in)) != 0
-    pair, asked = _pair_of(me, stand_in, bound) if is_cached else 0, _asked(me, bound)
-    recalled = _recall(pair, stand_in, 2 * width, asked) if pair else _UNSETTLED
-    if recalled != _UNSETTLED:
+    pair = pair_of(me, stand_in, bound) if is_cached else 0
+    recalled = recall(me, pair, stand_in, bound) if pair else UNSETTLED
+    if recalled != UNSETTLED:
         return recalled
 
-    low, _, count = expanded(call(me.expand, (board, bound, listing, me.endgames)))
+    low, _, listed = expanded(call(me.expand, (board, bound, listing, me.endgames)))
     moves = int64_at(listing)
     size = FIELDS * width
     holds = int(low >= bound)
-    for _ in range(count):
+    for _ in range(listed):
         at = 0
-        for other in range(size, count * size, size):
+        for other in range(size, listed * size, size):
             at = other if moves[other + COST * width] < moves[at + COST * width] else at
         moves[at + COST * width] = _TRIED
         gain = moves[at + EFFECT * width] >> 1
         again = moves[at + EFFECT * width] & 1
         wanted = bound - gain if again else gain - bound + 1
-        above = listing + count * size * WORD
+        above = listing + listed * size * WORD
         reached = call(me.search, (context, listing + at * WORD, wanted, above, depth + 1))
-        if reached == _UNSETTLED:
-            return _UNSETTLED
+        if reached == UNSETTLED:
+            return UNSETTLED
         if reached == again:
             holds = 1
             break
     if pair and before - me.nodes_left >= _WORTH_CACHING:
-        _remember(pair, stand_in, 2 * width, asked, holds, before - me.nodes_left)
+        remember(me, pair, stand_in, bound, holds, before - me.nodes_left)
     return holds
 
 
 class _Workspace(NamedTuple):
-    context: _Context
+    context: LeafContext
     stack: Integers
     cache: Integers
 
@@ -156,7 +99,8 @@ class LeafSearch:
         self._idle: list[_Workspace] = []
         self._is_halted = False
         self.leaf_nodes = compiled.heuristics.leaf_nodes
-        self._addresses = _holds.address(), compiled.expand.address(), compiled.identify.address()
+        self._addresses = compiled.expand.address(), compiled.identify.address()
+        self._leaves = count()
 
     def __enter__(self) -> Self:
         return self
@@ -183,8 +127,8 @@ class LeafSearch:
     def _new_workspace(self) -> _Workspace:
         stack = allocate(_STACK_BYTES + 2 * self._compiled.listing)
         cache = allocate(self._pair_bytes << self._cache_bits)
-        me = _Context.from_buffer(allocate(ctypes.sizeof(_Context)).data)
-        me.search, me.expand, me.identify = self._addresses
+        me = LeafContext.from_buffer(allocate(ctypes.sizeof(LeafContext)).data)
+        me.expand, me.identify = self._addresses
         me.endgames, me.width = self._endgames.address, self._compiled.width
         me.cache, me.cache_bits = address_of(cache), self._cache_bits
         me.stack_end = address_of(stack) + _STACK_BYTES
@@ -194,12 +138,20 @@ class LeafSearch:
         """None if that takes more than so many positions."""
         with self._workspace() as (me, stack, _):
             me.nodes_left = limit
-            if self._compiled.method is Method.CYCLIC:
-                me.leaf = me.leaf % ((1 << (_WORK - _LEAF)) - 1) + 1
             bound = claim.bound - self._compiled.load(claim.key, stack)
             board = address_of(stack)
-            answer = _holds(ctypes.addressof(me), board, bound, board + 2 * me.width * WORD, 0)
-        return None if answer == _UNSETTLED else bool(answer)
+            given = ctypes.addressof(me), board, bound, board + 2 * me.width * WORD, 0
+            if self._compiled.is_guided(bound):
+                me.search, me.leaf = attack.address(), 0
+                if attack(*given, HOPELESS) == 0:
+                    return bound > 0
+            me.search = _holds.address()
+            if self._compiled.method is Method.CYCLIC:
+                # Another order of moves may go round for ever. So whether a leaf is settled
+                # must owe nothing to other leaves, or to mirror images.
+                me.leaf = next(self._leaves) % MAX_LEAF + 1
+            answer = _holds(*given)
+        return None if answer == UNSETTLED else bool(answer)
 
     def tabled(self, key: int) -> int | None:
         """An unfinished position's value, if a table gives it."""

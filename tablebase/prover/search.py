@@ -20,6 +20,7 @@ from ..game.value import Value
 from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, address_of, allocate
 from . import alphabeta, cyclic_search, dfpn
+from .attack import HOPELESS, attack
 from .compiled_game import Claim, CompiledGame, node_at
 from .context import (
     DEEPEST,
@@ -32,8 +33,9 @@ from .context import (
     context_at,
     known,
 )
-from .cyclic_search import MARK_BYTES, assume, fact
+from .cyclic_search import MARK_BYTES, assume, fact, fact_data
 from .endgames import EndgameTables
+from .network import PROMISING
 from .search_rules import Method
 from .transposition import TranspositionTable, probe, store, variant_of, work_of
 
@@ -66,7 +68,7 @@ def _inspect(context: int, address: int, bound: int, salt: int) -> tuple[int, in
     node = node_at(address)
     note = probe(me.transpositions, node.check ^ salt, variant_of(node.tag, _NOTE, bound))
     noted = note & 3 if node.lookahead >= 0 else 0
-    return work_of(known(me, node)), fact(me, node, bound), noted
+    return work_of(known(me, node) or fact_data(me, node, bound)), fact(me, node, bound), noted
 
 
 @Compiled
@@ -112,6 +114,7 @@ class Searcher:
         self._slots = allocate(2 * marks * WORD)
         self._root = address_of(self._stack)
         self.book: LookUp = lambda position: None
+        self.headway = compiled.heuristics.headway or (lambda key: 0)
         # A note holds only for the tables that it was made with.
         tables = [table.manifest.variant for table in endgames.folders]
         self._salt = zlib.crc32(repr(tables).encode())
@@ -121,6 +124,7 @@ class Searcher:
         me.expand, me.make_nodes = compiled.expand.address(), compiled.make_nodes.address()
         me.evaluate = compiled.evaluate.address()
         me.method, me.helper = self._method.address(), helper.address()
+        me.attack = attack.address() if compiled.heuristics.network else 0
         me.endgames, me.stride = endgames.address, compiled.stride
         me.out, me.path = address_of(self._out), address_of(self._path)
         me.stack_end = self._root + _STACK_BYTES
@@ -148,9 +152,11 @@ class Searcher:
         me.node_limit = me.nodes + limit
         me.settled_depth, me.fault = -1, 0
         me.within, me.clock = within, clock
-        top = self._root + self._compiled.stride
+        given = self._address, self._root, claim.bound - lead, self._root + self._compiled.stride, 0
         try:
-            value = self._method(self._address, self._root, claim.bound - lead, top, 0)
+            is_guided = within < 0 and self._compiled.is_guided(claim.bound - lead)
+            is_stopped = is_guided and attack(*given, HOPELESS) == STOPPED
+            value = STOPPED if is_stopped else self._method(*given)
         except Exception:
             cyclic_search.abandon(me)
             raise
@@ -159,6 +165,18 @@ class Searcher:
         if me.halt and value == STOPPED:
             raise Halted
         return None if value == STOPPED else value + lead
+
+    def first_bound(self, position: Position) -> int:
+        """The claim to test first: the network's, for the side that it favours; or else a win."""
+        network = self._compiled.heuristics.network
+        if not network or position.is_over:
+            return 1
+        looks = {1: PROMISING}
+        for bound in (network.bound, 1 - network.bound):
+            low, costs = self._compiled.moves_of(position.key, bound, self.context.endgames)
+            is_won = not costs and (low >= bound) == (bound > 0)
+            looks[bound] = abs(min(costs.values(), default=0 if is_won else PROMISING))
+        return min(looks, key=looks.__getitem__)
 
     def assume(self, claim: Claim, value: int) -> None:
         """Take an answer of `test` from elsewhere."""
@@ -261,7 +279,9 @@ class Search:
                 return value
         cyclic = self.compiled.method is Method.CYCLIC
         horizon = self.compiled.heuristics.horizon
-        self._set("threads", 0 if cyclic else self.threads)
+        self._set(
+            "threads", 0 if cyclic and not self.compiled.is_guided(claim.bound) else self.threads
+        )
         for number, searcher in enumerate(self._searchers):
             searcher.context.horizon = horizon + number
         running = [self._pool.submit(searcher.test, claim) for searcher in self._searchers]

@@ -14,6 +14,7 @@ from ..game.kernel import Buffer, buffer, kernel, lowest_bit
 from ..game.logic import OPEN, Board, Child, GroupedLogic, KeyLogic, Logic, grouped
 from ..game.search import Bounds, Heuristics, Lemmas
 from ..jit.wide import narrow
+from .network import build_costs
 
 OWN, OTHER, EFFECT, COST = range(4)
 FIELDS = 4
@@ -21,6 +22,9 @@ FIELDS = 4
 
 _MAX_COST = 1 << 24  # far below the costs by which the searches mark a move as done
 _MIN_MOVE_ROOM = 1024  # enough for every variant that shares one game's compiled code
+
+
+_Order = Callable[[Board, int, Child, int, Buffer], int]
 
 
 class Method(Enum):
@@ -36,8 +40,8 @@ class SearchRules(NamedTuple):
     board_of: Callable[[int], tuple[int, int, int]]
     """In plain Python: a key's board, and the mover's points that the board leaves out."""
     bounds: Callable[[int, int], Bounds]
-    moves: Callable[[int, int, Buffer], int]
-    """`(own, other, out)`: `emit` the moves that matter, and return how many."""
+    moves: Callable[[int, int, int, Buffer], int]
+    """`(own, other, bound, out)`: `emit` the moves that matter, and return how many."""
     equivalent: Callable[[int, int], Board]
     lookahead: Callable[[int, int], int]
     evaluate: Callable[[int, int], int]
@@ -67,7 +71,7 @@ def _as_it_is(own: int, other: int) -> Board:
 
 
 @kernel
-def _no_notes(own: int, other: int, notes: Buffer) -> None:
+def _no_notes(own: int, other: int, bound: int, notes: Buffer) -> None:
     pass
 
 
@@ -128,14 +132,37 @@ def _build_kept(logic: Logic | GroupedLogic, lemmas: Lemmas) -> Callable[[int, i
     return kept
 
 
+def _build_order(
+    heuristics: Heuristics, default: _Order
+) -> tuple[Callable[[int, int, int, Buffer], None], _Order, int]:
+    """Kernels to prepare a board with its bound and to order its moves; and the notes' length."""
+    by_hand, order = heuristics.prepare or _no_notes, heuristics.order or default
+    if not (network := heuristics.network):
+        return by_hand, order, heuristics.notes
+    served, costs = network.bound, build_costs(network)
+    is_served = max(heuristics.notes, len(network.images[0]))
+
+    @kernel
+    def prepare(own: int, other: int, bound: int, notes: Buffer) -> None:
+        notes[is_served] = max(bound, 1 - bound) == served
+        if notes[is_served]:
+            costs(own, other, bound, notes)
+        else:
+            by_hand(own, other, bound, notes)
+
+    @kernel
+    def either(board: Board, move: int, child: Child, mask: int, notes: Buffer) -> int:
+        return notes[move] if notes[is_served] else order(board, move, child, mask, notes)
+
+    return prepare, either, is_served + 1
+
+
 def _over_boards(
     game: Game, logic: Logic | GroupedLogic, lemmas: Lemmas, heuristics: Heuristics
 ) -> SearchRules:
     result, _, play, groups, group_size, _, bits, _ = grouped(logic)
     kept = _build_kept(logic, lemmas)
-    room = heuristics.notes
-    prepare = heuristics.prepare or _no_notes
-    order = heuristics.order or _as_listed
+    prepare, order, room = _build_order(heuristics, _as_listed)
     codec = game.codec
     tables = game.endgame_codec()
     assert isinstance(codec, BoardCodec)
@@ -145,9 +172,9 @@ def _over_boards(
         return own, other, lead
 
     @kernel
-    def moves(own: int, other: int, out: Buffer) -> int:
+    def moves(own: int, other: int, bound: int, out: Buffer) -> int:
         notes, count = buffer(room), 0
-        prepare(own, other, notes)
+        prepare(own, other, bound, notes)
         for group in range(groups):
             rest = mask = kept(own, other, group)
             while rest:
@@ -184,7 +211,6 @@ def _over_keys(game: Game, logic: KeyLogic, lemmas: Lemmas, heuristics: Heuristi
     canonical = codec.symmetry.canonical
     table_canonical = tables.symmetry.canonical
     move_room = max(game.move_limit + 1, _MIN_MOVE_ROOM)
-    note_room = heuristics.notes
     effect_mask = (1 << effect_bits) - 1
     zeroing_mask = game.clock.zeroing_mask if game.clock else 0
     stages_rise = game.index is None
@@ -194,13 +220,12 @@ def _over_keys(game: Game, logic: KeyLogic, lemmas: Lemmas, heuristics: Heuristi
         key, _, gain, _ = child
         return -gain - (key >> shift if stages_rise else 0)
 
-    prepare = heuristics.prepare or _no_notes
-    order = heuristics.order or furthest_first
+    prepare, order, note_room = _build_order(heuristics, furthest_first)
 
     @kernel
-    def moves(key: int, _: int, out: Buffer) -> int:
+    def moves(key: int, _: int, bound: int, out: Buffer) -> int:
         numbers, notes = buffer(move_room), buffer(note_room)
-        prepare(key, 0, notes)
+        prepare(key, 0, bound, notes)
         count = successors(key, out, numbers, 0)
         for at in range(count - 1, -1, -1):  # backwards, since this spreads them out in place
             effect = numbers[at] & effect_mask

@@ -19,6 +19,7 @@ from ...prover.parts import Parts
 from ...prover.search import Search
 from ...prover.strategy import Goal
 from ...store.dataset import StoredDataset
+from ...store.proof_rows import Rows
 from .. import cluster
 from ..searching import ROWS_SHARE, SearchLimits
 from .finished import Shelf
@@ -76,9 +77,9 @@ def spreading(
     limits: SearchLimits,
     work: Path,
     shelf: Shelf,
-    keep: Callable[[str], None],
+    keep: Callable[[str, Rows], None],
 ) -> Iterator[Spread]:
-    """`keep` gets the name of each finished part."""
+    """`keep` gets each finished part, with its name."""
     assert request.cluster
     variant = search.compiled.game.variant
     tables = tuple((f.path.absolute(), f.manifest.results_sha256) for f in search.endgames.folders)
@@ -100,7 +101,7 @@ def spreading(
             ):
                 for found, name in workers.share(_run, tasks, search.count):
                     if name:
-                        keep(name)
+                        keep(name, shelf.rows(name))
                     advance(1)
                     yield found
 

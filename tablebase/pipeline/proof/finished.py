@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ... import progress, words
-from ...errors import TablebaseError
+from ...errors import TablebaseError, UnfinishedError
 from ...game.interface import Game
 from ...store import files
 from ...store.dataset import StoredDataset
@@ -54,7 +54,10 @@ class Shelf:
         return {name: Rows.from_bytes(data) for name, data in contents if name == self._name(data)}
 
     def rows(self, name: str) -> Rows:
-        return Rows.from_bytes((self._folder / name).read_bytes())
+        data = (self._folder / name).read_bytes()
+        if name != self._name(data):
+            raise UnfinishedError("a finished part was damaged on the disk, and is searched again")
+        return Rows.from_bytes(data)
 
     def keep(self, rows: Rows) -> str:
         """Returns its name."""

@@ -16,6 +16,7 @@ from ...prover.certificate import Certifier, goals_for
 from ...prover.claims import Contradiction, narrowing, securing
 from ...prover.guide import Guide, Spread
 from ...prover.parts import Parts
+from ...prover.search import Searcher
 from ...store import files
 from ...store.dataset import StoredDataset
 from ...store.library import Library
@@ -112,9 +113,9 @@ class ProofRun:
         setting = self._request, self._search, self._limits, self._work / "cluster"
         return stack.enter_context(spreading(*setting, self._shelf, self._keep))
 
-    def _keep(self, name: str) -> None:
+    def _keep(self, name: str, rows: Rows) -> None:
         self._trusted.add(name)
-        self._parts.add(self._shelf.rows(name))
+        self._parts.add(rows)
 
     def _solve(self, guide: Guide) -> Rows | None:
         root, search, found = self._root, self._search, self._found
@@ -142,7 +143,8 @@ class ProofRun:
         known = self._parts.value(position)
         if known.is_exact and position is not self._root:
             return iter([known])
-        return narrowing(position, lambda claim: guide.decide(position, claim.bound))
+        (first,) = self._search.each(Searcher.first_bound, [position])
+        return narrowing(position, lambda claim: guide.decide(position, claim.bound), first)
 
     def _solve_opening(
         self, guide: Guide, certifier: Certifier | None, child: Position, openings: int
@@ -158,7 +160,7 @@ class ProofRun:
         if certifier and not is_finished:
             with progress.bar("Writing", None, " positions") as advance:
                 rows = certifier.rows(goals_for(child, value.low), advance, openings)
-            self._keep(self._shelf.keep(rows))
+            self._keep(self._shelf.keep(rows), rows)
 
     def _show_openings(self) -> None:
         root, found = self._root, self._found
