@@ -10,7 +10,16 @@ from ..game.kernel import kernel
 from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, call, int64_at
 from .compiled_game import expanded
-from .leaf_cache import MAX_ANSWER, UNSETTLED, context_at, gives_up, pair_of, recall, remember
+from .leaf_cache import (
+    DEEPEST,
+    MAX_ANSWER,
+    UNSETTLED,
+    context_at,
+    gives_up,
+    pair_of,
+    recall,
+    remember,
+)
 from .network import effort_of
 from .search_rules import COST, FIELDS
 
@@ -28,6 +37,8 @@ def attack(context: int, board: int, bound: int, top: int, depth: int, limit: in
     """Work on a board until the effort that is left is 0, or reaches the limit."""
     me = context_at(context)
     before, attacks = me.nodes_left, bound > 0
+    if depth == DEEPEST:
+        return limit
     if gives_up(me, top, depth):
         return UNSETTLED
     low, _, count = expanded(call(me.expand, (board, bound, top, me.endgames)))
@@ -62,3 +73,14 @@ def attack(context: int, board: int, bound: int, top: int, depth: int, limit: in
     effort = max(_with_toll(effort), limit) if effort else 0
     remember(me, pair_of(me, board, bound), board, bound, effort, before - me.nodes_left)
     return effort
+
+
+def attacker_wins(context: int, board: int, bound: int, top: int, depth: int) -> bool:
+    """The limit grows by steps, since a cycle makes its boards look as hard as the limit.
+
+    Under a far higher one they would stay in the cache as hopeless.
+    """
+    effort = 1
+    while 0 < effort < HOPELESS:
+        effort = attack(context, board, bound, top, depth, min(2 * effort, HOPELESS))
+    return effort == 0

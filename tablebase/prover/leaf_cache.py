@@ -31,7 +31,7 @@ class LeafContext(ctypes.Structure):
 context_at = pointer_to_struct(LeafContext)
 
 UNSETTLED = -1
-_DEEPEST = 300
+DEEPEST = 300
 _BOUND, _LEAF, _WORK = 22, 38, 58
 MAX_ANSWER = (1 << _BOUND) - 1
 MAX_LEAF = (1 << (_WORK - _LEAF)) - 1
@@ -42,7 +42,7 @@ _SCATTER = 0x2545F4914F6CDD1D
 def gives_up(me: LeafContext, top: int, depth: int) -> bool:
     """Count a position."""
     me.nodes_left -= 1
-    return me.nodes_left < 0 or me.halt != 0 or depth > _DEEPEST or top > me.stack_end
+    return me.nodes_left < 0 or me.halt != 0 or depth > DEEPEST or top > me.stack_end
 
 
 @kernel

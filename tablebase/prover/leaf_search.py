@@ -17,7 +17,7 @@ from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, address_of, allocate, call, int64_at
 from .compiled_game import ANY, Claim, CompiledGame, expanded
 from .endgames import EndgameTables
-from .leaf_attack import HOPELESS, attack
+from .leaf_attack import attack, attacker_wins
 from .leaf_cache import (
     MAX_LEAF,
     UNSETTLED,
@@ -143,7 +143,7 @@ class LeafSearch:
             given = ctypes.addressof(me), board, bound, board + 2 * me.width * WORD, 0
             if self._compiled.is_guided(bound):
                 me.search, me.leaf = attack.address(), 0
-                if attack(*given, HOPELESS) == 0:
+                if attacker_wins(*given):
                     return bound > 0
             me.search = _holds.address()
             if self._compiled.method is Method.CYCLIC:
