@@ -84,6 +84,22 @@ def test_the_variants_name_finds_its_book(book, cli, library, solved, tmp_path):
         assert cli("probe", name, "--format", "json").json()["variant"] == BOOK
 
 
+def test_lookup_gives_every_move_that_keeps_the_value(book, solved):
+    boards = some_boards(solved(C4), 3)
+    for board, row in zip(boards, book.lookup(boards).to_dicts(), strict=True):
+        due = solved(C4).probe(board)
+        assert row["value"] == due.value
+        assert row["best_moves"] == sorted(own.move for own in due.moves if own.value == due.value)
+
+
+@pytest.mark.parametrize("call", ["odds", "export", "report", "ask", "blunders"])
+def test_what_needs_a_whole_table_says_so(book, call, tmp_path):
+    given = {"export": tmp_path / "a.csv", "report": tmp_path / "a.html", "ask": "summary"}
+    given["blunders"] = lambda board, moves: moves[0]
+    with pytest.raises(tablebase.InputError, match="book"):
+        getattr(book, call)(*([given[call]] if call in given else []))
+
+
 def test_play_never_moves_at_random(book, cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(sorted("12345" * 4))))
     outcome = cli("play", BOOK)

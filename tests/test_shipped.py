@@ -1,15 +1,19 @@
-"""The proofs in `artifacts/proofs`."""
+"""The proofs and the book in `artifacts/proofs`."""
 
 import random
 
 import pytest
 
 import tablebase
+from tablebase.game import registry
+from tablebase.game.position import Position
 from tablebase.store.dataset import StoredDataset
 
 from .helpers import ROOT
+from .test_proved import data
 
 FOLDERS = sorted((ROOT / "artifacts" / "proofs").glob("[!.]*"))
+BOOK = ROOT / "artifacts/proofs/connect4-7x6-book"
 CHEAP = ["pentominoes-6x6-proof"]
 
 
@@ -33,7 +37,7 @@ def test_they_are_small_and_whole_and_name_their_commands(cli):
     [
         pytest.param(own, id=own.name, marks=() if own.name in CHEAP else pytest.mark.slow)
         for own in FOLDERS
-        if not StoredDataset.open(own).manifest.needs
+        if own != BOOK and not StoredDataset.open(own).manifest.needs
     ],
 )
 def test_each_passes_its_check(folder, cli):
@@ -53,7 +57,14 @@ def test_probe_takes_a_path(cli):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "player"), [("hex-7x7", "first"), ("hex-7x7-swap", "second"), ("pentominoes", "first")]
+    ("name", "player"),
+    [
+        ("hex-7x7", "first"),
+        ("hex-7x7-swap", "second"),
+        ("pentominoes", "first"),
+        ("go-5x5", "first"),
+        ("qubic", "first"),
+    ],
 )
 def test_a_winning_strategy_has_a_move_after_replies_that_a_lemma_ruled_out(name, player):
     proof, rng = tablebase.open(ROOT / f"artifacts/proofs/{name}-proof"), random.Random(name)
@@ -63,3 +74,32 @@ def test_a_winning_strategy_has_a_move_after_replies_that_a_lemma_ruled_out(name
             assert found.winner == player, moves
             moves.append(found.line[0] if found.to_move == player else rng.choice(found.moves).move)
         assert found.winner == player
+
+
+@pytest.mark.slow
+def test_a_sample_of_the_book_passes_its_check(cli):
+    assert cli("verify", BOOK, "--sample", 200).code == 0
+
+
+@pytest.mark.slow
+def test_the_book_has_the_published_totals_of_the_uci_data_set():
+    """That set is the classes of eight plies in which neither side can win at once."""
+    game = registry.resolve("connect4")
+    rows = tablebase.open(BOOK).sql(
+        "SELECT board, value FROM positions WHERE ply = 8 AND NOT terminal"
+    )
+    bounds, totals = game.build_lemmas().bounds, {"win": 0, "draw": 0, "loss": 0}
+    for board, value in rows.rows():
+        own, other, _, _ = game.codec.decode(Position.parse(game, board).key)
+        totals[value] += bounds(own, other)[0] < 1 and bounds(other, own)[0] < 1
+    assert totals == {"win": 44_473, "draw": 6_449, "loss": 16_635}
+
+
+@pytest.mark.parametrize("most_plies", [8, pytest.param(42, marks=pytest.mark.slow)])
+def test_the_book_values_ponss_openings(most_plies):
+    rows = [line.split() for line in data("connect4/Test_L1_R2").read_text().splitlines()]
+    due = {moves: int(score) for moves, score in rows if len(moves) <= most_plies}
+    found = tablebase.open(BOOK).lookup(moves=list(due))["value"]
+    assert due and list(found) == [
+        "win" if score > 0 else "loss" if score else "draw" for score in due.values()
+    ]

@@ -7,8 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from ..errors import InputError, UnfinishedError
+from ..game.position import Position
+from ..game.value import Value
 from ..play import review
-from ..prover.claims import securing, solve
+from ..prover.claims import all_securing, securing, solve
 from ..prover.in_time import value_in_time
 from ..prover.search import Search, Searcher
 from .columns import OF_A_ROW, OF_THE_CLOCK, Columns
@@ -19,14 +21,21 @@ _BATCH_ROWS = 256
 
 
 class SearchLabeller(Columns):
-    def __init__(self, search: Search, grader: Grader, sheet: Sheet, obeys_clock: bool) -> None:
-        """With `obeys_clock`, the search must be one that does."""
+    def __init__(
+        self, search: Search, grader: Grader, sheet: Sheet, obeys_clock: bool, has_book: bool
+    ) -> None:
+        """With `obeys_clock`, the search must be one that does.
+
+        Past a book, searches are short enough to find every move that keeps the value.
+        """
         self._search = search
         self._game = grader.game
         self._grader = grader
         self._sheet = sheet
         self._obeys_clock = obeys_clock
-        absent = [*OF_THE_CLOCK, "best_moves", "judged_from", "first_mistake"]
+        self._has_book = has_book
+        absent = [*OF_THE_CLOCK, "judged_from", "first_mistake"]
+        absent += [] if has_book else ["best_moves"]
         super().__init__(self._game, sheet.schema, OF_A_ROW, absent)
         self._halted = False
 
@@ -63,16 +72,27 @@ class SearchLabeller(Columns):
         game = self._game
         try:
             position = self._sheet.follow(self._grader, given, lambda table: True).line.end
-            if self._obeys_clock:
-                value, best = value_in_time(searcher, position)
-            else:
-                value = solve(searcher, position)
-                best = None if position.is_over else securing(searcher, position, value.low)[0]
+            value, best = self._rate(searcher, position)
         except InputError as error:
             return {"error": str(error)}
         except UnfinishedError as stop:
             self.stopped = str(stop)
             return {"error": f"unfinished: {stop}."}
         result = review.with_komi(position, value, given.komi) if given.komi else value
-        names = {"value": result.name, "winner": result.winner(position), "best_move": best}
-        return value.columns(game) | names
+        return value.columns(game) | {
+            "value": result.name,
+            "winner": result.winner(position),
+            "best_move": next(iter(best), None),
+            "best_moves": " ".join(best) or None,
+        }
+
+    def _rate(self, searcher: Searcher, position: Position) -> tuple[Value, list[str]]:
+        """With moves that keep the value."""
+        if self._obeys_clock:
+            value, move = value_in_time(searcher, position)
+            return value, [move] if move else []
+        value = solve(searcher, position)
+        if position.is_over:
+            return value, []
+        find = all_securing if self._has_book else securing
+        return value, find(searcher, position, value.low)

@@ -71,7 +71,7 @@ class Valuer(NamedTuple):
             if each_move:
                 yield by_move(SearchJudge(search, obeys_clock, bool(books)))
             else:
-                searcher = SearchLabeller(search, grader, sheet, obeys_clock)
+                searcher = SearchLabeller(search, grader, sheet, obeys_clock, bool(books))
                 yield searcher, searcher.batches()
 
 

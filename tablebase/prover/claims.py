@@ -82,3 +82,19 @@ def securing(searcher: Searcher, position: Position, bound: int, within: int = -
         if not attempt:
             searcher.test(Claim(position.key, bound))
     raise Contradiction(f"no move secures {bound} at {position.board}")
+
+
+def all_securing(searcher: Searcher, position: Position, bound: int) -> list[str]:
+    """Every move that gets a bound, in the game's order."""
+
+    def secures(child: Position) -> bool:
+        known = searcher.book(child) or Value.by_rules(child)
+        gets = known.of_move(position, child)
+        if not gets.low < bound <= gets.high:
+            return gets.low >= bound
+        claim = Claim(child.key, bound_after(position, child, bound))
+        found = searcher.test(claim)
+        assert found is not None
+        return (found >= claim.bound) == (child.turn == position.turn)
+
+    return [move for move, child in position.moves().items() if secures(child)]
