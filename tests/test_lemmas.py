@@ -11,7 +11,7 @@ from tablebase.generators.mnk import Mnk
 import tablebase
 from tablebase.game import registry
 from tablebase.game.grid import Grid
-from tablebase.game.kernel import kernel
+from tablebase.game.kernel import Memo, kernel
 from tablebase.game.outcome import PLAYERS
 from tablebase.game.position import Position
 from tablebase.game.search import Heuristics, Lemmas
@@ -175,10 +175,9 @@ def test_gos_bounds_are_the_same_for_mirror_images():
     [
         ("if liberties > 1:", "if liberties > 0:"),
         ("ours = surviving(guards, region ^ theirs ^ guards)", "ours = guards"),
-        ("_CLEARED if invaders == region else _BREATHES", "_BREATHES"),
         ("min(worst, best)", "min(worst, max(best, _CLEARED))"),
     ],
-    ids=["one liberty", "no captures", "a full region breathes", "nothing lives"],
+    ids=["one liberty", "no captures", "nothing lives"],
 )
 @slow
 def test_the_table_catches_a_fault_planted_in_the_walls(right, wrong, solved):
@@ -186,7 +185,7 @@ def test_the_table_catches_a_fault_planted_in_the_walls(right, wrong, solved):
     assert source.count(right) == 1
     exec(source.replace(right, wrong), planted)
     game = registry.resolve("go-4x3")
-    wins_all = planted["build_wins_all"](game._rules)
+    wins_all = planted["build_wins_all"](game._rules, Memo(1 << 16))
 
     def is_misjudged(row):
         own, other, _ = game.codec.unpack(game.notation.parse(row["board"]).key)

@@ -15,9 +15,10 @@ from tablebase.game.search import UNIT
 from tablebase.pipeline.searching import SearchLimits
 from tablebase.play.lines import set_up
 from tablebase.prover.claims import solve
-from tablebase.prover.compiled_game import Claim
+from tablebase.prover.compiled_game import Claim, CompiledGame
 from tablebase.prover.leaf_search import LeafSearch
 from tablebase.prover.network import EASIEST, PRECISION, build_costs, layers_of
+from tablebase.store.dataset import StoredDataset
 
 from .helpers import ROOT
 from .test_lemmas import some_rows
@@ -60,9 +61,16 @@ def test_the_kernel_computes_what_the_trainer_fits():
     assert list(costs_of([], 25).values()) == pytest.approx(UNIT * (EASIEST - eases), abs=3)
 
 
+def test_a_network_is_refused_where_its_searches_would_be_unsound(monkeypatch):
+    game = registry.resolve("tictactoe")
+    monkeypatch.setattr(game, "build_heuristics", GO.build_heuristics)
+    with pytest.raises(TypeError, match="a game with cycles"):
+        CompiledGame(game)
+
+
 @slow
-@pytest.mark.parametrize("size", [(3, 3), (4, 3)])
-def test_a_network_of_noise_changes_no_value(size, solved, tmp_path):
+@pytest.mark.parametrize(("size", "has_table"), [((3, 3), False), ((4, 3), False), ((4, 3), True)])
+def test_a_network_of_noise_changes_no_value(size, has_table, solved, tmp_path):
     class Guided(Go):
         kernel_id = f"guided {size}"
 
@@ -75,7 +83,8 @@ def test_a_network_of_noise_changes_no_value(size, solved, tmp_path):
     game = Guided(Grid(*size))
     rows, top = some_rows(solved(game.variant), 150), game.max_score
     positions = [Position.parse(game, row["board"]) for row in rows]
-    with SearchLimits.of(2, "1G", None).search(game, []) as search:
+    tables = [StoredDataset.open(solved(game.variant).path)] * has_table
+    with SearchLimits.of(2, "1G", None).search(game, tables) as search:
         assert [value.low for value in search.each(solve, positions)] == list(map(margin, rows))
         leaves, shown = LeafSearch(search.compiled, search.endgames), 0
         for position, row in zip(positions, rows, strict=True):

@@ -150,7 +150,7 @@ def heuristics(grid: Grid, length: int) -> Heuristics:
         """A move that a lemma settles comes first. Then threats count, and lines taken away."""
         empty, playable = cells & ~(own | other), (own | other) + feet
         ours, theirs = wins(own, empty), wins(other, empty)
-        for x in range(0 if theirs & playable else lanes):
+        for x in range(0 if theirs & playable else lanes):  # a forced move needs no cost
             stone = playable & columns[x]
             made = wins(own | stone, empty ^ stone)
             forced = made & (playable + stone)
@@ -160,7 +160,7 @@ def heuristics(grid: Grid, length: int) -> Heuristics:
             made &= ~(theirs << 1)
             threats = 88 * count_bits(made) + 128 * (count_bits(made & (made >> 1)) - wasted)
             cost = 5 * lines_within(cells ^ own ^ stone) - threats
-            costs[x] = _SETTLES if is_double | (settles <= -bound) else cost
+            costs[x] = _SETTLES if is_double | (settles < DRAWN + (bound <= 0)) else cost
 
     @kernel
     def order(board: Board, cell: int, child: Child, mask: int, costs: Buffer) -> int:

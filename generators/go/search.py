@@ -1,6 +1,6 @@
 """Go for the prover."""
 
-from tablebase.game.kernel import Buffer, count_bits, kernel
+from tablebase.game.kernel import Buffer, Memo, count_bits, kernel
 from tablebase.game.logic import Board, Child
 from tablebase.game.search import Bounds, Heuristics, Lemmas
 
@@ -18,7 +18,8 @@ def lemmas(rules: GoRules) -> Lemmas:
     area, shift = codec.grid.area, codec.stage_shift
     living, territory = build_living(rules), build_territory(rules)
 
-    wins_all, place = build_wins_all(rules), rules.place
+    memo = Memo(1 << (area - 1))
+    wins_all, place = build_wins_all(rules, memo), rules.place
     full = (1 << area) - 1
 
     @kernel
@@ -52,7 +53,7 @@ def lemmas(rules: GoRules) -> Lemmas:
             theirs = territory(theirs, own, other)
         return 2 * count_bits(ours) - area, area - 2 * count_bits(theirs)
 
-    return Lemmas(("life and territory", "walls"), bounds)
+    return Lemmas(("life and territory", "walls"), bounds, memo_bytes=8 * memo.words)
 
 
 def heuristics(rules: GoRules) -> Heuristics:

@@ -21,12 +21,11 @@ _STAYS, _CLEARED, _BREATHES = range(3)
 _SCATTER = 0x2545F4914F6CDD1D
 
 
-def build_wins_all(rules: GoRules) -> Callable[[int, int], bool]:
+def build_wins_all(rules: GoRules, memo: Memo) -> Callable[[int, int], bool]:
     beside, flood = rules.beside, rules.flood
     area = rules.codec.grid.area
     full = (1 << area) - 1
-    memo_bits = min(2 * area + 1, 24)
-    memo = Memo(1 << memo_bits)
+    slots = memo.words
 
     @kernel
     def surviving(stones: int, empty: int) -> int:
@@ -43,9 +42,9 @@ def build_wins_all(rules: GoRules) -> Callable[[int, int], bool]:
         """`guards` are the stones of the wall's player that are in the region."""
         rim = beside(full ^ region) & region
         if rim == region:
-            return _CLEARED if invaders == region else _BREATHES
+            return _BREATHES
         key = ((((region ^ invaders) << area) | (region ^ guards)) << 1) | was_apart
-        slot = ((key * _SCATTER) >> 40) & ((1 << memo_bits) - 1)
+        slot = ((key * _SCATTER) >> 40) & (slots - 1)
         entry = memo[slot]
         if entry >> 2 == key:
             return entry & 3

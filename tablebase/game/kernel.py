@@ -29,7 +29,7 @@ def kernel(function: Function) -> Function:
 def large_kernel(function: Function) -> Function:
     """A kernel that is called and not copied into its callers, which would slow compiling.
 
-    It may call itself, with arguments of the same widths.
+    One that is defined inside a function may call itself, with variables of the same widths.
     """
     LARGE.add(function)
     return kernel(function)

@@ -44,6 +44,8 @@ class Lemmas(NamedTuple):
     """False spares proof numbers a second search, for a draw that cannot be."""
     repeats: bool = True
     """False if no position can repeat, although the game has an Index."""
+    memo_bytes: int = 0
+    """What their Memos may take."""
 
 
 class Network(NamedTuple):

@@ -167,9 +167,14 @@ def _register_recursive(function: FunctionType) -> None:
     copy.__qualname__ = function.__qualname__
     WIDTHS[copy] = WIDTHS[function]
     dispatcher = itself.cell_contents = numba.njit(copy, **_OPTIONS)
-    overload(function, jit_options=_OPTIONS, strict=False)(
-        lambda *given: lambda *given: dispatcher(*given)
-    )
+
+    def implementation(*given: Any) -> Callable[..., Any]:
+        dispatcher.compile(tuple(map(numba.types.unliteral, given)))
+        if len(dispatcher.overloads) > 1:  # from the cache, they could not find each other
+            raise TypeError(f"{function.__name__} must always get variables of the same types")
+        return lambda *given: dispatcher(*given)
+
+    overload(function, jit_options=_OPTIONS, strict=False)(implementation)
 
 
 @cache

@@ -74,11 +74,13 @@ class SearchLimits:
         from ..prover.search import Search
 
         endgames = EndgameTables(tables, self.threads, obeys_clock=obeys_clock)
-        room = self.room - reserved - endgames.bytes - game.costs.held_bytes
+        compiled = compiled_game_for(game)
+        held = endgames.bytes + game.costs.held_bytes + compiled.lemmas.memo_bytes
+        room = self.room - reserved - held
         if room < _MIN_ROOM // 4:
             lack = words.size(_MIN_ROOM - room)
             raise InputError(f"a search of {game.variant} needs {lack} more. Allow more --memory.")
-        return Search(compiled_game_for(game), endgames, self.threads, room, self.seconds)
+        return Search(compiled, endgames, self.threads, room, self.seconds)
 
 
 def tables_for(

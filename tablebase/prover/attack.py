@@ -6,6 +6,7 @@ soon. A win is kept as a fact for `cyclic_search`, which is left to show that th
 """
 
 from ..game.kernel import kernel
+from ..game.search import NO_TT
 from ..jit.compiled import Compiled
 from ..jit.pointers import call, fetch
 from .compiled_game import Node, node_at
@@ -36,6 +37,8 @@ def _recalled(me: Context, node: Node, bound: int, otherwise: int) -> int:
 
 @kernel
 def _keep(me: Context, node: Node, bound: int, result: int, nodes: int) -> int:
+    if node.lookahead == NO_TT:
+        return result
     earlier = _guess(me, node, bound)
     if result > 0:
         tag = variant_of(node.tag, _KIND, bound)
@@ -62,8 +65,10 @@ def _hardest(me: Context, top: int, above: int, limit: int, depth: int) -> tuple
     for at in range(top, above, me.stride):
         effort = node_at(at).proof
         total, longest = total + max(effort, 0), min(longest, effort)
+        if effort > most and is_busy(me, node_at(at).check, depth + 1):
+            effort = 1
         if effort > most:
-            best, most = at, 1 if is_busy(me, node_at(at).check, depth + 1) else effort
+            best, most = at, effort
     return min(total, HOPELESS) or longest, best, limit - total + node_at(best).proof
 
 

@@ -23,7 +23,7 @@ from ..jit.pointers import (
 from ..jit.wide import narrow
 from .endgames import NOT_FOUND, entry_of, look_up
 from .graph_rules import from_graph
-from .search_rules import COST, EFFECT, FIELDS, OTHER, OWN, derive, method_for
+from .search_rules import COST, EFFECT, FIELDS, OTHER, OWN, Method, derive, method_for
 
 
 @struct
@@ -137,6 +137,11 @@ class CompiledGame:
         self.lemmas = game.build_lemmas()
         self.heuristics = game.build_heuristics()
         self.method = method_for(game, self.lemmas, self.heuristics)
+        # The searches that a network guides are sound only there.
+        if self.heuristics.network and (
+            self.method is not Method.CYCLIC or game.key_logic.effect_bits
+        ):
+            raise TypeError("a network needs a game with cycles, and no gains or extra turns")
         if isinstance(game, GraphGame):
             self.rules = from_graph(game)
         else:

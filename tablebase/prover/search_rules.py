@@ -140,21 +140,21 @@ def _build_order(
     if not (network := heuristics.network):
         return by_hand, order, heuristics.notes
     served, costs = network.bound, build_costs(network)
-    is_served = max(heuristics.notes, len(network.images[0]))
+    last = max(heuristics.notes, len(network.images[0]))  # the note that says which serves
 
     @kernel
     def prepare(own: int, other: int, bound: int, notes: Buffer) -> None:
-        notes[is_served] = max(bound, 1 - bound) == served
-        if notes[is_served]:
+        notes[last] = max(bound, 1 - bound) == served
+        if notes[last]:
             costs(own, other, bound, notes)
         else:
             by_hand(own, other, bound, notes)
 
     @kernel
     def either(board: Board, move: int, child: Child, mask: int, notes: Buffer) -> int:
-        return notes[move] if notes[is_served] else order(board, move, child, mask, notes)
+        return notes[move] if notes[last] else order(board, move, child, mask, notes)
 
-    return prepare, either, is_served + 1
+    return prepare, either, last + 1
 
 
 def _over_boards(

@@ -56,7 +56,7 @@ class Shelf:
     def rows(self, name: str) -> Rows:
         data = (self._folder / name).read_bytes()
         if name != self._name(data):
-            raise UnfinishedError("a finished part was damaged on the disk, and is searched again")
+            raise UnfinishedError("a finished part was damaged on the disk")
         return Rows.from_bytes(data)
 
     def keep(self, rows: Rows) -> str:
