@@ -22,6 +22,7 @@ from .common.stones import line_rule
 
 _LARGEST_PENCILLED = 48  # cells; larger boards are played with stones
 _PROPER_NAMES = {"mnk-3x3-k3": "tictactoe", "mnk-15x15-k5": "gomoku"}
+_THREAT_EFFORT = 300
 _DRAWN_BY_SEARCH = 25  # cells; beyond that, a search is more often for a win
 
 
@@ -64,8 +65,15 @@ class Mnk(PlacingGame):
 
     @cached_property
     def _search(self) -> LineSearch | None:
-        has_threats = self._lines and self._length > 1 and not self._misere
-        return LineSearch(self.codec, self._lines) if has_threats else None
+        if not self._lines or self._length == 1 or self._misere:
+            return None
+        return LineSearch(self.codec, self._lines, effort=self.threat_effort)
+
+    @property
+    def threat_effort(self) -> int:
+        """With shorter lines nearly every move is a threat, and a zone is most of the board."""
+        is_large = self._length >= 5 and self.codec.grid.area > _DRAWN_BY_SEARCH
+        return _THREAT_EFFORT if is_large else 0
 
     def build_lemmas(self) -> Lemmas:
         if self._search:
@@ -77,7 +85,9 @@ class Mnk(PlacingGame):
             return super().build_heuristics()
         if self.codec.grid.area <= _DRAWN_BY_SEARCH:
             return self._search.heuristics(proof_numbers=False, leaf_nodes=1 << 16)
-        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 12)
+        return self._search.heuristics(
+            proof_numbers=True, leaf_nodes=1 << (7 if self.threat_effort else 12)
+        )
 
     def theorem(self) -> str:
         if self._misere:

@@ -20,7 +20,8 @@ from tablebase.game.records import Sgf
 from tablebase.game.scene import Scene
 from tablebase.game.search import Heuristics, Lemmas
 
-from .common.line_search import Allowed, LineSearch
+from .common.line_chains import Allowed
+from .common.line_search import LineSearch
 from .common.lines import starts_by_step
 from .common.placing import PlacingGame, PlacingNotation, build_place, rectangle_codec
 from .common.stones import Goal

@@ -1,0 +1,86 @@
+"""Wins by a chain of threats that each have one answer: in Gomoku, by fours."""
+
+from collections.abc import Callable, Sequence
+
+from tablebase.game.kernel import Buffer, ConstArray, buffer, large_kernel, lowest_bit
+from tablebase.game.logic import Board
+
+from .line_counts import cells_in_line
+from .lines import CellLine
+
+Allowed = Callable[[int, int, int, bool], int]
+"""`(stones, others, cells, to_move)`: those of some cells that a side may play."""
+Chain = Callable[[int, int, int, int, Buffer], bool]
+
+MOST_LINKS = 300
+WINNER, LOSER, THREATS = range(3)
+END = 3
+"""What a chain writes of its end: the winner's stones with the cells that would complete a line,
+the loser's stones, and the threats that were played."""
+_QUEUE, _SEEN = 2048, 256
+
+
+def build_chain(
+    lines: Sequence[CellLine], needs: Callable[[int, int], Board], allowed: Allowed, cells: int
+) -> Chain:
+    salts = ConstArray(pow(7, 99 + cell, 2**61 - 1) for cell in range(cells))
+    in_line = cells_in_line(lines, cells)
+
+    @large_kernel
+    def chain(first_own: int, first_other: int, tries: int, links: int, end: Buffer) -> bool:
+        """Whether threats that each have one answer lead to a threat that has none.
+
+        A threat that builds on the last one jumps the queue, since those are what win. It
+        tries at most `links` threats.
+        """
+        queue, seen = buffer(_QUEUE), buffer(_SEEN)
+        parents = buffer(MOST_LINKS)
+        threats = buffer(MOST_LINKS)
+        answers = buffer(MOST_LINKS)
+        for slot in range(_SEEN):
+            seen[slot] = 0
+        head = tail = _QUEUE // 8
+        urgent, last = 0, -1
+        for link in range(links):
+            while tries:
+                cell = lowest_bit(tries)
+                tries &= tries - 1
+                if (urgent >> cell) & 1 and head:
+                    head -= 1
+                    queue[head] = (last << 16) | cell
+                elif tail < _QUEUE:
+                    queue[tail] = (last << 16) | cell
+                    tail = tail + 1
+            own, other, threat = first_own, first_other, -1
+            while head < tail and threat < 0:
+                parents[link], threat, head = queue[head] >> 16, queue[head] & 0xFFFF, head + 1
+                own = first_own
+                other = first_other
+                salt = salts[threat]
+                at = parents[link]
+                while at >= 0:
+                    own = own | (1 << threats[at])
+                    other = other | (1 << answers[at])
+                    salt = salt ^ salts[threats[at]]
+                    at = parents[at]
+                # The same threats in another order mostly get the same answers.
+                if seen[salt % _SEEN] == salt:
+                    threat = -1
+                seen[salt % _SEEN] = salt
+            if threat < 0:
+                break
+            own |= 1 << threat
+            wins, further = needs(own, other)
+            wins = allowed(own, other, wins, False)
+            if wins and (wins & (wins - 1) or not allowed(other, own, wins, True)):
+                end[WINNER], end[LOSER], end[THREATS] = own | wins, other, own ^ first_own
+                return True
+            other |= wins
+            counter = allowed(other, own, needs(other, own)[0], False)
+            if wins and not counter & (counter - 1):
+                threats[link], answers[link], last = threat, lowest_bit(wins), link
+                tries = allowed(own, other, further & (counter or ~wins), True)
+                urgent = counter | in_line[threat]
+        return False
+
+    return chain
