@@ -3,10 +3,11 @@
 import os
 import shutil
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, islice, product
 from pathlib import Path
@@ -128,6 +129,16 @@ def _is_in_memory(place: Path) -> bool:
 
 class LostWorker(Exception):
     """A process has gone, with all that it held."""
+
+
+@contextmanager
+def deep_stacks() -> Iterator[None]:
+    """For the threads that start within it. A search goes deeper than some systems' default."""
+    earlier = threading.stack_size(1 << 26)
+    try:
+        yield
+    finally:
+        threading.stack_size(earlier)
 
 
 class Workers:

@@ -106,7 +106,9 @@ class LineSearch:
 
         names = ["threats", "chains of threats"] + (["live lines", "potential"] if is_free else [])
         names += ["threat space", "zones"] if self._effort else []
-        return Lemmas(names, bounds, prune, least_pair(self._codec.cell_images(), _MIRRORED))
+        # A certificate has its own mirror images, which are too dear here to search again.
+        mirrored = self._cells if self._effort else _MIRRORED
+        return Lemmas(names, bounds, prune, least_pair(self._codec.cell_images(), mirrored))
 
     def heuristics(self, *, proof_numbers: bool, leaf_nodes: int) -> Heuristics:
         needs = self._needs

@@ -12,7 +12,6 @@ from .inferior import build_fill, build_undominated
 from .resistance import build_add_currents
 
 MAX_CELLS = 121
-_MIRRORED = 8  # stones, beyond which mirror images seldom meet
 _FILL_WORTH = 8  # so many cells filled make a move count double
 _CURRENT_UNIT = 1 << 8
 
@@ -44,7 +43,7 @@ class HexSearch:
         swap = self._swap
         area = self._graphs.area
         full = (1 << area) - 1
-        least = least_pair(self._codec.cell_images(), _MIRRORED)
+        least = least_pair(self._codec.cell_images(), area)
 
         @kernel
         def bounds(own: int, other: int) -> Bounds:

@@ -80,7 +80,7 @@ def securing(searcher: Searcher, position: Position, bound: int, within: int = -
         if not claims:
             break
         if not attempt:
-            searcher.test(Claim(position.key, bound))
+            searcher.retrace(Claim(position.key, bound))
     raise Contradiction(f"no move secures {bound} at {position.board}")
 
 

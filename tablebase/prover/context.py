@@ -50,6 +50,8 @@ class Context(ctypes.Structure):
     peers: int
     """The address of every thread's path, if they work on one claim."""
     threads: int
+    reopens: int
+    """Proof numbers search the root's moves, although its result is known."""
     no_draws: int
     focus: int
     horizon: int

@@ -168,7 +168,7 @@ def deepen(
 @Compiled
 def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
     me = context_at(context)
-    numbers = _numbers(me, node_at(address), bound)
+    numbers = 0 if me.reopens else _numbers(me, node_at(address), bound)
     while numbers not in (_NEVER, _NEVER << _BITS):
         numbers = call(me.helper, (context, address, bound, top, depth, _UNBOUNDED, _UNBOUNDED))
         if numbers == STOPPED:

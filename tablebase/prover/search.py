@@ -2,7 +2,6 @@
 
 import ctypes
 import sys
-import threading
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +18,7 @@ from ..game.position import Position
 from ..game.value import Value
 from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, address_of, allocate
+from ..machine import deep_stacks
 from . import alphabeta, cyclic_search, dfpn
 from .attack import HOPELESS, attack
 from .compiled_game import Claim, CompiledGame, node_at
@@ -166,6 +166,14 @@ class Searcher:
             raise Halted
         return None if value == STOPPED else value + lead
 
+    def retrace(self, claim: Claim) -> None:
+        """Search a claim that holds, so that a move which shows it is known too."""
+        self.context.reopens = True
+        try:
+            self.test(claim)
+        finally:
+            self.context.reopens = False
+
     def first_bound(self, position: Position) -> int:
         """The claim to test first: the network's, for the side that it favours; or else a win."""
         network = self._compiled.heuristics.network
@@ -233,7 +241,7 @@ class Search:
         self._set("halt", 0)
         self._set("transpositions", self.transpositions.address)
         self.began = self._saved = time.monotonic()
-        self._stack.callback(threading.stack_size, threading.stack_size(1 << 26))
+        self._stack.enter_context(deep_stacks())
         self._pool = self._stack.enter_context(ThreadPoolExecutor(self.threads))
         bar = progress.bar("Searching", None, " positions")
         self._advance = self.advance or self._stack.enter_context(bar)

@@ -4,7 +4,7 @@ from .. import words
 from ..errors import InputError
 from ..game.position import Position
 from ..game.value import Value
-from ..machine import Workers
+from ..machine import Workers, deep_stacks
 from ..pipeline.openings import rows_of_moves
 from ..pipeline.searching import SearchLimits
 from ..prover.compiled_game import compiled_game_for
@@ -34,7 +34,7 @@ def check_proof(folder: StoredDataset, limits: SearchLimits) -> list[str]:
     endgames = EndgameTables(tables, limits.threads)
     search = LeafSearch(compiled, endgames, spare // limits.threads)
     try:
-        with Workers(limits.threads) as workers, search:
+        with deep_stacks(), Workers(limits.threads) as workers, search:
             Checker(rows, search).run(roots, workers)
     except Flaw as flaw:
         raise folder.damaged(PROOF, f"proves nothing: {flaw}") from None
