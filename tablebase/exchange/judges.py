@@ -21,6 +21,7 @@ from ..prover.in_time import value_in_time
 from ..prover.search import Search, Searcher
 
 _POSITIONS_A_TEST = 2_000_000
+_LEAVES_A_TEST = 128  # a limit too, since in some games a position takes a millisecond
 
 
 class Rated(NamedTuple):
@@ -97,7 +98,8 @@ class SearchJudge:
     def __init__(self, search: Search, obeys_clock: bool, has_book: bool) -> None:
         """Past a book, every search is short enough to finish."""
         self._search, self._obeys_clock = search, obeys_clock
-        self._limit = sys.maxsize >> 1 if has_book else _POSITIONS_A_TEST
+        short = min(_POSITIONS_A_TEST, _LEAVES_A_TEST * search.compiled.heuristics.leaf_nodes)
+        self._limit = sys.maxsize >> 1 if has_book else short
 
     def has_table(self, variant: str | None) -> bool:
         return True
@@ -134,5 +136,5 @@ class SearchJudge:
 
     def _value(self, searcher: Searcher, position: Position) -> Value:
         if self._obeys_clock:
-            return value_in_time(searcher, position, _POSITIONS_A_TEST)[0]
+            return value_in_time(searcher, position, self._limit)[0]
         return solve(searcher, position, self._limit)
