@@ -294,7 +294,7 @@ def test_label_by_search_agrees_with_label_by_table(cli, solved, tmp_path):
 
 
 def test_label_out_of_time_keeps_every_row(cli, library, tmp_path):
-    (tmp_path / "in.txt").write_text("4\n2252576253462244111563365343671351441\n41\n")
+    (tmp_path / "in.txt").write_text("3\n2252576253462244111563365343671351441\n2\n")
     outcome = cli(
         "label", "connect4", tmp_path / "in.txt", "--search", "--time", "1s", "--threads", 3
     )
