@@ -52,8 +52,8 @@ def _easiest(me: Context, top: int, above: int, limit: int) -> tuple[int, int, i
     """The attacker's result so far, the child to work on, and its limit."""
     best, second = top, HOPELESS
     for at in range(top + me.stride, above, me.stride):
-        second = min(second, max(node_at(at).proof, node_at(best).proof))
         own, rival = node_at(at).proof, node_at(best).proof
+        second = min(second, max(own, rival))
         best = at if (own > rival if max(own, rival) <= 0 else own < rival) else best
     return node_at(best).proof, best, min(limit, second + second // _SLACK + 1)
 

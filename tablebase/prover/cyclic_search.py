@@ -69,13 +69,18 @@ def fact(me: Context, node: Node, bound: int) -> int:
 
 
 @kernel
+def _keep_fact(me: Context, node: Node, bound: int, result: int, work: int) -> None:
+    tag = variant_of(node.tag, _KIND, bound)
+    store(me.transpositions, check_of(node, bound), tag, result + 1, work, 0)
+
+
+@kernel
 def keep_win(me: Context, node: Node, bound: int, plies: int, work: int) -> int:
     """Returns its plies. Another thread's quicker win stays, since others may rest on it."""
     earlier = fact(me, node, bound)
     if 0 <= earlier <= plies:
         return earlier
-    tag = variant_of(node.tag, _KIND, bound)
-    store(me.transpositions, check_of(node, bound), tag, plies + 1, work, 0)
+    _keep_fact(me, node, bound, plies, work)
     return plies
 
 
@@ -102,8 +107,7 @@ def _result(reached: bool, bound: int, plies: int) -> int:
 @kernel
 def assume(me: Context, node: Node, bound: int, reached: bool, work: int) -> None:
     """A result from elsewhere. As in a table, a win counts as already there."""
-    tag = variant_of(node.tag, _KIND, bound)
-    store(me.transpositions, check_of(node, bound), tag, _result(reached, bound, 0) + 1, work, 0)
+    _keep_fact(me, node, bound, _result(reached, bound, 0), work)
 
 
 @kernel

@@ -6,7 +6,6 @@ an effort is 0 if a lemma says so, or if it is 0 for one of the attacker's moves
 defender's. Any other effort is a guess.
 """
 
-from ..game.kernel import kernel
 from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, call, int64_at
 from .compiled_game import expanded
@@ -25,11 +24,6 @@ from .search_rules import COST, FIELDS
 
 HOPELESS = MAX_ANSWER
 _TOLL = 32  # a ply adds about one part in so many
-
-
-@kernel
-def _with_toll(effort: int) -> int:
-    return min(effort + effort // _TOLL + 1, HOPELESS) if effort else 0
 
 
 @Compiled
@@ -70,7 +64,8 @@ def attack(context: int, board: int, bound: int, top: int, depth: int, limit: in
         if found == UNSETTLED:
             return UNSETTLED
         int64_at(best)[cost] = found
-    effort = max(_with_toll(effort), limit) if effort else 0
+    if effort:
+        effort = max(min(effort + effort // _TOLL + 1, HOPELESS), limit)
     remember(me, pair_of(me, board, bound), board, bound, effort, before - me.nodes_left)
     return effort
 

@@ -4,6 +4,7 @@ import ctypes
 
 from ..game.kernel import highest_bit, kernel
 from ..jit.pointers import WORD, int64_at, pointer_to_struct, struct
+from ..jit.wide import HASH_MULTIPLIER
 
 
 @struct
@@ -35,7 +36,6 @@ DEEPEST = 300
 _BOUND, _LEAF, _WORK = 22, 38, 58
 MAX_ANSWER = (1 << _BOUND) - 1
 MAX_LEAF = (1 << (_WORK - _LEAF)) - 1
-_SCATTER = 0x2545F4914F6CDD1D
 
 
 @kernel
@@ -49,7 +49,7 @@ def gives_up(me: LeafContext, top: int, depth: int) -> bool:
 def pair_of(me: LeafContext, board: int, bound: int) -> int:
     scattered = bound
     for word in range(2 * me.width):
-        scattered = (scattered ^ (scattered >> 29) ^ int64_at(board)[word]) * _SCATTER
+        scattered = (scattered ^ (scattered >> 29) ^ int64_at(board)[word]) * HASH_MULTIPLIER
     place = (scattered >> (64 - me.cache_bits)) & ((1 << me.cache_bits) - 1)
     return int(me.cache + place * 2 * (2 * me.width + 1) * WORD)
 
