@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from tablebase.game import scenes
 from tablebase.game.family import Family, Options
@@ -15,6 +16,7 @@ from tablebase.game.size import Costs
 from tablebase.game.symmetry import least_pair
 
 from .common.line_search import LineSearch
+from .common.line_views import line_network
 from .common.lines import line_goal, line_logic
 from .common.placement import placement_of
 from .common.placing import STRATEGY_STEALING, PlacingGame, PlacingNotation, rectangle_codec
@@ -22,7 +24,8 @@ from .common.stones import line_rule
 
 _LARGEST_PENCILLED = 48  # cells; larger boards are played with stones
 _PROPER_NAMES = {"mnk-3x3-k3": "tictactoe", "mnk-15x15-k5": "gomoku"}
-_THREAT_EFFORT = 300
+_THREAT_EFFORT = 100
+_WEIGHTS = Path(__file__).with_name("gomoku.npy")
 _DRAWN_BY_SEARCH = 25  # cells; beyond that, a search is more often for a win
 
 
@@ -56,6 +59,7 @@ class Mnk(PlacingGame):
         self.max_moves = grid.area
         self.codec = rectangle_codec(grid)
         self.notation = MnkNotation(self.codec, line_goal(self._lines, misere))
+        self.shows_line = bool(self._lines and self.threat_effort and not misere)
 
     def build_logic(self) -> Logic:
         return line_logic(self.codec.grid.area, self._lines, self._misere)
@@ -85,9 +89,10 @@ class Mnk(PlacingGame):
             return super().build_heuristics()
         if self.codec.grid.area <= _DRAWN_BY_SEARCH:
             return self._search.heuristics(proof_numbers=False, leaf_nodes=1 << 16)
-        return self._search.heuristics(
-            proof_numbers=True, leaf_nodes=1 << (7 if self.threat_effort else 12)
-        )
+        if not self.threat_effort:
+            return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 12)
+        network = line_network(self.codec.grid, _WEIGHTS) if self._length == 5 else None
+        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 7, network=network)
 
     def theorem(self) -> str:
         if self._misere:

@@ -2,137 +2,30 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 
 from tablebase.game import scenes
 from tablebase.game.family import Family, Options
 from tablebase.game.grid import Grid
 from tablebase.game.kernel import (
     ConstArray,
-    buffer,
     count_bits,
-    highest_bit,
     kernel,
-    large_kernel,
-    lowest_bit,
 )
 from tablebase.game.logic import DRAWN, LOST, OPEN, Logic
 from tablebase.game.records import Sgf
 from tablebase.game.scene import Scene
 from tablebase.game.search import Heuristics, Lemmas
 
-from .common.line_chains import Allowed
 from .common.line_search import LineSearch
+from .common.line_views import line_network
 from .common.lines import starts_by_step
 from .common.placing import PlacingGame, PlacingNotation, build_place, rectangle_codec
+from .common.renju_fouls import build_fouls
 from .common.stones import Goal
 
-# A view is one line through a cell: a bit for each of the cells up to six away, and it at _MIDDLE.
-_MIDDLE, _VIEW = 6, 13
-_WAYS = ((1, 0), (0, 1), (1, 1), (1, -1))
-_FIVE, _FOUL, _FAIR = -1, -2, 0
-_STRAIGHT = 3
-_FRAMES = 3 * 256
-
-
-@kernel
-def _run(stones: int) -> int:
-    """The unbroken stones through the middle of a view."""
-    above = (stones + (1 << _MIDDLE)) & ~stones
-    below = 1 << highest_bit(((~stones << 1) & ((2 << _MIDDLE) - 1)) | 1)
-    return above - below
-
-
-@large_kernel
-def _fours(stones: int, empty: int) -> int:
-    """How many fours in a view have its middle; _STRAIGHT for one that has two ways to five."""
-    points = 0
-    for point in range(_MIDDLE - 4, _MIDDLE + 5):
-        if (empty >> point) & 1 and count_bits(_run(stones | (1 << point))) == 5:
-            points |= 1 << point
-    return _STRAIGHT if points & (points >> 5) else count_bits(points)
-
-
-def _build_fouls(grid: Grid) -> Callable[[int, int, int], bool]:
-    """A kernel that tells a foul, from X's stones, O's and an empty cell, in reading order."""
-    number = {cell: at for at, cell in enumerate(grid.cells())}
-    sight = ConstArray(
-        number.get((x + i * dx, y + i * dy), -1)
-        for x, y in number
-        for dx, dy in _WAYS
-        for i in range(-_MIDDLE, _MIDDLE + 1)
-    )
-
-    @large_kernel
-    def judge(xs: int, os: int, cell: int) -> int:
-        """_FIVE, _FOUL or _FAIR; or, with threes in two lines, the points that complete them."""
-        fours = threes = points = 0
-        overline = False
-        for way in range(4):
-            stones, empty = 1 << _MIDDLE, 0
-            for i in range(_VIEW):
-                seen = sight[(4 * cell + way) * _VIEW + i]
-                if seen >= 0 and i != _MIDDLE:
-                    stones |= ((xs >> seen) & 1) << i
-                    empty |= ((~(xs | os) >> seen) & 1) << i
-            if count_bits(stones) < 3:
-                continue
-            if count_bits(_run(stones)) == 5:
-                return _FIVE
-            found = _fours(stones, empty)
-            before = points
-            overline |= count_bits(_run(stones)) > 5
-            fours += 1 if found == _STRAIGHT else found
-            for i in range(_MIDDLE - 3, _MIDDLE + 4):
-                trial = not found and (empty >> i) & 1
-                if trial and _fours(stones | (1 << i), empty ^ (1 << i)) == _STRAIGHT:
-                    points |= 1 << (way * _VIEW + i)
-            threes += points != before
-        return _FOUL if overline or fours > 1 else points if threes > 1 else _FAIR
-
-    @large_kernel
-    def is_foul(xs: int, os: int, cell: int) -> bool:
-        # A three counts only if a point that completes it is fair, which may depend on threes.
-        verdict = judge(xs, os, cell)
-        stack, top = buffer(_FRAMES), 0
-        while verdict > 0 or top:
-            if verdict > 0:
-                stack[top] = cell
-                stack[top + 1] = verdict
-                stack[top + 2] = 0
-                top = top + 3
-                xs |= 1 << cell
-            else:
-                way = lowest_bit(stack[top - 2]) // _VIEW
-                stack[top - 2] &= stack[top - 2] - 1
-                if verdict == _FAIR:
-                    stack[top - 2] &= ~(((1 << _VIEW) - 1) << (way * _VIEW))
-                    stack[top - 1] += 1
-            if stack[top - 1] > 1 or not stack[top - 2]:
-                top -= 3
-                xs = xs ^ (1 << stack[top])
-                verdict = _FOUL if stack[top + 2] > 1 else _FAIR
-            else:
-                cell = sight[4 * _VIEW * stack[top - 3] + lowest_bit(stack[top - 2])]
-                verdict = judge(xs, os, cell)
-        return verdict == _FOUL
-
-    return is_foul
-
-
-def _build_allowed(grid: Grid) -> Allowed:
-    is_foul = _build_fouls(grid)
-
-    @large_kernel
-    def allowed(stones: int, others: int, cells: int, to_move: bool) -> int:
-        is_first = (count_bits(stones | others) & 1) != to_move
-        rest = cells if is_first else 0
-        while rest:
-            cell = lowest_bit(rest)
-            rest &= rest - 1
-            cells ^= int(is_foul(stones, others, cell)) << cell
-        return cells
-
-    return allowed
+_THREAT_EFFORT = 100
+_WEIGHTS = Path(__file__).with_suffix(".npy")
 
 
 def _build_has_five(grid: Grid) -> Callable[[int, int], bool]:
@@ -160,8 +53,12 @@ def _build_has_five(grid: Grid) -> Callable[[int, int], bool]:
 
 def logic(grid: Grid) -> Logic:
     has_five = _build_has_five(grid)
-    allowed = _build_allowed(grid)
+    fair = build_fouls(grid).fair
     full = (1 << grid.area) - 1
+
+    @kernel
+    def allowed(own: int, other: int, cells: int) -> int:
+        return cells if count_bits(own | other) & 1 else fair(own, other, cells)
 
     @kernel
     def result(own: int, other: int) -> int:
@@ -170,13 +67,13 @@ def logic(grid: Grid) -> Logic:
         empty = full & ~(own | other)
         if not empty:
             return DRAWN
-        while empty and not allowed(own, other, empty & -empty, True):
+        while empty and not allowed(own, other, empty & -empty):
             empty &= empty - 1
         return OPEN if empty else LOST
 
     @kernel
     def legal(own: int, other: int) -> int:
-        return allowed(own, other, full & ~(own | other), True)
+        return allowed(own, other, full & ~(own | other))
 
     return Logic(result, legal, build_place(), bits=grid.area)
 
@@ -213,6 +110,7 @@ class Renju(PlacingGame):
         )
         self.codec = rectangle_codec(grid)
         self.notation = RenjuNotation(self.codec, Goal("a line", _build_has_five(grid)))
+        self.shows_line = self.threat_effort > 0
 
     def build_logic(self) -> Logic:
         return logic(self._grid)
@@ -220,7 +118,12 @@ class Renju(PlacingGame):
     @cached_property
     def _search(self) -> LineSearch | None:
         lines = self._grid.lines(5)
-        return LineSearch(self.codec, lines, _build_allowed(self._grid)) if lines else None
+        fouls = build_fouls(self._grid)
+        return LineSearch(self.codec, lines, fouls, self.threat_effort) if lines else None
+
+    @property
+    def threat_effort(self) -> int:
+        return _THREAT_EFFORT if min(self._grid.width, self._grid.height) > 5 else 0
 
     def build_lemmas(self) -> Lemmas:
         return self._search.lemmas() if self._search else Lemmas()
@@ -228,7 +131,10 @@ class Renju(PlacingGame):
     def build_heuristics(self) -> Heuristics:
         if not self._search:
             return super().build_heuristics()
-        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 12)
+        if not self.threat_effort:
+            return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 12)
+        network = line_network(self._grid, _WEIGHTS)
+        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 7, network=network)
 
 
 def build(given: Sequence[str]) -> Renju:

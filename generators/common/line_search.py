@@ -1,6 +1,6 @@
 """Lemmas and heuristics for the games of `lines.py`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tablebase.game.kernel import (
     Buffer,
@@ -8,14 +8,16 @@ from tablebase.game.kernel import (
     buffer_like,
     count_bits,
     kernel,
+    large_kernel,
     lowest_bit,
 )
 from tablebase.game.logic import DRAWN, LOST, WON, Board, Child
-from tablebase.game.search import UNIT, Bounds, Heuristics, Lemmas
-from tablebase.game.symmetry import least_pair
+from tablebase.game.search import UNIT, WINNING, Bounds, CellNetwork, Heuristics, Lemmas
+from tablebase.game.symmetry import build_image, build_least, least_pair
 
-from .line_chains import END, MOST_LINKS, Allowed, build_chain
+from .line_chains import END, FIRST, GIVEN, MOST_LINKS, build_chain
 from .line_counts import build_live, build_needs
+from .line_fouls import Fouls, limits_of
 from .line_threats import build_zone
 from .lines import CellLine
 from .placing import PlacingCodec
@@ -28,45 +30,92 @@ _FOCUS = 5  # a first look at every move would take a search of threat space for
 _MIRRORED = 7  # stones, beyond which mirror images seldom meet
 
 
-@kernel
-def _any_cell(stones: int, others: int, cells: int, to_move: bool) -> int:
-    return cells
-
-
 class LineSearch:
     def __init__(
         self,
         codec: PlacingCodec,
         lines: Sequence[CellLine],
-        allowed: Allowed | None = None,
+        fouls: Fouls | None = None,
         effort: int = 0,
     ) -> None:
-        """With `allowed`, a stone may be a burden, which rules out the lemmas about live lines.
+        """With `fouls`, a stone may be a burden, which rules out the lemmas about live lines.
 
         `effort` is the positions that a search of threat space may visit, if there is to be one.
         """
-        assert not (allowed and effort)
         self._effort = effort
         self._codec = codec
         self._lines = lines
         self._cells = codec.grid.area
-        self._is_free = allowed is None
-        self._allowed = allowed or _any_cell
+        self._is_free = fouls is None
+        self._limits = limits_of(fouls)
         self._masks = ConstArray(sum(1 << cell for cell in line) for line in lines)
         self._needs = build_needs(lines, (1 << self._cells) - 1)
-        self._chain = build_chain(lines, self._needs, self._allowed, self._cells)
+        self._finishes = self._build_finishes()
+        self._by_chain = self._build_by_chain()
+        self._threats = self._build_threats()
+
+    def _build_finishes(self) -> Callable[[int, int, bool], int]:
+        needs = self._needs
+        given, by_attacker, _, _ = self._limits
+
+        @large_kernel
+        def finishes(own: int, other: int, is_mover: bool) -> int:
+            """The cells on which a side would win at once."""
+            end = buffer_like(own, END)
+            end[GIVEN] = given(own, other, is_mover)
+            return by_attacker(own, other, needs(own, other)[0], end)
+
+        return finishes
+
+    def _build_by_chain(self) -> Callable[[int, int, bool], int]:
+        needs, finishes = self._needs, self._finishes
+        given, by_attacker, by_defender, _ = self._limits
+        chain = build_chain(self._lines, self._cells, needs, by_attacker, by_defender)
+
+        @large_kernel
+        def by_chain(own: int, other: int, is_mover: bool) -> int:
+            """The first move of a win by a chain, or 0."""
+            end = buffer_like(own, END)
+            end[GIVEN] = given(own, other, is_mover)
+            tries = needs(own, other)[1] & (finishes(other, own, not is_mover) or -1)
+            return end[FIRST] if tries and chain(own, other, tries, MOST_LINKS, end) else 0
+
+        return by_chain
+
+    def _build_threats(self) -> Callable[[int, int, bool], int]:
+        """A kernel for a win by threats: the mover's first move, the other side's zone, or 0.
+
+        These searches are cut short, so they run on one image of a board. Then all its images get
+        the same answer, and a proof holds for the one that is written down.
+        """
+        by_chain, given = self._by_chain, self._limits.given
+        if not self._effort:
+            return kernel(lambda own, other, moves: by_chain(own, other, True) if moves else 0)
+        images = self._codec.cell_images()
+        least, image = build_least(images), build_image(images)
+        zone = build_zone(self._lines, self._cells, self._needs, self._limits.safe, self._effort)
+
+        @large_kernel
+        def threats(any_own: int, any_other: int, is_mover: bool) -> int:
+            own, other, back = least(any_own, any_other)
+            # This chain is longer than those in threat space, and uses the defender's fouls.
+            found = by_chain(own, other, True) if is_mover else 0
+            if not found:
+                relevant, first = zone(own, other, given(own, other, is_mover))
+                found = first if is_mover else relevant
+            return image(found, back)
+
+        return threats
 
     def lemmas(self) -> Lemmas:
-        needs = self._needs
-        chain = self._chain
-        allowed = self._allowed
+        finishes = self._finishes
+        threats = self._threats
         masks = self._masks
         length = len(self._lines[0])
         count = len(masks)
         live = build_live(self._lines)
         full = (1 << self._cells) - 1
         is_free = self._is_free
-        zone = build_zone(self._lines, self._cells, needs, chain, self._effort)
 
         @kernel
         def potentials(own: int, other: int) -> Board:
@@ -79,16 +128,12 @@ class LineSearch:
 
         @kernel
         def bounds(own: int, other: int) -> Bounds:
-            wins, threats = needs(own, other)
-            if allowed(own, other, wins, True):
+            if finishes(own, other, True):
                 return WON, WON
-            forced = allowed(other, own, needs(other, own)[0], False)
+            forced = finishes(other, own, False)
             if forced & (forced - 1):
                 return LOST, LOST
-            tries = allowed(own, other, threats & (forced or full), True)
-            if tries and chain(own, other, tries, MOST_LINKS, buffer_like(own, END)):
-                return WON, WON
-            if zone(own, other):
+            if threats(own, other, True):
                 return WON, WON
             if not is_free or count_bits(full & ~(own | other)) > _POTENTIAL_CELLS:
                 return LOST, WON
@@ -99,10 +144,10 @@ class LineSearch:
 
         @kernel
         def prune(own: int, other: int) -> int:
-            forced = allowed(other, own, needs(other, own)[0], False)
-            if forced or not is_free:
-                return forced or full
-            return zone(other, own) or (live(own, other) & ~(own | other)) or full
+            urgent = finishes(other, own, False) or threats(other, own, False)
+            if urgent or not is_free:
+                return urgent or full
+            return (live(own, other) & ~(own | other)) or full
 
         names = ["threats", "chains of threats"] + (["live lines", "potential"] if is_free else [])
         names += ["threat space", "zones"] if self._effort else []
@@ -110,10 +155,12 @@ class LineSearch:
         mirrored = self._cells if self._effort else _MIRRORED
         return Lemmas(names, bounds, prune, least_pair(self._codec.cell_images(), mirrored))
 
-    def heuristics(self, *, proof_numbers: bool, leaf_nodes: int) -> Heuristics:
-        needs = self._needs
-        chain = self._chain
-        allowed = self._allowed
+    def heuristics(
+        self, *, proof_numbers: bool, leaf_nodes: int, network: CellNetwork | None = None
+    ) -> Heuristics:
+        finishes = self._finishes
+        by_chain = self._by_chain
+        threats = self._threats
         masks = self._masks
         cells = self._cells
         length = len(self._lines[0])
@@ -127,7 +174,11 @@ class LineSearch:
             """Weigh each empty cell by its live lines. After the cells comes the most weight."""
             for cell in range(cells + 1):
                 weights[cell] = 0
-            if allowed(other, own, needs(other, own)[0], False):
+            if bound == WINNING:
+                first = finishes(own, other, True) or threats(own, other, True)
+                weights[lowest_bit(first) if first else cells] = weights[cells] = 1
+                return
+            if finishes(other, own, False):
                 return  # the move is forced
             heaviest = 0
             for line in range(count):
@@ -148,12 +199,9 @@ class LineSearch:
         @kernel
         def evaluate(own: int, other: int) -> int:
             """A side that faces a chain of threats has few answers."""
-            wins, threats = needs(other, own)
-            tries = allowed(other, own, threats, False)
-            if wins:
+            if finishes(other, own, False):
                 return _FORCED
-            is_facing = tries and chain(other, own, tries, MOST_LINKS, buffer_like(own, END))
-            return 0 if is_facing else _FREE
+            return 0 if by_chain(other, own, False) else _FREE
 
         return Heuristics(
             order=order,
@@ -163,4 +211,5 @@ class LineSearch:
             proof_numbers=proof_numbers,
             focus=_FOCUS if self._effort else 100,
             leaf_nodes=leaf_nodes,
+            cell_network=network,
         )

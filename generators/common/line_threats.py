@@ -7,6 +7,9 @@ A win's zone is the cells on which one more stone of the defender's might spoil 
 spoilt only on its own cells, or by a line of the defender's that comes to lack one stone. So its
 zone adds the lines that lack two at its end. Those are the answers to a three. An answer outside
 them leaves the chain whole, and so does a further stone that is on no line that lacks three.
+
+If the attacker has fouls, as in Renju, a stone anywhere could make or unmake one. So the attacker
+keeps to moves that are fair whatever stones the defender adds, and the defender may play anywhere.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,13 +19,22 @@ from tablebase.game.kernel import (
     ConstArray,
     buffer,
     buffer_like,
-    kernel,
     large_kernel,
     lowest_bit,
 )
 from tablebase.game.logic import Board
 
-from .line_chains import END, LOSER, THREATS, WINNER, Chain
+from .line_chains import (
+    END,
+    FIRST,
+    GIVEN,
+    LOSER,
+    THREATS,
+    WINNER,
+    Playable,
+    build_any_cell,
+    build_chain,
+)
 from .line_counts import build_openings, cells_in_line
 from .lines import CellLine
 
@@ -37,12 +49,14 @@ def build_zone(
     lines: Sequence[CellLine],
     cells: int,
     needs: Callable[[int, int], Board],
-    chain: Chain,
+    safe: Playable,
     effort: int,
-) -> Callable[[int, int], int]:
-    """A kernel that gives the zone of a win for the side to move, or 0 if it finds none."""
-    if not effort:
-        return kernel(lambda own, other: 0)
+) -> Callable[[int, int, int], Board]:
+    """A kernel `(own, other, given)`: the zone of a win for `own` and its first move, or 0 and 0.
+
+    It visits at most `effort` positions. `given` is passed on to `safe`, the attacker's moves.
+    """
+    chain = build_chain(lines, cells, needs, safe, build_any_cell())
     full, slots, boards = (1 << cells) - 1, _FAILED + 1, _ZONE + 1
     openings, in_line = build_openings(lines, full), cells_in_line(lines, cells + 1)
     salts = ConstArray(pow(7, 99 + at, 2**55 - 55) for at in range(2 * cells))
@@ -57,6 +71,7 @@ def build_zone(
     def answers_to(own: int, other: int, found: Buffer) -> int:
         """The moves that might stop a threat, or 0 if there is none. Adds to the zone."""
         answers, fours = needs(own, other)
+        answers = safe(own, other, answers, found)
         if answers:
             found[_ZONE] |= answers | needs(other, own)[1]
             return answers & -answers
@@ -87,9 +102,11 @@ def build_zone(
         failed[_WORK] -= 1
         before = found[_ZONE]
         finishes, fours = needs(own, other)
+        finishes = safe(own, other, finishes, found)
         forced = needs(other, own)[0]
         if finishes:
-            found[_ZONE] = before | (finishes & -finishes)
+            found[FIRST] = finishes & -finishes
+            found[_ZONE] = before | found[FIRST]
             return True
         if forced & (forced - 1):
             return False
@@ -109,7 +126,7 @@ def build_zone(
             ours = own | (1 << cell)
             found[_ZONE] = before | (1 << cell)
             answers = answers_to(ours, other, found)
-            if not answers:
+            if not answers or not safe(own, other, 1 << cell, found):
                 continue
             next_near = in_line[cell] | (near if forced else in_line[last])
             counters = answers & needs(other, ours)[1]
@@ -131,24 +148,25 @@ def build_zone(
                     found,
                 )
             if is_won:
+                found[FIRST] = 1 << cell
                 return True
         failed[salt % _FAILED] = salt + depth
         return False
 
     @large_kernel
-    def zone(own: int, other: int) -> int:
+    def zone(own: int, other: int, given: int) -> Board:
         failed, found = buffer(slots), buffer_like(own, boards)
         for slot in range(_FAILED):
             failed[slot] = -1
-        failed[_WORK] = effort
+        failed[_WORK], found[GIVEN] = effort, given
         spent = 0
         for depth in range(1, _DEEPEST + 1):
             left, found[_ZONE] = failed[_WORK], 0
             if wins(own, other, own | full, cells, depth, 0, failed, found):
-                return found[_ZONE]
+                return found[_ZONE], found[FIRST]
             if left - failed[_WORK] <= spent:  # nothing lies deeper
                 break
             spent = left - failed[_WORK]
-        return 0
+        return own ^ own, own ^ own  # as wide as a board
 
     return zone

@@ -7,17 +7,24 @@ from typing import Any
 import pyarrow as pa
 
 from ..errors import InputError, UnfinishedError
+from ..game.interface import Game
 from ..game.position import Position
 from ..game.value import Value
 from ..play import review
 from ..prover.claims import all_securing, securing, solve
 from ..prover.in_time import value_in_time
 from ..prover.search import Search, Searcher
+from ..prover.winning_line import winning_line
 from .columns import OF_A_ROW, OF_THE_CLOCK, Columns
 from .reading import Grader
 from .sheet import Given, Sheet
 
 _BATCH_ROWS = 256
+
+
+def _columns(game: Game) -> dict[str, pa.DataType]:
+    *results, error = OF_A_ROW.items()
+    return dict([*results, *([("line", pa.string())] if game.shows_line else []), error])
 
 
 class SearchLabeller(Columns):
@@ -36,7 +43,7 @@ class SearchLabeller(Columns):
         self._has_book = has_book
         absent = [*OF_THE_CLOCK, "judged_from", "first_mistake"]
         absent += [] if has_book else ["best_moves"]
-        super().__init__(self._game, sheet.schema, OF_A_ROW, absent)
+        super().__init__(self._game, sheet.schema, _columns(self._game), absent)
         self._halted = False
 
     def batches(self) -> Iterator[pa.RecordBatch]:
@@ -73,6 +80,7 @@ class SearchLabeller(Columns):
         try:
             position = self._sheet.follow(self._grader, given, lambda table: True).line.end
             value, best = self._rate(searcher, position)
+            line = winning_line(searcher, position, value.low) if game.shows_line else []
         except InputError as error:
             return {"error": str(error)}
         except UnfinishedError as stop:
@@ -82,7 +90,8 @@ class SearchLabeller(Columns):
         return value.columns(game) | {
             "value": result.name,
             "winner": result.winner(position),
-            "best_move": next(iter(best), None),
+            "best_move": next(iter(line or best), None),
+            "line": " ".join(line) or None,
             "best_moves": " ".join(best) or None,
         }
 

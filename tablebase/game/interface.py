@@ -80,6 +80,9 @@ class Game(ABC):
 
     # Optional: for the prover.
 
+    shows_line = False
+    """A win is a line of threats that a player would want to see. Its Heuristics know WINNING."""
+
     def build_lemmas(self) -> Lemmas:
         return Lemmas()
 

@@ -9,13 +9,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .kernel import Buffer
+from .kernel import Buffer, kernel
 from .logic import Board, Child
 
 UNIT = 16
 """One point of `evaluate`; and the cost that counts as one more position to prove."""
 NO_TT = -1
 """The `lookahead` of a board that is quicker to search again than to look up."""
+WINNING = -(1 << 14) - 1
+"""As the bound given to `Heuristics.prepare`: the lemmas show a win, so put its move first."""
 
 Bounds = tuple[int, int]
 """The least and the most that the side to move can still gain."""
@@ -68,6 +70,37 @@ class Network(NamedTuple):
     """It serves the claims that one player or the other gets so much, which must be above 0."""
 
 
+NODES, END_OF_VIEWS, CELLS = range(3)
+"""A description for a CellNetwork: how many nodes, where it ends, each node's cell, and views."""
+
+
+@kernel
+def view_of(node: int, kind: int, links: int) -> int:
+    """The word that begins a view. Its links follow."""
+    return node | (kind << 16) | (links << 32)
+
+
+@kernel
+def link_to(node: int, weight: int) -> int:
+    return node | (weight << 16)
+
+
+class CellNetwork(NamedTuple):
+    """A graph network that says how large the proof of a win looks, and which moves matter.
+
+    It is for a game in which each move adds one stone. Its nodes are empty cells, and each has
+    views of some others. `benchmarks/train_cells.py` learns the weights.
+    """
+
+    weights: Path
+    kinds: int
+    """Of views."""
+    describe: Callable[[int, int, int, int, Buffer], None]
+    """`(own, other, kept, attacks, out)`. If the mover defends, each kept move must be a node."""
+    room: int
+    """The most words of a description."""
+
+
 class Heuristics(NamedTuple):
     """Guesses that steer a search. They can change its time, and never its answer."""
 
@@ -99,6 +132,8 @@ class Heuristics(NamedTuple):
     horizon: int = 4
     """With cycles, the depth of the first pass."""
     network: Network | None = None
+    cell_network: CellNetwork | None = None
+    """With proof numbers, which then only take over where neither side finds a win."""
     headway: Callable[[int], int] | None = None
     """Of a key, in plain Python. Among cycles, a lemma may give a win and no distance. The winner
     then takes the move that makes most headway, which must bring the end nearer."""

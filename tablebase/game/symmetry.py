@@ -174,9 +174,9 @@ def over_group(image: Callable[[int, int], int], order: int) -> Symmetry:
     return Symmetry(least, weight, next_image)
 
 
-def least_pair(images: Sequence[Sequence[int]], max_stones: int) -> Callable[[int, int], Board]:
-    """The least image of two bitboards with few stones, from where symmetries send cells."""
-    cells, order = len(images[0]), len(images)
+def build_image(images: Sequence[Sequence[int]]) -> Callable[[int, int], int]:
+    """A kernel `(bitboard, number)`, from where each symmetry sends each cell."""
+    cells = len(images[0])
     targets = ConstArray(cell for image in images for cell in image)
 
     @kernel
@@ -187,17 +187,40 @@ def least_pair(images: Sequence[Sequence[int]], max_stones: int) -> Callable[[in
             stones &= stones - 1
         return found
 
+    return image
+
+
+def build_least(images: Sequence[Sequence[int]]) -> Callable[[int, int], tuple[int, int, int]]:
+    """A kernel that gives the least image of two bitboards, and the symmetry that undoes it."""
+    image, order = build_image(images), len(images)
+    numbers = {tuple(own): number for number, own in enumerate(images)}
+    inverses = ConstArray(
+        numbers[tuple(sorted(range(len(own)), key=own.__getitem__))] for own in images
+    )
+
     @kernel
-    def least(own: int, other: int) -> Board:
-        if count_bits(own | other) > max_stones:
-            return own, other
-        first, second = own, other
-        for number in range(order):
+    def least(own: int, other: int) -> tuple[int, int, int]:
+        first, second, back = image(own, 0), image(other, 0), inverses[0]
+        for number in range(1, order):
             ours = image(own, number)
             if ours <= first:
                 theirs = image(other, number)
                 if ours < first or theirs < second:
-                    first, second = ours, theirs
+                    first, second, back = ours, theirs, inverses[number]
+        return first, second, back
+
+    return least
+
+
+def least_pair(images: Sequence[Sequence[int]], max_stones: int) -> Callable[[int, int], Board]:
+    """The least image of two bitboards with few stones, from where symmetries send cells."""
+    least_of = build_least(images)
+
+    @kernel
+    def least(own: int, other: int) -> Board:
+        if count_bits(own | other) > max_stones:
+            return own, other
+        first, second, _ = least_of(own, other)
         return first, second
 
     return least

@@ -23,7 +23,9 @@ WORD = 8
 
 def pointer_to(bits: int) -> Callable[[int], Buffer]:
     """A function from an address to the signed integers of so many bits that begin there."""
-    return _pointer(types.CPointer(Wide(bits) if bits > 64 else types.Integer.from_bitwidth(bits)))
+    return pointer_of(
+        types.CPointer(Wide(bits) if bits > 64 else types.Integer.from_bitwidth(bits))
+    )
 
 
 def struct(kind: type[Struct]) -> type[Struct]:
@@ -35,10 +37,12 @@ def struct(kind: type[Struct]) -> type[Struct]:
 def pointer_to_struct(kind: type[Struct]) -> Callable[[int], Struct]:
     """A function from an address to the `struct` there, whose fields compiled code can assign."""
     fields = [(name, np.int64) for name in kind.__annotations__]
-    return _pointer(numba.from_dtype(np.dtype(fields, align=True)))
+    return pointer_of(numba.from_dtype(np.dtype(fields, align=True)))
 
 
-def _pointer(kind: Any) -> Callable[[int], Any]:
+def pointer_of(kind: Any) -> Callable[[int], Any]:
+    """A function from an address to a pointer of one of numba's types."""
+
     def point(context: Any, address: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return builder.inttoptr(arguments[0], context.get_value_type(kind))

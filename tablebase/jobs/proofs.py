@@ -46,6 +46,14 @@ class MateProof(Proof):
     dtz: int | None
 
 
+@dataclass(frozen=True)
+class LineProof(Proof):
+    """In a game of threats, such as Gomoku."""
+
+    line: list[str]
+    """A game to its end, if either side wins."""
+
+
 class Attempt(NamedTuple):
     variant: str
     root: Position
@@ -70,6 +78,8 @@ class Attempt(NamedTuple):
             seconds=round(found.seconds, 2),
             dataset=found.folder.manifest.variant if found.folder else None,
         )
+        if game.shows_line:
+            return LineProof(**vars(proof), line=found.line or [])
         if not game.clock:
             return proof
         category = None if found.category is None else category_name(found.category)

@@ -10,6 +10,8 @@ from .compiled_game import Claim
 from .context import child_bound
 from .search import Searcher
 
+_FOLLOWING = 10_000  # positions, to see that a lemma's move wins
+
 
 class Contradiction(AssertionError):
     """What the search has taken for true does not hold. A false part would do that."""
@@ -42,6 +44,17 @@ def solve(searcher: Searcher, position: Position, limit: int = sys.maxsize >> 1)
     return value
 
 
+def _quick_wins(searcher: Searcher, position: Position) -> list[str]:
+    """Some winning moves, the simplest first, if they can be had without a test of every move."""
+    works = {}
+    for child in searcher.likely_wins(position):
+        claim = Claim(child.key, 0)
+        if child.is_over or searcher.test(claim, _FOLLOWING) == -1:
+            works[child.key] = searcher.inspect(claim).work
+    names = {move: works[own.key] for move, own in position.moves().items() if own.key in works}
+    return sorted(names, key=names.__getitem__)
+
+
 def securing(searcher: Searcher, position: Position, bound: int, within: int = -1) -> list[str]:
     """Some moves that get a bound which can be got, the simplest to prove first.
 
@@ -51,6 +64,8 @@ def securing(searcher: Searcher, position: Position, bound: int, within: int = -
     children = position.moves()
     if bound <= -(game.max_score or 1):
         return list(children)
+    if bound == 1 and (moves := _quick_wins(searcher, position)):
+        return moves
     claims = {}
     for move, child in children.items():
         known = Value.by_rules(child) if child.is_over else searcher.book(child)

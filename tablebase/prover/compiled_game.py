@@ -1,15 +1,18 @@
 """A game's SearchRules, compiled behind the few functions that every search calls."""
 
 import ctypes
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ..array_types import Integers
 from ..custom.graph_game import GraphGame
+from ..game.codec import BoardCodec
 from ..game.interface import Game
-from ..game.kernel import kernel
+from ..game.kernel import kernel, lowest_bit
 from ..game.logic import Board
-from ..game.search import NO_TT
+from ..game.position import Position
+from ..game.search import NO_TT, WINNING
 from ..jit.compiled import Compiled, stamp_for
 from ..jit.pointers import (
     WORD,
@@ -21,6 +24,7 @@ from ..jit.pointers import (
     struct,
 )
 from ..jit.wide import narrow
+from .cell_network import Workspace
 from .endgames import NOT_FOUND, entry_of, look_up
 from .graph_rules import from_graph
 from .search_rules import COST, EFFECT, FIELDS, OTHER, OWN, Method, derive, method_for
@@ -48,6 +52,8 @@ NODE_BYTES = ctypes.sizeof(Node)
 TAG_BITS = 20
 ANY = -(1 << 14)
 """As `wanted`: list the moves unless the value is certain."""
+LOSING = ANY + 1
+"""As `wanted`, like WINNING: list them even then."""
 
 _SEARCHES = f"{__package__}.search"
 _BIAS = 1 << 15
@@ -62,7 +68,7 @@ def _expand(board: int, wanted: int, out: int, endgames: int) -> int:
     other = rules.integers_at(board)[OTHER]
     low, high = rules.bounds(own, other)
     count = 0
-    if low < high and (wanted == ANY or low < wanted <= high):
+    if wanted in (WINNING, LOSING) or (low < high and (wanted == ANY or low < wanted <= high)):
         entry = entry_of(endgames, narrow(rules.table_stage(own, other)))
         value = look_up(entry, narrow(rules.table_key(own, other))) if entry else NOT_FOUND
         if value != NOT_FOUND:
@@ -124,6 +130,35 @@ def _evaluate(board: int) -> int:
     return narrow(rules.evaluate(rules.integers_at(board)[OWN], rules.integers_at(board)[OTHER]))
 
 
+def _gather(board: int, out: int, count: int, subject: int) -> int:
+    """Store a board and its listed moves as three bitboards. Each move's cost becomes its cell."""
+    own, other = rules.integers_at(board)[OWN], rules.integers_at(board)[OTHER]
+    listed, bitboards = rules.integers_at(out), rules.integers_at(subject)
+    bitboards[0], bitboards[1], bitboards[2] = own, other, 0
+    for move in range(0, FIELDS * count, FIELDS):
+        stone = (listed[move + OWN] | listed[move + OTHER]) ^ own ^ other
+        listed[move + COST] = lowest_bit(stone)
+        bitboards[2] |= stone
+    return count
+
+
+def _describe(subject: int, attacks: int, out: int) -> int:
+    bitboards = rules.integers_at(subject)
+    rules.describe(bitboards[0], bitboards[1], bitboards[2], attacks, int64_at(out))
+    return 0
+
+
+Sift = Callable[[int, int], int]
+"""`(listing, count)`: bring some moves to the front, and return how many."""
+
+
+@kernel
+def copy_words(source: int, target: int, size: int) -> None:
+    """So many bytes, to a lower address or to one that is clear of them."""
+    for word in range(size // WORD):
+        int64_at(target)[word] = int64_at(source)[word]
+
+
 class Claim(NamedTuple):
     """That the side to move in a position, where the game goes on, can get at least so much."""
 
@@ -155,16 +190,28 @@ class CompiledGame:
         """Changes with anything that the meaning of a saved transposition table depends on."""
         bits = 64 * self.width
         sizes = {"width": self.width, "stride": self.stride, "integers_at": pointer_to(bits)}
-        compiled = partial(Compiled, game=game, rules=self.rules._asdict() | sizes, bits=bits)
+        names = self.rules._asdict() | sizes
+        if network := self.heuristics.cell_network:
+            names["describe"] = network.describe
+        compiled = partial(Compiled, game=game, rules=names, bits=bits)
         self.expand: Compiled[..., int] = compiled(_expand)
         self.make_nodes: Compiled[..., int] = compiled(_make_nodes)
         self.identify: Compiled[..., int] = compiled(_identify)
         self.evaluate: Compiled[..., int] = compiled(_evaluate)
+        self.gather: Compiled[..., int] = compiled(_gather)
+        self.describe: Compiled[..., int] = compiled(_describe)
 
     def is_guided(self, bound: int) -> bool:
         """Whether the game's network says how hard each move looks, in a claim of this bound."""
         network = self.heuristics.network
         return network is not None and max(bound, 1 - bound) == network.bound
+
+    def workspace(self) -> Workspace:
+        """For one thread to run the game's CellNetwork."""
+        assert self.heuristics.cell_network
+        found = Workspace(self.heuristics.cell_network, self.game.max_moves, self.width)
+        found.net.gather, found.net.describe = self.gather.address(), self.describe.address()
+        return found
 
     def load(self, key: int, room: Integers) -> int:
         """Put a key's board at the start of some words. Returns the points that it leaves out."""
@@ -174,18 +221,28 @@ class CompiledGame:
         room.data.cast("B")[: bits // 4] = both.to_bytes(bits // 4, "little")
         return lead
 
-    def moves_of(self, key: int, wanted: int, endgames: int) -> tuple[int, dict[Board, int]]:
+    def moves_of(
+        self, key: int, wanted: int, endgames: int, sift: Sift | None = None
+    ) -> tuple[int, dict[Board, int]]:
         """A key's lower bound by the lemmas, and each child that they leave, with its cost."""
         room = allocate(2 * self.width * WORD + self.listing)
         listing = room[2 * self.width :]
         self.load(key, room)
         answer = self.expand(address_of(room), wanted, address_of(listing), endgames)
         low, _, count = expanded(answer)
+        count = sift(address_of(listing), count) if sift else count
         costs = {}
         for move in listing[: count * FIELDS * self.width].reshape(count, FIELDS, self.width):
             own, other = (int.from_bytes(move[field].data, "little") for field in (OWN, OTHER))
             costs[own, other] = int(move[COST, 0])
         return low, costs
+
+    def child(self, position: Position, board: Board) -> Position:
+        """Of `moves_of`, in a game of boards with no gains or extra turns."""
+        codec = self.game.codec
+        assert isinstance(codec, BoardCodec)
+        key = codec.encode(*board, 1 - codec.turn_of(position.key), 0)
+        return Position(self.game, key, 1 - position.turn)
 
 
 compiled_game_for = cache(CompiledGame)

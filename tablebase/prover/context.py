@@ -27,6 +27,12 @@ class Context(ctypes.Structure):
     """The addresses of the method's two functions."""
     helper: int
     attack: int
+    deepen: int
+    """Those of the searches that a network guides."""
+    net: int
+    expansions: int
+    written: int
+    """Words that have gone into `expansions`."""
     endgames: int
     transpositions: int
     stride: int

@@ -7,15 +7,15 @@ works out for itself what a move gets. Costs only order the moves.
 import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from typing import NamedTuple, Self
 
 from ..array_types import Integers
-from ..game.codec import BoardCodec
 from ..game.position import Position
 from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, address_of, allocate, call, int64_at
-from .compiled_game import ANY, Claim, CompiledGame, expanded
+from .compiled_game import ANY, Claim, CompiledGame, copy_words, expanded
 from .endgames import EndgameTables
 from .leaf_attack import attack, attacker_wins
 from .leaf_cache import (
@@ -75,6 +75,17 @@ def _holds(context: int, board: int, bound: int, top: int, depth: int) -> int:
     if pair and before - me.nodes_left >= _WORTH_CACHING:
         remember(me, pair, stand_in, bound, holds, before - me.nodes_left)
     return holds
+
+
+@Compiled
+def _unrefuted(expand: int, endgames: int, bound: int, size: int, listing: int, count: int) -> int:
+    """Keep the moves after which no lemma shows at once that the other side gets `bound`."""
+    kept = 0
+    for move in range(listing, listing + count * size, size):
+        if expanded(call(expand, (move, bound, 0, endgames)))[0] < bound:
+            copy_words(move, listing + kept * size, size)
+            kept += 1
+    return kept
 
 
 class _Workspace(NamedTuple):
@@ -164,14 +175,12 @@ class LeafSearch:
 
     def tries(self, position: Position, bound: int) -> list[Position] | None:
         """The children by which the mover might get a bound; None if a lemma shows that it can."""
-        game, codec = position.game, position.game.codec
-        if not self._compiled.lemmas.prune or game.key_logic.effect_bits:
+        compiled, endgames = self._compiled, self._endgames.address
+        if not compiled.lemmas.prune or position.game.key_logic.effect_bits:
             return list(position.children().values())
-        assert isinstance(codec, BoardCodec)
-        low, boards = self._compiled.moves_of(position.key, bound, self._endgames.address)
-        if low >= bound:
-            return None
-        keys = (
-            codec.encode(own, other, 1 - codec.turn_of(position.key), 0) for own, other in boards
-        )
-        return [Position(game, key, 1 - position.turn) for key in keys]
+        size = FIELDS * compiled.width * WORD
+        sift = partial(_unrefuted, self._addresses[0], endgames, 1 - bound, size)
+        # Among cycles, a win needs a row that brings it nearer.
+        is_cyclic = compiled.method is Method.CYCLIC
+        low, boards = compiled.moves_of(position.key, bound, endgames, None if is_cyclic else sift)
+        return None if low >= bound else [compiled.child(position, board) for board in boards]

@@ -15,13 +15,14 @@ import numpy as np
 from .. import progress
 from ..errors import UnfinishedError
 from ..game.position import Position
+from ..game.search import WINNING
 from ..game.value import Value
 from ..jit.compiled import Compiled
-from ..jit.pointers import WORD, address_of, allocate
+from ..jit.pointers import WORD, address_of, allocate, call
 from ..machine import deep_stacks
-from . import alphabeta, cyclic_search, dfpn
+from . import alphabeta, cyclic_search, dfpn, effort_search
 from .attack import HOPELESS, attack
-from .compiled_game import Claim, CompiledGame, node_at
+from .compiled_game import LOSING, Claim, CompiledGame, copy_words, node_at
 from .context import (
     DEEPEST,
     STEP_BYTES,
@@ -29,14 +30,16 @@ from .context import (
     TOO_DEEP,
     TOO_WIDE,
     Context,
+    bounds_of,
     conclude,
     context_at,
     known,
 )
 from .cyclic_search import MARK_BYTES, assume, fact, fact_data
 from .endgames import EndgameTables
+from .expansions import EXPANSION_BYTES
 from .network import PROMISING
-from .search_rules import Method
+from .search_rules import FIELDS, Method
 from .transposition import TranspositionTable, probe, store, variant_of, work_of
 
 Task = TypeVar("Task")
@@ -87,6 +90,19 @@ def _assume(context: int, address: int, bound: int, value: int, is_cyclic: bool)
         conclude(me, node_at(address), bound, value, -1, _ASSUMED_WORK)
 
 
+@Compiled
+def _known_to_lose(context: int, top: int, size: int, listing: int, count: int) -> int:
+    """Keep the listed moves after which the other side is known to lose."""
+    me, kept = context_at(context), 0
+    for move in range(listing, listing + count * size, size):
+        copy_words(move, me.out, size)
+        call(me.make_nodes, (me.out, 1, top, me.endgames))
+        if bounds_of(known(me, node_at(top)))[1] < 0:
+            copy_words(move, listing + kept * size, size)
+            kept += 1
+    return kept
+
+
 class Knowledge(NamedTuple):
     work: int
     """About how many positions its search took."""
@@ -112,6 +128,7 @@ class Searcher:
         self._path = allocate(STEP_BYTES * (DEEPEST + 2))
         self._marks = allocate(marks * MARK_BYTES)
         self._slots = allocate(2 * marks * WORD)
+        self._expansions = allocate(EXPANSION_BYTES)
         self._root = address_of(self._stack)
         self.book: LookUp = lambda position: None
         self.headway = compiled.heuristics.headway or (lambda key: 0)
@@ -125,6 +142,11 @@ class Searcher:
         me.evaluate = compiled.evaluate.address()
         me.method, me.helper = self._method.address(), helper.address()
         me.attack = attack.address() if compiled.heuristics.network else 0
+        if compiled.heuristics.cell_network:
+            self._method, self._workspace = effort_search.search, compiled.workspace()
+            me.deepen = effort_search.deepen.address()
+            me.net = ctypes.addressof(self._workspace.net)
+        me.expansions = address_of(self._expansions)
         me.endgames, me.stride = endgames.address, compiled.stride
         me.out, me.path = address_of(self._out), address_of(self._path)
         me.stack_end = self._root + _STACK_BYTES
@@ -173,6 +195,25 @@ class Searcher:
             self.test(claim)
         finally:
             self.context.reopens = False
+
+    def likely_wins(self, position: Position) -> list[Position]:
+        """In a game that shows its lines: the child that a lemma names, or those known to lose."""
+        compiled, endgames = self._compiled, self.context.endgames
+        if not compiled.game.shows_line:
+            return []
+        size = FIELDS * compiled.width * WORD
+        sift = partial(_known_to_lose, self._address, self._root, size)
+        low, costs = compiled.moves_of(position.key, 1, endgames, sift)
+        if low >= 1:
+            _, costs = compiled.moves_of(position.key, WINNING, endgames)
+            costs = {board: cost for board, cost in costs.items() if not cost}
+        return [compiled.child(position, board) for board in costs]
+
+    def defences(self, position: Position) -> list[Position]:
+        """Of a lost position in such a game: the children that no lemma rules out, best first."""
+        _, costs = self._compiled.moves_of(position.key, LOSING, self.context.endgames)
+        boards = sorted(costs, key=costs.__getitem__)
+        return [self._compiled.child(position, board) for board in boards]
 
     def first_bound(self, position: Position) -> int:
         """The claim to test first: the network's, for the side that it favours; or else a win."""

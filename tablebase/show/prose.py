@@ -90,6 +90,7 @@ def proved(root: Position, found: "Proved") -> str:
         "board": root.board_with_clock,
         "winner": found.value.winner(root) or "",
         "best move": found.best_move or "",
+        "line": written(root, found.line) if found.line else "",
         "searched": f"{found.positions:,} positions in {found.seconds:.1f} s ({rate} a second)"
         if found.positions
         else "",

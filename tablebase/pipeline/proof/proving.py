@@ -113,11 +113,25 @@ class Prover:
         )
 
         root = folder.root()
-        first = next((row.move for row in Rows.read(folder) if not row.ply and row.move), None)
+        rows = Rows.read(folder)
+        first = next((row.move for row in rows if not row.ply and row.move), None)
         value = Value.exact(folder.manifest.margin)
         is_worst = value.low == Value.by_rules(root).low  # then any move will do
         move = proof.as_played(folder, root, first) if first else None
         move = move or (next(iter(root.moves()), None) if is_worst else None)
-        return Proved(
-            value, move, folder=folder, openings=opening_values(folder, read_openings(folder))
-        )
+        openings = opening_values(folder, read_openings(folder))
+        line = self._line(folder, rows) if root.game.shows_line else None
+        return Proved(value, line[0] if line else move, folder=folder, line=line, openings=openings)
+
+    def _line(self, folder: StoredDataset, rows: "Rows") -> list[str]:
+        """By a certificate as far as it goes, and then by a search."""
+        from ...prover.winning_line import winning_line
+
+        def written(position: Position) -> str | None:
+            own = rows.at(position.canonical()).values()
+            move = next((row.move for row in own if row.move and row.bound > 0), None)
+            return move and proof.as_played(folder, position, move)
+
+        follow = partial(winning_line, value=folder.manifest.margin, written=written)
+        with replace(self._limits, seconds=None, threads=1).search(self._game, []) as search:
+            return next(search.each(follow, [folder.root()]))

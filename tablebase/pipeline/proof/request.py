@@ -37,5 +37,7 @@ class Proved:
     category: int | None = None
     """Under the fifty-move rule, in a game that has it."""
     dtz: int | None = None
+    line: list[str] | None = None
+    """In a game that shows one: a game to its end, if either side wins."""
     openings: dict[str, Value] = field(default_factory=dict)
     """If they were asked for: what each move gets."""

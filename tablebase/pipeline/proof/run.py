@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ... import progress, words
@@ -17,6 +18,7 @@ from ...prover.claims import Contradiction, narrowing, securing
 from ...prover.guide import Guide, Spread
 from ...prover.parts import Parts
 from ...prover.search import Searcher
+from ...prover.winning_line import winning_line
 from ...store import files
 from ...store.dataset import StoredDataset
 from ...store.library import Library
@@ -132,6 +134,9 @@ class ProofRun:
             (moves,) = search.each(lambda own, _: securing(own, root, found.value.low), [0])
             found.best_move = moves[0]
         if not certifier:
+            if root.game.shows_line:
+                line = partial(winning_line, value=found.value.low)
+                (found.line,) = search.each(line, [root])
             return None
         goals = goals_for(root, found.value.low)
         for child in openings:

@@ -1,0 +1,238 @@
+"""The search for a win that a CellNetwork guides: always work on the proof that looks smallest.
+
+A node's effort is the positions that its proof may still take: the least of the attacker's moves,
+or the sum of the defender's. The attacker has only the few moves that the network likes, so a
+failure shows nothing. Where both sides fail, proof numbers take over.
+
+The attacker is to move where `attacks` is 1, which is also the bound that the mover is tested for.
+"""
+
+import math
+
+from ..game.kernel import highest_bit, kernel, large_kernel
+from ..jit.compiled import Compiled
+from ..jit.pointers import WORD, call, int64_at
+from ..jit.units import floats_at
+from .cell_network import doublings_of, net_at, run
+from .compiled_game import NODE_BYTES, Node, copy_words, expanded, node_at
+from .context import (
+    STOPPED,
+    Context,
+    bounds_of,
+    conclude,
+    context_at,
+    is_busy,
+    known,
+    must_stop,
+    resumes_here,
+)
+from .expansions import recall, remember
+from .search_rules import COST, FIELDS
+from .transposition import probe, store, variant_of, work_of
+
+_KIND = 2
+_LISTS = 1 << 13  # sets its lists of children apart from those of proof numbers
+_POSITION = 16  # the effort of one
+_WON, _HOPELESS, _UNSEEN = 0, 1 << 52, -1
+_MANTISSA = 30
+_ATTACKS = 16
+_SLACK = 2  # a move may get half as hard again as the next, which saves going back and forth
+_LOOK = 32  # a look at a move is worth while if it is less than such a share of the work ahead
+
+
+@kernel
+def _effort(me: Context, node: Node, attacks: int) -> int:
+    low, high = bounds_of(known(me, node))
+    if not low < attacks <= high:
+        return _WON if (low >= attacks) == attacks else _HOPELESS
+    data = probe(me.transpositions, node.check, variant_of(node.tag, _KIND, attacks))
+    return (data & ((2 << _MANTISSA) - 1)) << ((data >> (_MANTISSA + 1)) & 63) if data else _UNSEEN
+
+
+@kernel
+def _keep(me: Context, node: Node, attacks: int, effort: int, nodes: int) -> int:
+    tag = variant_of(node.tag, _KIND, attacks)
+    earlier = probe(me.transpositions, node.check, tag)
+    if effort == _WON:
+        conclude(me, node, attacks, 2 * attacks - 1, -1, nodes + (1 << work_of(earlier)))
+        return _WON
+    # Rounded up, so that an effort which has reached its limit stays there.
+    shift = max(highest_bit(effort) + 1 - _MANTISSA, 0)
+    payload = (shift << (_MANTISSA + 1)) | (((effort - 1) >> shift) + 1)
+    store(me.transpositions, node.check, tag, payload, nodes, earlier)
+    return effort
+
+
+@large_kernel
+def _guess_efforts(me: Context, address: int, attacks: int, count: int, width: int) -> None:
+    """Each listed move's cost becomes its share of the network's effort for the whole node."""
+    net, listed = net_at(me.net), int64_at(me.out)
+    call(net.gather, (address + NODE_BYTES, me.out, count, net.subject))
+    call(net.describe, (net.subject, attacks, net.description))
+    whole = _POSITION * 2.0 ** doublings_of(run(net, attacks))
+    logits, costs = (
+        floats_at(net.logits),
+        range(COST * width, count * FIELDS * width, FIELDS * width),
+    )
+    greatest, total = -math.inf, 0.0
+    for at in costs:
+        greatest = max(greatest, logits[listed[at]])
+    for at in costs:
+        total += math.exp(logits[listed[at]] - greatest)
+    for at in costs:
+        odds = math.exp(max(logits[listed[at]] - greatest, -60.0))
+        effort = whole / odds if attacks else whole * odds / total
+        listed[at] = int(min(max(effort, float(_POSITION)), float(_HOPELESS)))
+
+
+@large_kernel
+def _keep_easiest(listing: int, count: int, width: int) -> int:
+    """Bring the attacker's few moves to the front. Returns how many."""
+    listed, size, cost = int64_at(listing), FIELDS * width, COST * width
+    for first in range(0, min(count, _ATTACKS) * size, size):
+        best = first
+        for at in range(first, count * size, size):
+            best = at if listed[at + cost] < listed[best + cost] else best
+        for word in range(size):
+            listed[first + word], listed[best + word] = listed[best + word], listed[first + word]
+    return min(count, _ATTACKS)
+
+
+@large_kernel
+def _without_twins(me: Context, top: int, count: int) -> int:
+    """Of moves that are mirror images, keep one. Returns how many are left."""
+    end = top
+    for at in range(top, top + count * me.stride, me.stride):
+        child, twin = node_at(at), top
+        while twin < end and (node_at(twin).check != child.check or node_at(twin).tag != child.tag):
+            twin += me.stride
+        if twin == end:
+            copy_words(at, end, me.stride)
+            end += me.stride
+    return (end - top) // me.stride
+
+
+@large_kernel
+def _expand(me: Context, address: int, attacks: int, top: int) -> int:
+    """How many children begin at `top`. With none, the node's result has been stored."""
+    node = node_at(address)
+    count = recall(me, node, _LISTS + attacks, top)
+    if count:
+        return count
+    me.nodes += 1
+    low, high, count = expanded(
+        call(me.expand, (address + NODE_BYTES, attacks, me.out, me.endgames))
+    )
+    if not count:
+        conclude(me, node, attacks, low if low >= attacks else min(high, attacks - 1), -1, 1)
+        return 0
+    width = (me.stride - NODE_BYTES) // (2 * WORD)
+    if count > 1:
+        _guess_efforts(me, address, attacks, count, width)
+    else:
+        int64_at(me.out)[COST * width] = _POSITION
+    count = _keep_easiest(me.out, count, width) if attacks else count
+    call(me.make_nodes, (me.out, count, top, me.endgames))
+    for at in range(count):
+        child = node_at(top + at * me.stride)
+        child.cost, child.proof = int64_at(me.out)[(FIELDS * at + COST) * width], _UNSEEN
+    count = _without_twins(me, top, count)
+    remember(me, node, _LISTS + attacks, top, count)
+    return count
+
+
+@kernel
+def _take(child: Node, effort: int) -> None:
+    """A child's `cost` is its effort, which is only a guess while its `proof` is _UNSEEN."""
+    if effort != _UNSEEN:
+        child.cost = child.proof = effort
+
+
+@kernel
+def _next_attack(me: Context, top: int, end: int, limit: int) -> tuple[int, int, int]:
+    """The node's effort, the child to work on, and that child's limit."""
+    best = unseen = 0
+    least = second = guess = _HOPELESS
+    for at in range(top, end, me.stride):
+        cost = node_at(at).cost
+        if cost < least:
+            best, least, second = at, cost, least
+        else:
+            second = min(second, cost)
+        if node_at(at).proof == _UNSEEN and cost < guess:
+            unseen, guess = at, cost
+    if unseen and least and guess // least < least // (_LOOK * _POSITION):
+        return least, unseen, 0
+    return least, best, min(limit, second + second // _SLACK + _POSITION)
+
+
+@kernel
+def _next_defence(me: Context, top: int, end: int, limit: int, depth: int) -> tuple[int, int, int]:
+    """Likewise. The hardest goes first, since that is where an attack will fail."""
+    best = unseen = total = most = guess = 0
+    for at in range(top, end, me.stride):
+        child = node_at(at)
+        total = min(total + child.cost, _HOPELESS)
+        rank = child.cost
+        if me.threads > 1 and rank and is_busy(me, child.check, depth + 1):
+            rank = 1
+        if rank > most:
+            best, most = at, rank
+        if child.proof == _UNSEEN and rank > guess:
+            unseen, guess = at, rank
+    if most > _LOOK * _POSITION and guess * _LOOK > most:
+        return total, unseen, 0
+    return total, best, limit - total + node_at(best or top).cost
+
+
+@Compiled
+def deepen(context: int, address: int, attacks: int, top: int, depth: int, limit: int) -> int:
+    """Work on a node until it is won, or its effort reaches the limit. Returns that effort."""
+    me, node = context_at(context), node_at(address)
+    began = me.nodes
+    if must_stop(me, address, attacks, top, depth):
+        return STOPPED
+    me.nodes -= 1  # only an expansion counts, since the rest costs next to nothing
+    count = _expand(me, address, attacks, top)
+    if not count:
+        return _effort(me, node, attacks)
+    end = top + count * me.stride
+    while True:
+        for at in range(top, end, me.stride):
+            if node_at(at).cost:
+                _take(node_at(at), _effort(me, node_at(at), 1 - attacks))
+        if attacks:
+            effort, child, allowed = _next_attack(me, top, end, limit)
+        else:
+            effort, child, allowed = _next_defence(me, top, end, limit, depth)
+        if count == 1 and node_at(top).proof == _UNSEEN:  # the network has not been asked
+            child, allowed = top, limit
+        elif not _WON < effort < limit:
+            return _keep(me, node, attacks, effort, me.nodes - began)
+        found = call(me.deepen, (context, child, 1 - attacks, end, depth + 1, allowed))
+        if found == STOPPED:
+            if resumes_here(me, depth):
+                return _effort(me, node, attacks)
+            _keep(me, node, attacks, effort, me.nodes - began)
+            return STOPPED
+        _take(node_at(child), found)
+
+
+@Compiled
+def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
+    """Let the side attack whose win looks easier."""
+    me, node = context_at(context), node_at(address)
+    if me.reopens and call(me.deepen, (context, address, 1, top, depth, _HOPELESS)) == _WON:
+        return 1
+    while not me.reopens:
+        low, high = bounds_of(known(me, node))
+        if not low < bound <= high:
+            return low if low >= bound else high
+        ours, theirs = _effort(me, node, 1), _effort(me, node, 0)
+        if min(ours, theirs) >= _HOPELESS:
+            break
+        attacks = bound if ours == theirs else int(ours < theirs)
+        limit = min(2 * max(ours, theirs), _HOPELESS)
+        if call(me.deepen, (context, address, attacks, top, depth, limit)) == STOPPED:
+            return STOPPED
+    return call(me.method, (context, address, bound, top, depth))
