@@ -24,7 +24,7 @@ from .common.stones import line_rule
 
 _LARGEST_PENCILLED = 48  # cells; larger boards are played with stones
 _PROPER_NAMES = {"mnk-3x3-k3": "tictactoe", "mnk-15x15-k5": "gomoku"}
-_THREAT_EFFORT = 100
+_THREAT_EFFORT = 300
 _WEIGHTS = Path(__file__).with_name("gomoku.npy")
 _DRAWN_BY_SEARCH = 25  # cells; beyond that, a search is more often for a win
 

@@ -24,7 +24,7 @@ from .common.placing import PlacingGame, PlacingNotation, build_place, rectangle
 from .common.renju_fouls import build_fouls
 from .common.stones import Goal
 
-_THREAT_EFFORT = 100
+_THREAT_EFFORT = 300
 _WEIGHTS = Path(__file__).with_suffix(".npy")
 
 

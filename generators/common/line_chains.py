@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from tablebase.game.kernel import Buffer, ConstArray, buffer, kernel, large_kernel, lowest_bit
-from tablebase.game.logic import Board
 
-from .line_counts import cells_in_line
+from .line_counts import Needs, cells_in_line
 from .lines import CellLine
 
 Playable = Callable[[int, int, int, Buffer], int]
 """`(stones, others, cells, end)`: those of some cells that one side may play."""
-Chain = Callable[[int, int, int, int, Buffer], bool]
+Chain = Callable[[int, int, int, int, int, Buffer], bool]
 
 MOST_LINKS = 300
 WINNER, LOSER, THREATS, FIRST, GIVEN = range(5)
@@ -30,7 +29,7 @@ def build_any_cell() -> Playable:
 def build_chain(
     lines: Sequence[CellLine],
     cells: int,
-    needs: Callable[[int, int], Board],
+    needs: Needs,
     by_attacker: Playable,
     by_defender: Playable,
 ) -> Chain:
@@ -38,11 +37,13 @@ def build_chain(
     in_line = cells_in_line(lines, cells)
 
     @large_kernel
-    def chain(first_own: int, first_other: int, tries: int, links: int, end: Buffer) -> bool:
+    def chain(
+        first_own: int, first_other: int, tries: int, forks: int, links: int, end: Buffer
+    ) -> bool:
         """Whether threats that each have one answer lead to a threat that has none.
 
-        A threat that builds on the last one jumps the queue, since those are what win. It
-        tries at most `links` threats.
+        A threat that builds on the last one jumps the queue, since those are what win, and one
+        of the `forks` goes first of all. It tries at most `links` threats.
         """
         queue, seen = buffer(_QUEUE), buffer(_SEEN)
         parents = buffer(MOST_LINKS)
@@ -51,11 +52,11 @@ def build_chain(
         for slot in range(_SEEN):
             seen[slot] = 0
         head = tail = _QUEUE // 8
-        urgent, last = 0, -1
+        urgent, last = forks, -1
         for link in range(links):
             while tries:
-                cell = lowest_bit(tries)
-                tries &= tries - 1
+                cell = lowest_bit((tries & ~forks) or tries)
+                tries ^= 1 << cell
                 if (urgent >> cell) & 1 and head:
                     head -= 1
                     queue[head] = (last << 16) | cell
@@ -83,7 +84,7 @@ def build_chain(
             if not by_attacker(own, other, 1 << threat, end):
                 continue
             own |= 1 << threat
-            wins, further = needs(own, other)
+            wins, further, forks = needs(own, other)
             wins = by_attacker(own, other, wins, end)
             if wins and (wins & (wins - 1) or not by_defender(other, own, wins, end)):
                 end[WINNER], end[LOSER], end[THREATS] = own | wins, other, own ^ first_own
@@ -94,7 +95,7 @@ def build_chain(
             if wins and not counter & (counter - 1):
                 threats[link], answers[link], last = threat, lowest_bit(wins), link
                 tries = further & (counter or ~wins)
-                urgent = counter | in_line[threat]
+                urgent = counter | in_line[threat] | forks
         return False
 
     return chain

@@ -27,6 +27,7 @@ _SPREAD = 20 * UNIT
 _FORCED = 4 * UNIT
 _FREE = 20 * UNIT
 _FOCUS = 5  # a first look at every move would take a search of threat space for each
+_FOR_A_ZONE = 4  # times the effort, since a zone spares a search of most replies
 _MIRRORED = 7  # stones, beyond which mirror images seldom meet
 
 
@@ -77,8 +78,9 @@ class LineSearch:
             """The first move of a win by a chain, or 0."""
             end = buffer_like(own, END)
             end[GIVEN] = given(own, other, is_mover)
-            tries = needs(own, other)[1] & (finishes(other, own, not is_mover) or -1)
-            return end[FIRST] if tries and chain(own, other, tries, MOST_LINKS, end) else 0
+            _, tries, forks = needs(own, other)
+            tries &= finishes(other, own, not is_mover) or -1
+            return end[FIRST] if tries and chain(own, other, tries, forks, MOST_LINKS, end) else 0
 
         return by_chain
 
@@ -93,7 +95,8 @@ class LineSearch:
             return kernel(lambda own, other, moves: by_chain(own, other, True) if moves else 0)
         images = self._codec.cell_images()
         least, image = build_least(images), build_image(images)
-        zone = build_zone(self._lines, self._cells, self._needs, self._limits.safe, self._effort)
+        zone = build_zone(self._lines, self._cells, self._needs, self._limits.safe)
+        effort = self._effort
 
         @large_kernel
         def threats(any_own: int, any_other: int, is_mover: bool) -> int:
@@ -101,7 +104,8 @@ class LineSearch:
             # This chain is longer than those in threat space, and uses the defender's fouls.
             found = by_chain(own, other, True) if is_mover else 0
             if not found:
-                relevant, first = zone(own, other, given(own, other, is_mover))
+                allowed = effort if is_mover else _FOR_A_ZONE * effort
+                relevant, first = zone(own, other, given(own, other, is_mover), allowed)
                 found = first if is_mover else relevant
             return image(found, back)
 

@@ -170,7 +170,7 @@ def _build_fair(grid: Grid, is_foul: _IsFoul) -> Fair:
         suspects = cells
         if count_bits(cells) > _FEW:
             # A foul makes at least a four, or else it has two stones in each of two lines.
-            suspects &= needs(xs, os)[1] | openings(xs, os)[2]
+            suspects &= needs(xs, os)[1] | openings(xs, os)[1]
         while suspects:
             cell = lowest_bit(suspects)
             suspects &= suspects - 1

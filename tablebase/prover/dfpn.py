@@ -24,6 +24,7 @@ from .context import (
     must_stop,
     resumes_here,
 )
+from .expansions import recall, remember
 from .transposition import probe, store, variant_of, work_of
 
 _KIND = 1
@@ -119,9 +120,12 @@ def deepen(
     began, stride = me.nodes, me.stride
     if must_stop(me, address, bound, top, depth):
         return STOPPED
-    low, _, count = expand(me, address, bound, top)
+    count = recall(me, node, bound, top)
     if not count:
-        return _keep(me, node, bound, int(low < bound), int(low >= bound), 1)
+        low, _, count = expand(me, address, bound, top)
+        if not count:
+            return _keep(me, node, bound, int(low < bound), int(low >= bound), 1)
+        remember(me, node, bound, top, count)
     above = top + count * stride
     theirs = 1 - bound
     waiting = 0
