@@ -15,6 +15,7 @@ from tablebase.game.logic import DRAWN, LOST, WON, Board, Child
 from tablebase.game.search import UNIT, WINNING, Bounds, CellNetwork, Heuristics, Lemmas
 from tablebase.game.symmetry import build_image, build_least, least_pair
 
+from .line_blocking import MOST_CELLS, build_blocks
 from .line_chains import END, FIRST, GIVEN, MOST_LINKS, build_chain
 from .line_counts import build_live, build_needs
 from .line_fouls import Fouls, limits_of
@@ -28,6 +29,7 @@ _FORCED = 4 * UNIT
 _FREE = 20 * UNIT
 _FOCUS = 5  # a first look at every move would take a search of threat space for each
 _FOR_A_ZONE = 4  # times the effort, since a zone spares a search of most replies
+_BLOCKING_EFFORT = 1 << 17
 _MIRRORED = 7  # stones, beyond which mirror images seldom meet
 
 
@@ -111,24 +113,52 @@ class LineSearch:
 
         return threats
 
-    def lemmas(self) -> Lemmas:
-        finishes = self._finishes
-        threats = self._threats
-        masks = self._masks
-        length = len(self._lines[0])
-        count = len(masks)
-        live = build_live(self._lines)
-        full = (1 << self._cells) - 1
-        is_free = self._is_free
+    def _build_potential_bounds(self) -> Callable[[int, int], Bounds]:
+        masks, length = self._masks, len(self._lines[0])
+        count, full = len(masks), (1 << self._cells) - 1
 
         @kernel
-        def potentials(own: int, other: int) -> Board:
+        def by_potential(own: int, other: int) -> Bounds:
+            if count_bits(full & ~(own | other)) > _POTENTIAL_CELLS:
+                return LOST, WON
             ours = theirs = 0
             for line in range(count):
                 mine, yours = masks[line] & own, masks[line] & other
                 ours += 0 if yours else 1 << count_bits(mine)
                 theirs += 0 if mine else 1 << count_bits(yours)
-            return ours, theirs
+            low = DRAWN if theirs < (1 << length) else LOST
+            high = DRAWN if 2 * ours < (1 << length) else WON
+            return low, high
+
+        return by_potential
+
+    def _build_blocking_bounds(self) -> Callable[[int, int], Bounds]:
+        blocks = build_blocks(self._lines, self._cells)
+        least = build_least(self._codec.cell_images())
+
+        @large_kernel
+        def by_blocking(any_own: int, any_other: int) -> Bounds:
+            own, other, _ = least(any_own, any_other)
+            low = DRAWN if blocks(other, own, False, _BLOCKING_EFFORT) else LOST
+            return low, DRAWN if blocks(own, other, True, _BLOCKING_EFFORT) else WON
+
+        return by_blocking
+
+    def _against_winning(self) -> tuple[list[str], Callable[[int, int], Bounds]]:
+        """The lemmas by which a side cannot win, and their bounds."""
+        if not self._is_free:
+            return [], kernel(lambda own, other: (LOST, WON))
+        if self._effort and self._cells <= MOST_CELLS:
+            return ["live lines", "potential", "blocking"], self._build_blocking_bounds()
+        return ["live lines", "potential"], self._build_potential_bounds()
+
+    def lemmas(self) -> Lemmas:
+        finishes = self._finishes
+        threats = self._threats
+        live = build_live(self._lines)
+        full = (1 << self._cells) - 1
+        is_free = self._is_free
+        others, otherwise = self._against_winning()
 
         @kernel
         def bounds(own: int, other: int) -> Bounds:
@@ -139,12 +169,7 @@ class LineSearch:
                 return LOST, LOST
             if threats(own, other, True):
                 return WON, WON
-            if not is_free or count_bits(full & ~(own | other)) > _POTENTIAL_CELLS:
-                return LOST, WON
-            ours, theirs = potentials(own, other)
-            low = DRAWN if theirs < (1 << length) else LOST
-            high = DRAWN if 2 * ours < (1 << length) else WON
-            return low, high
+            return otherwise(own, other)
 
         @kernel
         def prune(own: int, other: int) -> int:
@@ -153,7 +178,7 @@ class LineSearch:
                 return urgent or full
             return (live(own, other) & ~(own | other)) or full
 
-        names = ["threats", "chains of threats"] + (["live lines", "potential"] if is_free else [])
+        names = ["threats", "chains of threats", *others]
         names += ["threat space", "zones"] if self._effort else []
         # A certificate has its own mirror images, which are too dear here to search again.
         mirrored = self._cells if self._effort else _MIRRORED

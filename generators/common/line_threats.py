@@ -41,9 +41,9 @@ from .line_counts import Needs, build_openings, cells_in_line
 from .line_tries import CELL, MOST_TRIES, PRICE, build_tries
 from .lines import CellLine
 
-_BUDGET_STEP, _MOST_BUDGET = 3, 60
-_ONE_BY_ONE, _FEW = 6, 3  # with so much budget left, so few answers each get a search
-_FINISHING_LINKS, _THREATENED_LINKS = 8, 2
+_FIRST_BUDGET, _BUDGET_STEP, _MOST_BUDGET = 4, 3, 60
+_ONE_BY_ONE, _FEW = 2, 3  # with so much budget left, so few answers each get a search
+_FINISHING_LINKS = 18
 _FAILED = 1024  # boards that one search keeps as not won, each as its salt plus its budget
 _WORK = _FAILED  # after those, the positions that it may still visit
 _IS_CUT = _FAILED + 1  # and whether a larger budget would try more
@@ -77,7 +77,7 @@ def build_zone(
         if answers:
             found[_ZONE] |= answers | needs(other, own)[1]
             return answers & -answers
-        answers = chain_zone(own, other, fours, forks, _THREATENED_LINKS, found)
+        answers = chain_zone(own, other, fours, forks, 1, found)
         if answers:
             found[_ZONE] |= answers | openings(found[LOSER], own)[0]
             # A three that is open at both ends has two chains, and an answer must stop both.
@@ -154,7 +154,7 @@ def build_zone(
         for slot in range(_FAILED):
             failed[slot] = -1
         failed[_WORK], found[GIVEN] = effort, given
-        for budget in range(_BUDGET_STEP, _MOST_BUDGET + 1, _BUDGET_STEP):
+        for budget in range(_FIRST_BUDGET, _MOST_BUDGET + 1, _BUDGET_STEP):
             failed[_IS_CUT], found[_ZONE] = False, 0
             if wins(own, other, own | full, budget, 0, failed, found):
                 return found[_ZONE], found[FIRST]

@@ -12,7 +12,7 @@ CELL, PRICE = 0xFFFF, 32
 """A try is `price << PRICE`, what breaks ties, and its cell."""
 
 # By what else the stone makes, which is its score less 4. These were fitted to wins in Gomoku.
-_OF_A_THREE, _OF_A_FOUR = (7, 3, 2, 2, 1), (4, 4, 3, 2, 1)
+_OF_A_THREE, _OF_A_FOUR = (5, 3, 3, 2, 0), (4, 4, 3, 2, 1)
 _PRICES = ConstArray(_OF_A_THREE + _OF_A_FOUR)
 _UNRELATED = 3
 _BEST = len(_OF_A_THREE) - 1

@@ -5,8 +5,8 @@ So it works out for itself what a move leaves a player to secure.
 
 import math
 from array import array
-from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from ..store.proof import REST, SEARCH, TABLE, TERMINAL, Row, strategies
 from ..store.proof_rows import Rows
 
 _LEEWAY = 256  # times the writer's limit, since its cache and its order of moves may differ
+_BATCH_ROWS = 64
 
 
 class Flaw(Exception):
@@ -48,6 +49,8 @@ class _Visit(NamedTuple):
 
 
 _Leaves = list[tuple[_Visit, str]]
+_Read = tuple[_Visit, int, Row, list[Position] | None]
+"""With its row's number; and for a `rest` leaf, the replies that no lemma settles at once."""
 
 
 class Checker:
@@ -56,7 +59,7 @@ class Checker:
         self._leaf_search = leaf_search
         # In a long proof, the writer's cache held more that ours may lack.
         self._limit = leaf_search.leaf_nodes * max(_LEEWAY, 16 * math.isqrt(len(rows)))
-        self._due: deque[tuple[_Visit, int]] = deque()
+        self._due: list[tuple[_Visit, int]] = []
         self._reached = bytearray(len(rows))
         self._parents, self._children = array("q"), array("q")
         """The moves that must lead to an end."""
@@ -70,19 +73,17 @@ class Checker:
                     _Visit(position, player, bound, ply), "an opening" if ply else "the start"
                 )
         with progress.bar("Checking", len(self._rows), " rows") as advance:
-            workers.run(self._settle, self._walk(advance))
+            workers.run(self._settle, self._walk(workers, advance))
         if (stray := self._reached.find(0)) >= 0:
             raise Flaw(f"no play reaches its row for {words.echo(self._rows[stray].board)}")
         self._refuse_cycles()
 
-    def _walk(self, advance: progress.Advance) -> Iterator[_Leaves]:
-        while self._due or self._reach_needless():
-            visit, number = self._due.popleft()
-            row = self._rows[number]
+    def _walk(self, workers: Workers, advance: progress.Advance) -> Iterator[_Leaves]:
+        for visit, number, row, replies in self._in_turn(workers):
             if row.leaf == REST:
                 self._rests.append((visit, number))
             if row.leaf in (None, REST):
-                children, leaves = self._follow(visit, row)
+                children, leaves = self._follow(visit, row, replies)
                 self._link(visit, number, children)
             elif row.move:
                 raise Flaw(f"the leaf {row.board} has a move")
@@ -91,6 +92,23 @@ class Checker:
             if leaves:
                 yield leaves
             advance(1)
+
+    def _in_turn(self, workers: Workers) -> Iterator[_Read]:
+        """The rows as they fall due. The lemmas of `rest` leaves are slow, so they run ahead."""
+        while self._due or self._reach_needless():
+            layer, self._due = self._due, []
+            size = min(len(layer) // (8 * workers.threads) + 1, _BATCH_ROWS)
+            batches = (layer[at : at + size] for at in range(0, len(layer), size))
+            yield from chain.from_iterable(workers.map(self._read, batches))
+
+    def _read(self, batch: list[tuple[_Visit, int]]) -> list[_Read]:
+        found = []
+        for visit, number in batch:
+            row, replies = self._rows[number], None
+            if row.leaf == REST and not visit.position.is_over:
+                replies = self._leaf_search.tries(visit.position, 1 - visit.bound)
+            found.append((visit, number, row, replies))
+        return found
 
     def _reach_needless(self) -> bool:
         """Rows for replies that a lemma rules out, as the writer's lemmas may not have done."""
@@ -127,7 +145,9 @@ class Checker:
             raise Flaw(f"it has no row by which {player} secures {visit.bound} after {source}")
         return number
 
-    def _follow(self, visit: _Visit, row: Row) -> tuple[list[int], _Leaves]:
+    def _follow(
+        self, visit: _Visit, row: Row, replies: list[Position] | None
+    ) -> tuple[list[int], _Leaves]:
         """The rows that come next, and the replies that have none."""
         position = visit.position
         own = position.turn == visit.player
@@ -143,7 +163,7 @@ class Checker:
             ], []
         if own:
             raise Flaw(f"{row.board} is no {REST} leaf, since {row.strategy_for} is to move")
-        if (replies := self._leaf_search.tries(position, 1 - visit.bound)) is None:
+        if replies is None:
             raise Flaw(f"{row.strategy_for} does not secure {row.bound} at the leaf {row.board}")
         numbers, leaves = [], []
         for reply in map(visit.after, replies):
