@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tablebase.jit.compiled import Compiled
-from tablebase.jit.pointers import WORD, address_of, allocate, call, int64_at
+from tablebase.jit.pointers import WORD, address_of, allocate, int64_at
 from tablebase.jit.units import floats_at
-from tablebase.prover.cell_network import ABSENT, HALVING, doublings_of, net_at, run
-from tablebase.prover.compiled_game import expanded
+from tablebase.prover.cell_network import ABSENT, HALVING, net_at
+from tablebase.prover.effort_search import appraise
 from tablebase.prover.endgames import EndgameTables
 from tablebase.prover.search_rules import COST, FIELDS
 
@@ -26,11 +26,11 @@ _FLATTENING = 0.7
 
 
 @Compiled
-def _appraise(address, expand, endgames, board, width, attacks, listing, logits):
+def _appraise(address, endgames, board, width, attacks, listing, logits):
     """Play forced moves. Returns whether the attacker is then to move, its moves and the size."""
     net, listed = net_at(address), int64_at(listing)
     while True:
-        low, _, count = expanded(call(expand, (board, attacks, listing, endgames)))
+        low, _, count, doublings = appraise(net, board, attacks, listing, endgames)
         if count != 1:
             break
         attacks = 1 - attacks
@@ -38,9 +38,6 @@ def _appraise(address, expand, endgames, board, width, attacks, listing, logits)
             int64_at(board)[word] = listed[word]
     if not count:
         return attacks, 0, 0.0 if (low >= attacks) == attacks else HOPELESS
-    call(net.gather, (board, listing, count, net.subject))
-    call(net.describe, (net.subject, attacks, net.description))
-    doublings = doublings_of(run(net, attacks))
     for move in range(count):
         logits[move] = floats_at(net.logits)[listed[(FIELDS * move + COST) * width]]
     return attacks, count, min(doublings, HOPELESS)
@@ -71,8 +68,8 @@ class SelfPlay:
         cells, width = compiled.game.max_moves, compiled.width
         self._listing = allocate(compiled.listing)[: cells * FIELDS * width]
         self._logits = np.zeros(cells)
-        net, expand = ctypes.addressof(workspace.net), compiled.expand.address()
-        self._given = net, expand, self._endgames.address, address_of(self._board), width
+        net = ctypes.addressof(workspace.net)
+        self._given = net, self._endgames.address, address_of(self._board), width
         self._listing_at = address_of(self._listing)
 
     def appraise(self, board, attacks):

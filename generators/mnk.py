@@ -92,7 +92,7 @@ class Mnk(PlacingGame):
         if not self.threat_effort:
             return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 12)
         network = line_network(self.codec.grid, _WEIGHTS) if self._length == 5 else None
-        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 7, network=network)
+        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 4, network=network)
 
     def theorem(self) -> str:
         if self._misere:

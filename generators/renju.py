@@ -134,7 +134,7 @@ class Renju(PlacingGame):
         if not self.threat_effort:
             return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 12)
         network = line_network(self._grid, _WEIGHTS)
-        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 7, network=network)
+        return self._search.heuristics(proof_numbers=True, leaf_nodes=1 << 4, network=network)
 
 
 def build(given: Sequence[str]) -> Renju:

@@ -4,35 +4,47 @@ import random
 from pathlib import Path
 
 import pytest
-from tablebase.generators.common import line_chains, line_counts, line_threats
+from tablebase.generators.common import line_counts, line_fouls, line_threats
+from tablebase.generators.common.renju_fouls import build_fouls
 from tablebase.generators.mnk import Mnk
+from tablebase.generators.renju import Renju
 
-import tablebase
 from tablebase.game import registry
 from tablebase.game.position import Position
 from tablebase.pipeline.searching import SearchLimits
 from tablebase.prover.compiled_game import Claim, compiled_game_for
 from tablebase.prover.endgames import EndgameTables
 
+from .test_naive_proved import twin
+
 slow = pytest.mark.slow
-GOMOKU = registry.resolve("gomoku")
 
 
-def zone_kernel(game, length, module=None):
+def planted(module, right, wrong):
+    """The names of a module in which one piece of source is replaced."""
+    source, names = Path(module.__file__).read_text(), {"__package__": module.__package__}
+    assert source.count(right) == 1
+    exec(source.replace(right, wrong), names)
+    return names
+
+
+def zone_kernel(game, length, threats=None, fouls=None):
     """In plain Python, so that a fault can be planted."""
-    lines, cells = game.codec.grid.lines(length), game.codec.grid.area
-    needs = line_counts.build_needs(lines, (1 << cells) - 1)
-    chain = line_chains.build_chain(lines, needs, lambda own, other, cells, moves: cells, cells)
-    return (module or vars(line_threats))["build_zone"](lines, cells, needs, chain, 100)
+    grid = game.codec.grid
+    lines, own_fouls = grid.lines(length), build_fouls(grid) if isinstance(game, Renju) else None
+    limits = (fouls or vars(line_fouls))["limits_of"](own_fouls)
+    needs = line_counts.build_needs(lines, (1 << grid.area) - 1)
+    zone = (threats or vars(line_threats))["build_zone"](lines, grid.area, needs, limits.safe)
+    return lambda own, other, moves: zone(own, other, limits.given(own, other, moves), 100)[0]
 
 
 def claimed_wins(game, zone, positions):
     """Positions whose mover must win, if the lemmas are right."""
     for position in positions:
         own, other, _, _ = game.codec.decode(position.key)
-        if zone(own, other):
+        if zone(own, other, True):
             yield position
-        elif relevant := zone(other, own):
+        elif relevant := zone(other, own, False):
             for child in position.children().values():
                 stone = game.codec.decode(child.key)[1] ^ own
                 if not stone & relevant:
@@ -44,20 +56,23 @@ def random_positions(game, count, stones, cells=None):
     while count:
         position = Position.start(game)
         for move in rng.sample(cells or game.notation.names, rng.choice(stones)):
-            if not position.is_over:
-                position = position.moves()[move]
+            position = position.moves().get(move, position)
         if not position.is_over:
             count -= 1
             yield position
 
 
 @pytest.mark.parametrize(
-    ("variant", "length"),
-    [("mnk-4x3-k3", 3), pytest.param("mnk-4x4-k3", 3, marks=slow)],
+    ("variant", "length", "rows"),
+    [
+        ("mnk-4x3-k3", 3, "ply < 7"),
+        pytest.param("mnk-4x4-k3", 3, "ply < 7", marks=slow),
+        pytest.param("mnk-5x4-k4", 4, "ply < 12 AND hash(board) % 5000 = 0", marks=slow),
+    ],
 )
-def test_they_agree_with_a_whole_table(variant, length, solved):
+def test_they_agree_with_a_whole_table(variant, length, rows, solved):
     game, table = registry.resolve(variant), solved(variant)
-    boards = table.sql("SELECT board FROM positions WHERE NOT terminal AND ply < 7")["board"]
+    boards = table.sql(f"SELECT board FROM positions WHERE NOT terminal AND {rows}")["board"]
     positions = (Position.parse(game, board) for board in boards)
     won = [own.board for own in claimed_wins(game, zone_kernel(game, length), positions)]
     assert len(won) > 1000 and set(table.lookup(won)["value"]) == {"win"}
@@ -66,10 +81,10 @@ def test_they_agree_with_a_whole_table(variant, length, solved):
 def refuted(game, positions, limit):
     """How many a search with no threat space shows not to be wins, and how many to be."""
 
-    class Plain(Mnk):
+    class Plain(type(game)):
         kernel_id, threat_effort = f"{game.variant} plain", 0
 
-    plain = Plain(game.codec.grid, game._length, misere=False)
+    plain = Plain(game.codec.grid, *((game._length, False) if isinstance(game, Mnk) else ()))
     with SearchLimits.of(None, "2G", None).search(plain, []) as search:
         claims = (Claim(own.key, 1) for own in positions if not own.is_over)
         found = list(search.each(lambda searcher, claim: searcher.test(claim, limit), claims))
@@ -77,7 +92,7 @@ def refuted(game, positions, limit):
 
 
 FAULTS = {
-    "none": ("_DEEPEST = 12", "_DEEPEST = 12"),
+    "none": ("_FAILED = 1024", "_FAILED = 1024"),
     "no counter-threats": (" | needs(found[LOSER], own)[1]", ""),
     "answers that make a threat later": ("needs(found[LOSER], own)[1]", "needs(other, own)[1]"),
     "no lines that lack three": ("answers | openings(found[LOSER], own)[0]", "answers"),
@@ -88,42 +103,84 @@ FAULTS = {
 @slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_lines_of_four_agree_with_a_search_unless_a_fault_is_planted(fault):
-    (right, wrong), source = FAULTS[fault], Path(line_threats.__file__).read_text()
-    assert source.count(right) == 1
-    module = {"__package__": line_threats.__package__}
-    exec(source.replace(right, wrong), module)
     game = registry.resolve("mnk-5x5-k4")
+    zone = zone_kernel(game, 4, threats=planted(line_threats, *FAULTS[fault]))
     positions = random_positions(game, 2500, range(4, 12))
-    false, true = refuted(game, claimed_wins(game, zone_kernel(game, 4, module), positions), 10**7)
+    false, true = refuted(game, claimed_wins(game, zone, positions), 10**7)
     assert true > 1000 and bool(false) == (fault != "none")
 
 
+FAULTS_IN_FOULS = {
+    "none": ("class Limits", "class Limits"),
+    "no fouls": ("surely_fair(own, end[GIVEN], cells)", "cells"),
+    "stones that were only supposed": ("surely_fair(own, end[GIVEN],", "surely_fair(own, other,"),
+    "the other side's fouls": ("!= is_mover", "== is_mover"),
+}
+
+
+@slow
+@pytest.mark.parametrize("fault", FAULTS_IN_FOULS)
+def test_a_small_renju_agrees_with_a_search_unless_a_fault_is_planted(fault):
+    game = registry.resolve("renju-7x7")
+    zone = zone_kernel(game, 5, fouls=planted(line_fouls, *FAULTS_IN_FOULS[fault]))
+    false, true = refuted(game, claimed_wins(game, zone, crowded_in_the_middle(game, 600)), 10**5)
+    assert true > 500 and bool(false) == (fault != "none")
+
+
+def crowded_in_the_middle(game, count):
+    """By X, while O keeps more to the rim. So X has many fouls."""
+    rng, cells, middle = random.Random(0), game.codec.grid.cells(), game.codec.grid.width // 2
+    while count:
+        order = sorted(cells, key=lambda c: max(abs(own - middle) for own in c) + 5 * rng.random())
+        plies = rng.randrange(12, 28)
+        stones = dict.fromkeys(order[: (plies + 1) // 2], 0)
+        stones |= dict.fromkeys(order[-(plies // 2) :], 1)
+        key = (plies << game.codec.stage_shift) | game.codec.pack(stones)
+        own, other, _, _ = game.codec.decode(key)
+        needs = line_counts.build_needs(game.codec.grid.lines(5), (1 << len(cells)) - 1)
+        if not (needs(own, other)[0] or needs(other, own)[0] or has_line(game, own, other)):
+            count -= 1
+            yield Position(game, key, plies % 2)
+
+
+def has_line(game, *sides):
+    masks = [sum(1 << cell for cell in line) for line in game.codec.grid.lines(5)]
+    return any(stones & mask == mask for stones in sides for mask in masks)
+
+
+def test_a_safe_move_stays_fair_whatever_the_second_player_adds():
+    """The naive rules judge. Some moves that are fair at first do not stay so."""
+    game, naive, rng = registry.resolve("renju-9x9"), twin("renju-9x9"), random.Random(0)
+    fair, safe = build_fouls(game.codec.grid)
+    names, unsafe = game.notation.names, 0
+    for position in crowded_in_the_middle(game, 60):
+        marks = position.board.replace("/", "")
+        xs, os, empty = (sum(1 << at for at in range(81) if marks[at] == own) for own in "XO.")
+        kept = safe(xs, os, empty)
+        unsafe += kept != fair(xs, os, empty)
+        more = "".join("O" if own == "." and rng.random() < 0.1 else own for own in marks)
+        state = naive.parse("/".join(more[at : at + 9] for at in range(0, 81, 9)))
+        assert not any(kept >> names.index(cell) & 1 for cell in naive.forbidden(state))
+    assert unsafe
+
+
+@pytest.mark.parametrize("variant", ["gomoku", "renju"])
 @pytest.mark.parametrize(
     "count", [pytest.param(150, marks=slow), pytest.param(10_000, marks=pytest.mark.huge)]
 )
-def test_gomoku_agrees_with_a_search_without_them(count):
+def test_the_full_board_agrees_with_a_search_without_them(variant, count):
     """Each position is a win, or gives a reply outside its zone."""
-    compiled, tables, rng = compiled_game_for(GOMOKU), EndgameTables(), random.Random(0)
+    game = registry.resolve(variant)
+    compiled, tables, rng = compiled_game_for(game), EndgameTables(), random.Random(0)
     middle = [f"{column}{row}" for column in "efghijk" for row in range(5, 12)]
 
     def claims():
-        for position in random_positions(GOMOKU, count, range(6, 20), middle):
+        for position in random_positions(game, count, range(6, 20), middle):
             low, kept = compiled.moves_of(position.key, 1, tables.address)
             near = [position.moves().get(cell) for cell in middle] if low < 1 else []
             boards = {compiled.rules.board_of(own.key)[:2]: own for own in near if own}
             ruled_out = [own for board, own in boards.items() if board not in kept]
             yield from [position] if low == 1 else rng.sample(ruled_out, min(len(ruled_out), 1))
 
-    false, true = refuted(GOMOKU, claims(), 200_000)
+    false, true = refuted(game, claims(), 200_000)
     assert not false and true > count // 2
-
-
-@slow
-def test_a_win_by_quiet_moves_is_proved_and_played_out(prove, cli):
-    row = prove("gomoku", "--moves", "h8 a1 i9 a15")
-    assert row["value"] == "win" and "zones" in cli("verify", row["dataset"]).out
-    proof, rng, moves = tablebase.open(row["dataset"]), random.Random(0), []
-    while not (found := proof.probe(moves=moves)).terminal:
-        assert found.winner == "first", moves
-        moves.append(found.line[0] if found.to_move == "first" else rng.choice(found.moves).move)
-    assert found.winner == "first"

@@ -29,6 +29,7 @@ _FORCED = 4 * UNIT
 _FREE = 20 * UNIT
 _FOCUS = 5  # a first look at every move would take a search of threat space for each
 _FOR_A_ZONE = 4  # times the effort, since a zone spares a search of most replies
+_QUICK_EFFORT = 16
 _BLOCKING_EFFORT = 1 << 17
 _MIRRORED = 7  # stones, beyond which mirror images seldom meet
 
@@ -86,7 +87,7 @@ class LineSearch:
 
         return by_chain
 
-    def _build_threats(self) -> Callable[[int, int, bool], int]:
+    def _build_threats(self) -> Callable[[int, int, bool, int], int]:
         """A kernel for a win by threats: the mover's first move, the other side's zone, or 0.
 
         These searches are cut short, so they run on one image of a board. Then all its images get
@@ -94,20 +95,18 @@ class LineSearch:
         """
         by_chain, given = self._by_chain, self._limits.given
         if not self._effort:
-            return kernel(lambda own, other, moves: by_chain(own, other, True) if moves else 0)
+            return kernel(lambda own, other, moves, _: by_chain(own, other, True) if moves else 0)
         images = self._codec.cell_images()
         least, image = build_least(images), build_image(images)
         zone = build_zone(self._lines, self._cells, self._needs, self._limits.safe)
-        effort = self._effort
 
         @large_kernel
-        def threats(any_own: int, any_other: int, is_mover: bool) -> int:
+        def threats(any_own: int, any_other: int, is_mover: bool, effort: int) -> int:
             own, other, back = least(any_own, any_other)
             # This chain is longer than those in threat space, and uses the defender's fouls.
-            found = by_chain(own, other, True) if is_mover else 0
+            found = by_chain(own, other, True) if is_mover and effort > _QUICK_EFFORT else 0
             if not found:
-                allowed = effort if is_mover else _FOR_A_ZONE * effort
-                relevant, first = zone(own, other, given(own, other, is_mover), allowed)
+                relevant, first = zone(own, other, given(own, other, is_mover), effort)
                 found = first if is_mover else relevant
             return image(found, back)
 
@@ -154,26 +153,26 @@ class LineSearch:
 
     def lemmas(self) -> Lemmas:
         finishes = self._finishes
-        threats = self._threats
+        threats, effort = self._threats, self._effort
         live = build_live(self._lines)
         full = (1 << self._cells) - 1
         is_free = self._is_free
         others, otherwise = self._against_winning()
 
-        @kernel
-        def bounds(own: int, other: int) -> Bounds:
+        @large_kernel
+        def bounds(own: int, other: int, allowed: int) -> Bounds:
             if finishes(own, other, True):
                 return WON, WON
             forced = finishes(other, own, False)
             if forced & (forced - 1):
                 return LOST, LOST
-            if threats(own, other, True):
+            if threats(own, other, True, allowed):
                 return WON, WON
             return otherwise(own, other)
 
-        @kernel
-        def prune(own: int, other: int) -> int:
-            urgent = finishes(other, own, False) or threats(other, own, False)
+        @large_kernel
+        def relevant(own: int, other: int, allowed: int) -> int:
+            urgent = finishes(other, own, False) or threats(other, own, False, allowed)
             if urgent or not is_free:
                 return urgent or full
             return (live(own, other) & ~(own | other)) or full
@@ -182,14 +181,21 @@ class LineSearch:
         names += ["threat space", "zones"] if self._effort else []
         # A certificate has its own mirror images, which are too dear here to search again.
         mirrored = self._cells if self._effort else _MIRRORED
-        return Lemmas(names, bounds, prune, least_pair(self._codec.cell_images(), mirrored))
+        return Lemmas(
+            names,
+            bounds=kernel(lambda own, other: bounds(own, other, effort)),
+            quick_bounds=kernel(lambda own, other: bounds(own, other, _QUICK_EFFORT)),
+            prune=kernel(lambda own, other: relevant(own, other, _FOR_A_ZONE * effort)),
+            quick_prune=kernel(lambda own, other: relevant(own, other, _QUICK_EFFORT)),
+            equivalent=least_pair(self._codec.cell_images(), mirrored),
+        )
 
     def heuristics(
         self, *, proof_numbers: bool, leaf_nodes: int, network: CellNetwork | None = None
     ) -> Heuristics:
         finishes = self._finishes
         by_chain = self._by_chain
-        threats = self._threats
+        threats, effort = self._threats, self._effort
         masks = self._masks
         cells = self._cells
         length = len(self._lines[0])
@@ -204,7 +210,7 @@ class LineSearch:
             for cell in range(cells + 1):
                 weights[cell] = 0
             if bound == WINNING:
-                first = finishes(own, other, True) or threats(own, other, True)
+                first = finishes(own, other, True) or threats(own, other, True, effort)
                 weights[lowest_bit(first) if first else cells] = weights[cells] = 1
                 return
             if finishes(other, own, False):

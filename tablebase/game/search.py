@@ -48,6 +48,10 @@ class Lemmas(NamedTuple):
     """False if no position can repeat, although the game has an Index."""
     memo_bytes: int = 0
     """What their Memos may take."""
+    quick_bounds: Callable[[int, int], Bounds] | None = None
+    """In place of dear `bounds`, until a CellNetwork says that a win is near."""
+    quick_prune: Callable[..., int] | None = None
+    """In place of a dear `prune`, where the mover has to win. Few of its moves are ever tried."""
 
 
 class Network(NamedTuple):

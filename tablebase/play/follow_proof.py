@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..prover.endgames import EndgameTables
 
 _LEEWAY = 64  # times the limit at a leaf
+_LEAST_SEARCH = 20_000  # positions, since a reply that a lemma ruled out was never searched
 _SEARCH_MEMORY = 1 << 28
 
 _Owed = dict[int, int]
@@ -152,13 +153,14 @@ class ProofFollower:
         from ..prover.search import Search, Searcher
 
         compiled = compiled_game_for(self.game)
+        limit = max(_LEEWAY * compiled.heuristics.leaf_nodes, _LEAST_SEARCH)
 
         def work(searcher: Searcher, known: Value) -> tuple[Value, str | None]:
             move = None
             for player, bound in owed.items():
                 own = player == position.turn
                 claim = Claim(position.key, bound if own else 1 - bound)
-                found = searcher.test(claim, _LEEWAY * compiled.heuristics.leaf_nodes)
+                found = searcher.test(claim, limit)
                 if found is None or (found >= claim.bound) != own:
                     continue  # the player has left the strategy
                 if own:

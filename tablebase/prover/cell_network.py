@@ -49,8 +49,10 @@ class Net(ctypes.Structure):
 
     weights: int
     kinds: int
+    glance: int
+    """The addresses of four of a CompiledGame's functions."""
+    expand: int
     gather: int
-    """The addresses of a CompiledGame's two functions."""
     describe: int
     subject: int
     """A board and its kept moves."""

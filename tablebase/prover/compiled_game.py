@@ -75,7 +75,23 @@ def _expand(board: int, wanted: int, out: int, endgames: int) -> int:
             low = high = value
         elif out:
             count = narrow(rules.moves(own, other, wanted, rules.integers_at(out)))
-    return int((count << 32) | ((low + _BIAS) << 16) | (high + _BIAS))
+    return _packed(low, high, count)
+
+
+def _glance(board: int, wanted: int, out: int) -> int:
+    """As `_expand`, with the quick lemmas and no tables."""
+    own = rules.integers_at(board)[OWN]
+    other = rules.integers_at(board)[OTHER]
+    low, high = rules.quick_bounds(own, other)
+    count = 0
+    if low < wanted <= high:
+        count = narrow(rules.moves(own, other, wanted, rules.integers_at(out)))
+    return _packed(low, high, count)
+
+
+@kernel
+def _packed(low: int, high: int, count: int) -> int:
+    return (count << 32) | ((low + _BIAS) << 16) | (high + _BIAS)
 
 
 @kernel
@@ -198,6 +214,7 @@ class CompiledGame:
         self.make_nodes: Compiled[..., int] = compiled(_make_nodes)
         self.identify: Compiled[..., int] = compiled(_identify)
         self.evaluate: Compiled[..., int] = compiled(_evaluate)
+        self.glance: Compiled[..., int] = compiled(_glance)
         self.gather: Compiled[..., int] = compiled(_gather)
         self.describe: Compiled[..., int] = compiled(_describe)
 
@@ -211,6 +228,7 @@ class CompiledGame:
         assert self.heuristics.cell_network
         found = Workspace(self.heuristics.cell_network, self.game.max_moves, self.width)
         found.net.gather, found.net.describe = self.gather.address(), self.describe.address()
+        found.net.glance, found.net.expand = self.glance.address(), self.expand.address()
         return found
 
     def load(self, key: int, room: Integers) -> int:

@@ -13,7 +13,7 @@ from ..game.kernel import highest_bit, kernel, large_kernel
 from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, call, int64_at
 from ..jit.units import floats_at
-from .cell_network import doublings_of, net_at, run
+from .cell_network import Net, doublings_of, net_at, run
 from .compiled_game import NODE_BYTES, Node, copy_words, expanded, node_at
 from .context import (
     STOPPED,
@@ -36,6 +36,7 @@ _POSITION = 16  # the effort of one
 _WON, _HOPELESS, _UNSEEN = 0, 1 << 52, -1
 _MANTISSA = 30
 _ATTACKS = 16
+_NEAR = 7.0  # doublings of a proof, within which the dear lemmas may well see a win
 _SLACK = 2  # a move may get half as hard again as the next, which saves going back and forth
 _LOOK = 32  # a look at a move is worth while if it is less than such a share of the work ahead
 
@@ -64,12 +65,28 @@ def _keep(me: Context, node: Node, attacks: int, effort: int, nodes: int) -> int
 
 
 @large_kernel
-def _guess_efforts(me: Context, address: int, attacks: int, count: int, width: int) -> None:
-    """Each listed move's cost becomes its share of the network's effort for the whole node."""
+def appraise(
+    net: Net, board: int, attacks: int, listing: int, endgames: int
+) -> tuple[int, int, int, float]:
+    """A board's bounds, how many moves are listed, and the doublings of its proof.
+
+    With two moves or more, each one's cost is its cell, and the network has its logit.
+    """
+    low, high, count = expanded(call(net.glance, (board, attacks, listing)))
+    doublings = 0.0
+    if count > 1:
+        call(net.gather, (board, listing, count, net.subject))
+        call(net.describe, (net.subject, attacks, net.description))
+        doublings = doublings_of(run(net, attacks))
+    if count and attacks and doublings < _NEAR:
+        low, high, _ = expanded(call(net.expand, (board, attacks, 0, endgames)))
+    return low, high, count if low < attacks <= high else 0, doublings
+
+
+@large_kernel
+def _share_out(me: Context, whole: float, attacks: int, count: int, width: int) -> None:
+    """Each listed move's cost becomes its share of the effort for the whole node."""
     net, listed = net_at(me.net), int64_at(me.out)
-    call(net.gather, (address + NODE_BYTES, me.out, count, net.subject))
-    call(net.describe, (net.subject, attacks, net.description))
-    whole = _POSITION * 2.0 ** doublings_of(run(net, attacks))
     logits, costs = (
         floats_at(net.logits),
         range(COST * width, count * FIELDS * width, FIELDS * width),
@@ -120,15 +137,14 @@ def _expand(me: Context, address: int, attacks: int, top: int) -> int:
     if count:
         return count
     me.nodes += 1
-    low, high, count = expanded(
-        call(me.expand, (address + NODE_BYTES, attacks, me.out, me.endgames))
-    )
+    board = address + NODE_BYTES
+    low, high, count, doublings = appraise(net_at(me.net), board, attacks, me.out, me.endgames)
     if not count:
         conclude(me, node, attacks, low if low >= attacks else min(high, attacks - 1), -1, 1)
         return 0
     width = (me.stride - NODE_BYTES) // (2 * WORD)
     if count > 1:
-        _guess_efforts(me, address, attacks, count, width)
+        _share_out(me, _POSITION * 2.0**doublings, attacks, count, width)
     else:
         int64_at(me.out)[COST * width] = _POSITION
     count = _keep_easiest(me.out, count, width) if attacks else count

@@ -40,6 +40,7 @@ class SearchRules(NamedTuple):
     board_of: Callable[[int], tuple[int, int, int]]
     """In plain Python: a key's board, and the mover's points that the board leaves out."""
     bounds: Callable[[int, int], Bounds]
+    quick_bounds: Callable[[int, int], Bounds]
     moves: Callable[[int, int, int, Buffer], int]
     """`(own, other, bound, out)`: `emit` the moves that matter, and return how many."""
     equivalent: Callable[[int, int], Board]
@@ -100,10 +101,10 @@ def derive(game: Game, lemmas: Lemmas, heuristics: Heuristics) -> SearchRules:
 
 
 def _build_bounds(
-    game: Game, result: Callable[[int, int], int], lemmas: Lemmas
+    game: Game, result: Callable[[int, int], int], lemma: Callable[[int, int], Bounds] | None
 ) -> Callable[[int, int], Bounds]:
     top = game.max_score or 1
-    while_open = lemmas.bounds or kernel(lambda own, other: (-top, top))
+    while_open = lemma or kernel(lambda own, other: (-top, top))
 
     @kernel
     def bounds(own: int, other: int) -> Bounds:
@@ -116,9 +117,11 @@ def _build_bounds(
     return bounds
 
 
-def _build_kept(logic: Logic | GroupedLogic, lemmas: Lemmas) -> Callable[[int, int, int], int]:
+def _build_kept(
+    logic: Logic | GroupedLogic, prune: Callable[..., int] | None
+) -> Callable[[int, int, int], int]:
     """A kernel that gives those legal moves of a group that no lemma removes."""
-    legal, prune = grouped(logic).legal, lemmas.prune
+    legal = grouped(logic).legal
     if prune is None:
         return legal
     if isinstance(logic, Logic):
@@ -130,6 +133,21 @@ def _build_kept(logic: Logic | GroupedLogic, lemmas: Lemmas) -> Callable[[int, i
         return moves & prune(own, other, group) if moves else 0
 
     return kept
+
+
+def _build_kept_by_bound(
+    logic: Logic | GroupedLogic, lemmas: Lemmas
+) -> Callable[[int, int, int, int], int]:
+    kept = _build_kept(logic, lemmas.prune)
+    if not lemmas.quick_prune:
+        return kernel(lambda own, other, group, bound: kept(own, other, group))
+    quickly = _build_kept(logic, lemmas.quick_prune)
+
+    @kernel
+    def by_bound(own: int, other: int, group: int, bound: int) -> int:
+        return quickly(own, other, group) if bound > 0 else kept(own, other, group)
+
+    return by_bound
 
 
 def _build_order(
@@ -161,7 +179,7 @@ def _over_boards(
     game: Game, logic: Logic | GroupedLogic, lemmas: Lemmas, heuristics: Heuristics
 ) -> SearchRules:
     result, _, play, groups, group_size, _, bits, _ = grouped(logic)
-    kept = _build_kept(logic, lemmas)
+    kept = _build_kept_by_bound(logic, lemmas)
     prepare, order, room = _build_order(heuristics, _as_listed)
     codec = game.codec
     tables = game.endgame_codec()
@@ -176,7 +194,7 @@ def _over_boards(
         notes, count = buffer(room), 0
         prepare(own, other, bound, notes)
         for group in range(groups):
-            rest = mask = kept(own, other, group)
+            rest = mask = kept(own, other, group, bound)
             while rest:
                 move = group * group_size + lowest_bit(rest)
                 rest &= rest - 1
@@ -187,7 +205,8 @@ def _over_boards(
     rules = SearchRules(
         bits=bits,
         board_of=board_of,
-        bounds=_build_bounds(game, result, lemmas),
+        bounds=_build_bounds(game, result, lemmas.bounds),
+        quick_bounds=_build_bounds(game, result, lemmas.quick_bounds or lemmas.bounds),
         moves=moves,
         equivalent=lemmas.equivalent or _as_it_is,
         lookahead=zero,
@@ -237,10 +256,12 @@ def _over_keys(game: Game, logic: KeyLogic, lemmas: Lemmas, heuristics: Heuristi
     def table_key(key: int, _: int) -> int:
         return table_canonical(((key >> shift) << table_shift) | (key & ((1 << shift) - 1)))
 
+    bounds = _build_bounds(game, kernel(lambda key, _: result(key)), lemmas.bounds)
     return SearchRules(
         bits=64 if codec.fits_key else max(codec.key_bits, 65),
         board_of=lambda key: (key, 0, 0),
-        bounds=_build_bounds(game, kernel(lambda key, _: result(key)), lemmas),
+        bounds=bounds,
+        quick_bounds=bounds,
         moves=moves,
         equivalent=lemmas.equivalent or kernel(lambda key, _: (canonical(key), 0)),
         lookahead=zero,

@@ -1,0 +1,114 @@
+"""Gomoku and Renju as a player asks about them, and the network that guides their search."""
+
+import random
+
+import numpy as np
+import pytest
+
+import tablebase
+from tablebase.game import registry
+from tablebase.pipeline.searching import SearchLimits
+from tablebase.play.lines import set_up
+from tablebase.prover.claims import solve
+from tablebase.prover.compiled_game import CompiledGame
+
+from .test_naive_proved import twin
+from .test_threat_space import random_positions
+
+slow = pytest.mark.slow
+
+
+def ends_in(variant, moves):
+    """Who has won by the naive rules."""
+    naive = twin(variant)
+    state = naive.start
+    for move in moves:
+        state = naive.moves(state)[move]
+    assert naive.result(state) == "loss"
+    return "first" if len(moves) % 2 else "second"
+
+
+def description(game, moves):
+    own, other, _, _ = game.codec.decode(set_up(game, None, moves).end.key)
+    network = game.build_heuristics().cell_network
+    words = [0] * network.room
+    network.describe(own, other, (1 << 225) - 1 - own - other, 1, words)
+    nodes, end, *rest = words
+    cells, at, views = rest[:nodes], 2 + nodes, []
+    while at < end:
+        links = words[at + 1 : at + 1 + (words[at] >> 32)]
+        node, kind = words[at] & 0xFFFF, words[at] >> 16 & 0xFFFF
+        assert kind < network.kinds
+        views.append((cells[node], kind, [(cells[own & 0xFFFF], own >> 16) for own in links]))
+        at += 1 + len(links)
+    return views
+
+
+def test_a_mirror_image_has_the_mirrored_views():
+    game = registry.resolve("gomoku")
+
+    def seen(moves, image):
+        views = description(game, moves)
+        return sorted(
+            (image(cell), kind, sorted((image(to), weight) for to, weight in links))
+            for cell, kind, links in views
+        )
+
+    mirrored = seen("h8 g9 g7 f6 h7 o1 i7", lambda cell: cell - cell % 15 + 14 - cell % 15)
+    assert len(mirrored) > 200 and mirrored == seen("h8 i9 i7 j6 h7 a1 g7", lambda cell: cell)
+
+
+@slow
+@pytest.mark.parametrize("weights", ["learnt", "random"])
+def test_the_network_cannot_change_a_value(weights, tmp_path):
+    """Late on a small board, where the search without a network finishes too."""
+    game = registry.resolve("mnk-9x9-k5")
+    network, values = game.build_heuristics().cell_network, []
+    if weights == "random":
+        shape = np.load(network.weights).shape
+        np.save(tmp_path / "own.npy", np.random.default_rng(0).normal(0, 0.1, shape))
+        network = network._replace(weights=tmp_path / "own.npy")
+    positions = list(random_positions(game, 150, range(50, 70)))
+    for own in (network, None):
+
+        class Guided(type(game)):
+            def build_heuristics(self, own=own):
+                return super().build_heuristics()._replace(cell_network=own)
+
+        guided = Guided(game.codec.grid, 5, False)
+        assert CompiledGame(guided).heuristics.cell_network == own
+        with SearchLimits.of(None, "2G", None).search(guided, []) as search:
+            values.append([own.name for own in search.each(solve, positions)])
+    assert values[0] == values[1] and set(values[0]) == {"win", "draw", "loss"}
+
+
+@slow
+@pytest.mark.parametrize("variant", ["gomoku", "renju"])
+def test_prove_shows_a_line_that_ends_in_the_win(variant, prove, cli):
+    for moves in ("h8 a1 i9 a15", "h8 a1 i8 a15 h9"):
+        searched = prove(variant, "--moves", moves, "--no-certificate")
+        written, recalled = prove(variant, "--moves", moves), prove(variant, "--moves", moves)
+        for row in (searched, written, recalled):
+            assert row["winner"] == ends_in(variant, moves.split() + row["line"]) == "first"
+            assert row["best_move"] == row["line"][0] and len(row["line"]) < 30
+    assert "line " in cli("prove", variant, "--moves", moves).out
+
+
+@slow
+def test_label_shows_a_line(cli, tmp_path):
+    games = ["h8 a1 i8 a15 h9 o1", "a1 h8 a15 i8 o1 h9 o15", "h8 a1 i8 a15 j8 o1 k8 o15 l8"]
+    (tmp_path / "games.csv").write_text("\n".join(["moves", *games]))
+    rows = cli("label", "gomoku", tmp_path / "games.csv", "--search", "--format", "json").json()
+    ends = [ends_in("gomoku", f"{row['moves']} {row['line'] or ''}".split()) for row in rows]
+    assert ends == [row["winner"] for row in rows] == ["first", "second", "first"]
+
+
+@slow
+def test_a_win_by_quiet_moves_is_proved_and_played_out(prove, cli):
+    row = prove("gomoku", "--moves", "h8 a1 i9 a15")
+    assert row["value"] == "win" and "zones" in cli("verify", row["dataset"]).out
+    proof, rng, moves = tablebase.open(row["dataset"]), random.Random(0), []
+    while not (found := proof.probe(moves=moves)).terminal:
+        assert found.winner == "first", moves
+        moves.append(found.line[0] if found.to_move == "first" else rng.choice(found.moves).move)
+    assert found.winner == "first"
