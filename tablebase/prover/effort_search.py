@@ -28,17 +28,35 @@ from .context import (
 )
 from .expansions import recall, remember
 from .search_rules import COST, FIELDS
-from .transposition import probe, store, variant_of, work_of
+from .transposition import probe, store, variant_of
 
 _KIND = 2
 _LISTS = 1 << 13  # sets its lists of children apart from those of proof numbers
 _POSITION = 16  # the effort of one
 _WON, _HOPELESS, _UNSEEN = 0, 1 << 52, -1
-_MANTISSA = 30
+_MANTISSA, _FIELD = 12, 19  # an entry has two floating numbers: the work done, and the effort
 _ATTACKS = 16
+_CAUTION = 1.15  # a few proofs are far larger than they look, so untried moves must not tempt
 _NEAR = 7.0  # doublings of a proof, within which the dear lemmas may well see a win
 _SLACK = 2  # a move may get half as hard again as the next, which saves going back and forth
 _LOOK = 32  # a look at a move is worth while if it is less than such a share of the work ahead
+
+
+@kernel
+def _packed(number: int) -> int:
+    """Rounded up, so that an effort which has reached its limit stays there."""
+    shift = max(highest_bit(number | 1) + 1 - _MANTISSA, 0)
+    return (shift << (_MANTISSA + 1)) | (((number - 1) >> shift) + 1)
+
+
+@kernel
+def _unpacked(data: int) -> int:
+    return (data & ((2 << _MANTISSA) - 1)) << ((data >> (_MANTISSA + 1)) & 63)
+
+
+@kernel
+def _entry(me: Context, node: Node, attacks: int) -> int:
+    return probe(me.transpositions, node.check, variant_of(node.tag, _KIND, attacks))
 
 
 @kernel
@@ -46,21 +64,18 @@ def _effort(me: Context, node: Node, attacks: int) -> int:
     low, high = bounds_of(known(me, node))
     if not low < attacks <= high:
         return _WON if (low >= attacks) == attacks else _HOPELESS
-    data = probe(me.transpositions, node.check, variant_of(node.tag, _KIND, attacks))
-    return (data & ((2 << _MANTISSA) - 1)) << ((data >> (_MANTISSA + 1)) & 63) if data else _UNSEEN
+    data = _entry(me, node, attacks)
+    return _unpacked(data) if data else _UNSEEN
 
 
 @kernel
 def _keep(me: Context, node: Node, attacks: int, effort: int, nodes: int) -> int:
-    tag = variant_of(node.tag, _KIND, attacks)
-    earlier = probe(me.transpositions, node.check, tag)
+    work = nodes + _unpacked(_entry(me, node, attacks) >> _FIELD)
     if effort == _WON:
-        conclude(me, node, attacks, 2 * attacks - 1, -1, nodes + (1 << work_of(earlier)))
-        return _WON
-    # Rounded up, so that an effort which has reached its limit stays there.
-    shift = max(highest_bit(effort) + 1 - _MANTISSA, 0)
-    payload = (shift << (_MANTISSA + 1)) | (((effort - 1) >> shift) + 1)
-    store(me.transpositions, node.check, tag, payload, nodes, earlier)
+        conclude(me, node, attacks, 2 * attacks - 1, -1, work)
+    else:
+        payload = (_packed(work) << _FIELD) | _packed(effort)
+        store(me.transpositions, node.check, variant_of(node.tag, _KIND, attacks), payload, work, 0)
     return effort
 
 
@@ -144,7 +159,7 @@ def _expand(me: Context, address: int, attacks: int, top: int) -> int:
         return 0
     width = (me.stride - NODE_BYTES) // (2 * WORD)
     if count > 1:
-        _share_out(me, _POSITION * 2.0**doublings, attacks, count, width)
+        _share_out(me, _POSITION * 2.0 ** (_CAUTION * doublings), attacks, count, width)
     else:
         int64_at(me.out)[COST * width] = _POSITION
     count = _keep_easiest(me.out, count, width) if attacks else count
@@ -213,12 +228,15 @@ def deepen(context: int, address: int, attacks: int, top: int, depth: int, limit
     if not count:
         return _effort(me, node, attacks)
     end = top + count * me.stride
+    earlier = _unpacked(_entry(me, node, attacks) >> _FIELD)
     while True:
         for at in range(top, end, me.stride):
             if node_at(at).cost:
                 _take(node_at(at), _effort(me, node_at(at), 1 - attacks))
         if attacks:
             effort, child, allowed = _next_attack(me, top, end, limit)
+            if effort and depth:  # an attack that has taken long will mostly take as long again
+                effort = min(effort + _POSITION * (earlier + me.nodes - began), _HOPELESS)
         else:
             effort, child, allowed = _next_defence(me, top, end, limit, depth)
         if count == 1 and node_at(top).proof == _UNSEEN:  # the network has not been asked
