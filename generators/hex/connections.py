@@ -5,18 +5,22 @@ cells of its carrier. A full link holds even if the opponent moves first; a half
 """
 
 from collections.abc import Callable
+from itertools import accumulate
 
 from tablebase.game.kernel import (
     Buffer,
+    ConstArray,
     buffer,
     buffer_like,
     count_bits,
+    highest_bit,
     kernel,
     large_kernel,
     lowest_bit,
 )
 
 from .graph import Graphs
+from .templates import placed
 
 _FULLS, _HALVES, _QUEUE = 8, 16, 4096
 # What is kept of each pair of nodes.
@@ -89,6 +93,11 @@ def build_connect(graphs: Graphs) -> Callable[[int, int, int], int]:
     near, edges, touched = graphs.near, graphs.edges, graphs.touched
     goal = _pair(area, area + 1)
     size = goal + _PAIR
+    by_edge = [list(placed(graphs.grid, edge)) for edge in range(4)]
+    firsts = ConstArray(accumulate(map(len, by_edge), initial=0))
+    # Each list ends with a spare entry, since none may be empty.
+    tips = ConstArray([*(cell for own in by_edge for cell, _ in own), 0])
+    needed = ConstArray([*(carrier for own in by_edge for _, carrier in own), 0])
 
     @large_kernel
     def connect(stones: int, empty: int, side: int) -> int:
@@ -120,6 +129,21 @@ def build_connect(graphs: Graphs) -> Callable[[int, int, int], int]:
                 ends[tail], carriers[tail] = node * nodes + lowest_bit(around), 0
                 tail += 1
                 around &= around - 1
+
+        for edge in range(2):
+            for at in range(firsts[2 * side + edge], firsts[2 * side + edge + 1]):
+                tip = 1 << tips[at]
+                if (needed[at] | tip) & ~(stones | empty):
+                    continue
+                # A group is known by its highest cell, unless it is part of an edge.
+                group = touched(stones, tip) & stones if tip & stones else tip
+                if group & stones & edges[2 * side + 1 - edge]:
+                    return 0
+                if not group & stones & edges[2 * side + edge]:
+                    node, carrier = highest_bit(group), needed[at] & empty
+                    if _add_full(links, _pair(area + edge, node), carrier):
+                        ends[tail], carriers[tail] = (area + edge) * nodes + node, carrier
+                        tail += 1
 
         while head < tail:
             one, two, first = ends[head] // nodes, ends[head] % nodes, carriers[head]

@@ -12,6 +12,7 @@ from .rules import build_neighbours, edges_of
 
 class Graphs:
     def __init__(self, grid: Grid) -> None:
+        self.grid = grid
         self.area = area = grid.area
         self.nodes = area + 2
         full = (1 << area) - 1

@@ -69,7 +69,7 @@ class HexSearch:
             first, second = least(own, other)
             return first, second | (side << area)
 
-        names = "dead cells", "dominated cells", "virtual connections"
+        names = "dead cells", "dominated cells", "virtual connections", "edge templates"
         return Lemmas(names, bounds, prune, equivalent, draws=False)
 
     def heuristics(self) -> Heuristics:
