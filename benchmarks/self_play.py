@@ -13,7 +13,7 @@ from tablebase.jit.compiled import Compiled
 from tablebase.jit.pointers import WORD, address_of, allocate, int64_at
 from tablebase.jit.units import floats_at
 from tablebase.prover.cell_network import ABSENT, HALVING, net_at
-from tablebase.prover.effort_search import appraise
+from tablebase.prover.effort_search import TOLL, appraise
 from tablebase.prover.endgames import EndgameTables
 from tablebase.prover.search_rules import COST, FIELDS
 
@@ -23,29 +23,32 @@ HOPELESS = 64.0
 _MOST_PLIES = 40
 _TRUST = 0.7  # in the rest of the game, against the network's own view of the move played
 _FLATTENING = 0.7
+_TOLL = float(np.log2(TOLL))
 
 
 @Compiled
 def _appraise(address, endgames, board, width, attacks, listing, logits):
-    """Play forced moves. Returns whether the attacker is then to move, its moves and the size."""
-    net, listed = net_at(address), int64_at(listing)
+    """Play forced moves. Returns who is then to move, how many moves, the size and the tolls."""
+    net, listed, tolls = net_at(address), int64_at(listing), 0.0
     while True:
         low, _, count, doublings = appraise(net, board, attacks, listing, endgames)
         if count != 1:
             break
-        attacks = 1 - attacks
+        attacks, tolls = 1 - attacks, tolls + attacks * _TOLL
         for word in range(2 * width):
             int64_at(board)[word] = listed[word]
     if not count:
-        return attacks, 0, 0.0 if (low >= attacks) == attacks else HOPELESS
+        return attacks, 0, 0.0 if (low >= attacks) == attacks else HOPELESS, tolls
     for move in range(count):
         logits[move] = floats_at(net.logits)[listed[(FIELDS * move + COST) * width]]
-    return attacks, count, min(doublings, HOPELESS)
+    return attacks, count, min(doublings, HOPELESS), tolls
 
 
 class Appraisal(NamedTuple):
     attacks: int
     doublings: float
+    tolls: float
+    """The doublings of the forced moves that led here."""
     subject: np.ndarray
     moves: np.ndarray
     logits: np.ndarray
@@ -74,10 +77,10 @@ class SelfPlay:
 
     def appraise(self, board, attacks):
         self._board[:] = board.ravel()
-        attacks, count, size = _appraise(*self._given, attacks, self._listing_at, self._logits)
+        attacks, count, *sizes = _appraise(*self._given, attacks, self._listing_at, self._logits)
         moves = self._listing.reshape(-1, FIELDS, self._compiled.width)[:count].copy()
         subject = self._workspace.subject.copy()
-        return Appraisal(attacks, size, subject, moves, self._logits[:count].copy())
+        return Appraisal(attacks, *sizes, subject, moves, self._logits[:count].copy())
 
     def board_of(self, own, other):
         size = self._compiled.width * WORD
@@ -123,18 +126,19 @@ class SelfPlay:
             if not len(picked):
                 break
             children = [self.appraise(position.moves[n, :2], 1 - position.attacks) for n in picked]
-            sizes = np.array([child.doublings for child in children])
+            sizes = np.array([child.doublings + child.tolls for child in children])
             chosen = self._choose(position.attacks, sizes, weights)
             steps.append((position, picked, sizes, weights, chosen))
             position = children[chosen]
             if position.doublings > 0.7 * HOPELESS and self._rng.random() < 0.3:
                 break
-        later = 2 ** (-position.doublings / HALVING)
+        later = 2 ** (-(position.doublings + position.tolls) / HALVING)
         for position, picked, sizes, weights, chosen in reversed(steps):
             ease = _TRUST * later + (1 - _TRUST) * 2 ** (-sizes[chosen] / HALVING)
             sizes[chosen] = -HALVING * np.log2(ease)
-            size = 2 ** sizes.min() if position.attacks else np.sum(2 ** (sizes + weights))
+            size = TOLL * 2 ** sizes.min() if position.attacks else np.sum(2 ** (sizes + weights))
             later = (1 + size) ** (-1 / HALVING)
             shares = 2 ** (-sizes if position.attacks else sizes)
             cells = position.moves[picked, COST, 0]
             yield Lesson(position.subject, position.attacks, later, cells, shares / shares.sum())
+            later *= 2 ** (-position.tolls / HALVING)

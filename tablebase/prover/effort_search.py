@@ -30,16 +30,19 @@ from .expansions import recall, remember
 from .search_rules import COST, FIELDS
 from .transposition import probe, store, variant_of
 
+TOLL = 1.5
+"""Each of the attacker's moves multiplies an effort, or it would wander for free among the many
+positions that only look promising."""
+
 _KIND = 2
 _LISTS = 1 << 13  # sets its lists of children apart from those of proof numbers
 _POSITION = 16  # the effort of one
 _WON, _HOPELESS, _UNSEEN = 0, 1 << 52, -1
 _MANTISSA, _FIELD = 12, 19  # an entry has two floating numbers: the work done, and the effort
 _ATTACKS = 16
-_CAUTION = 1.15  # a few proofs are far larger than they look, so untried moves must not tempt
-_NEAR = 7.0  # doublings of a proof, within which the dear lemmas may well see a win
+_NEAR = 9.0  # doublings of a proof, within which the dear lemmas may well see a win
 _SLACK = 2  # a move may get half as hard again as the next, which saves going back and forth
-_LOOK = 32  # a look at a move is worth while if it is less than such a share of the work ahead
+_LOOK = 64  # a look at a move is worth while if it is less than such a share of the work ahead
 
 
 @kernel
@@ -113,7 +116,7 @@ def _share_out(me: Context, whole: float, attacks: int, count: int, width: int) 
         total += math.exp(logits[listed[at]] - greatest)
     for at in costs:
         odds = math.exp(max(logits[listed[at]] - greatest, -60.0))
-        effort = whole / odds if attacks else whole * odds / total
+        effort = whole / TOLL / odds if attacks else whole * odds / total
         listed[at] = int(min(max(effort, float(_POSITION)), float(_HOPELESS)))
 
 
@@ -159,7 +162,7 @@ def _expand(me: Context, address: int, attacks: int, top: int) -> int:
         return 0
     width = (me.stride - NODE_BYTES) // (2 * WORD)
     if count > 1:
-        _share_out(me, _POSITION * 2.0 ** (_CAUTION * doublings), attacks, count, width)
+        _share_out(me, _POSITION * 2.0**doublings, attacks, count, width)
     else:
         int64_at(me.out)[COST * width] = _POSITION
     count = _keep_easiest(me.out, count, width) if attacks else count
@@ -192,9 +195,11 @@ def _next_attack(me: Context, top: int, end: int, limit: int) -> tuple[int, int,
             second = min(second, cost)
         if node_at(at).proof == _UNSEEN and cost < guess:
             unseen, guess = at, cost
+    effort = min(int(least * TOLL), _HOPELESS)
+    limit = min(int(limit / TOLL), second + second // _SLACK) + _POSITION
     if unseen and least and guess // least < least // (_LOOK * _POSITION):
-        return least, unseen, 0
-    return least, best, min(limit, second + second // _SLACK + _POSITION)
+        return effort, unseen, 0
+    return effort, best, min(limit, _HOPELESS)
 
 
 @kernel
