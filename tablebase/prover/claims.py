@@ -10,7 +10,7 @@ from .compiled_game import Claim
 from .context import child_bound
 from .search import Searcher
 
-_FOLLOWING = 10_000  # positions, to see that a lemma's move wins
+_FOLLOWING = 10_000  # positions, to see that a lemma's move holds
 
 
 class Contradiction(AssertionError):
@@ -44,13 +44,16 @@ def solve(searcher: Searcher, position: Position, limit: int = sys.maxsize >> 1)
     return value
 
 
-def _quick_wins(searcher: Searcher, position: Position) -> list[str]:
-    """Some winning moves, the simplest first, if they can be had without a test of every move."""
+def _likely_moves(searcher: Searcher, position: Position, bound: int) -> list[str]:
+    """Some that get a bound, the simplest first, if they can be had with no test of every move."""
     works = {}
-    for child in searcher.likely_wins(position):
-        claim = Claim(child.key, 0)
-        if child.is_over or searcher.test(claim, _FOLLOWING) == -1:
+    for child in searcher.likely(position, bound):
+        claim = Claim(child.key, 1 - bound)
+        found = child.result if child.is_over else searcher.test(claim, _FOLLOWING)
+        if found is not None and found < claim.bound:
             works[child.key] = searcher.inspect(claim).work
+    if not works:
+        return []
     names = {move: works[own.key] for move, own in position.moves().items() if own.key in works}
     return sorted(names, key=names.__getitem__)
 
@@ -64,7 +67,7 @@ def securing(searcher: Searcher, position: Position, bound: int, within: int = -
     children = position.moves()
     if bound <= -(game.max_score or 1):
         return list(children)
-    if bound == 1 and (moves := _quick_wins(searcher, position)):
+    if moves := _likely_moves(searcher, position, bound):
         return moves
     claims = {}
     for move, child in children.items():

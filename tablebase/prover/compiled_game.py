@@ -52,7 +52,7 @@ NODE_BYTES = ctypes.sizeof(Node)
 TAG_BITS = 20
 ANY = -(1 << 14)
 """As `wanted`: list the moves unless the value is certain."""
-LOSING = ANY + 1
+REGARDLESS = ANY + 1
 """As `wanted`, like WINNING: list them even then."""
 
 _SEARCHES = f"{__package__}.search"
@@ -68,7 +68,7 @@ def _expand(board: int, wanted: int, out: int, endgames: int) -> int:
     other = rules.integers_at(board)[OTHER]
     low, high = rules.bounds(own, other)
     count = 0
-    if wanted in (WINNING, LOSING) or (low < high and (wanted == ANY or low < wanted <= high)):
+    if wanted in (WINNING, REGARDLESS) or (low < high and (wanted == ANY or low < wanted <= high)):
         entry = entry_of(endgames, narrow(rules.table_stage(own, other)))
         value = look_up(entry, narrow(rules.table_key(own, other))) if entry else NOT_FOUND
         if value != NOT_FOUND:

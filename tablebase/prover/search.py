@@ -22,7 +22,7 @@ from ..jit.pointers import WORD, address_of, allocate, call
 from ..machine import deep_stacks
 from . import alphabeta, cyclic_search, dfpn, effort_search
 from .attack import HOPELESS, attack
-from .compiled_game import LOSING, Claim, CompiledGame, copy_words, node_at
+from .compiled_game import REGARDLESS, Claim, CompiledGame, copy_words, node_at
 from .context import (
     DEEPEST,
     STEP_BYTES,
@@ -91,13 +91,13 @@ def _assume(context: int, address: int, bound: int, value: int, is_cyclic: bool)
 
 
 @Compiled
-def _known_to_lose(context: int, top: int, size: int, listing: int, count: int) -> int:
-    """Keep the listed moves after which the other side is known to lose."""
+def _known_to_give(context: int, top: int, bound: int, size: int, listing: int, count: int) -> int:
+    """Keep the listed moves that are known to get a bound."""
     me, kept = context_at(context), 0
     for move in range(listing, listing + count * size, size):
         copy_words(move, me.out, size)
         call(me.make_nodes, (me.out, 1, top, me.endgames))
-        if bounds_of(known(me, node_at(top)))[1] < 0:
+        if bounds_of(known(me, node_at(top)))[1] <= -bound:
             copy_words(move, listing + kept * size, size)
             kept += 1
     return kept
@@ -196,22 +196,22 @@ class Searcher:
         finally:
             self.context.reopens = False
 
-    def likely_wins(self, position: Position) -> list[Position]:
-        """In a game that shows its lines: the child that a lemma names, or those known to lose."""
+    def likely(self, position: Position, bound: int) -> list[Position]:
+        """In a game that shows its lines: the children known to give a bound, or a lemma's."""
         compiled, endgames = self._compiled, self.context.endgames
         if not compiled.game.shows_line:
             return []
         size = FIELDS * compiled.width * WORD
-        sift = partial(_known_to_lose, self._address, self._root, size)
-        low, costs = compiled.moves_of(position.key, 1, endgames, sift)
-        if low >= 1:
-            _, costs = compiled.moves_of(position.key, WINNING, endgames)
-            costs = {board: cost for board, cost in costs.items() if not cost}
+        sift = partial(_known_to_give, self._address, self._root, bound, size)
+        low, costs = compiled.moves_of(position.key, bound, endgames, sift)
+        if low >= bound:
+            _, costs = compiled.moves_of(position.key, WINNING if low > 0 else REGARDLESS, endgames)
+            costs = {board: costs[board] for board in sorted(costs, key=costs.__getitem__)[:1]}
         return [compiled.child(position, board) for board in costs]
 
     def defences(self, position: Position) -> list[Position]:
         """Of a lost position in such a game: the children that no lemma rules out, best first."""
-        _, costs = self._compiled.moves_of(position.key, LOSING, self.context.endgames)
+        _, costs = self._compiled.moves_of(position.key, REGARDLESS, self.context.endgames)
         boards = sorted(costs, key=costs.__getitem__)
         return [self._compiled.child(position, board) for board in boards]
 
