@@ -41,6 +41,7 @@ _WON, _HOPELESS, _UNSEEN = 0, 1 << 52, -1
 _MANTISSA, _FIELD = 12, 19  # an entry has two floating numbers: the work done, and the effort
 _ATTACKS = 16
 _SUNK = 32 * _POSITION  # tolls make an effort about so much more than the work that it stands for
+_SHARED = 16  # a thread joins another on a reply that is so much harder than the rest
 _NEAR = 9.0  # doublings of a proof, within which the dear lemmas may well see a win
 _SLACK = 2  # a move may get half as hard again as the next, which saves going back and forth
 _LOOK = 64  # a look at a move is worth while if it is less than such a share of the work ahead
@@ -184,22 +185,25 @@ def _take(child: Node, effort: int) -> None:
 
 
 @kernel
-def _next_attack(me: Context, top: int, end: int, limit: int) -> tuple[int, int, int]:
+def _next_attack(me: Context, top: int, end: int, limit: int, depth: int) -> tuple[int, int, int]:
     """The node's effort, the child to work on, and that child's limit."""
-    best = unseen = 0
+    best = runner_up = unseen = 0
     least = second = guess = _HOPELESS
     for at in range(top, end, me.stride):
         cost = node_at(at).cost
         if cost < least:
-            best, least, second = at, cost, least
-        else:
-            second = min(second, cost)
+            best, runner_up, least, second = at, best, cost, least
+        elif cost < second:
+            runner_up, second = at, cost
         if node_at(at).proof == _UNSEEN and cost < guess:
             unseen, guess = at, cost
     effort = min(int(least * TOLL), _HOPELESS)
     limit = min(int(limit / TOLL), second + second // _SLACK) + _POSITION
     if unseen and least and guess // least < least // (_LOOK * _POSITION):
         return effort, unseen, 0
+    is_close = least < second < min(2 * least, _HOPELESS)
+    if is_close and me.threads > 1 and is_busy(me, node_at(best).check, depth + 1):
+        return effort, runner_up, second + second // _SLACK
     return effort, best, min(limit, _HOPELESS)
 
 
@@ -212,7 +216,7 @@ def _next_defence(me: Context, top: int, end: int, limit: int, depth: int) -> tu
         total = min(total + child.cost, _HOPELESS)
         rank = child.cost
         if me.threads > 1 and rank and is_busy(me, child.check, depth + 1):
-            rank = 1
+            rank = rank // _SHARED + 1
         if rank > most:
             best, most = at, rank
         if child.proof == _UNSEEN and rank > guess:
@@ -240,7 +244,7 @@ def deepen(context: int, address: int, attacks: int, top: int, depth: int, limit
             if node_at(at).cost:
                 _take(node_at(at), _effort(me, node_at(at), 1 - attacks))
         if attacks:
-            effort, child, allowed = _next_attack(me, top, end, limit)
+            effort, child, allowed = _next_attack(me, top, end, limit, depth)
             if effort and depth:  # an attack that has taken long will mostly take as long again
                 effort = min(effort + _SUNK * (earlier + me.nodes - began), _HOPELESS)
         else:
