@@ -131,7 +131,7 @@ GOMOKU = Family(
     pattern="gomoku[-WxH]",
     example="gomoku",
     build=build_gomoku,
-    solves="forced wins from a given position; gomoku-WxH is mnk-WxH-k5",
+    solves="a proof of 15x15, and forced wins from a position; gomoku-WxH is mnk-WxH-k5",
     known="15x15 is a first-player win (published: Allis)",
     aliases={"five-in-a-row": "gomoku"},
 )
@@ -141,7 +141,7 @@ FAMILY = Family(
     pattern="mnk-WxH-kK[-misere]",
     example="mnk-4x4-k3",
     build=build,
-    solves="tables of up to 25 cells, and proofs of up to about 30",
+    solves="tables of up to 25 cells, and proofs of up to about 30, or 49 with k5",
     known="the second player never wins, misere aside (theorem: strategy stealing)",
     aliases=dict.fromkeys(
         ("tictactoe", "noughts-and-crosses", "naughts-and-crosses", "xs-and-os", "ttt"),

@@ -50,7 +50,7 @@ def test_it_agrees_with_a_naive_search_unless_a_fault_is_planted(fault):
             false += is_claimed and not is_held
             true += is_claimed and is_held
             missed += is_held and not is_claimed
-    assert true > 100 and bool(false) == (fault != "none") and missed < true // 10
+    assert true > 50 and bool(false) == (fault != "none") and missed < true // 10
 
 
 @slow

@@ -7,6 +7,8 @@ import pytest
 import tablebase
 from tablebase.game import registry
 from tablebase.game.position import Position
+from tablebase.pipeline.searching import SearchLimits
+from tablebase.prover.search import Searcher
 from tablebase.store.dataset import StoredDataset
 
 from .helpers import ROOT
@@ -64,6 +66,7 @@ def test_probe_takes_a_path(cli):
         ("pentominoes", "first"),
         ("go-5x5", "first"),
         ("qubic", "first"),
+        ("gomoku", "first"),
     ],
 )
 def test_a_winning_strategy_has_a_move_after_replies_that_a_lemma_ruled_out(name, player):
@@ -74,6 +77,25 @@ def test_a_winning_strategy_has_a_move_after_replies_that_a_lemma_ruled_out(name
             assert found.winner == player, moves
             moves.append(found.line[0] if found.to_move == player else rng.choice(found.moves).move)
         assert found.winner == player
+
+
+@pytest.mark.slow
+def test_gomokus_strategy_beats_a_defence_that_stops_each_threat():
+    """The defender keeps to the replies that no lemma rules out, and mostly to the best."""
+    proof, game = tablebase.open(ROOT / "artifacts/proofs/gomoku-proof"), registry.resolve("gomoku")
+    rng = random.Random(0)
+    with SearchLimits.of(1, "2G", None).search(game, []) as search:
+        for _ in range(20):
+            position, moves = Position.start(game), []
+            while not position.is_over:
+                if position.turn:
+                    (children,) = search.each(Searcher.defences, [position])
+                    child = rng.choice(children[: rng.choice([1, 3, 8])])
+                    moves += [move for move, own in position.moves().items() if own == child]
+                else:
+                    moves.append(proof.probe(moves=moves).line[0])
+                position = position.moves()[moves[-1]]
+            assert (position.turn, position.result) == (1, -1), moves
 
 
 @pytest.mark.slow

@@ -231,7 +231,7 @@ def deepen(context: int, address: int, attacks: int, top: int, depth: int, limit
     """Work on a node until it is won, or its effort reaches the limit. Returns that effort."""
     me, node = context_at(context), node_at(address)
     began = me.nodes
-    if must_stop(me, address, attacks, top, depth):
+    if me.halt or must_stop(me, address, attacks, top, depth):
         return STOPPED
     me.nodes -= 1  # only an expansion counts, since the rest costs next to nothing
     count = _expand(me, address, attacks, top)

@@ -9,8 +9,8 @@ from ..jit.pointers import WORD, int64_at
 from .compiled_game import Node, copy_words
 from .context import Context
 
-_SLOTS, _RING = 1 << 15, 1 << 21
-_LONGEST = _RING // 64
+_SLOTS, _RING = 1 << 14, 1 << 20
+_LONGEST = _RING // 32
 _CHECK, _ASKED, _COUNT, _HEADER = range(4)
 EXPANSION_BYTES = WORD * (_SLOTS + _RING + _LONGEST)
 
