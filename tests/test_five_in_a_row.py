@@ -58,6 +58,18 @@ def test_a_mirror_image_has_the_mirrored_views():
     assert len(mirrored) > 200 and mirrored == seen("h8 i9 i7 j6 h7 a1 g7", lambda cell: cell)
 
 
+def test_a_mirror_image_has_its_moves_in_the_mirrored_order():
+    """Or the checker might not settle a leaf as the writer did."""
+    game = registry.resolve("gomoku")
+    heuristics, orders = game.build_heuristics(), []
+    for moves in ("h8 g9 g7 a1", "h8 i9 i7 o1"):
+        own, other, _, _ = game.codec.decode(set_up(game, None, moves).end.key)
+        notes = [0] * heuristics.notes
+        heuristics.prepare(own, other, 1, notes)
+        orders.append(sorted(range(225), key=lambda at: heuristics.order(None, at, None, 0, notes)))
+    assert orders[0] == [cell - cell % 15 + 14 - cell % 15 for cell in orders[1]]
+
+
 @slow
 @pytest.mark.parametrize("weights", ["learnt", "random"])
 def test_the_network_cannot_change_a_value(weights, tmp_path):

@@ -34,6 +34,10 @@ _BLOCKING_EFFORT = 1 << 17
 _MIRRORED = 7  # stones, beyond which mirror images seldom meet
 
 
+Prepare = Callable[[int, int, int, Buffer], None]
+Order = Callable[[Board, int, Child, int, Buffer], int]
+
+
 class LineSearch:
     def __init__(
         self,
@@ -190,6 +194,27 @@ class LineSearch:
             equivalent=least_pair(self._codec.cell_images(), mirrored),
         )
 
+    def _alike_in_mirrors(self, weigh: Prepare) -> tuple[Prepare, Order]:
+        """An order by weight, with ties broken alike in every image of a board.
+
+        On a large board a failing move is never refuted. So the checker must try the same moves
+        as the writer did, which may have met a mirror image.
+        """
+        images, cells = self._codec.cell_images(), self._cells
+        least, slots = build_least(images), self._codec.slots()
+        ranks = ConstArray(-slots[image.index(cell)] for image in images for cell in range(cells))
+
+        @kernel
+        def prepare(own: int, other: int, bound: int, weights: Buffer) -> None:
+            weigh(own, other, bound, weights)
+            weights[cells + 1] = least(own, other)[2]
+
+        @kernel
+        def order(board: Board, cell: int, child: Child, mask: int, weights: Buffer) -> int:
+            return ranks[weights[cells + 1] * cells + cell] - 2 * cells * weights[cell]
+
+        return prepare, order
+
     def heuristics(
         self, *, proof_numbers: bool, leaf_nodes: int, network: CellNetwork | None = None
     ) -> Heuristics:
@@ -238,10 +263,11 @@ class LineSearch:
                 return _FORCED
             return 0 if by_chain(other, own, False) else _FREE
 
+        prepared, ordered = self._alike_in_mirrors(prepare) if effort else (prepare, order)
         return Heuristics(
-            order=order,
-            prepare=prepare,
-            notes=cells + 1,
+            order=ordered,
+            prepare=prepared,
+            notes=cells + 2,
             evaluate=evaluate,
             proof_numbers=proof_numbers,
             focus=_FOCUS if self._effort else 100,
