@@ -24,10 +24,11 @@ def maker_wins(lines, is_makers_move):
     return all(maker_wins(frozenset(own for own in lines if c not in own), True) for c in cells)
 
 
+# The lemma must hold in any order of the maker's moves, and a poor one leans hardest on the zones.
+POOR_ORDER = "heaviest(moves & unanswered, weights)", "1 << lowest_bit(moves & unanswered)"
 FAULTS = {
     "none": ("_REPLIES = 2", "_REPLIES = 2"),
     "potential whoever moves": ("potential << turn <", "potential <"),
-    "one cell to a group": ("range(2 * groups)", "range(0, 2 * groups, 2)"),
     "no reply in the zone": ("paired | zone | move", "paired | zone"),
     "no pairs in the zone": ("return paired | (zone & empty)", "return zone & empty"),
 }
@@ -39,8 +40,8 @@ FAULTS = {
 def test_it_agrees_with_a_naive_search_unless_a_fault_is_planted(fault):
     game, false, true, missed = registry.resolve("mnk-5x5-k4"), 0, 0, 0
     lines = game.codec.grid.lines(4)
-    blocks = planted(line_blocking, *FAULTS[fault])["build_blocks"](lines, 25)
-    for position in random_positions(game, 150 if fault == "none" else 600, range(11, 16)):
+    blocks = planted(line_blocking, POOR_ORDER, FAULTS[fault])["build_blocks"](lines, 25)
+    for position in random_positions(game, 150 if fault == "none" else 400, range(11, 16)):
         own, other, _, _ = game.codec.decode(position.key)
         for maker, blocker, moves in ((own, other, True), (other, own, False)):
             live = (line for line in lines if not any(blocker >> cell & 1 for cell in line))

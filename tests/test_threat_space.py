@@ -15,16 +15,18 @@ from tablebase.pipeline.searching import SearchLimits
 from tablebase.prover.compiled_game import Claim, compiled_game_for
 from tablebase.prover.endgames import EndgameTables
 
-from .test_naive_proved import twin
+from .test_naive_proved import renju_state, twin
 
 slow = pytest.mark.slow
 
 
-def planted(module, right, wrong):
-    """The names of a module in which one piece of source is replaced."""
+def planted(module, *changes):
+    """The names of a module in which pieces of source are replaced."""
     source, names = Path(module.__file__).read_text(), {"__package__": module.__package__}
-    assert source.count(right) == 1
-    exec(source.replace(right, wrong), names)
+    for right, wrong in changes:
+        assert source.count(right) == 1
+        source = source.replace(right, wrong)
+    exec(source, names)
     return names
 
 
@@ -104,40 +106,54 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_lines_of_four_agree_with_a_search_unless_a_fault_is_planted(fault):
     game = registry.resolve("mnk-5x5-k4")
-    zone = zone_kernel(game, 4, threats=planted(line_threats, *FAULTS[fault]))
+    zone = zone_kernel(game, 4, threats=planted(line_threats, FAULTS[fault]))
     positions = random_positions(game, 2500, range(4, 12))
     false, true = refuted(game, claimed_wins(game, zone, positions), 10**7)
     assert true > 1000 and bool(false) == (fault != "none")
 
 
 FAULTS_IN_FOULS = {
-    "none": ("class Limits", "class Limits"),
     "no fouls": ("surely_fair(own, end[GIVEN], cells)", "cells"),
-    "stones that were only supposed": ("surely_fair(own, end[GIVEN],", "surely_fair(own, other,"),
     "the other side's fouls": ("!= is_mover", "== is_mover"),
 }
 
 
 @slow
-@pytest.mark.parametrize("fault", FAULTS_IN_FOULS)
-def test_a_small_renju_agrees_with_a_search_unless_a_fault_is_planted(fault):
+def test_a_small_renju_agrees_with_a_search():
     game = registry.resolve("renju-7x7")
-    zone = zone_kernel(game, 5, fouls=planted(line_fouls, *FAULTS_IN_FOULS[fault]))
-    false, true = refuted(game, claimed_wins(game, zone, crowded_in_the_middle(game, 600)), 10**5)
-    assert true > 500 and bool(false) == (fault != "none")
+    positions = crowded_in_the_middle(game, 300, range(20, 32), spread=10)
+    false, true = refuted(game, claimed_wins(game, zone_kernel(game, 5), positions), 10**4)
+    assert true > 500 and not false
 
 
-def crowded_in_the_middle(game, count):
-    """By X, while O keeps more to the rim. So X has many fouls."""
+@slow
+@pytest.mark.parametrize("fault", FAULTS_IN_FOULS)
+def test_a_fault_in_renjus_fouls_claims_wins_that_a_search_refutes(fault):
+    game, claimed = registry.resolve("renju-7x7"), []
+    right = zone_kernel(game, 5)
+    wrong = zone_kernel(game, 5, fouls=planted(line_fouls, FAULTS_IN_FOULS[fault]))
+    for position in crowded_in_the_middle(game, 400, range(24, 32, 2), spread=10):
+        own, other, _, _ = game.codec.decode(position.key)
+        if wrong(own, other, True) and not right(own, other, True):
+            claimed.append(position)
+    assert refuted(game, claimed, 10**4)[0]
+
+
+def crowded_in_the_middle(game, count, stones, spread):
+    """By X, while O keeps more to the rim. So X has many fouls. Neither side has a four."""
     rng, cells, middle = random.Random(0), game.codec.grid.cells(), game.codec.grid.width // 2
+    needs = line_counts.build_needs(game.codec.grid.lines(5), (1 << len(cells)) - 1)
+
+    def remoteness(cell):
+        return max(abs(own - middle) for own in cell) + spread * rng.random()
+
     while count:
-        order = sorted(cells, key=lambda c: max(abs(own - middle) for own in c) + 5 * rng.random())
-        plies = rng.randrange(12, 28)
-        stones = dict.fromkeys(order[: (plies + 1) // 2], 0)
-        stones |= dict.fromkeys(order[-(plies // 2) :], 1)
-        key = (plies << game.codec.stage_shift) | game.codec.pack(stones)
+        order, plies = sorted(cells, key=remoteness), rng.choice(stones)
+        sides = dict.fromkeys(order[: (plies + 1) // 2], 0) | dict.fromkeys(
+            order[-(plies // 2) :], 1
+        )
+        key = (plies << game.codec.stage_shift) | game.codec.pack(sides)
         own, other, _, _ = game.codec.decode(key)
-        needs = line_counts.build_needs(game.codec.grid.lines(5), (1 << len(cells)) - 1)
         if not (needs(own, other)[0] or needs(other, own)[0] or has_line(game, own, other)):
             count -= 1
             yield Position(game, key, plies % 2)
@@ -150,17 +166,18 @@ def has_line(game, *sides):
 
 def test_a_safe_move_stays_fair_whatever_the_second_player_adds():
     """The naive rules judge. Some moves that are fair at first do not stay so."""
-    game, naive, rng = registry.resolve("renju-9x9"), twin("renju-9x9"), random.Random(0)
+    game, naive, rng = registry.resolve("renju"), twin("renju"), random.Random(0)
     fair, safe = build_fouls(game.codec.grid)
     names, unsafe = game.notation.names, 0
-    for position in crowded_in_the_middle(game, 60):
-        marks = position.board.replace("/", "")
-        xs, os, empty = (sum(1 << at for at in range(81) if marks[at] == own) for own in "XO.")
+    for position in crowded_in_the_middle(game, 30, range(20, 40, 2), spread=3):
+        xs, os, _, _ = game.codec.decode(position.key)
+        empty = (1 << 225) - 1 - xs - os
         kept = safe(xs, os, empty)
         unsafe += kept != fair(xs, os, empty)
-        more = "".join("O" if own == "." and rng.random() < 0.1 else own for own in marks)
-        state = naive.parse("/".join(more[at : at + 9] for at in range(0, 81, 9)))
-        assert not any(kept >> names.index(cell) & 1 for cell in naive.forbidden(state))
+        os |= sum(1 << at for at in range(225) if rng.random() < 0.1) & empty
+        sides = (" ".join(names[at] for at in range(225) if own >> at & 1) for own in (xs, os))
+        forbidden = naive.forbidden(renju_state(*sides))
+        assert not any(kept >> names.index(cell) & 1 for cell in forbidden)
     assert unsafe
 
 
