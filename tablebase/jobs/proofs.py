@@ -48,7 +48,7 @@ class MateProof(Proof):
 
 @dataclass(frozen=True)
 class LineProof(Proof):
-    """In a game of threats, such as Gomoku."""
+    """In a game whose wins are lines of threats."""
 
     line: list[str]
     """A game to its end, if either side wins."""
