@@ -120,7 +120,7 @@ class Prover:
         move = proof.as_played(folder, root, first) if first else None
         move = move or (next(iter(root.moves()), None) if is_worst else None)
         openings = opening_values(folder, read_openings(folder))
-        line = self._line(folder, rows) if root.game.shows_line else None
+        line = self._line(folder, rows) if root.game.shows_line and value.low else None
         return Proved(value, line[0] if line else move, folder=folder, line=line, openings=openings)
 
     def _line(self, folder: StoredDataset, rows: "Rows") -> list[str]:

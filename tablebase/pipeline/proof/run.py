@@ -137,6 +137,7 @@ class ProofRun:
             if root.game.shows_line:
                 line = partial(winning_line, value=found.value.low)
                 (found.line,) = search.each(line, [root])
+                found.best_move = next(iter(found.line), found.best_move)
             return None
         goals = goals_for(root, found.value.low)
         for child in openings:
