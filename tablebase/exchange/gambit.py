@@ -7,7 +7,7 @@ from .. import limits, words
 from ..errors import InputError
 from ..play.matrix import Payoffs
 
-_TOKEN = r'"(?:[^"\\]|\\.)*+"|[{}]|[^\s{},"]+|"'
+_TOKEN = r'"(?>(?:[^"\\]|\\.)*)"|[{}]|[^\s{},"]+|"'
 _DIGITS = "[0-9]{1,100}"
 _DECIMAL = rf"(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]{{1,2}})?"
 _NUMBER = rf"[-+]?(?:{_DECIMAL}|{_DIGITS}/(?!0+$){_DIGITS})"

@@ -10,7 +10,8 @@ from .record import Record, too_deep, too_long
 
 # Some programs do not escape a quote. A tag that never closes ends where the next begins.
 _NEXT_TAG = r'\[\s?[\w.:-]{1,100}\s?"(?!\s?\])'
-_TAG_TEXT = rf'(?:(?!{_NEXT_TAG})[^\\"]|\\.|"(?!\s?\]))*+'
+# An atomic group, since early releases of Python 3.11 get `*+` wrong after a lookahead.
+_TAG_TEXT = rf'(?>(?:(?!{_NEXT_TAG})[^\\"]|\\.|"(?!\s?\]))*)'
 _TAG = rf'\[\s?(?P<name>[\w.:-]{{1,100}})\s{{0,20}}"(?P<text>{_TAG_TEXT})"\s?\]'
 _TOKEN = re.compile(
     rf"""(?P<tag>{_TAG})
