@@ -12,7 +12,16 @@ from tablebase.game.kernel import (
     lowest_bit,
 )
 from tablebase.game.logic import DRAWN, LOST, WON, Board, Child
-from tablebase.game.search import UNIT, WINNING, Bounds, CellNetwork, Heuristics, Lemmas
+from tablebase.game.search import (
+    UNIT,
+    WINNING,
+    Bounds,
+    CellNetwork,
+    Heuristics,
+    Lemmas,
+    Order,
+    Prepare,
+)
 from tablebase.game.symmetry import build_image, build_least, least_pair
 
 from .line_blocking import MOST_CELLS, build_blocks
@@ -32,10 +41,6 @@ _FOR_A_ZONE = 4  # times the effort, since a zone spares a search of most replie
 _QUICK_EFFORT = 16
 _BLOCKING_EFFORT = 1 << 17
 _MIRRORED = 7  # stones, beyond which mirror images seldom meet
-
-
-Prepare = Callable[[int, int, int, Buffer], None]
-Order = Callable[[Board, int, Child, int, Buffer], int]
 
 
 class LineSearch:

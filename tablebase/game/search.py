@@ -21,6 +21,8 @@ WINNING = -(1 << 14) - 1
 
 Bounds = tuple[int, int]
 """The least and the most that the side to move can still gain."""
+Prepare = Callable[[int, int, int, Buffer], None]
+Order = Callable[[Board, int, Child, int, Buffer], int]
 
 
 class Lemmas(NamedTuple):
@@ -108,13 +110,13 @@ class CellNetwork(NamedTuple):
 class Heuristics(NamedTuple):
     """Guesses that steer a search. They can change its time, and never its answer."""
 
-    order: Callable[[Board, int, Child, int, Buffer], int] | None = None
+    order: Order | None = None
     """`(board, move, child, mask, notes)`: a cost. Cheaper moves are tried first.
 
     `mask` has this move and the others of its group that are kept.
     """
 
-    prepare: Callable[[int, int, int, Buffer], None] | None = None
+    prepare: Prepare | None = None
     """`(own, other, bound, notes)`: called once before a board's moves are ordered."""
     notes: int = 1
     """How many integers `prepare` may write."""

@@ -52,8 +52,6 @@ def _likely_moves(searcher: Searcher, position: Position, bound: int) -> list[st
         found = child.result if child.is_over else searcher.test(claim, _FOLLOWING)
         if found is not None and found < claim.bound:
             works[child.key] = searcher.inspect(claim).work
-    if not works:
-        return []
     names = {move: works[own.key] for move, own in position.moves().items() if own.key in works}
     return sorted(names, key=names.__getitem__)
 

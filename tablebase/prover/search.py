@@ -205,13 +205,15 @@ class Searcher:
         sift = partial(_known_to_give, self._address, self._root, bound, size)
         low, costs = compiled.moves_of(position.key, bound, endgames, sift)
         if low >= bound:
-            _, costs = compiled.moves_of(position.key, WINNING if low > 0 else REGARDLESS, endgames)
-            costs = {board: costs[board] for board in sorted(costs, key=costs.__getitem__)[:1]}
+            return self._in_order(position, WINNING if low > 0 else REGARDLESS)[:1]
         return [compiled.child(position, board) for board in costs]
 
     def defences(self, position: Position) -> list[Position]:
         """Of a lost position in such a game: the children that no lemma rules out, best first."""
-        _, costs = self._compiled.moves_of(position.key, REGARDLESS, self.context.endgames)
+        return self._in_order(position, REGARDLESS)
+
+    def _in_order(self, position: Position, wanted: int) -> list[Position]:
+        _, costs = self._compiled.moves_of(position.key, wanted, self.context.endgames)
         boards = sorted(costs, key=costs.__getitem__)
         return [self._compiled.child(position, board) for board in boards]
 

@@ -12,7 +12,7 @@ from ..game.codec import BoardCodec
 from ..game.interface import Game
 from ..game.kernel import Buffer, buffer, kernel, lowest_bit
 from ..game.logic import OPEN, Board, Child, GroupedLogic, KeyLogic, Logic, grouped
-from ..game.search import Bounds, Heuristics, Lemmas
+from ..game.search import Bounds, Heuristics, Lemmas, Order, Prepare
 from ..jit.wide import narrow
 from .network import build_costs
 
@@ -22,9 +22,6 @@ FIELDS = 4
 
 _MAX_COST = 1 << 24  # far below the costs by which the searches mark a move as done
 _MIN_MOVE_ROOM = 1024  # enough for every variant that shares one game's compiled code
-
-
-_Order = Callable[[Board, int, Child, int, Buffer], int]
 
 
 class Method(Enum):
@@ -150,9 +147,7 @@ def _build_kept_by_bound(
     return by_bound
 
 
-def _build_order(
-    heuristics: Heuristics, default: _Order
-) -> tuple[Callable[[int, int, int, Buffer], None], _Order, int]:
+def _build_order(heuristics: Heuristics, default: Order) -> tuple[Prepare, Order, int]:
     """Kernels to prepare a board with its bound and to order its moves; and the notes' length."""
     by_hand, order = heuristics.prepare or _no_notes, heuristics.order or default
     if not (network := heuristics.network):
