@@ -52,6 +52,7 @@ def test_a_glance_claims_what_the_lemmas_do_and_a_half_turn_the_same():
         low, high, kept = lemmas.glance(own, other, 1, [0] * room)
         assert (low, high) == lemmas.bounds(own, other)
         assert low == 1 or kept == lemmas.prune(own, other)
+        assert lemmas.glance(own, other, 0, [0] * room) == (low, high, kept)
         assert lemmas.glance(turned(own), turned(other), 1, [0] * room) == (low, high, turned(kept))
         masks.add(kept)
     assert len(masks) > 3
@@ -59,9 +60,13 @@ def test_a_glance_claims_what_the_lemmas_do_and_a_half_turn_the_same():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("swap", [False, True])
-@pytest.mark.parametrize("weights", ["learnt", "random"])
-def test_it_finds_a_tables_values_and_moves(weights, swap, solved, monkeypatch, tmp_path):
+@pytest.mark.parametrize(("weights", "trusted"), [("learnt", 0), ("learnt", 48), ("random", 48)])
+def test_it_finds_a_tables_values_and_moves(weights, trusted, swap, solved, monkeypatch, tmp_path):
+    """Where nothing is trusted, proof numbers do it all."""
     monkeypatch.setattr(search, "_UNGUIDED_CELLS", 0)
+    monkeypatch.setattr(
+        search, "hex_network", lambda *given: views.hex_network(*given)._replace(trusted=trusted)
+    )
     if weights == "random":
         shape = np.load(views.WEIGHTS).shape
         np.save(tmp_path / "own.npy", np.random.default_rng(0).normal(0, 0.1, shape))

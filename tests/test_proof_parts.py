@@ -1,6 +1,7 @@
 """Proofs in parts: rows that answer many replies, hints, openings, reuse and a cluster."""
 
 import json
+import random
 
 import pytest
 
@@ -9,6 +10,7 @@ from tablebase.errors import UnfinishedError
 from tablebase.game import registry
 from tablebase.game.position import Position
 from tablebase.pipeline.proof import run
+from tablebase.play import past_leaves
 from tablebase.prover import strategy
 from tablebase.prover.compiled_game import Claim, compiled_game_for
 from tablebase.prover.endgames import EndgameTables
@@ -68,6 +70,22 @@ def test_no_lemma_hides_a_reply_that_would_do(variant, solved):
             else:
                 assert {child.key for child in tries} <= {child.key for child in moves.values()}
                 assert bool(good) == any(child.key in good for child in tries)
+
+
+def test_a_reply_too_hard_for_the_short_search_still_gets_an_answer(
+    prove, solved, short_leaves, monkeypatch
+):
+    short_leaves("hex-4x4", 4)
+    monkeypatch.setattr(past_leaves, "LEEWAY", 0)
+    monkeypatch.setattr(past_leaves, "_LEAST_SEARCH", 0)
+    proof, table = tablebase.open(prove("hex-4x4")["dataset"]), solved("hex-4x4")
+    rng = random.Random(0)
+    for _ in range(10):
+        moves = []
+        while not (found := proof.probe(moves=moves)).terminal:
+            assert found.winner == table.probe(moves=moves).winner == "first", moves
+            moves.append(rng.choice(found.moves).move if len(moves) % 2 else found.line[0])
+        assert found.winner == "first"
 
 
 def test_the_leaves_cache_knows_a_mirror_image():

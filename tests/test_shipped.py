@@ -8,7 +8,7 @@ import tablebase
 from tablebase.game import registry
 from tablebase.game.position import Position
 from tablebase.pipeline.searching import SearchLimits
-from tablebase.prover.search import Searcher
+from tablebase.prover.searcher import Searcher
 from tablebase.store.dataset import StoredDataset
 
 from .helpers import ROOT
@@ -63,6 +63,7 @@ def test_probe_takes_a_path(cli):
     [
         ("hex-7x7", "first"),
         ("hex-7x7-swap", "second"),
+        ("hex-9x9", "first"),
         ("pentominoes", "first"),
         ("go-5x5", "first"),
         ("qubic", "first"),

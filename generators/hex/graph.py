@@ -58,4 +58,9 @@ class Graphs:
                 loose &= ~around
             return True
 
-        self.touched, self.build = touched, build
+        @kernel
+        def turn(cell: int, turned: int) -> int:
+            """Where a cell lies after a half turn, if there is one."""
+            return area - 1 - cell if turned else cell
+
+        self.touched, self.build, self.turn = touched, build, turn

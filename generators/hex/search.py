@@ -83,8 +83,13 @@ class HexSearch:
             if swap and not own:
                 return LOST, WON, (2 << area) - 1
             own, other, side, turned = filled(own, other)
-            low = lower_bound(own, other, side, grades)
-            return low, WON, hopeful(own, other, side, turned, grades) if low == LOST else 0
+            # Either half may settle it, and mostly for the attacker. So that half goes first.
+            if attacks and lower_bound(own, other, side, grades) == WON:
+                return WON, WON, 0
+            kept = hopeful(own, other, side, turned, grades)
+            if kept and not attacks and lower_bound(own, other, side, grades) == WON:
+                return WON, WON, 0
+            return LOST, WON, kept
 
         @kernel
         def equivalent(own: int, other: int) -> Board:
@@ -96,7 +101,7 @@ class HexSearch:
 
     def heuristics(self) -> Heuristics:
         add_currents = build_add_currents(self._graphs)
-        filled = self._filled
+        filled, turn = self._filled, self._graphs.turn
         area = self._graphs.area
         full = (1 << area) - 1
 
@@ -117,7 +122,7 @@ class HexSearch:
                 return -(1 << 24)  # the swap
             own, other, _, _ = filled(child[0], child[1])
             gone = currents[area] - count_bits(full & ~(own | other)) - 1
-            current = currents[area - 1 - cell if currents[area + 1] else cell]
+            current = currents[turn(cell, currents[area + 1])]
             return -(current * (_FILL_WORTH + gone) // _CURRENT_UNIT)
 
         network = hex_network(self._graphs, filled, self._swap) if area > _UNGUIDED_CELLS else None
@@ -127,6 +132,6 @@ class HexSearch:
             notes=area + 2,
             proof_numbers=True,
             focus=25,
-            leaf_nodes=1 << 10,
+            leaf_nodes=1 << (5 if network else 10),
             cell_network=network,
         )

@@ -96,7 +96,7 @@ def _build_add_side(graphs: Graphs) -> Callable[[int, int, int, int, Buffer, Buf
 
 
 def hex_network(graphs: Graphs, filled: Callable[[int, int], Filled], swap: bool) -> CellNetwork:
-    area, near = graphs.area, graphs.near
+    area, near, turn = graphs.area, graphs.near, graphs.turn
     full = (1 << area) - 1
     add_side = _build_add_side(graphs)
 
@@ -118,13 +118,14 @@ def hex_network(graphs: Graphs, filled: Callable[[int, int], Filled], swap: bool
         by_size = _BY_SIZE + 2 * min(size // _CELLS_TO_A_SIZE, _SIZES - 1) + attacks
         for node in range(size):
             cell = out[CELLS + node]
-            kind = by_count + 2 * count_bits(kept & (1 << (area - 1 - cell if turned else cell)))
+            kind = by_count + 2 * count_bits(kept & (1 << turn(cell, turned)))
             _add_view(node, kind, near[cell] & empty, numbers, out)
             _add_view(node, by_size, empty & 0, numbers, out)
         add_side(own, empty, side, attacks, grades, numbers, out)
         add_side(other, empty, 1 - side, attacks + 2, grades, numbers, out)
-        for at in range(CELLS, CELLS + size if turned else 0):
-            out[at] = area - 1 - out[at]
+        for at in range(CELLS, CELLS + size):
+            out[at] = turn(out[at], turned)
 
     room = CELLS + area * (2 * area + 19)
-    return CellNetwork(WEIGHTS, _KINDS, describe, room, _LAYERS, notes=GRADE_ROOM, only_orders=True)
+    network = CellNetwork(WEIGHTS, _KINDS, describe, room, _LAYERS, notes=GRADE_ROOM)
+    return network._replace(inflation=4, trusted=2 * area // 5, sees_all=True)

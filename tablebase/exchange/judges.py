@@ -18,7 +18,8 @@ from ..play.bulk_prober import BulkProber
 from ..play.lines import Line
 from ..prover.claims import solve
 from ..prover.in_time import value_in_time
-from ..prover.search import Search, Searcher
+from ..prover.search import Search
+from ..prover.searcher import Searcher
 
 _POSITIONS_A_TEST = 2_000_000
 _LEAVES_A_TEST = 128  # a limit too, since in some games a position takes a millisecond

@@ -12,7 +12,8 @@ from ..game.value import Value
 from ..play import review
 from ..prover.claims import all_securing, securing, solve
 from ..prover.in_time import value_in_time
-from ..prover.search import Search, Searcher
+from ..prover.search import Search
+from ..prover.searcher import Searcher
 from ..prover.winning_line import winning_line
 from .columns import OF_A_ROW, OF_THE_CLOCK, Columns
 from .reading import Grader

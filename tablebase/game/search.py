@@ -111,11 +111,15 @@ class CellNetwork(NamedTuple):
     layers: int = 4
     notes: int = 1
     """How many integers `Lemmas.glance` may write."""
-    only_orders: bool = False
-    """It orders the moves of proof numbers and of the checker, and has no search of its own.
-
-    That is safer where it often mistakes who wins. Both go by `Lemmas.glance`, with no tables,
-    unless a description has no nodes.
+    inflation: int = 32
+    """About how many times its guesses exceed the work, since each attacking move has a toll."""
+    trusted: int = 48
+    """The doublings of a proof that it is believed up to. If both sides' wins look larger, it only
+    cannot tell who wins, and proof numbers take over.
+    """
+    sees_all: bool = False
+    """`Lemmas.glance` finds all that the other lemmas would. Proof numbers and the checker then go
+    by the glance too, with no tables, and take their order of moves from the network.
     """
 
 

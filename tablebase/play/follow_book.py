@@ -8,7 +8,8 @@ from ..game.value import Value
 from ..prover.claims import securing, solve
 from ..prover.compiled_game import Claim, compiled_game_for
 from ..prover.endgames import EndgameTables
-from ..prover.search import Search, Searcher
+from ..prover.search import Search
+from ..prover.searcher import Searcher
 from ..store.book import Book
 from ..store.dataset import StoredDataset
 

@@ -1,6 +1,6 @@
 """Following a proof: what it shows of a position and of its moves."""
 
-from itertools import pairwise
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..game.outcome import PLAYERS
@@ -11,18 +11,12 @@ from ..store import proof
 from ..store.dataset import StoredDataset
 from ..store.manifest import PROOF
 from ..store.proof_rows import Rows
+from .debts import Trails, trails_of
 from .lines import Line
 from .probe import ProofMove, ProofProbe
 
 if TYPE_CHECKING:
-    from ..prover.endgames import EndgameTables
-
-_LEEWAY = 64  # times the limit at a leaf
-_LEAST_SEARCH = 20_000  # positions, since a reply that a lemma ruled out was never searched
-_SEARCH_MEMORY = 1 << 28
-
-_Owed = dict[int, int]
-"""For each player whose strategy has stopped at a leaf, what it has still to secure."""
+    from .past_leaves import PastLeaves
 
 
 def _at_best_a_draw(value: Value) -> Value:
@@ -36,13 +30,12 @@ class ProofFollower:
         self._timer = timer
         self.game = folder.game()
         self._rows = Rows.read(folder)
-        self._endgames: EndgameTables | None = None
 
     def rate(self, played: Line) -> tuple[ProofProbe, str | None]:
         """With the strategy's move. Outside the proof, the bounds are the widest."""
         position = played.end
         children = played.end.moves()
-        value, chosen = self._advise(position, self._owed_after(played))
+        value, chosen = self._advise(position, trails_of(played.positions, self._rows_at))
         widest = Value.by_rules(position)
         written = {
             move: self._written(own).of_move(position, own) for move, own in children.items()
@@ -91,19 +84,6 @@ class ProofFollower:
     def _rows_at(self, position: Position) -> list[proof.Row]:
         return list(self._rows.at(position.canonical()).values())
 
-    def _leaves_at(self, position: Position) -> _Owed:
-        rows = sorted((r.bound, r.strategy_for) for r in self._rows_at(position) if r.leaf)
-        return {int(player == PLAYERS[1]): bound for bound, player in rows}
-
-    def _owed_after(self, played: Line) -> _Owed:
-        owed = self._leaves_at(played.origin)
-        for parent, child in pairwise(played.positions):
-            gain = parent.gain(child)
-            for player in owed:
-                owed[player] += -gain if player == parent.turn else gain
-            owed |= self._leaves_at(child)
-        return owed
-
     def _written(self, position: Position) -> Value:
         value = proof.bounds_of(position, self._rows_at(position))
         if value.low > value.high:
@@ -135,44 +115,22 @@ class ProofFollower:
             position = position.moves()[move]
         return line
 
-    def _advise(self, position: Position, owed: _Owed) -> tuple[Value, str | None]:
+    def _advise(self, position: Position, owed: Trails) -> tuple[Value, str | None]:
         """What the proof shows of a position, and any move of the mover's strategy."""
         value = self._written(position)
         move = self._written_move(position)
         if position.is_over:
             return value, None
         if not move and (position.turn in owed or (owed and value == Value.by_rules(position))):
-            return self._search(position, owed, value)
+            return self._past_leaves.advise(owed.values(), value)
         return value, move
 
-    def _search(self, position: Position, owed: _Owed, value: Value) -> tuple[Value, str | None]:
-        """Past a leaf, a bounded search takes up what the leaf claims."""
-        from ..prover.claims import securing  # numba is slow to import
-        from ..prover.compiled_game import Claim, compiled_game_for
-        from ..prover.endgames import EndgameTables
-        from ..prover.search import Search, Searcher
+    @cached_property
+    def _past_leaves(self) -> "PastLeaves":
+        from ..prover.endgames import EndgameTables  # numba is slow to import
+        from .past_leaves import PastLeaves
 
-        compiled = compiled_game_for(self.game)
-        limit = max(_LEEWAY * compiled.heuristics.leaf_nodes, _LEAST_SEARCH)
-
-        def work(searcher: Searcher, known: Value) -> tuple[Value, str | None]:
-            move = None
-            for player, bound in owed.items():
-                own = player == position.turn
-                claim = Claim(position.key, bound if own else 1 - bound)
-                found = searcher.test(claim, limit)
-                if found is None or (found >= claim.bound) != own:
-                    continue  # the player has left the strategy
-                if own:
-                    known = known._replace(low=max(known.low, bound))
-                    move = securing(searcher, position, bound)[0]
-                else:
-                    known = known._replace(high=min(known.high, -bound))
-            return known, move
-
-        self._endgames = self._endgames or EndgameTables(self.folder.tables())
-        with Search(compiled, self._endgames, 1, _SEARCH_MEMORY) as search:
-            return next(search.each(work, [value]))
+        return PastLeaves(self.game, EndgameTables(self.folder.tables()))
 
     def _in_time(
         self, position: Position, value: Value, chosen: str | None
@@ -182,11 +140,12 @@ class ProofFollower:
         from ..prover.endgames import EndgameTables
         from ..prover.in_time import value_in_time
         from ..prover.search import Search
+        from .past_leaves import LEEWAY, SEARCH_MEMORY
 
         compiled = compiled_game_for(self.game)
-        limit = _LEEWAY * compiled.heuristics.leaf_nodes
+        limit = LEEWAY * compiled.heuristics.leaf_nodes
         tables = EndgameTables(self.folder.tables(), obeys_clock=True)
-        with Search(compiled, tables, 1, _SEARCH_MEMORY) as search:
+        with Search(compiled, tables, 1, SEARCH_MEMORY) as search:
             ((found, move),) = search.each(
                 lambda own, at: value_in_time(own, at, limit), [position]
             )

@@ -40,6 +40,7 @@ ACTIVE, LINKED, VIEWED = range(3)
 """The vectors that each layer leaves for each node. The ACTIVE ones end with the greatest."""
 LINK_SCALE = 0.125
 _BLOCK = 4
+_SETTINGS = "kinds", "layers", "inflation", "trusted", "sees_all"
 
 
 @struct
@@ -48,7 +49,9 @@ class Net(ctypes.Structure):
 
     kinds: int
     layers: int
-    only_orders: int
+    inflation: int
+    trusted: int
+    sees_all: int
     glance: int
     """The addresses of two of a CompiledGame's functions."""
     expand: int
@@ -83,7 +86,8 @@ class Workspace:
             "logits": allocate(cells * WORD),
         }
         addresses = {name: address_of(array) for name, array in self._arrays.items()}
-        self.net = Net(network.kinds, network.layers, network.only_orders, cells=cells, **addresses)
+        settings = {name: getattr(network, name) for name in _SETTINGS}
+        self.net = Net(cells=cells, **settings, **addresses)
 
 
 @kernel

@@ -16,6 +16,8 @@ from .strategy import Goal, Strategy
 Goals = list[tuple[int, Goal]]
 """Each with its player."""
 
+_LEAVES_WRITTEN = 64
+
 
 def goals_for(position: Position, value: int, ply: int = 0) -> Goals:
     return [(player, Goal(position, bound, ply)) for player, bound in strategies(position, value)]
@@ -35,7 +37,9 @@ class Certifier:
         by_player: dict[int, list[Goal]] = {}
         for player, goal in goals:
             by_player.setdefault(player, []).append(goal)
-        whole = strategy.WRITTEN_OUT // sharers
+        # Writing out means searching the replies that lemmas rule out. Small leaves show that
+        # a search is slow.
+        whole = min(strategy.WRITTEN_OUT, _LEAVES_WRITTEN * self._leaf_search.leaf_nodes) // sharers
         each: Iterable[Iterator[Row]] = (
             self._strategy(player, own, whole, advance) for player, own in by_player.items()
         )

@@ -8,7 +8,7 @@ from ..game.position import Position
 from ..game.value import Value
 from .compiled_game import Claim
 from .context import child_bound
-from .search import Searcher
+from .searcher import Searcher
 
 _FOLLOWING = 10_000  # positions, to see that a lemma's move holds
 

@@ -10,9 +10,8 @@ import ctypes
 from ..game.kernel import kernel
 from ..game.search import NO_TT
 from ..jit.pointers import call, fetch, int64_at, pointer_to_struct, struct
-from .cell_network import net_at
-from .compiled_game import NODE_BYTES, Node, expanded, node_at
-from .listing import by_network
+from .compiled_game import NODE_BYTES, Node, node_at
+from .listing import list_moves
 from .transposition import bucket_of, probe, store
 
 
@@ -149,10 +148,7 @@ def gets(value: int, effect: int) -> int:
 def expand(me: Context, address: int, bound: int, top: int) -> tuple[int, int, int]:
     """A node's bounds, and how many children begin at `top`."""
     board = address + NODE_BYTES
-    if me.net and net_at(me.net).only_orders:
-        low, high, count = by_network(me.net, board, bound, me.out, me.endgames)
-    else:
-        low, high, count = expanded(call(me.expand, (board, bound, me.out, me.endgames)))
+    low, high, count = list_moves(me.net, me.expand, board, bound, me.out, me.endgames)
     if count:
         call(me.make_nodes, (me.out, count, top, me.endgames))
         for child in range(top, top + count * me.stride, me.stride):

@@ -10,6 +10,7 @@ The attacker is to move where `attacks` is 1, which is also the bound that the m
 import math
 
 from ..game.kernel import highest_bit, kernel, large_kernel
+from ..game.search import NODES
 from ..jit.compiled import Compiled
 from ..jit.pointers import call, int64_at
 from ..jit.units import floats_at
@@ -28,7 +29,7 @@ from .context import (
 )
 from .expansions import recall, remember
 from .search_rules import COST, FIELDS
-from .transposition import probe, store, variant_of
+from .transposition import probe, store, variant_of, work_of
 
 TOLL = 1.5
 """Each of the attacker's moves multiplies an effort, or it would wander for free among the many
@@ -40,10 +41,9 @@ _POSITION = 16  # the effort of one
 _WON, _HOPELESS, _UNSEEN = 0, 1 << 52, -1
 _MANTISSA, _FIELD = 12, 19  # an entry has two floating numbers: the work done, and the effort
 _ATTACKS = 16
-_SUNK = 32 * _POSITION  # tolls make an effort about so much more than the work that it stands for
 _SHARED = 16  # a thread joins another on a reply that is so much harder than the rest
 _NEAR = 9.0  # doublings of a proof, within which the dear lemmas may well see a win
-_SLACK = 2  # a move may get half as hard again as the next, which saves going back and forth
+_SLACK = 8  # a move may get an eighth harder than the next, which saves going back and forth
 _LOOK = 64  # a look at a move is worth while if it is less than such a share of the work ahead
 
 
@@ -94,7 +94,7 @@ def appraise(
     """
     low, high, count = expanded(call(net.glance, (board, attacks, listing, net.description)))
     doublings = doublings_of(run(net, attacks)) if count > 1 else 0.0
-    if count and attacks and doublings < _NEAR:
+    if count and attacks and doublings < _NEAR and not net.sees_all:
         low, high, _ = expanded(call(net.expand, (board, attacks, 0, endgames)))
     return low, high, count if low < attacks <= high else 0, doublings
 
@@ -159,11 +159,12 @@ def _expand(me: Context, address: int, attacks: int, top: int, depth: int) -> in
         conclude(me, node, attacks, low if low >= attacks else min(high, attacks - 1), -1, 1)
         return 0
     width = net.width
-    if count > 1:
+    if count > 1 and int64_at(net.description)[NODES]:
         _share_out(me, _POSITION * 2.0**doublings, attacks, count, width)
+        count = _keep_easiest(me.out, count, width) if attacks else count
     else:
-        int64_at(me.out)[COST * width] = _POSITION
-    count = _keep_easiest(me.out, count, width) if attacks else count
+        for at in range(count):  # with no guess, each move gets a look
+            int64_at(me.out)[(FIELDS * at + COST) * width] = _POSITION
     call(me.make_nodes, (me.out, count, top, me.endgames))
     for at in range(count):
         child = node_at(top + at * me.stride)
@@ -222,6 +223,17 @@ def _next_defence(me: Context, top: int, end: int, limit: int, depth: int) -> tu
     return total, best, limit - total + node_at(best or top).cost
 
 
+@kernel
+def _size_of_proof(me: Context, top: int, end: int, attacks: int) -> int:
+    """Of a won node. A transposition takes no work to find, but must be written and checked."""
+    least, total = _HOPELESS, 0
+    for at in range(top, end, me.stride):
+        if not node_at(at).cost:
+            size = (3 << work_of(known(me, node_at(at)))) // 2
+            least, total = min(least, size), total + size
+    return 1 + (least if attacks else total)
+
+
 @Compiled
 def deepen(context: int, address: int, attacks: int, top: int, depth: int, limit: int) -> int:
     """Work on a node until it is won, or its effort reaches the limit. Returns that effort."""
@@ -242,13 +254,15 @@ def deepen(context: int, address: int, attacks: int, top: int, depth: int, limit
         if attacks:
             effort, child, allowed = _next_attack(me, top, end, limit, depth)
             if effort and depth:  # an attack that has taken long will mostly take as long again
-                effort = min(effort + _SUNK * (earlier + me.nodes - began), _HOPELESS)
+                work = earlier + me.nodes - began
+                effort = min(effort + work * net_at(me.net).inflation * _POSITION, _HOPELESS)
         else:
             effort, child, allowed = _next_defence(me, top, end, limit, depth)
         if count == 1 and node_at(top).proof == _UNSEEN:  # the network has not been asked
             child, allowed = top, limit
         elif not _WON < effort < limit:
-            return _keep(me, node, attacks, effort, me.nodes - began)
+            size = 0 if effort else _size_of_proof(me, top, end, attacks)
+            return _keep(me, node, attacks, effort, max(me.nodes - began, size))
         found = call(me.deepen, (context, child, 1 - attacks, end, depth + 1, allowed))
         if found == STOPPED:
             if resumes_here(me, depth):
@@ -262,17 +276,18 @@ def deepen(context: int, address: int, attacks: int, top: int, depth: int, limit
 def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
     """Let the side attack whose win looks easier."""
     me, node = context_at(context), node_at(address)
-    if me.reopens and call(me.deepen, (context, address, 1, top, depth, _HOPELESS)) == _WON:
+    trusted = _POSITION << net_at(me.net).trusted
+    if me.reopens and call(me.deepen, (context, address, 1, top, depth, trusted)) == _WON:
         return 1
     while not me.reopens:
         low, high = bounds_of(known(me, node))
         if not low < bound <= high:
             return low if low >= bound else high
         ours, theirs = _effort(me, node, 1), _effort(me, node, 0)
-        if min(ours, theirs) >= _HOPELESS:
+        if min(ours, theirs) >= trusted:
             break
         attacks = bound if ours == theirs else int(ours < theirs)
-        limit = min(2 * max(ours, theirs), _HOPELESS)
+        limit = min(2 * max(ours, theirs), trusted)
         if call(me.deepen, (context, address, attacks, top, depth, limit)) == STOPPED:
             return STOPPED
     return call(me.method, (context, address, bound, top, depth))

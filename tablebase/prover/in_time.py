@@ -11,7 +11,7 @@ from ..game.value import Value
 from .claims import narrowing
 from .compiled_game import Claim
 from .cyclic_search import UNKNOWN
-from .search import Searcher
+from .searcher import Searcher
 
 
 def _test(searcher: Searcher, position: Position, bound: int, limit: int) -> int | None:

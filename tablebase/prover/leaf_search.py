@@ -29,7 +29,7 @@ from .leaf_cache import (
     recall,
     remember,
 )
-from .listing import by_network
+from .listing import list_moves
 from .search_rules import COST, EFFECT, FIELDS, Method
 
 CACHE_BYTES = 1 << 27
@@ -55,10 +55,7 @@ def _holds(context: int, board: int, bound: int, top: int, depth: int) -> int:
     if recalled != UNSETTLED:
         return recalled
 
-    if me.net:
-        low, _, listed = by_network(me.net, board, bound, listing, me.endgames)
-    else:
-        low, _, listed = expanded(call(me.expand, (board, bound, listing, me.endgames)))
+    low, _, listed = list_moves(me.net, me.expand, board, bound, listing, me.endgames)
     moves = int64_at(listing)
     size = FIELDS * width
     holds = int(low >= bound)
@@ -150,7 +147,7 @@ class LeafSearch:
         me.cache, me.cache_bits = address_of(cache), self._cache_bits
         me.stack_end = address_of(stack) + _STACK_BYTES
         network = self._compiled.heuristics.cell_network
-        own = self._compiled.workspace() if network and network.only_orders else None
+        own = self._compiled.workspace() if network and network.sees_all else None
         me.net = ctypes.addressof(own.net) if own else 0
         return _Workspace(me, stack, cache, own)
 

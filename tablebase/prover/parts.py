@@ -12,7 +12,8 @@ from ..game.value import Value
 from ..store.proof import bounds_of
 from ..store.proof_rows import Rows
 from .compiled_game import Claim
-from .search import Search, Searcher
+from .search import Search
+from .searcher import Searcher
 
 
 def assume(searcher: Searcher, known: tuple[Position, Value]) -> None:

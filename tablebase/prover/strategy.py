@@ -15,8 +15,9 @@ from .compiled_game import Claim
 from .context import DEEPEST
 from .leaf_search import LeafSearch
 from .parts import Found, Parts
-from .search import Search, Searcher
+from .search import Search
 from .search_rules import Method
+from .searcher import Searcher
 
 WRITTEN_OUT = 20_000
 """Rows, within which a strategy leaves nothing to a search."""

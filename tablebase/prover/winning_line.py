@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..game.position import Position
 from .claims import securing
 from .compiled_game import Claim
-from .search import Searcher
+from .searcher import Searcher
 
 Written = Callable[[Position], str | None]
 """The move that a certificate gives the winner."""

@@ -21,7 +21,8 @@ from .request import Proved
 
 if TYPE_CHECKING:
     from ...array_types import Array
-    from ...prover.search import Search, Searcher
+    from ...prover.search import Search
+    from ...prover.searcher import Searcher
     from .book_rows import BookRows
 
 _UNKNOWN = 2

@@ -17,7 +17,7 @@ from ...prover.certificate import Certifier, goals_for
 from ...prover.claims import Contradiction, narrowing, securing
 from ...prover.guide import Guide, Spread
 from ...prover.parts import Parts
-from ...prover.search import Searcher
+from ...prover.searcher import Searcher
 from ...prover.winning_line import winning_line
 from ...store import files
 from ...store.dataset import StoredDataset
