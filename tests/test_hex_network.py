@@ -10,6 +10,9 @@ from tablebase.game import registry
 from tablebase.game.position import Position
 from tablebase.pipeline.searching import SearchLimits
 from tablebase.prover.claims import securing, solve
+from tablebase.prover.compiled_game import Claim, compiled_game_for
+from tablebase.prover.endgames import EndgameTables
+from tablebase.prover.search import Search
 
 from .test_prover import margin, sample
 
@@ -85,3 +88,13 @@ def test_it_finds_a_tables_values_and_moves(weights, trusted, swap, solved, monk
         values, children = zip(*own.each(rate, rows), strict=True)
         assert list(values) == list(map(margin, rows))
         assert [-value.low for value in own.each(solve, children)] == list(values)
+
+
+@pytest.mark.slow
+def test_a_search_ends_although_its_table_has_room_for_one_entry_of_a_position(monkeypatch):
+    monkeypatch.setattr(search, "_UNGUIDED_CELLS", 0)
+    game = Hex(registry.resolve("hex-4x4").codec.grid, swap=False)
+    with Search(compiled_game_for(game), EndgameTables(), 1, 1 << 20, seconds=60) as own:
+        own.transpositions._entries[8:] = -1  # each of the greatest work
+        own._searchers[0]._workspace.net.trusted = 0
+        assert own.decide(Claim(Position.start(game).moves()["c2"].key, 1)) < 1

@@ -100,7 +100,7 @@ FAMILY = Family(
     pattern="hex-WxH[-swap]",
     example="hex-4x4",
     build=build,
-    solves="tables of up to 25 cells, and proofs up to 8x8",
+    solves="tables of up to 25 cells, and proofs up to 9x9",
     known="the first player wins on a square board, swap aside (theorem: strategy stealing)",
     ladder=("hex-3x3", "hex-4x4", "hex-5x4"),
 )

@@ -279,15 +279,18 @@ def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
     trusted = _POSITION << net_at(me.net).trusted
     if me.reopens and call(me.deepen, (context, address, 1, top, depth, trusted)) == _WON:
         return 1
+    # They are kept here, since in a full table each of the two entries may replace the other.
+    ours, theirs = _effort(me, node, 1), _effort(me, node, 0)
     while not me.reopens:
         low, high = bounds_of(known(me, node))
         if not low < bound <= high:
             return low if low >= bound else high
-        ours, theirs = _effort(me, node, 1), _effort(me, node, 0)
         if min(ours, theirs) >= trusted:
             break
         attacks = bound if ours == theirs else int(ours < theirs)
         limit = min(2 * max(ours, theirs), trusted)
-        if call(me.deepen, (context, address, attacks, top, depth, limit)) == STOPPED:
+        found = call(me.deepen, (context, address, attacks, top, depth, limit))
+        if found == STOPPED:
             return STOPPED
+        ours, theirs = (found, theirs) if attacks else (ours, found)
     return call(me.method, (context, address, bound, top, depth))
