@@ -21,7 +21,7 @@ from ..prover.in_time import value_in_time
 from ..prover.search import Search
 from ..prover.searcher import Searcher
 
-_POSITIONS_A_TEST = 2_000_000
+_LEAST_A_TEST, _POSITIONS_A_TEST = 20_000, 2_000_000
 _LEAVES_A_TEST = 128  # a limit too, since in some games a position takes a millisecond
 
 
@@ -99,7 +99,8 @@ class SearchJudge:
     def __init__(self, search: Search, obeys_clock: bool, has_book: bool) -> None:
         """Past a book, every search is short enough to finish."""
         self._search, self._obeys_clock = search, obeys_clock
-        short = min(_POSITIONS_A_TEST, _LEAVES_A_TEST * search.compiled.heuristics.leaf_nodes)
+        by_leaves = _LEAVES_A_TEST * search.compiled.heuristics.leaf_nodes
+        short = min(max(by_leaves, _LEAST_A_TEST), _POSITIONS_A_TEST)
         self._limit = sys.maxsize >> 1 if has_book else short
 
     def has_table(self, variant: str | None) -> bool:
