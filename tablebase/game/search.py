@@ -111,8 +111,10 @@ class CellNetwork(NamedTuple):
     layers: int = 4
     notes: int = 1
     """How many integers `Lemmas.glance` may write."""
-    inflation: int = 32
-    """About how many times its guesses exceed the work, since each attacking move has a toll."""
+    inflation: int = 8
+    """How many positions of a guess are added for each that an attack has taken. With more, the
+    search turns sooner to other attacks.
+    """
     trusted: int = 48
     """The doublings of a proof that it is believed up to. If both sides' wins look larger, it only
     cannot tell who wins, and proof numbers take over.
