@@ -1,4 +1,4 @@
-"""Hex's search, where a network orders the moves."""
+"""The search of Hex that a network guides."""
 
 import random
 

@@ -1,6 +1,5 @@
 """The two ways to value the positions of a game that was played: by tables, and by search."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, Protocol
@@ -17,6 +16,7 @@ from ..play.best_moves import BestMoves
 from ..play.bulk_prober import BulkProber
 from ..play.lines import Line
 from ..prover.claims import solve
+from ..prover.compiled_game import NO_LIMIT
 from ..prover.in_time import value_in_time
 from ..prover.search import Search
 from ..prover.searcher import Searcher
@@ -101,7 +101,7 @@ class SearchJudge:
         self._search, self._obeys_clock = search, obeys_clock
         by_leaves = _LEAVES_A_TEST * search.compiled.heuristics.leaf_nodes
         short = min(max(by_leaves, _LEAST_A_TEST), _POSITIONS_A_TEST)
-        self._limit = sys.maxsize >> 1 if has_book else short
+        self._limit = NO_LIMIT if has_book else short
 
     def has_table(self, variant: str | None) -> bool:
         return True

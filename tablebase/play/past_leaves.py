@@ -1,6 +1,5 @@
 """Past a leaf of a proof, where a search takes up what the leaf claims."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
@@ -8,7 +7,7 @@ from itertools import pairwise
 from ..game.interface import Game
 from ..game.value import Value
 from ..prover.claims import securing
-from ..prover.compiled_game import Claim, compiled_game_for
+from ..prover.compiled_game import NO_LIMIT, Claim, compiled_game_for
 from ..prover.endgames import EndgameTables
 from ..prover.search import Search
 from ..prover.searcher import Searcher
@@ -18,7 +17,6 @@ LEEWAY = 64  # times the limit at a leaf
 SEARCH_MEMORY = 1 << 28
 
 _LEAST_SEARCH = 20_000  # positions, since a reply that a lemma ruled out was never searched
-_NO_LIMIT = sys.maxsize >> 1
 
 _Advice = tuple[Value, str | None]
 
@@ -73,7 +71,7 @@ class PastLeaves:
         """
         advice = None
         for before, debt in pairwise(trail):
-            if not _holds(searcher, debt, self._limit if before.is_movers else _NO_LIMIT):
+            if not _holds(searcher, debt, self._limit if before.is_movers else NO_LIMIT):
                 return _shown(searcher, trail[-1], holds=False)
             advice = _shown(searcher, debt, holds=True)
         return advice or _shown(searcher, trail[0], holds=True)

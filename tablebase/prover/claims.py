@@ -1,12 +1,11 @@
 """From claims that hold or fail to a position's value and its best moves."""
 
-import sys
 from collections.abc import Callable, Iterator
 from itertools import count
 
 from ..game.position import Position
 from ..game.value import Value
-from .compiled_game import Claim
+from .compiled_game import NO_LIMIT, Claim
 from .context import child_bound
 from .searcher import Searcher
 
@@ -35,7 +34,7 @@ def narrowing(
         yield value
 
 
-def solve(searcher: Searcher, position: Position, limit: int = sys.maxsize >> 1) -> Value:
+def solve(searcher: Searcher, position: Position, limit: int = NO_LIMIT) -> Value:
     """Only bounds, if a test takes more than so many positions."""
     if known := searcher.book(position):
         return known

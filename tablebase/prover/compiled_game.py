@@ -1,6 +1,7 @@
 """A game's SearchRules, compiled behind the few functions that every search calls."""
 
 import ctypes
+import sys
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -154,6 +155,10 @@ def copy_words(source: int, target: int, size: int) -> None:
     """So many bytes, to a lower address or to one that is clear of them."""
     for word in range(size // WORD):
         int64_at(target)[word] = int64_at(source)[word]
+
+
+NO_LIMIT = sys.maxsize >> 1
+"""On the positions of a search. It leaves room to add those already searched."""
 
 
 class Claim(NamedTuple):

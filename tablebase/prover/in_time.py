@@ -4,12 +4,10 @@ Its Search must serve nothing else, and its tables must obey the rule: what it l
 under the rule.
 """
 
-import sys
-
 from ..game.position import Position
 from ..game.value import Value
 from .claims import narrowing
-from .compiled_game import Claim
+from .compiled_game import NO_LIMIT, Claim
 from .cyclic_search import UNKNOWN
 from .searcher import Searcher
 
@@ -30,7 +28,7 @@ def _test(searcher: Searcher, position: Position, bound: int, limit: int) -> int
 
 
 def value_in_time(
-    searcher: Searcher, position: Position, limit: int = sys.maxsize >> 1
+    searcher: Searcher, position: Position, limit: int = NO_LIMIT
 ) -> tuple[Value, str | None]:
     """With a move that gets it. Each test gives up after `limit` positions, and leaves bounds."""
     *_, value = narrowing(position, lambda claim: _test(searcher, position, claim.bound, limit))

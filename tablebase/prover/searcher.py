@@ -1,7 +1,6 @@
 """One thread's part of a search: its context, and the questions that it answers."""
 
 import ctypes
-import sys
 import zlib
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +14,7 @@ from ..jit.compiled import Compiled
 from ..jit.pointers import WORD, address_of, allocate, call
 from . import alphabeta, cyclic_search, dfpn, effort_search
 from .attack import HOPELESS, attack
-from .compiled_game import REGARDLESS, Claim, CompiledGame, copy_words, node_at
+from .compiled_game import NO_LIMIT, REGARDLESS, Claim, CompiledGame, copy_words, node_at
 from .context import (
     DEEPEST,
     STEP_BYTES,
@@ -145,7 +144,7 @@ class Searcher:
         return lead
 
     def test(
-        self, claim: Claim, limit: int = sys.maxsize >> 1, within: int = -1, clock: int = 0
+        self, claim: Claim, limit: int = NO_LIMIT, within: int = -1, clock: int = 0
     ) -> int | None:
         """A lower bound if the claim holds, else an upper one; None after so many positions.
 

@@ -1,7 +1,6 @@
 """`verify` of a book: its rows against the rules, and its last ply against a plain search."""
 
 import random
-import sys
 
 from .. import progress
 from ..errors import InputError
@@ -9,7 +8,7 @@ from ..machine import Workers
 from ..pipeline.proof.book import can_have_book
 from ..pipeline.proof.book_rows import BookRows
 from ..pipeline.searching import SearchLimits
-from ..prover.compiled_game import Claim, compiled_game_for
+from ..prover.compiled_game import NO_LIMIT, Claim, compiled_game_for
 from ..prover.endgames import EndgameTables
 from ..prover.leaf_search import LeafSearch
 from ..store.book import Book
@@ -30,7 +29,7 @@ def check_book(folder: StoredDataset, sample: int | None, limits: SearchLimits) 
     def check(row: int) -> None:
         key, margin = int(book.keys[row]), int(book.margins[row])
         for bound in {margin, margin + 1} & {0, 1}:
-            if search.holds(Claim(key, bound), sys.maxsize >> 1) != (bound == margin):
+            if search.holds(Claim(key, bound), NO_LIMIT) != (bound == margin):
                 board = book.game.notation.board(key)
                 raise folder.damaged(POSITIONS, f"has a value at {board} that a search contradicts")
 
