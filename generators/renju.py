@@ -22,7 +22,7 @@ from .common.line_search import LineSearch
 from .common.line_views import line_network
 from .common.lines import starts_by_step
 from .common.placing import PlacingGame, PlacingNotation, build_place, rectangle_codec
-from .common.renju_fouls import build_fouls
+from .common.renju_fouls import build_fouls, name_of_foul
 from .common.stones import Goal
 
 _THREAT_EFFORT = 300
@@ -89,7 +89,8 @@ class RenjuNotation(PlacingNotation):
         taken, _ = self.codec.stones(key)
         if move not in self.names or (taken >> self.names.index(move)) & 1:
             return super().explain_illegal(key, move)
-        return "X may not make an overline, two fours or two threes"
+        xs, os, _, _ = self.codec.decode(key)
+        return f"X may not make {name_of_foul(self.grid, xs, os, self.names.index(move))}"
 
     def sgf(self) -> Sgf:
         return Sgf(4, 15, self.grid.named_rows())

@@ -1,6 +1,8 @@
 """Gomoku and Renju as a player asks about them, and the network that guides their search."""
 
+import json
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -12,10 +14,12 @@ from tablebase.play.lines import set_up
 from tablebase.prover.claims import solve
 from tablebase.prover.compiled_game import CompiledGame
 
+from .helpers import ROOT
 from .test_naive_proved import twin
 from .test_threat_space import random_positions
 
 slow = pytest.mark.slow
+GOMOKU = ROOT / "artifacts/proofs/gomoku-proof"
 
 
 def ends_in(variant, moves):
@@ -124,3 +128,49 @@ def test_a_win_by_quiet_moves_is_proved_and_played_out(prove, cli):
         assert found.winner == "first", moves
         moves.append(found.line[0] if found.to_move == "first" else rng.choice(found.moves).move)
     assert found.winner == "first"
+
+
+@pytest.mark.parametrize(
+    ("moves", "foul"),
+    [
+        ("e8 a1 f8 a3 g8 a5 i8 a7 j8 a9", "an overline"),
+        ("e8 a1 f8 a3 g8 a5 h5 a7 h6 a9 h7 a11", "two fours"),
+        ("e8 a1 g8 a3 i8 a5 k8 a7", "two fours"),
+        ("f8 a1 g8 a3 h6 a5 h7 a7", "two threes"),
+    ],
+)
+def test_a_forbidden_move_names_its_rule(cli, moves, foul):
+    cli("prove", "renju", "--moves", f"{moves} h8").refused(f"X may not make {foul}.")
+
+
+def test_probe_does_not_list_hundreds_of_moves_that_it_knows_nothing_of(cli):
+    said = cli("probe", GOMOKU, "--moves", "h8 h9").out
+    assert "Nothing is known of 22" in said and len(said) < 3000
+
+
+@slow
+def test_the_line_follows_a_finished_proof(prove, library):
+    """A search would take minutes to find this one."""
+    shutil.copytree(GOMOKU, library / "proofs" / GOMOKU.name)
+    for moves in ("h8 i9", "h8 g9"):
+        row = prove("gomoku", "--moves", moves, "--no-certificate")
+        assert ends_in("gomoku", moves.split() + row["line"]) == "first"
+        assert row["searched"] < 20_000
+
+
+@slow
+def test_a_row_that_cannot_finish_starves_no_other(cli, tmp_path):
+    (tmp_path / "games.csv").write_text("moves\nh8 i9\nh8 a1 i8 a15 h9 o1\n")
+    flags = "--search", "--threads", 1, "--time", "15s", "--format", "json"
+    hard, easy = json.loads(cli("label", "gomoku", tmp_path / "games.csv", *flags).out)
+    assert "time ran out" in hard["error"] and easy["winner"] == "first"
+
+
+@slow
+def test_the_end_of_a_game_is_reviewed(cli, tmp_path):
+    (tmp_path / "game.csv").write_text("moves\nh8 a1 i8 a2 j8 a3 k8 a4 l8\n")
+    flags = "--search", "--each-move", "--format", "json"
+    rows = cli("label", "gomoku", tmp_path / "game.csv", *flags).json()
+    assert [row["value"] for row in rows[-2:]] == ["loss", "win"]
+    assert rows[-1]["best_moves"] == "g8 l8 a5"  # that stops O, and keeps the straight four
+    assert rows[0]["value"] is None

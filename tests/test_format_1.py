@@ -15,7 +15,6 @@ from pathlib import Path
 import pytest
 
 import tablebase
-from tablebase.game import registry
 
 from .conftest import QUICK
 from .helpers import ROOT
@@ -25,6 +24,7 @@ LIBRARY = Path(__file__).with_name("format-1")
 RULES = LIBRARY / "take_away.py"
 RECORDS = list(map(json.loads, (LIBRARY / "answers.jsonl").read_text().splitlines()))
 ANSWERS = {record["dataset"]: record for record in RECORDS}
+RELEASED_FAMILIES = 26  # with one of a user's, and without Gomoku, whose variants are m,n,k-games
 TOO_LARGE_TO_KEEP = {"morris6", "teeko"}
 
 
@@ -76,30 +76,50 @@ def test_it_verifies(cli, dataset):
     assert (manifest["format"], result["classes"]) == (1, manifest["classes"])
 
 
-def test_every_family_has_a_lean_and_a_full_table():
+def test_every_released_family_has_a_lean_and_a_full_table():
     manifests = [json.loads(path.read_text()) for path in LIBRARY.rglob("manifest.json")]
     assert len(manifests) == len(ANSWERS)
     tables = [manifest for manifest in manifests if manifest["strength"] != "weak"]
     for lean in (False, True):
         covered = {manifest["game"] for manifest in tables if manifest["lean"] == lean}
-        # Gomoku's variants are m,n,k-games.
-        assert set(registry.families()) - covered == {"gomoku", *TOO_LARGE_TO_KEEP}
+        assert len(covered | TOO_LARGE_TO_KEEP) == RELEASED_FAMILIES
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    """A folder with its source."""
+    source = tmp_path_factory.mktemp("release")
+    archive = source / "release.tar"
+    if subprocess.run(["git", "archive", "-o", archive, RELEASE], cwd=ROOT).returncode:
+        pytest.skip("the release is not in this checkout's history")
+    with tarfile.open(archive) as files:
+        files.extractall(source, filter="data")
+    return source
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("start", [["hex-6x6"], ["gomoku", "--moves", "h8 a1 i8 a15 h9 o1"]])
+def test_the_releases_search_leaves_verify(cli, release, tmp_path, start):
+    """They were cut to another size, under other lemmas."""
+    command = [sys.executable, "-m", "tablebase", "prove", *start, "--dir", tmp_path]
+    subprocess.check_call(command, cwd=release)
+    (folder,) = tmp_path.glob("[!.]*-proof*")
+    assert json.loads((folder / "manifest.json").read_text())["format"] == 1
+    assert "search" in tablebase.open(folder).sql("SELECT leaf FROM proof")["leaf"]
+    assert cli("verify", folder).code == 0
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("flags", [["--lean"], []])
 @pytest.mark.parametrize("variant", sorted(TOO_LARGE_TO_KEEP))
-def test_the_release_itself_writes_the_tables_that_are_too_large(cli, tmp_path, variant, flags):
-    archive, source = tmp_path / "release.tar", tmp_path / "release"
-    if subprocess.run(["git", "archive", "-o", archive, RELEASE], cwd=ROOT).returncode:
-        pytest.skip("the release is not in this checkout's history")
-    with tarfile.open(archive) as files:
-        files.extractall(source, filter="data")
+def test_the_release_itself_writes_the_tables_that_are_too_large(
+    cli, release, tmp_path, variant, flags
+):
     old = [sys.executable, "-m", "tablebase"]
-    subprocess.check_call([*old, "generate", variant, *flags, "--dir", tmp_path], cwd=source)
+    subprocess.check_call([*old, "generate", variant, *flags, "--dir", tmp_path], cwd=release)
     assert json.loads((tmp_path / variant / "manifest.json").read_text())["format"] == 1
     question = ["probe", tmp_path / variant, "--moves", "a1 e5", "--format", "json"]
-    assert cli(*question).json() == json.loads(subprocess.check_output(old + question, cwd=source))
+    assert cli(*question).json() == json.loads(subprocess.check_output(old + question, cwd=release))
     assert cli("verify", tmp_path / variant).code == 0
 
 

@@ -117,6 +117,7 @@ def test_a_solve_that_cannot_fit_is_refused_with_one_that_can(cli, library, monk
     cli("generate", "connect4-5x5").refused("connect4-5x5 --lean")
     cli("generate", "connect4-5x5", "--lean", "--memory", "100M").refused("memory", "--memory")
     cli("generate", "mnk-6x6-k1").refused("63 bits")
+    cli("generate", "gomoku").refused("63 bits", "a smaller size", "prove gomoku")
     assert not library.exists()
 
 

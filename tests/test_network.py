@@ -61,10 +61,16 @@ def test_the_kernel_computes_what_the_trainer_fits():
     assert list(costs_of([], 25).values()) == pytest.approx(UNIT * (EASIEST - eases), abs=3)
 
 
-def test_a_network_is_refused_where_its_searches_would_be_unsound(monkeypatch):
-    game = registry.resolve("tictactoe")
-    monkeypatch.setattr(game, "build_heuristics", GO.build_heuristics)
-    with pytest.raises(TypeError, match="a game with cycles"):
+@pytest.mark.parametrize(
+    ("variant", "lender", "cause"),
+    [("tictactoe", "go-5x5", "a game with cycles"), ("kalah-2x4", "hex-7x7", "proof numbers")],
+)
+def test_a_network_is_refused_where_its_searches_would_be_unsound(
+    monkeypatch, variant, lender, cause
+):
+    game = registry.resolve(variant)
+    monkeypatch.setattr(game, "build_heuristics", registry.resolve(lender).build_heuristics)
+    with pytest.raises(TypeError, match=cause):
         CompiledGame(game)
 
 

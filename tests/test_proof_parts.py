@@ -293,3 +293,32 @@ def test_a_cluster_proves_the_parts(arguments, cli, solved, library, short_leave
     assert (row["value"], row["score"]) == (due.value, due.score)
     assert "--no-certificate" in arguments or cli("verify", f"{variant}-proof").code == 0
     assert not list(library.glob(".*"))
+
+
+def test_a_proof_in_the_folder_proofs_is_not_made_again(prove, cli, library):
+    first = prove(C4)
+    name, shipped = first["dataset"], library / "proofs" / first["dataset"]
+    shipped.parent.mkdir()
+    (library / name).rename(shipped)
+    cli("probe", C4).refused(f"Its proof is {name}")
+
+    assert prove(C4, "--no-certificate")["searched"] is None
+    assert not (library / name).exists()
+
+    again = prove(C4)
+    assert (again["searched"], again["value"]) == (None, first["value"])
+    assert (library / name / PART).read_bytes() == (shipped / PART).read_bytes()
+    assert cli("verify", library / name).code == 0
+
+
+def test_a_damaged_proof_in_that_folder_is_made_again(prove, cli, library):
+    name = prove(C4)["dataset"]
+    (library / "proofs").mkdir()
+    (library / name).rename(library / "proofs" / name)
+    (library / "proofs" / name / PART).write_bytes(b"lost")
+    assert prove(C4)["searched"] and cli("verify", library / name).code == 0
+
+
+def test_a_move_that_a_part_has_behind_it_says_where_moves_begin(prove, cli):
+    name = prove("tictactoe", "--moves", "b2 b3")["dataset"]
+    cli("probe", name, "--moves", "b2 b3").refused("move 1 (b2)", "this proof's own position")

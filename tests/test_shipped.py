@@ -81,6 +81,17 @@ def test_a_winning_strategy_has_a_move_after_replies_that_a_lemma_ruled_out(name
 
 
 @pytest.mark.slow
+def test_a_strategy_in_hex_connects_without_delay():
+    """The defender only fills the rim, so nearly any move would keep the win."""
+    proof, moves = tablebase.open(ROOT / "artifacts/proofs/hex-8x8-proof"), []
+    rim = [f"{column}{row}" for column in "ah" for row in range(1, 9)]
+    while not (found := proof.probe(moves=moves)).terminal:
+        idle = next(cell for cell in rim if cell not in moves)
+        moves.append(found.line[0] if found.to_move == "first" else idle)
+    assert found.winner == "first" and len(moves) < 22, moves
+
+
+@pytest.mark.slow
 def test_gomokus_strategy_beats_a_defence_that_stops_each_threat():
     """The defender keeps to the replies that no lemma rules out, and mostly to the best."""
     proof, game = tablebase.open(ROOT / "artifacts/proofs/gomoku-proof"), registry.resolve("gomoku")

@@ -190,3 +190,12 @@ def build_fouls(grid: Grid) -> Fouls:
         return verdict > 0 or verdict == _FOUL
 
     return Fouls(_build_fair(grid, _build_is_foul(grid, judge)), _build_fair(grid, seems_foul))
+
+
+def name_of_foul(grid: Grid, xs: int, os: int, cell: int) -> str:
+    """Of a move that is one."""
+    stones = xs | (1 << cell)
+    sixes = (line for line in grid.lines(6) if cell in line)
+    if any(all((stones >> own) & 1 for own in line) for line in sixes):
+        return "an overline"
+    return "two fours" if _build_judge(grid)(xs, os, cell) == _FOUL else "two threes"

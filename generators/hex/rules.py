@@ -50,6 +50,20 @@ def build_is_joined(grid: Grid) -> Callable[[int, int], bool]:
     return is_joined
 
 
+def stones_lacking(grid: Grid, stones: int, empty: int, side: int) -> int:
+    """The fewest empty cells that would join a side's edges, in plain Python."""
+    top, bottom, left, right = edges_of(grid)
+    start, end = (left, right) if side else (top, bottom)
+    neighbours, reached = build_neighbours(grid), 0
+    for lacking in range(grid.area):
+        while joined := (start | neighbours(reached)) & stones & ~reached:
+            reached |= joined
+        if reached & end:
+            return lacking
+        reached |= (start | neighbours(reached)) & empty
+    return grid.area
+
+
 def minimal_chains(grid: Grid, side: int) -> Iterator[list[int]]:
     """The cells of every winning chain that has no stone to spare."""
     top, bottom, left, right = edges_of(grid)

@@ -10,6 +10,7 @@ from .connections import GRADE_ROOM, NO_LINK, build_connect
 from .graph import Graphs
 from .inferior import Filled, build_fill, build_undominated
 from .resistance import build_add_currents
+from .rules import stones_lacking
 from .views import hex_network
 
 _UNGUIDED_CELLS = 36  # so small a board is solved before a network would be compiled
@@ -19,7 +20,7 @@ _CURRENT_UNIT = 1 << 8
 
 class HexSearch:
     def __init__(self, codec: PlacingCodec, swap: bool) -> None:
-        self._swap = swap
+        self._codec, self._swap = codec, swap
         self._graphs = Graphs(codec.grid)
         self._fill = fill = build_fill(self._graphs)
         area = codec.grid.area
@@ -134,4 +135,12 @@ class HexSearch:
             focus=25,
             leaf_nodes=1 << (5 if network else 10),
             cell_network=network,
+            headway=self._headway,
         )
+
+    def _headway(self, key: int) -> int:
+        """Of the side that has just moved. Once it is sure to connect, any move would win."""
+        grid = self._codec.grid
+        own, other, turn, _ = self._codec.decode(key)
+        full = (1 << grid.area) - 1
+        return -stones_lacking(grid, other & full, full & ~(own | other), 1 - turn)

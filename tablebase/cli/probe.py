@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..draw import marks
+from ..game.value import Value
 from ..play.cell_codes import board_of
 from ..play.lines import first_number, folder_for
 from ..play.probe import MateMove, MateProbe, Probe, ProofProbe, mate_in, value_of
@@ -26,6 +27,9 @@ from .options import (
     ZeroBased,
     refuse_unknown_options,
 )
+
+_UNKNOWN_MOVES_LISTED = 20
+_LONGEST_BOARD_LISTED = 120
 
 
 def probe(
@@ -57,10 +61,28 @@ def probe(
         print(prose.probe(analysis))
         if picture := prose.picture(*marks.as_probed(analysis)):
             print(f"\n{picture}")
-        if result.moves:
-            print()
-            columns = _move_columns(analysis)
-            tables.write(sys.stdout, style, list(columns), zip(*columns.values(), strict=True))
+        _write_moves(analysis)
+
+
+def _write_moves(analysis: Analysis) -> None:
+    """On a large board, the moves of which a proof says nothing would bury the answer."""
+    moves, position = analysis.probe.moves, analysis.position
+    children = position.moves()
+    unknown = [
+        move.move
+        for move in moves
+        if isinstance(analysis.probe, ProofProbe)
+        and not move.value
+        and value_of(move, analysis.game).bounds
+        == Value.by_rules(children[move.move]).of_move(position, children[move.move]).bounds
+    ]
+    hidden = set(unknown if len(unknown) > _UNKNOWN_MOVES_LISTED else ())
+    columns = _move_columns(analysis)
+    if rows := [row for row in zip(*columns.values(), strict=True) if row[0] not in hidden]:
+        print()
+        tables.write(sys.stdout, Format.table, list(columns), rows)
+    if hidden:
+        print(f"\nNothing is known of {len(hidden)} moves, which are not listed.")
 
 
 def _as_a_move(result: Probe) -> dict[str, object]:
@@ -90,4 +112,6 @@ def _move_columns(analysis: Analysis) -> dict[str, Sequence[object]]:
         if result.score is not None:
             columns["score"] = [move.score for move in moves]
         columns["plies"] = [move.depth or "" for move in moves]
-    return columns | {"board": [move.board for move in moves]}
+    if len(result.board) <= _LONGEST_BOARD_LISTED:
+        columns["board"] = [move.board for move in moves]
+    return columns

@@ -23,6 +23,7 @@ from ..prover.searcher import Searcher
 
 _LEAST_A_TEST, _POSITIONS_A_TEST = 20_000, 2_000_000
 _LEAVES_A_TEST = 128  # a limit too, since in some games a position takes a millisecond
+_TESTS_A_POSITION = 16  # and a limit for all its moves together, since there may be hundreds
 
 
 class Rated(NamedTuple):
@@ -102,6 +103,7 @@ class SearchJudge:
         by_leaves = _LEAVES_A_TEST * search.compiled.heuristics.leaf_nodes
         short = min(max(by_leaves, _LEAST_A_TEST), _POSITIONS_A_TEST)
         self._limit = NO_LIMIT if has_book else short
+        self._budget = NO_LIMIT if has_book else _TESTS_A_POSITION * min(by_leaves, short)
 
     def has_table(self, variant: str | None) -> bool:
         return True
@@ -126,10 +128,10 @@ class SearchJudge:
         clock = position.game.clock
         if self._obeys_clock and clock and position.clock >= clock.plies and not position.is_over:
             return Rated(Value.exact(0), " ".join(position.moves()))
-        gets = {}
+        gets, began = {}, searcher.context.nodes
         for move, child in position.moves().items():
             gets[move] = self._value(searcher, child).of_move(position, child)
-            if not gets[move].is_exact:
+            if not gets[move].is_exact or searcher.context.nodes - began > self._budget:
                 return None
         if not gets:
             return Rated(Value.by_rules(position), None)

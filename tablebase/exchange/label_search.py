@@ -1,6 +1,7 @@
 """`label --search`: a user's rows, each valued by a search in place of a table."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..game.position import Position
 from ..game.value import Value
 from ..play import review
 from ..prover.claims import all_securing, securing, solve
+from ..prover.compiled_game import NO_LIMIT
 from ..prover.in_time import value_in_time
 from ..prover.search import Search
 from ..prover.searcher import Searcher
@@ -20,6 +22,8 @@ from .reading import Grader
 from .sheet import Given, Sheet
 
 _BATCH_ROWS = 256
+_ROUNDS = 2_000, 200_000, NO_LIMIT
+"""Under a limit on time, the positions that each row may take. Hard rows then starve no others."""
 
 
 class SearchLabeller(Columns):
@@ -54,28 +58,33 @@ class SearchLabeller(Columns):
     def _results(self, given: list[Given]) -> Iterator[dict[str, Any]]:
         found: dict[int, dict[str, Any]] = {}
 
-        def work(searcher: Searcher, row: int) -> int:
-            found[row] = self._label(searcher, given[row])
-            return row
+        def work(searcher: Searcher, row: int, limit: int) -> None:
+            if row not in found and (labels := self._label(searcher, given[row], limit)):
+                found[row] = labels
 
         done = 0
-        rows = range(0) if self._halted else range(len(given))
+        limits = [NO_LIMIT] if self._search.seconds_left is None else _ROUNDS
         try:
-            for row in self._search.each(work, rows):
-                done += 1
-                yield found.pop(row)
+            for limit in () if self._halted else limits:
+                for _ in self._search.each(partial(work, limit=limit), range(done, len(given))):
+                    while done in found:
+                        yield found[done]
+                        done += 1
         except UnfinishedError as stop:
             self.stopped = str(stop)
             self._halted = True
             self._search.halt()
         for row in range(done, len(given)):
-            yield found.get(row, {"error": f"not searched: {self.stopped}."})
+            yield found.get(row, {"error": f"unfinished: {self.stopped}."})
 
-    def _label(self, searcher: Searcher, given: Given) -> dict[str, Any]:
+    def _label(self, searcher: Searcher, given: Given, limit: int) -> dict[str, Any] | None:
+        """None if its value takes more than so many positions."""
         game = self._game
         try:
             position = self._sheet.follow(self._grader, given, lambda table: True).line.end
-            value, best = self._rate(searcher, position)
+            value, best = self._rate(searcher, position, limit)
+            if not value.is_exact:
+                return None
             line = winning_line(searcher, position, value.low) if game.shows_line else []
         except InputError as error:
             return {"error": str(error)}
@@ -91,13 +100,13 @@ class SearchLabeller(Columns):
             "best_moves": " ".join(best) or None,
         }
 
-    def _rate(self, searcher: Searcher, position: Position) -> tuple[Value, list[str]]:
+    def _rate(self, searcher: Searcher, position: Position, limit: int) -> tuple[Value, list[str]]:
         """With moves that keep the value."""
         if self._obeys_clock:
-            value, move = value_in_time(searcher, position)
+            value, move = value_in_time(searcher, position, limit)
             return value, [move] if move else []
-        value = solve(searcher, position)
-        if position.is_over:
+        value = solve(searcher, position, limit)
+        if position.is_over or not value.is_exact:
             return value, []
         find = all_securing if self._has_book else securing
         return value, find(searcher, position, value.low)

@@ -159,5 +159,5 @@ class Heuristics(NamedTuple):
     cell_network: CellNetwork | None = None
     """With proof numbers, which take over where its own search finds no win for either side."""
     headway: Callable[[int], int] | None = None
-    """Of a key, in plain Python. Among cycles, a lemma may give a win and no distance. The winner
-    then takes the move that makes most headway, which must bring the end nearer."""
+    """Of a key, in plain Python. A lemma may give a win and no distance. The winner then takes the
+    move that makes most headway. Among cycles, that must bring the end nearer."""

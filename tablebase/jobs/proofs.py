@@ -58,10 +58,11 @@ class Attempt(NamedTuple):
     variant: str
     root: Position
     found: Proved
+    wants_certificate: bool = True
 
     @property
     def proof(self) -> Proof:
-        variant, root, found = self
+        variant, root, found, _ = self
         game, value = root.game, found.value
         proof = Proof(
             variant=variant,
@@ -104,7 +105,8 @@ class Attempt(NamedTuple):
 
     def require_finished(self) -> None:
         if why := self.found.stopped:
-            lacking = "certificate" if self.found.best_move else "proof"
+            last_step = "certificate" if self.wants_certificate else "line"
+            lacking = last_step if self.found.best_move else "proof"
             raise UnfinishedError(f"the {lacking} is unfinished: {why}. A new run resumes it.")
 
 
@@ -154,4 +156,4 @@ def attempt(
     if registry.any_table(game.variant):  # a proof belongs to one variant, and uses its tables
         position = position._replace(game=registry.resolve(game.table_of(position.key) or ""))
     prover = Prover(library, position, limits)
-    return Attempt(game.variant, prover.root, prover.run(request))
+    return Attempt(game.variant, prover.root, prover.run(request), request.certificate)

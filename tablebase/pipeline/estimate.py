@@ -138,7 +138,7 @@ class Planner:
         else:
             work = self._library.work_folder(target.name)
             shortage = _lack_of_disk(work, disk, memory, _size_of(work) - self.promised_disk)
-        if not shortage and not game.codec.fits_key:
+        if not game.codec.fits_key:  # then no disk would do
             shortage = f"its positions do not fit a key of {KEY_BITS} bits"
         if not shortage and memory > limit:
             shortage = f"needs {words.size(memory)} of memory, where {words.size(limit)} {source}"
@@ -205,6 +205,8 @@ class Planner:
             if lean.fits and lean.classes <= estimate.classes:
                 command = self._library.generate_command(other.name, "--lean")
                 return f"Try `{command}` (about {words.duration(lean.seconds)}), or a smaller size."
+        if not target.game.codec.fits_key:
+            return "Choose a smaller size."
         return "Allow more --memory, or give --dir a folder with more room."
 
 

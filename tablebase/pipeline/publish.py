@@ -78,6 +78,13 @@ def entry(folder: Path, path: str, rows: int | None, first_key: int | None = Non
     return File(path, rows, file.stat().st_size, files.sha256(file), first_key)
 
 
+def copy_rows(folder: StoredDataset, staged: Path) -> Manifest:
+    for file in folder.manifest.data_files:
+        (staged / file.path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(folder.path / file.path, staged / file.path)
+    return replace(folder.manifest, files=list(folder.manifest.data_files))
+
+
 def publish_searched(
     library: Library, name: str, write: Callable[[Path], Manifest]
 ) -> StoredDataset:

@@ -105,7 +105,7 @@ def play(position: Position, moves: Sequence[str], before: int = 0) -> Line:
 
 def _why_illegal(position: Position, typed: str) -> str:
     if position.is_over:
-        return f"it comes after the end of the game, at {words.echo(position.board)}"
+        return "it comes after the end of the game"
     reason = position.game.notation.explain_illegal(position.key, typed)
     reason = reason or f"the legal moves are {words.echo(' '.join(position.moves()))}"
     if typed == "0" and numbered_moves(position.game):

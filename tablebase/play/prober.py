@@ -11,6 +11,7 @@ from ..game.position import Position
 from ..game.timed_moves import Timer
 from ..game.value import Value
 from ..store.dataset import StoredDataset, as_root
+from ..store.manifest import PROOF
 from .lines import Line, Moves, origin, play, read_board, separate, split, unreachable
 from .probe import GainProbe, Move, Probe, value_of
 from .timed_probe import TimedProber
@@ -91,7 +92,7 @@ class Prober:
         if analysis.unknown:
             command = words.command("prove", self.game.variant, "--board", analysis.probe.board)
             raise InputError(
-                f"{words.echo(analysis.probe.board)} is outside {analysis.probe.variant}, "
+                f"that position is outside {analysis.probe.variant}, "
                 f"which holds only what its strategies lead to. Try `{command}`."
             )
         return analysis
@@ -101,7 +102,7 @@ class Prober:
         game = self.game
         if self.folder.manifest.weak:
             root = self.folder.root() if board is None else as_root(read_board(game, board))
-            played = play(root, split(game, moves))
+            played = self._play_in_proof(root, split(game, moves), is_given=board is not None)
             proved, chosen = self._follower.rate(played)
             return Analysis(played, proved, [chosen] if chosen else [])
         played = play(origin(game, board), split(game, moves))
@@ -120,6 +121,15 @@ class Prober:
             move.move for move, own in zip(found.moves, values, strict=True) if own == values[0]
         ]
         return Analysis(played, found, best)
+
+    def _play_in_proof(self, root: Position, moves: list[str], is_given: bool) -> Line:
+        try:
+            return play(root, moves)
+        except InputError as error:
+            if is_given or self.folder.manifest.variant.endswith(f"-{PROOF}"):
+                raise
+            advice = "Moves begin at this proof's own position, which `probe` shows."
+            raise InputError(f"{error} {advice}") from None
 
     def _analyse_by_book(self, played: Line, with_line: bool) -> Analysis:
         position, children = played.end, played.end.moves()

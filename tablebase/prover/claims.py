@@ -76,7 +76,7 @@ def securing(searcher: Searcher, position: Position, bound: int, within: int = -
     # The search has usually left the answer in its table. If not, no move may hog the time.
     for attempt in count():
         limit = int(game.index is not None) if attempt < 2 else 4 ** (attempt - 2)
-        found: list[tuple[int, int, int, int, str]] = []
+        found: list[tuple[int, int, int, int, int, str]] = []
         for move, claim in list(claims.items()):
             attacking = position.gain(children[move]) < bound
             if (value := searcher.test(claim, limit, within if attacking else -1)) is None:
@@ -87,7 +87,8 @@ def securing(searcher: Searcher, position: Position, bound: int, within: int = -
             work, plies, _ = searcher.inspect(claim)
             plies = max(plies, 0) if attacking else 0
             headway = searcher.headway(claim.key) if attacking and not plies else 0
-            found.append((plies, -headway, work, len(found), move))
+            # With cycles headway must come first, or play might never end.
+            found.append((plies, 0 if game.index else work, -headway, work, len(found), move))
             if limit > 1:
                 break
         if found:

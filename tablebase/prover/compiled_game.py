@@ -179,6 +179,8 @@ class CompiledGame:
             self.method is not Method.CYCLIC or game.key_logic.effect_bits
         ):
             raise TypeError("a network needs a game with cycles, and no gains or extra turns")
+        if self.heuristics.cell_network and self.method is not Method.PROOF_NUMBERS:
+            raise TypeError("a cell network needs a game that proof numbers search")
         if isinstance(game, GraphGame):
             self.rules = from_graph(game)
         else:

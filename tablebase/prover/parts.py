@@ -83,6 +83,14 @@ class Parts:
     def value(self, position: Position) -> Value:
         return bounds_of(position, self._at(position))
 
+    def winning_move(self, position: Position) -> str | None:
+        """As it is played on this board, which may be a mirror image of the row's."""
+        moves = (row.move for row in self.rows(position, position.turn, 1) if row.move)
+        due = position.canonical().moves().get(next(moves, ""))
+        if due is None:
+            return None
+        return next(move for move, own in position.moves().items() if own.place == due.place)
+
     def rows(self, position: Position, player: int, bound: int) -> list[Found]:
         """Those by which a player secures at least so much, the one to follow first."""
         is_movers = player == position.turn

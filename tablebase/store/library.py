@@ -182,7 +182,7 @@ class Library:
         if folder := self._open_literal(name):
             return folder
         for kind in (BOOK, PROOF):
-            if _is_dataset(self.path / f"{meant}-{kind}"):
+            if any(_is_dataset(home / f"{meant}-{kind}") for home in self.searched_homes):
                 raise InputError(
                     f"{meant} has no table in {self.path}. Its {kind} is {meant}-{kind}."
                 )

@@ -21,6 +21,7 @@ from ..store.proof import REST, SEARCH, TABLE, TERMINAL, Row, strategies
 from ..store.proof_rows import Rows
 
 _LEEWAY = 256  # times the writer's limit, since its cache and its order of moves may differ
+_LEAST_LIMIT = 1 << 16  # a proof in format 1 may have leaves far larger than today's
 _BATCH_ROWS = 64
 
 
@@ -58,7 +59,8 @@ class Checker:
         self._rows = rows
         self._leaf_search = leaf_search
         # In a long proof, the writer's cache held more that ours may lack.
-        self._limit = leaf_search.leaf_nodes * max(_LEEWAY, 16 * math.isqrt(len(rows)))
+        leeway = max(_LEEWAY, 16 * math.isqrt(len(rows)))
+        self._limit = max(leaf_search.leaf_nodes * leeway, _LEAST_LIMIT)
         self._due: list[tuple[_Visit, int]] = []
         self._reached = bytearray(len(rows))
         self._parents, self._children = array("q"), array("q")

@@ -1,11 +1,12 @@
 """`prove`: reuse a finished proof, or search for one and move it into the library."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ... import progress
-from ...errors import StaleError, UnfinishedError
+from ...errors import StaleError, TablebaseError, UnfinishedError
 from ...game.clock import CURSED, MAYBE, SURE
 from ...game.position import Position
 from ...game.timed_moves import Timer
@@ -13,8 +14,8 @@ from ...game.value import Value
 from ...store import proof
 from ...store.dataset import StoredDataset, as_root
 from ...store.library import Library, Target
-from ...store.manifest import MANIFEST, PROOF
-from ..publish import publish_searched, refuse_if_in_the_way, working_in
+from ...store.manifest import FORMAT, MANIFEST, PROOF
+from ..publish import copy_rows, publish_searched, refuse_if_in_the_way, working_in
 from ..searching import SearchLimits, tables_for
 from .request import Proved, Request
 
@@ -76,11 +77,11 @@ class Prover:
         return replace(found, value=value, best_move=move, category=category)
 
     def _prove(self, request: Request) -> Proved:
-        if folder := None if request.force else self._finished():
+        if folder := None if request.force else self._finished() or self._shipped():
             has_openings = bool(folder.manifest.files_of("openings"))
             if has_openings or not request.openings:
                 progress.say(f"{self.name} is already finished; --force searches again.")
-                return self._recalled(folder)
+                return self._recalled(self._in_library(folder) if request.certificate else folder)
         from .run import ProofRun  # numba is slow to import
         from .writing import write
 
@@ -104,6 +105,28 @@ class Prover:
             if not self._library.rulebook.is_live(self._game.variant):
                 raise
             return None
+
+    def _shipped(self) -> StoredDataset | None:
+        """From the library's folder `proofs`, if it is whole and rests on no table."""
+        from ...store.proof_rows import Rows
+
+        with suppress(TablebaseError, OSError):
+            folder = self._library.folder(self._library.searched_homes[-1] / self.name)
+            manifest = folder.manifest
+            is_current = manifest.format == FORMAT and folder.game()
+            if is_current and manifest.variant == self.name and not manifest.needs:
+                Rows.read(folder)
+                return folder
+        return None
+
+    def _in_library(self, folder: StoredDataset) -> StoredDataset:
+        """A certificate is always left in the library itself, where a program looks for it."""
+        home = self._library.path / self.name
+        if (home / MANIFEST).exists() and home.samefile(folder.path):
+            return folder
+        refuse_if_in_the_way(home, PROOF)
+        with working_in(self._work, self.name):
+            return publish_searched(self._library, self.name, partial(copy_rows, folder))
 
     def _recalled(self, folder: StoredDataset) -> Proved:
         from ...store.proof_rows import (  # Arrow is slow to import

@@ -135,7 +135,9 @@ class ProofRun:
             found.best_move = moves[0]
         if not certifier:
             if root.game.shows_line:
-                line = partial(winning_line, value=found.value.low)
+                line = partial(
+                    winning_line, value=found.value.low, written=self._parts.winning_move
+                )
                 (found.line,) = search.each(line, [root])
                 found.best_move = next(iter(found.line), found.best_move)
             return None
