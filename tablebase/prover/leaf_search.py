@@ -1,7 +1,7 @@
 """The plain, bounded search that settles a proof's leaves. It is part of the checker.
 
-It shares nothing with the prover's search but the game's rules and lemmas, and the tables. So it
-works out for itself what a move gets. Costs only order the moves.
+It shares with the prover's search only the lists of moves, from the game's rules and lemmas, and
+the tables. So it works out for itself what a move gets. Costs only order the moves.
 """
 
 import ctypes
