@@ -1,6 +1,6 @@
 """The first plies of a search: finished parts, hints, and work for other machines.
 
-All three only fill the transposition table. The search itself then has the last word.
+All three only fill the transposition table, from which the search itself then answers.
 """
 
 from collections.abc import Callable, Generator, Sequence
@@ -34,18 +34,27 @@ class Guide:
     def decide(self, position: Position, bound: int, splits: int = _SPLIT_PLIES) -> int:
         """As `Search.decide`."""
         claim = Claim(position.key, bound)
-        if self._parts:
-            known = [
-                (own, self._parts.value(own)) for own in (position, *position.children().values())
-            ]
-            list(self._search.each(assume, known, alone=True))
+        has_move = bool(self._parts) and self._take_parts(position, bound)
         place = position.place
         is_new = place not in self._path and len(self._path) < _HINTED_PLIES
         if is_new and (place in self._hints or self._spread) and not self._is_settled(claim):
             self._path.append(place)
-            self._prepare(position, bound, splits)
+            has_move = has_move or self._prepare(position, bound, splits)
             self._path.pop()
+        if has_move and self._search.compiled.heuristics.cell_network:
+            # That search tries only the moves that it likes, and would overlook this one.
+            self._assume(claim, bound)
         return self._search.decide(claim)
+
+    def _take_parts(self, position: Position, bound: int) -> bool:
+        """Tell the search what they know here. Returns whether some move then gets the bound."""
+        children = [(own, self._parts.value(own)) for own in position.children().values()]
+        known = [(position, self._parts.value(position)), *children]
+        list(self._search.each(assume, known, alone=True))
+        return any(value.of_move(position, own).low >= bound for own, value in children)
+
+    def _assume(self, claim: Claim, value: int) -> None:
+        list(self._search.each(lambda searcher, own: searcher.assume(own, value), [claim]))
 
     def in_order(self, position: Position) -> list[Position]:
         """A child of each class: those hinted at, and then as the game orders its moves."""
@@ -66,8 +75,8 @@ class Guide:
         (found,) = self._search.each(lambda searcher, own: searcher.test(own, limit), [claim])
         return found is not None
 
-    def _prepare(self, position: Position, bound: int, splits: int) -> None:
-        """Settle children until one gets the bound.
+    def _prepare(self, position: Position, bound: int, splits: int) -> bool:
+        """Settle children until one gets the bound. Returns whether one did.
 
         The first is likely to, so only after it do the others go to a cluster side by side.
         """
@@ -81,14 +90,16 @@ class Guide:
         eldest = [errand for errand in errands if errand[0].place in hinted]
         if not eldest and self._spread and splits > 1:
             eldest, splits = errands[:1], splits - 1
-        if any(gets_bound(own, self.decide(*own, splits)) for own in eldest) or not self._spread:
-            return
+        if any(gets_bound(own, self.decide(*own, splits)) for own in eldest):
+            return True
+        if not self._spread:
+            return False
         others = [own for own in errands if not self._is_settled(Claim(own[0].key, own[1]))]
         if self._is_settled(Claim(position.key, bound)):
-            return
+            return False
         with closing(self._spread(others)) as answers:
             for errand, found in zip(others, answers, strict=True):
-                claim = Claim(errand[0].key, errand[1])
-                list(self._search.each(lambda own, answer: own.assume(*answer), [(claim, found)]))
+                self._assume(Claim(errand[0].key, errand[1]), found)
                 if gets_bound(errand, found):
-                    return
+                    return True
+        return False
