@@ -152,7 +152,7 @@ FAMILY = Family(
     pattern="renju[-WxH]",
     example="renju",
     build=build,
-    solves="forced wins from a given position, and tables of up to about 20 cells",
+    solves="a proof of 15x15, forced wins from a position, and tables of up to about 20 cells",
     known="15x15 is a first-player win (published: Wágner and Virág)",
     ladder=("renju-7x1", "renju-7x2"),
 )

@@ -111,6 +111,17 @@ def test_prove_shows_a_line_that_ends_in_the_win(variant, prove, cli):
 
 
 @slow
+def test_a_hint_may_be_a_move_that_the_network_would_not_try(prove, tmp_path):
+    moves = (
+        "h8 g9 i9 j10 g7 f6 i8 j8 i7 i6 h7 j7 j9 g6 h6 h9 k10 l11 f8 e9 e8 g8 i10 i11 h4 h5 "
+        "f7 e7 k8 f9 d9 h11"
+    )
+    (tmp_path / "hints.txt").write_text(f"{moves} k7")
+    row = prove("renju", "--moves", moves, "--hints", tmp_path / "hints.txt", "--no-certificate")
+    assert (row["winner"], row["best_move"]) == ("first", "k7") and row["searched"] < 3000
+
+
+@slow
 def test_label_shows_a_line(cli, tmp_path):
     games = ["h8 a1 i8 a15 h9 o1", "a1 h8 a15 i8 o1 h9 o15", "h8 a1 i8 a15 j8 o1 k8 o15 l8"]
     (tmp_path / "games.csv").write_text("\n".join(["moves", *games]))

@@ -68,6 +68,7 @@ def test_probe_takes_a_path(cli):
         ("go-5x5", "first"),
         ("qubic", "first"),
         ("gomoku", "first"),
+        ("renju", "first"),
     ],
 )
 def test_a_winning_strategy_has_a_move_after_replies_that_a_lemma_ruled_out(name, player):
@@ -92,9 +93,10 @@ def test_a_strategy_in_hex_connects_without_delay():
 
 
 @pytest.mark.slow
-def test_gomokus_strategy_beats_a_defence_that_stops_each_threat():
+@pytest.mark.parametrize("name", ["gomoku", "renju"])
+def test_five_in_a_row_is_won_against_a_defence_that_stops_each_threat(name):
     """The defender keeps to the replies that no lemma rules out, and mostly to the best."""
-    proof, game = tablebase.open(ROOT / "artifacts/proofs/gomoku-proof"), registry.resolve("gomoku")
+    proof, game = tablebase.open(ROOT / f"artifacts/proofs/{name}-proof"), registry.resolve(name)
     rng = random.Random(0)
     with SearchLimits.of(1, "2G", None).search(game, []) as search:
         for _ in range(20):
