@@ -12,6 +12,7 @@ from tablebase.prover.searcher import Searcher
 from tablebase.store.dataset import StoredDataset
 
 from .helpers import ROOT
+from .test_five_in_a_row import ends_in
 from .test_proved import data
 
 FOLDERS = sorted((ROOT / "artifacts" / "proofs").glob("[!.]*"))
@@ -109,7 +110,7 @@ def test_five_in_a_row_is_won_against_a_defence_that_stops_each_threat(name):
                 else:
                     moves.append(proof.probe(moves=moves).line[0])
                 position = position.moves()[moves[-1]]
-            assert (position.turn, position.result) == (1, -1), moves
+            assert ends_in(name, moves) == "first", moves
 
 
 @pytest.mark.slow
