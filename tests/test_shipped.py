@@ -12,6 +12,8 @@ from tablebase.prover.searcher import Searcher
 from tablebase.store.dataset import StoredDataset
 
 from .helpers import ROOT
+from .naive import grid
+from .naive.renju import is_forbidden
 from .test_five_in_a_row import ends_in
 from .test_proved import data
 
@@ -111,6 +113,17 @@ def test_five_in_a_row_is_won_against_a_defence_that_stops_each_threat(name):
                     moves.append(proof.probe(moves=moves).line[0])
                 position = position.moves()[moves[-1]]
             assert ends_in(name, moves) == "first", moves
+
+
+@pytest.mark.slow
+def test_renjus_strategy_has_no_move_that_the_naive_rules_forbid():
+    proof = tablebase.open(ROOT / "artifacts/proofs/renju-proof")
+    rows = proof.sql("SELECT board, move FROM proof WHERE move IS NOT NULL").rows()
+    assert len(rows) > 10_000
+    for board, move in rows:
+        stones, empty = (set(grid.cells(board.split("/"), mark)) for mark in "X.")
+        cell = ord(move[0]) - ord("a"), 15 - int(move[1:])
+        assert cell in empty and not is_forbidden(stones, empty, cell), (board, move)
 
 
 @pytest.mark.slow
