@@ -122,6 +122,18 @@ def test_a_hint_may_be_a_move_that_the_network_would_not_try(prove, tmp_path):
 
 
 @slow
+@pytest.mark.parametrize("reply", ["", "i13"])
+def test_a_win_by_threats_is_found_where_the_network_sees_none(prove, reply):
+    moves = (
+        "h8 h9 i9 g7 j10 i10 k11 l12 j11 j9 k8 k10 i11 l11 i8 j8 h12 g13 j12 g11 l8 k9 l10 m9 "
+        f"h10 k13 h14 {reply}"
+    )
+    row = prove("renju", "--moves", moves, "--no-certificate")
+    assert row["winner"] == ends_in("renju", moves.split() + row["line"]) == "first"
+    assert row["searched"] < 1000
+
+
+@slow
 def test_label_shows_a_line(cli, tmp_path):
     games = ["h8 a1 i8 a15 h9 o1", "a1 h8 a15 i8 o1 h9 o15", "h8 a1 i8 a15 j8 o1 k8 o15 l8"]
     (tmp_path / "games.csv").write_text("\n".join(["moves", *games]))

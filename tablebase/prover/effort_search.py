@@ -43,6 +43,7 @@ _MANTISSA, _FIELD = 12, 19  # an entry has two floating numbers: the work done, 
 _ATTACKS = 16
 _SHARED = 16  # a thread joins another on a reply that is so much harder than the rest
 _NEAR = 9.0  # doublings of a proof, within which the dear lemmas may well see a win
+_STUBBORN = 256  # positions, after which they are asked whatever the network says
 _SLACK = 8  # a move may get an eighth harder than the next, which saves going back and forth
 _LOOK = 64  # a look at a move is worth while if it is less than such a share of the work ahead
 
@@ -97,6 +98,12 @@ def appraise(
     if count and attacks and doublings < _NEAR and not net.sees_all:
         low, high, _ = expanded(call(net.expand, (board, attacks, 0, endgames)))
     return low, high, count if low < attacks <= high else 0, doublings
+
+
+@large_kernel
+def _lemmas_win(me: Context, address: int) -> bool:
+    low, _, _ = expanded(call(net_at(me.net).expand, (address + NODE_BYTES, 1, 0, me.endgames)))
+    return low > 0
 
 
 @large_kernel
@@ -247,14 +254,19 @@ def deepen(context: int, address: int, attacks: int, top: int, depth: int, limit
         return _effort(me, node, attacks)
     end = top + count * me.stride
     earlier = _unpacked(_entry(me, node, attacks) >> _FIELD)
+    is_unasked = earlier < _STUBBORN and not net_at(me.net).sees_all
     while True:
         for at in range(top, end, me.stride):
             if node_at(at).cost:
                 _take(node_at(at), _effort(me, node_at(at), 1 - attacks))
         if attacks:
             effort, child, allowed = _next_attack(me, top, end, limit, depth)
+            work = earlier + me.nodes - began
+            if effort and is_unasked and (depth <= 1 or work >= _STUBBORN):
+                is_unasked = False
+                if _lemmas_win(me, address):
+                    return _keep(me, node, attacks, _WON, 1)
             if effort and depth:  # an attack that has taken long will mostly take as long again
-                work = earlier + me.nodes - began
                 effort = min(effort + work * net_at(me.net).inflation * _POSITION, _HOPELESS)
         else:
             effort, child, allowed = _next_defence(me, top, end, limit, depth)
