@@ -102,24 +102,24 @@ def bytes_per_row(variant: str) -> float:
 def against_baseline(
     what: str, command: Sequence[str], variant: str, baseline: str, runs: int
 ) -> Iterator[Row]:
-    """A solve, the C baseline, and pyarrow alone on the solve's rows. They take turns."""
+    """A solve on one core and on all, the C baseline, and pyarrow alone. They take turns."""
     floor = [sys.executable, FLOOR, str(Path(os.environ["TABLEBASE_DIR"], variant))]
     measure(command)  # fills the compile cache
+    commands = [*command, "--threads", "1"], command, [baseline]
     rounds = [
-        (measure(command), measure([baseline]), Cost(float(subprocess.check_output(floor)), 0))
+        (*map(measure, commands), Cost(float(subprocess.check_output(floor)), 0))
         for _ in range(runs)
     ]
-    ours, theirs, writer = medians(rounds)
+    one, ours, theirs, writer = medians(rounds)
     yield time_row(what, ours, "the C baseline", theirs)
     yield time_row("the same", ours, "pyarrow alone, writing its rows", writer)
+    yield time_row("on one thread", one, "the C baseline", theirs)
     yield memory_row("its peak memory", ours, "the C baseline", theirs)
 
 
 def lean_rows(variant: str, baseline: str, runs: int) -> Iterator[Row]:
     lean = generate(variant, "--lean")
     yield from against_baseline(f"`generate {variant} --lean`", lean, variant, baseline, runs)
-    ours, one = side_by_side([lean, [*lean, "--threads", "1"]], runs)
-    yield time_row("on one thread", one, "every core", ours)
     yield Row("its size", f"{8 * bytes_per_row(variant):.1f} bits a row")
 
 
