@@ -43,5 +43,5 @@ def test_each_holds_and_needs_all_its_cells(monkeypatch):
     monkeypatch.setattr(templates, "TEMPLATES", ())
     with SearchLimits.of(None, "2G", None).search(Plain(GRID, swap=False), []) as search:
         claims = (Claim(GAME.codec.encode(*alone(*own), 0), 1) for own in whole + less)
-        wins = list(search.each(lambda searcher, claim: searcher.test(claim) >= 1, claims))
-    assert len(whole) == 20 and wins == [False] * 20 + [True] * 20
+        found = list(search.each(lambda searcher, claim: searcher.test(claim), claims))
+    assert len(whole) == 20 and found == [-1] * 20 + [1] * 20

@@ -134,6 +134,12 @@ def conclude(me: Context, node: Node, bound: int, value: int, best: int, nodes: 
 
 
 @kernel
+def shown_value(me: Context, bound: int, reached: bool) -> int:
+    """What a test of `bound` shows. With no draws, a side that cannot win has lost."""
+    return 2 * reached - 1 if me.no_draws else bound - (not reached)
+
+
+@kernel
 def child_bound(bound: int, effect: int) -> int:
     """A move gets `bound` if its child reaches this and the player moves again; else if not."""
     return bound - (effect >> 1) if effect & 1 else (effect >> 1) - bound + 1

@@ -23,6 +23,7 @@ from .context import (
     known,
     must_stop,
     resumes_here,
+    shown_value,
 )
 from .expansions import recall, remember
 from .transposition import probe, store, variant_of, work_of
@@ -47,18 +48,15 @@ def _numbers(me: Context, node: Node, bound: int) -> int:
 
 
 @kernel
-def _value(me: Context, bound: int, reached: bool) -> int:
-    return 2 * reached - 1 if me.no_draws else bound - (not reached)
-
-
-@kernel
 def _keep(me: Context, node: Node, bound: int, proof: int, disproof: int, nodes: int) -> int:
     tag = variant_of(node.tag, _KIND, bound)
     earlier = probe(me.transpositions, node.check, tag)
     if proof and disproof:
         store(me.transpositions, node.check, tag, (proof << _BITS) | disproof, nodes, earlier)
         return (proof << _BITS) | disproof
-    conclude(me, node, bound, _value(me, bound, not proof), -1, nodes + (1 << work_of(earlier)))
+    conclude(
+        me, node, bound, shown_value(me, bound, not proof), -1, nodes + (1 << work_of(earlier))
+    )
     return _NEVER << _BITS if proof else _NEVER
 
 
@@ -177,4 +175,4 @@ def search(context: int, address: int, bound: int, top: int, depth: int) -> int:
         numbers = call(me.helper, (context, address, bound, top, depth, _UNBOUNDED, _UNBOUNDED))
         if numbers == STOPPED:
             return STOPPED
-    return _value(me, bound, numbers == _NEVER)
+    return shown_value(me, bound, numbers == _NEVER)

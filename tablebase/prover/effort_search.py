@@ -26,6 +26,7 @@ from .context import (
     known,
     must_stop,
     resumes_here,
+    shown_value,
 )
 from .expansions import recall, remember
 from .search_rules import COST, FIELDS
@@ -86,6 +87,13 @@ def _keep(me: Context, node: Node, attacks: int, effort: int, nodes: int) -> int
 
 
 @large_kernel
+def _by_all_lemmas(net: Net, board: int, endgames: int) -> tuple[int, int]:
+    """The attacker's bounds, by the dear lemmas too."""
+    low, high, _ = expanded(call(net.expand, (board, 1, 0, endgames)))
+    return low, high
+
+
+@large_kernel
 def appraise(
     net: Net, board: int, attacks: int, listing: int, endgames: int
 ) -> tuple[int, int, int, float]:
@@ -96,14 +104,8 @@ def appraise(
     low, high, count = expanded(call(net.glance, (board, attacks, listing, net.description)))
     doublings = doublings_of(run(net, attacks)) if count > 1 else 0.0
     if count and attacks and doublings < _NEAR and not net.sees_all:
-        low, high, _ = expanded(call(net.expand, (board, attacks, 0, endgames)))
+        low, high = _by_all_lemmas(net, board, endgames)
     return low, high, count if low < attacks <= high else 0, doublings
-
-
-@large_kernel
-def _lemmas_win(me: Context, address: int) -> bool:
-    low, _, _ = expanded(call(net_at(me.net).expand, (address + NODE_BYTES, 1, 0, me.endgames)))
-    return low > 0
 
 
 @large_kernel
@@ -163,7 +165,8 @@ def _expand(me: Context, address: int, attacks: int, top: int, depth: int) -> in
     net, board = net_at(me.net), address + NODE_BYTES
     low, high, count, doublings = appraise(net, board, attacks, me.out, me.endgames)
     if not count:
-        conclude(me, node, attacks, low if low >= attacks else min(high, attacks - 1), -1, 1)
+        value = low if low >= attacks else min(high, shown_value(me, attacks, False))
+        conclude(me, node, attacks, value, -1, 1)
         return 0
     width = net.width
     if count > 1 and int64_at(net.description)[NODES]:
@@ -264,7 +267,7 @@ def deepen(context: int, address: int, attacks: int, top: int, depth: int, limit
             work = earlier + me.nodes - began
             if effort and is_unasked and (depth <= 1 or work >= _STUBBORN):
                 is_unasked = False
-                if _lemmas_win(me, address):
+                if _by_all_lemmas(net_at(me.net), address + NODE_BYTES, me.endgames)[0] > 0:
                     return _keep(me, node, attacks, _WON, 1)
             if effort and depth:  # an attack that has taken long will mostly take as long again
                 effort = min(effort + work * net_at(me.net).inflation * _POSITION, _HOPELESS)
