@@ -60,13 +60,17 @@ def work_of(data: int) -> int:
 
 @kernel
 def _put(table: int, check: int, data: int) -> None:
-    """In place of the position's own entry, or else of the least work."""
+    """In place of the position's own entry, or else of the least work.
+
+    Two threads may add a position twice. The last copy is the one that `probe` reads.
+    """
     bucket = int64_at(bucket_of(table, check))
     least = 1 << 16
     for slot in range(0, _BUCKET, 2):
         old = bucket[slot]
         own = ((bucket[slot + 1] ^ old ^ check) | ((old ^ data) >> _TAG)) == 0
-        least = min(least, slot if own else ((work_of(old) + 1 + (old != 0)) << 3) | slot)
+        rank = -slot if own else work_of(old) + 1 + (old != 0)
+        least = min(least, (rank << 3) | slot)
     bucket[least & 7] = data
     bucket[(least & 7) + 1] = check ^ data
 
