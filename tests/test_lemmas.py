@@ -140,6 +140,18 @@ def test_no_lemma_passes_a_wide_claim_a_missing_reply_or_a_wrong_move(variant, s
     assert rejected > 25
 
 
+@slow
+def test_a_leaf_passes_with_an_empty_cache_though_its_first_move_is_too_hard():
+    """The network tries f4 first, and g3 wins in a dozen positions."""
+    board = "........./" * 3 + "....O..../....X..../...OXX.../...XO..../...X.O.../.O......."
+    game = registry.resolve("hex-9x9")
+    position, compiled = Position.parse(game, board), compiled_game_for(game)
+    assert LeafSearch(compiled, EndgameTables()).holds(Claim(position.key, 1), 1 << 16) is None
+    rows = Rows.of([Row(position.canonical().board, "first", "first", 1, None, "search", 0)])
+    with Workers(1) as workers:
+        Checker(rows, LeafSearch(compiled, EndgameTables())).run([Root(position, 1)], workers)
+
+
 def test_a_proof_outlives_a_stronger_lemma(solved):
     """Its writer may have given rows to replies that are now ruled out."""
     game = registry.resolve("hex-3x3")

@@ -1,6 +1,7 @@
 """The prover against the tables, and its proofs against their checker, on every game."""
 
 import random
+from itertools import product
 
 import pytest
 
@@ -110,6 +111,16 @@ def test_the_leaf_search_agrees_with_the_table(variant, solved):
         assert can in (True, None) and can_beat in (False, None), row["board"]
         settled += (can is not None) + (can_beat is not None)
     assert settled >= (1 if game.index else 1.5 * len(rows))
+
+
+@pytest.mark.parametrize("variant", EVERY)
+def test_an_expected_answer_cannot_change_a_leafs_value(variant, solved):
+    """The small limits leave some moves unsettled, and the cache must not call those refuted."""
+    game, rows = registry.resolve(variant), sample(solved(variant), 40)
+    search = LeafSearch(compiled_game_for(game), EndgameTables())
+    for limit, row, more, expected in product((8, 64, 1024), rows, (0, 1), (True, False)):
+        claim = Claim(game.notation.parse(row["board"]).key, margin(row) + more)
+        assert search.holds(claim, limit, expected) in (not more, None), row["board"]
 
 
 @pytest.mark.parametrize("variant", [v for v in EVERY if v.values[0] not in LARGER])

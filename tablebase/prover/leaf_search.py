@@ -41,8 +41,12 @@ _STACK_BYTES = 1 << 23
 
 
 @Compiled
-def _holds(context: int, board: int, bound: int, top: int, depth: int) -> int:
-    """1 if the side to move can get `bound`, 0 if it cannot, or UNSETTLED."""
+def _holds(context: int, board: int, bound: int, top: int, depth: int, hope: int) -> int:
+    """1 if the side to move can get `bound`, 0 if it cannot, or UNSETTLED.
+
+    `hope` is 1 or -1 if the answer is expected to be yes or no. A move of the side that is
+    expected to succeed may then use only half of the positions that are left.
+    """
     me = context_at(context)
     width = me.width
     before = me.nodes_left
@@ -59,7 +63,7 @@ def _holds(context: int, board: int, bound: int, top: int, depth: int) -> int:
     moves = int64_at(listing)
     size = FIELDS * width
     holds = int(low >= bound)
-    for _ in range(listed):
+    for untried in range(listed - 1, -1, -1):
         at = 0
         for other in range(size, listed * size, size):
             at = other if moves[other + COST * width] < moves[at + COST * width] else at
@@ -68,13 +72,19 @@ def _holds(context: int, board: int, bound: int, top: int, depth: int) -> int:
         again = moves[at + EFFECT * width] & 1
         wanted = bound - gain if again else gain - bound + 1
         above = listing + listed * size * WORD
-        reached = call(me.search, (context, listing + at * WORD, wanted, above, depth + 1))
-        if reached == UNSETTLED:
-            return UNSETTLED
+        child, childs_hope = listing + at * WORD, hope if again else -hope
+        reserved = me.nodes_left // 2 if hope > 0 and untried else 0
+        me.nodes_left -= reserved
+        reached = call(me.search, (context, child, wanted, above, depth + 1, childs_hope))
+        me.nodes_left += reserved
         if reached == again:
             holds = 1
             break
-    if pair and before - me.nodes_left >= _WORTH_CACHING:
+        if reached == UNSETTLED:
+            holds = UNSETTLED
+            if reserved <= 0:
+                break
+    if pair and holds != UNSETTLED and before - me.nodes_left >= _WORTH_CACHING:
         remember(me, pair, stand_in, bound, holds, before - me.nodes_left)
     return holds
 
@@ -151,8 +161,11 @@ class LeafSearch:
         me.net = ctypes.addressof(own.net) if own else 0
         return _Workspace(me, stack, cache, own)
 
-    def holds(self, claim: Claim, limit: int) -> bool | None:
-        """None if that takes more than so many positions."""
+    def holds(self, claim: Claim, limit: int, expected: bool | None = None) -> bool | None:
+        """None if that takes more than so many positions.
+
+        An expected answer is never trusted. It stops one poor move from using the whole limit.
+        """
         with self._workspace() as (me, stack, *_):
             me.nodes_left = limit
             bound = claim.bound - self._compiled.load(claim.key, stack)
@@ -167,7 +180,7 @@ class LeafSearch:
                 # Another order of moves may go round for ever. So whether a leaf is settled
                 # must owe nothing to other leaves, or to mirror images.
                 me.leaf = next(self._leaves) % MAX_LEAF + 1
-            answer = _holds(*given)
+            answer = _holds(*given, {True: 1, False: -1, None: 0}[expected])
         return None if answer == UNSETTLED else bool(answer)
 
     def tabled(self, key: int) -> int | None:

@@ -181,7 +181,7 @@ class Checker:
     def _settle(self, leaves: _Leaves) -> None:
         for (position, player, bound, _), kind in leaves:
             own = position.turn == player
-            holds = self._holds(position, bound if own else 1 - bound, kind)
+            holds = self._holds(position, bound if own else 1 - bound, kind, own)
             if holds is None:
                 raise Flaw(f"{position.board} is no {words.echo(kind)} leaf")
             if holds != own:
@@ -189,15 +189,20 @@ class Checker:
                     f"{PLAYERS[player]} does not secure {bound} at the leaf {position.board}"
                 )
 
-    def _holds(self, position: Position, wanted: int, kind: str) -> bool | None:
+    def _holds(self, position: Position, wanted: int, kind: str, expected: bool) -> bool | None:
         """Whether the mover gets so much; None if the position is no such leaf."""
         value = position.result
         if (kind == TERMINAL) != (value is not None):
             return None
         if kind == SEARCH:
-            return self._leaf_search.holds(Claim(position.key, wanted), self._limit)
+            return self._search(Claim(position.key, wanted), expected)
         value = self._leaf_search.tabled(position.key) if kind == TABLE else value
         return None if value is None else value >= wanted
+
+    def _search(self, claim: Claim, expected: bool) -> bool | None:
+        """The writer's cache may have answered for a first move that is very hard to search."""
+        found = self._leaf_search.holds(claim, self._limit)
+        return self._leaf_search.holds(claim, self._limit, expected) if found is None else found
 
     def _refuse_cycles(self) -> None:
         """Drop the moves from rows that no move leads to, until none is left."""
